@@ -1,0 +1,1 @@
+kiln_library(engine_accel . DEPENDS engine_base kernel_data)

@@ -1,0 +1,1 @@
+kiln_library(engine_compiler . DEPENDS engine_base kernel_data)

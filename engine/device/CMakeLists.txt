@@ -1,0 +1,1 @@
+kiln_library(engine_device . DEPENDS engine_compiler)

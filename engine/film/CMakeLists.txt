@@ -1,0 +1,1 @@
+kiln_library(engine_film . DEPENDS engine_base)

@@ -1,0 +1,1 @@
+kiln_library(engine_image . DEPENDS engine_base)

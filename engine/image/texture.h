@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+
+#include "engine/base/array.h"
+#include "engine/base/image_source.h"
+
+namespace kiln::image {
+
+enum class TexelFormat : uint32_t { Missing, Rgba8, Rgba16, RgbaHalf, RgbaFloat };
+
+// Pixels as the kernels sample them. As in Cycles, colours are premultiplied in their stored
+// encoding, and sRGB is decoded after filtering.
+struct Texture {
+  TexelFormat format = TexelFormat::Missing;
+  uint32_t width = 0;
+  uint32_t height = 0;
+  Array<std::byte> texels;     // Bottom row first; all finite.
+  bool srgb = false;           // Otherwise scene linear or data.
+  bool premultiplied = false;  // False for data, and for channel-packed or ignored alpha.
+  std::string warning;         // Why it is missing or will differ from Cycles; names the image.
+};
+
+// Safe to call from many threads. An unreadable image gives a Missing texture, not an error.
+Texture load_texture(const ImageSource& source, const std::string& color_config);
+
+}  // namespace kiln::image

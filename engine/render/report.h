@@ -1,0 +1,66 @@
+#pragma once
+
+// What a render tells its host.
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "engine/scene/items.h"
+
+namespace kiln {
+
+struct PassPixels {
+  std::string_view name;  // "Combined", "Denoising Albedo" or "Denoising Normal".
+  uint32_t channels;
+  std::span<const float> values;  // Interleaved, scene linear, premultiplied, bottom row first.
+};
+
+// Valid during the call that delivers it.
+struct Tile {
+  scene::Rect rect;  // In the frame's pixels; with a divider, in those of the smaller frame.
+  uint32_t samples;
+  bool finished;
+  std::vector<PassPixels> passes;  // Combined comes first.
+};
+
+enum class Phase : uint32_t { Preparing, Compiling, Rendering };
+
+struct Progress {
+  Phase phase = Phase::Preparing;
+  std::string activity;  // For people, such as "Building the BVH".
+  double fraction = 0;   // Of the sampling of the whole frame.
+  uint32_t sample = 0;   // Of the current tile.
+  uint32_t sample_count = 0;
+  uint32_t tile = 0;
+  uint32_t tile_count = 0;
+  double seconds_left = -1;  // Negative while unknown.
+  uint64_t device_bytes = 0;
+};
+
+class RenderListener {
+ public:
+  virtual ~RenderListener() = default;
+  virtual void on_tile(const Tile& /*tile*/) {}
+  virtual void on_progress(const Progress& /*progress*/) {}
+  // Something will look different from Cycles. Every render repeats all that apply.
+  virtual void on_warning(const std::string& /*message*/) {}
+};
+
+struct NamedTime {
+  std::string name;
+  double seconds = 0;
+};
+
+struct RenderStatistics {
+  double prepare_seconds = 0;
+  double render_seconds = 0;
+  uint64_t paths = 0;  // Pixels times samples.
+  uint64_t peak_device_bytes = 0;
+  std::vector<NamedTime> preparation;
+  std::vector<NamedTime> kernels;
+};
+
+}  // namespace kiln

@@ -1,0 +1,1 @@
+kiln_library(engine_scene . DEPENDS engine_base)

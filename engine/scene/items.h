@@ -1,0 +1,190 @@
+#pragma once
+
+// What a scene is made of. Units, axes and defaults are Blender's.
+
+#include <array>
+#include <cstdint>
+#include <numbers>
+#include <string>
+#include <vector>
+
+#include "engine/base/array.h"
+#include "engine/base/image_source.h"
+
+namespace kiln::scene {
+
+using Id = uint64_t;  // Chosen by the host, unique within one kind of item.
+constexpr Id kNoId = 0;
+
+using Vec3 = std::array<float, 3>;
+using Index3 = std::array<uint32_t, 3>;
+using Matrix = std::array<float, 12>;  // The top three rows of an affine transform, row by row.
+constexpr Matrix kIdentity = {1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0};
+
+enum Visibility : uint32_t {
+  kCamera = 1,
+  kDiffuse = 2,
+  kGlossy = 4,
+  kTransmission = 8,
+  kShadow = 16,
+  kVolumeScatter = 32,
+  kAllRays = 63,
+};
+
+enum class Domain : uint32_t { Point, Corner, Face };
+
+// What a node gets when it asks for an attribute without a name.
+enum class AttributeRole : uint32_t { None, DefaultUv, DefaultColor, Generated };
+
+struct Attribute {
+  std::string name;
+  AttributeRole role = AttributeRole::None;
+  Domain domain = Domain::Point;
+  uint32_t components = 1;  // 1 to 4; four are a scene-linear colour with alpha.
+  Array<float> values;
+};
+
+struct Mesh {
+  std::string name;
+  Array<Vec3> positions;
+  Array<uint32_t> corner_vertices;
+  Array<Index3> triangle_corners;
+  uint32_t face_count = 0;
+  Array<uint32_t> triangle_faces;  // Empty: each triangle is its own face.
+  Array<uint32_t> face_slots;      // Empty: slot 0. Clamped to the object's last slot.
+  Domain normal_domain = Domain::Face;
+  Array<Vec3> normals;  // Empty for Domain::Face, which shades flat.
+  std::vector<Attribute> attributes;
+  // Generated coordinates are position * scale + offset, unless an attribute has that role.
+  Vec3 generated_scale = {1, 1, 1};
+  Vec3 generated_offset = {0, 0, 0};
+};
+
+using Image = ImageSource;
+
+enum class EmissionSampling : uint32_t { Auto, None, Front, Back, FrontAndBack };
+enum class DisplacementMethod : uint32_t { Bump, Displacement, Both };
+
+// The node tree of a surface, a light or the world.
+struct Material {
+  std::string name;
+  std::string graph;  // JSON; see docs/graph-format.md.
+  EmissionSampling emission_sampling = EmissionSampling::Auto;
+  DisplacementMethod displacement = DisplacementMethod::Bump;
+  bool transparent_shadow = true;
+  bool bump_map_correction = true;
+  int32_t pass_index = 0;
+};
+
+enum class LightType : uint32_t { Point, Spot, Sun, Area };
+
+// It shines along its object's -Z.
+struct Light {
+  std::string name;
+  LightType type = LightType::Point;
+  Vec3 strength = {10, 10, 10};  // Colour times power, with exposure and temperature applied.
+  Id material = kNoId;           // Multiplies the strength.
+  bool normalize = true;         // The strength is the total, whatever the size.
+  float radius = 0;
+  bool soft_falloff = true;
+  float spot_size = std::numbers::pi_v<float> / 4;
+  float spot_blend = 0.15f;
+  float sun_angle = 0;
+  float size_x = 1;
+  float size_y = 1;
+  bool ellipse = false;
+  float spread = std::numbers::pi_v<float>;
+  bool multiple_importance = true;
+  bool cast_shadow = true;
+  uint32_t max_bounces = 1024;
+};
+
+// A mesh or a light, placed once for each transform.
+struct Object {
+  std::string name;
+  Id mesh = kNoId;
+  Id light = kNoId;
+  std::vector<Id> materials;  // By slot. kNoId, or no slot, is Cycles' default surface.
+  Array<Matrix> transforms;
+  Array<uint32_t> random_ids;  // One per transform (Blender's `random_id`); empty: from the name.
+  uint32_t visibility = kAllRays;
+  std::array<float, 4> color = {1, 1, 1, 1};
+  int32_t pass_index = 0;
+  float terminator_geometry_offset = 0.1f;
+  float terminator_shading_offset = 0;
+};
+
+struct World {
+  Id material = kNoId;  // kNoId is black.
+  uint32_t visibility = kAllRays;
+  bool importance_sampling = true;
+  uint32_t map_resolution = 0;  // 0 follows the environment texture.
+  uint32_t max_bounces = 1024;
+};
+
+enum class Projection : uint32_t { Perspective, Orthographic };
+
+struct Camera {
+  Projection projection = Projection::Perspective;
+  Matrix to_world = kIdentity;  // It looks along -Z with +Y up. Scale is ignored.
+  // The whole frame in camera space, at depth 1 for a perspective camera.
+  float left = -0.36f;
+  float right = 0.36f;
+  float bottom = -0.2025f;
+  float top = 0.2025f;
+  float clip_start = 0.1f;  // Negative for an orthographic camera that sees behind itself.
+  float clip_end = 1000;
+  float aperture_radius = 0;
+  float focus_distance = 10;
+  uint32_t aperture_blades = 0;
+  float aperture_rotation = 0;
+  float aperture_ratio = 1;
+};
+
+enum class PixelFilter : uint32_t { Box, Gaussian, BlackmanHarris };
+
+// Pixels, from the frame's bottom left corner.
+struct Rect {
+  uint32_t x = 0;
+  uint32_t y = 0;
+  uint32_t width = 0;
+  uint32_t height = 0;
+  bool operator==(const Rect&) const = default;
+};
+
+struct Settings {
+  uint32_t blender_version = 503;  // Major * 100 + minor: whose Cycles to match.
+  uint32_t width = 1920;
+  uint32_t height = 1080;
+  Rect border;  // Without area: the whole frame.
+  uint32_t tile_size = 2048;
+
+  uint32_t samples = 128;
+  uint32_t sample_offset = 0;
+  uint32_t seed = 0;
+  float time_limit = 0;  // Seconds of sampling for each tile; 0 is none.
+
+  uint32_t max_bounces = 12;
+  uint32_t diffuse_bounces = 4;
+  uint32_t glossy_bounces = 4;
+  uint32_t transmission_bounces = 12;
+  uint32_t transparent_bounces = 8;
+  uint32_t min_bounces = 0;
+  uint32_t min_transparent_bounces = 0;
+  float clamp_direct = 0;
+  float clamp_indirect = 10;
+  bool reflective_caustics = true;
+  bool refractive_caustics = true;
+  float filter_glossy = 1;
+
+  PixelFilter filter = PixelFilter::BlackmanHarris;
+  float filter_width = 1.5f;
+  float exposure = 1;
+  bool transparent_film = false;
+  bool transparent_glass = false;
+  float transparent_glass_roughness = 0.1f;
+
+  std::string color_config;  // Path of the OpenColorIO configuration.
+};
+
+}  // namespace kiln::scene

@@ -1,0 +1,1 @@
+kiln_library(engine_session . DEPENDS engine_render)

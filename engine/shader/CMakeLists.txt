@@ -1,0 +1,1 @@
+kiln_library(engine_shader . DEPENDS engine_scene kernel_nodes)

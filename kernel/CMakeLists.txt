@@ -1,0 +1,12 @@
+kiln_library(kernel_base base)
+kiln_library(kernel_data data DEPENDS kernel_base)
+kiln_library(kernel_sampling sampling DEPENDS kernel_data)
+kiln_library(kernel_geometry geometry DEPENDS kernel_data)
+kiln_library(kernel_trace trace DEPENDS kernel_geometry)
+foreach(part closure light camera film)
+  kiln_library(kernel_${part} ${part} DEPENDS kernel_sampling kernel_geometry)
+endforeach()
+kiln_library(kernel_nodes nodes DEPENDS kernel_closure)
+kiln_library(kernel_shading shading DEPENDS kernel_nodes)
+kiln_library(kernel_stages stages
+  DEPENDS kernel_shading kernel_trace kernel_light kernel_camera kernel_film)
