@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <stop_token>
+#include <string>
+
+namespace kiln::film {
+
+// How the albedo and normal guides are treated. The names are those of Cycles' settings.
+enum class DenoisePrefilter : uint32_t {
+  None,      // They are free of noise.
+  Fast,      // They are denoised together with the colour.
+  Accurate,  // They are denoised first.
+};
+
+enum class DenoiseQuality : uint32_t { Fast, Balanced, High };
+
+struct DenoiseOptions {
+  DenoisePrefilter prefilter = DenoisePrefilter::Accurate;
+  DenoiseQuality quality = DenoiseQuality::High;
+  bool operator==(const DenoiseOptions&) const = default;
+};
+
+// Interleaved pixels in host memory.
+struct DenoiseFrame {
+  uint32_t width = 0;
+  uint32_t height = 0;
+  std::span<float> color;         // RGB or RGBA, denoised in place. Alpha is kept.
+  std::span<const float> albedo;  // RGB, or empty.
+  std::span<const float> normal;  // XYZ, or empty. Used only together with the albedo.
+};
+
+// Open Image Denoise, opened at run time. One thread at a time may use a Denoiser.
+class Denoiser {
+ public:
+  // `library_hint` is the host's copy of the library or the folder that holds it, and may be
+  // empty; an installed copy is the second choice. With `use_gpu`, a CUDA device is tried before
+  // the CPU. Throws an Error that says why when there is no denoiser.
+  Denoiser(const std::string& library_hint, bool use_gpu);
+  ~Denoiser();
+  Denoiser(const Denoiser&) = delete;
+  Denoiser& operator=(const Denoiser&) = delete;
+
+  bool on_gpu() const;
+
+  // Frames of the same size and options reuse the filters. On an Error, which includes being
+  // stopped, the colour is left as it was.
+  void denoise(const DenoiseFrame& frame, const DenoiseOptions& options,
+               const std::stop_token& stop = {});
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace kiln::film
