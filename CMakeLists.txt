@@ -7,6 +7,7 @@ include(KilnTargets)
 
 add_subdirectory(kernel)
 add_subdirectory(engine)
+add_subdirectory(plugin)
 if(BUILD_TESTING)
   add_subdirectory(tests)
 endif()

@@ -13,6 +13,7 @@ enum class ErrorKind {
   OutOfMemory,
   Cancelled,
   Internal,
+  Worker,  // The worker process did not start, crashed or hung.
 };
 
 // Every failure in the engine. The message is for the user, and names the cause.

@@ -1,0 +1,17 @@
+#include "plugin/cli/command.h"
+
+namespace kiln::cli {
+namespace {
+
+void add_commands([[maybe_unused]] Command& kiln) {
+#define COMMAND(name) add_##name##_command(kiln);
+#include "plugin/cli/commands.def"
+#undef COMMAND
+}
+
+}  // namespace
+}  // namespace kiln::cli
+
+int main(int count, char** arguments) {
+  return kiln::cli::run_command_line(count, arguments, kiln::cli::add_commands);
+}

@@ -1,0 +1,1 @@
+kiln_test(base_test . DEPENDS engine_base)
