@@ -24,6 +24,8 @@ struct ImageSource {
   Array<float> floats;   // Scene linear; premultiplied unless data or channel packed.
 
   std::string color_space = "sRGB";
+  std::string
+      color_transform;   // If not empty, the way to scene linear, as an OpenColorIO CTF file.
   bool is_data = false;  // The colour space asks for no conversion.
   AlphaMode alpha = AlphaMode::Straight;
 };

@@ -1,0 +1,50 @@
+#pragma once
+
+// The boundary of the image module. It is plain C because the module and the engine each have
+// their own C++ runtime. Functions that can fail return false or null, and fill `message`.
+
+#include <cstddef>
+#include <cstdint>
+
+extern "C" {
+
+enum KilnSampleType : uint32_t { kSampleUint8, kSampleUint16, kSampleHalf, kSampleFloat };
+
+struct KilnImageMessage {
+  char text[1024];
+};
+
+struct KilnImageInfo {
+  uint32_t width;
+  uint32_t height;
+  uint32_t channels;  // 1 to 4: grey, grey and alpha, RGB, RGBA.
+  KilnSampleType type;
+  bool straight_alpha;  // What the file says of itself.
+};
+
+struct KilnImageReader;
+struct KilnColorTransform;
+
+struct KilnImageModule {
+  // Opens `contents`, or if that is null, `path`.
+  KilnImageReader* (*open_image)(const char* path, const void* contents, size_t size,
+                                 KilnImageInfo* info, KilnImageMessage* message);
+  // Bottom row first, four samples apart; samples past `channels` are left as they were.
+  bool (*read_image)(KilnImageReader* reader, void* pixels, KilnImageMessage* message);
+  void (*close_image)(KilnImageReader* reader);
+
+  // The format is that of `name`, and the file is `path`.
+  bool (*write_image)(const char* name, const char* path, uint32_t width, uint32_t height,
+                      uint32_t channels, const float* pixels, KilnImageMessage* message);
+
+  // To scene linear, from a space of a configuration or by the text of a CTF file.
+  KilnColorTransform* (*find_transform)(const char* config_path, const char* color_space,
+                                        KilnImageMessage* message);
+  KilnColorTransform* (*parse_transform)(const char* ctf, KilnImageMessage* message);
+  void (*apply_transform)(const KilnColorTransform* transform, float* rgba, size_t count);
+  void (*free_transform)(KilnColorTransform* transform);
+};
+
+// The number in the name changes whenever the layouts above do.
+[[gnu::visibility("default")]] const KilnImageModule* kiln_image_module_1();
+}

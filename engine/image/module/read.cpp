@@ -1,0 +1,95 @@
+#include <OpenImageIO/filesystem.h>
+#include <OpenImageIO/imageio.h>
+
+#include <algorithm>
+#include <memory>
+#include <optional>
+#include <stdexcept>
+#include <string_view>
+
+#include "engine/image/module/functions.h"
+
+struct KilnImageReader {
+  std::optional<OIIO::Filesystem::IOMemReader> memory;
+  OIIO::ImageInput::unique_ptr input;
+  OIIO::TypeDesc type;
+  KilnImageInfo info{};
+};
+
+namespace kiln::image_module {
+namespace {
+
+KilnSampleType sample_type(OIIO::TypeDesc type) {
+  if (type == OIIO::TypeDesc::HALF) return kSampleHalf;
+  if (type.is_floating_point()) return kSampleFloat;
+  return type.size() > 1 ? kSampleUint16 : kSampleUint8;
+}
+
+bool has_straight_alpha(const OIIO::ImageInput& input) {
+  // These readers do not say, and Blender takes their alpha as straight.
+  constexpr int kTargaPremultiplied = 4;
+  const std::string_view format = input.format_name();
+  if (format == "dds" || format == "psd") return true;
+  if (format == "targa") {
+    return input.spec().get_int_attribute("targa:alpha_type") != kTargaPremultiplied;
+  }
+  return input.spec().get_int_attribute("oiio:UnassociatedAlpha") != 0;
+}
+
+// OpenImageIO 2.4 cannot tell the format of a file in memory, so each reader gets a try.
+OIIO::ImageInput::unique_ptr open_in_memory(OIIO::Filesystem::IOProxy& memory,
+                                            const OIIO::ImageSpec& config) {
+  // Blender's formats. Targa has no signature, and comes last.
+  for (const char* format : {"png", "jpeg", "openexr", "tiff", "hdr", "webp", "bmp", "dds", "psd",
+                             "dpx", "jpeg2000", "sgi", "targa"}) {
+    auto input = OIIO::ImageInput::create(format);
+    memory.seek(0);
+    OIIO::ImageSpec spec;
+    if (input && input->set_ioproxy(&memory) && input->open("", spec, config)) return input;
+    if (input) input->geterror();  // Or it is printed.
+  }
+  throw std::runtime_error("the packed file is damaged, or of an unknown format");
+}
+
+}  // namespace
+
+KilnImageReader* open_image(const char* path, const void* contents, size_t size,
+                            KilnImageInfo* info) {
+  auto reader = std::make_unique<KilnImageReader>();
+  OIIO::ImageSpec config;
+  config.attribute("oiio:UnassociatedAlpha", 1);
+  reader->input =
+      contents != nullptr
+          ? open_in_memory(reader->memory.emplace(const_cast<void*>(contents), size), config)
+          : OIIO::ImageInput::open(path, &config);
+  if (!reader->input) throw std::runtime_error(OIIO::geterror());
+
+  const OIIO::ImageSpec& spec = reader->input->spec();
+  if (spec.width < 1 || spec.height < 1 || spec.nchannels < 1 || spec.depth > 1) {
+    throw std::runtime_error("it does not hold a flat picture");
+  }
+  *info = reader->info = {.width = static_cast<uint32_t>(spec.width),
+                          .height = static_cast<uint32_t>(spec.height),
+                          .channels = static_cast<uint32_t>(std::min(spec.nchannels, 4)),
+                          .type = sample_type(spec.format),
+                          .straight_alpha = has_straight_alpha(*reader->input)};
+  constexpr OIIO::TypeDesc::BASETYPE kTypes[] = {OIIO::TypeDesc::UINT8, OIIO::TypeDesc::UINT16,
+                                                 OIIO::TypeDesc::HALF, OIIO::TypeDesc::FLOAT};
+  reader->type = kTypes[info->type];
+  return reader.release();
+}
+
+void read_image(KilnImageReader* reader, void* pixels) {
+  const KilnImageInfo& info = reader->info;
+  const auto pixel_bytes = static_cast<OIIO::stride_t>(4 * reader->type.size());
+  const OIIO::stride_t row_bytes = pixel_bytes * info.width;
+  std::byte* top_row = static_cast<std::byte*>(pixels) + row_bytes * (info.height - 1);
+  if (!reader->input->read_image(0, 0, 0, static_cast<int>(info.channels), reader->type, top_row,
+                                 pixel_bytes, -row_bytes)) {
+    throw std::runtime_error(reader->input->geterror());
+  }
+}
+
+void close_image(KilnImageReader* reader) { delete reader; }
+
+}  // namespace kiln::image_module

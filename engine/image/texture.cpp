@@ -1,0 +1,257 @@
+#include "engine/image/texture.h"
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <filesystem>
+#include <memory>
+#include <type_traits>
+#include <vector>
+
+#include "engine/base/error.h"
+#include "engine/base/tasks.h"
+#include "engine/image/color_space.h"
+#include "engine/image/module_access.h"
+#include "engine/image/samples.h"
+
+namespace kiln::image {
+namespace {
+
+constexpr size_t kGrain = 1 << 14;
+
+template <typename Sample>
+using Texel = std::array<Sample, 4>;
+
+template <typename Sample>
+constexpr TexelFormat kFormat = std::is_same_v<Sample, uint8_t>    ? TexelFormat::Rgba8
+                                : std::is_same_v<Sample, uint16_t> ? TexelFormat::Rgba16
+                                : std::is_same_v<Sample, Half>     ? TexelFormat::RgbaHalf
+                                                                   : TexelFormat::RgbaFloat;
+
+// What must happen to decoded pixels before the kernels can sample them.
+struct Recipe {
+  uint32_t channels = 4;
+  bool ignore_alpha = false;
+  bool multiply = false;       // The colours are straight, and must become premultiplied.
+  bool premultiplied = false;  // Of the result.
+  ColorSpace color_space;
+};
+
+template <typename Sample>
+struct Texels {
+  explicit Texels(size_t count)
+      : owner(std::make_unique_for_overwrite<Texel<Sample>[]>(count)), all(owner.get(), count) {}
+
+  std::shared_ptr<Texel<Sample>[]> owner;
+  std::span<Texel<Sample>> all;
+};
+
+template <typename Sample>
+bool is_finite(const Texel<Sample>& texel) {
+  if constexpr (std::integral<Sample>) return true;
+  return std::ranges::all_of(texel, [](Sample sample) { return std::isfinite(to_float(sample)); });
+}
+
+template <typename Sample>
+Texel<Sample> as_rgba(const Texel<Sample>& texel, const Recipe& recipe, Sample one) {
+  const bool opaque = recipe.channels % 2 == 1 || recipe.ignore_alpha;
+  const Sample alpha = opaque ? one : texel[recipe.channels - 1];
+  if (recipe.channels < 3) return {texel[0], texel[0], texel[0], alpha};
+  return {texel[0], texel[1], texel[2], alpha};
+}
+
+template <typename Sample>
+void keep_encoding(std::span<const Texel<Sample>> in, std::span<Texel<Sample>> out,
+                   const Recipe& recipe) {
+  const auto one = from_float<Sample>(1);
+  parallel_for_each(in.size(), kGrain, [&](size_t i) {
+    Texel<Sample> texel = as_rgba(in[i], recipe, one);
+    if (!is_finite(texel)) texel = {};
+    if (recipe.multiply && texel[3] != one) {
+      for (int c = 0; c < 3; ++c) texel[c] = times_alpha(texel[c], texel[3]);
+    }
+    out[i] = texel;
+  });
+}
+
+// Colour spaces apply to straight colours. Where alpha is 0, premultiplied ones are left as light.
+template <typename Sample, typename Result>
+void make_linear(std::span<const Texel<Sample>> in, std::span<Texel<Result>> out,
+                 const Recipe& recipe) {
+  const auto one = from_float<Sample>(1);
+  parallel_for(in.size(), kGrain, [&](size_t begin, size_t end) {
+    const auto coverage = [&](float alpha) {
+      return recipe.premultiplied && (alpha > 0 || recipe.multiply) ? alpha : 1;
+    };
+    std::vector<Texel<float>> pixels(end - begin);
+    for (size_t i = begin; i < end; ++i) {
+      Texel<float>& pixel = pixels[i - begin];
+      std::ranges::transform(as_rgba(in[i], recipe, one), pixel.begin(),
+                             [](Sample sample) { return to_float(sample); });
+      if (!is_finite(pixel)) pixel = {};
+      for (int c = 0; c < 3 && !recipe.multiply; ++c) pixel[c] /= coverage(pixel[3]);
+    }
+    recipe.color_space.transform(pixels);
+    for (size_t i = begin; i < end; ++i) {
+      Texel<float> pixel = pixels[i - begin];
+      for (int c = 0; c < 3; ++c) pixel[c] *= coverage(pixel[3]);
+      if (!is_finite(pixel)) pixel = {};
+      std::ranges::transform(pixel, out[i].begin(), from_float<Result>);
+    }
+  });
+}
+
+template <typename Sample>
+void store(const Texels<Sample>& texels, Texture& texture) {
+  texture.format = kFormat<Sample>;
+  texture.texels = {std::as_bytes(texels.all), texels.owner};
+}
+
+// `spare` may be `in` itself, or null. Converted integers become halves, which can exceed 1.
+template <typename Sample>
+void prepare(std::span<const Texel<Sample>> in, const Texels<Sample>* spare, const Recipe& recipe,
+             Texture& texture) {
+  if (recipe.color_space.needs_transform() && std::integral<Sample>) {
+    const Texels<Half> out(in.size());
+    make_linear(in, out.all, recipe);
+    return store(out, texture);
+  }
+  const Texels<Sample> out = spare != nullptr ? *spare : Texels<Sample>(in.size());
+  if (recipe.color_space.needs_transform()) {
+    make_linear(in, out.all, recipe);
+  } else {
+    keep_encoding(in, out.all, recipe);
+  }
+  store(out, texture);
+}
+
+template <typename Sample>
+bool is_ready(std::span<const Texel<Sample>> texels, const Recipe& recipe) {
+  if (recipe.color_space.needs_transform()) return false;
+  const bool alpha_matters = recipe.multiply || recipe.ignore_alpha;
+  const auto one = from_float<Sample>(1);
+  const auto needs_nothing = [&](const Texel<Sample>& texel) {
+    return is_finite(texel) && (!alpha_matters || texel[3] == one);
+  };
+  std::atomic<bool> ready = true;
+  parallel_for(texels.size(), kGrain, [&](size_t begin, size_t end) {
+    if (ready && !std::all_of(&texels[begin], texels.data() + end, needs_nothing)) ready = false;
+  });
+  return ready;
+}
+
+class Loader {
+ public:
+  Loader(const ImageSource& source, const std::string& color_config, uint32_t blender_version)
+      : source_(source), color_config_(color_config), blender_version_(blender_version) {
+    recipe_.ignore_alpha = source.alpha == AlphaMode::Ignored;
+    recipe_.premultiplied = texture_.premultiplied =
+        !source.is_data && !recipe_.ignore_alpha && source.alpha != AlphaMode::ChannelPacked;
+  }
+
+  Texture load() && {
+    if (!source_.bytes.empty()) {
+      plan(4, /*file_says_straight=*/true);
+      adopt(source_.bytes);
+    } else if (!source_.floats.empty()) {
+      adopt(source_.floats);
+    } else {
+      decode();
+    }
+    return std::move(texture_);
+  }
+
+ private:
+  void plan(uint32_t channels, bool file_says_straight) {
+    // Before 5.1, Cycles believes the file and not the image's Alpha setting. It never multiplies
+    // a grey image.
+    const bool straight =
+        blender_version_ < 501 ? file_says_straight : source_.alpha == AlphaMode::Straight;
+    recipe_.channels = channels;
+    recipe_.multiply = recipe_.premultiplied && straight && channels == 4;
+    try {
+      recipe_.color_space = ColorSpace(source_, color_config_);
+    } catch (const Error& error) {
+      texture_.warning = "Image \"" + source_.name + "\" is taken as linear, not as \"" +
+                         source_.color_space + "\": " + error.what();
+    }
+    texture_.srgb = recipe_.color_space.is_srgb();
+  }
+
+  template <typename Sample>
+  void adopt(const Array<Sample>& samples) {
+    texture_.width = source_.width;
+    texture_.height = source_.height;
+    const size_t count = size_t{source_.width} * source_.height;
+    if (samples.size() % 4 != 0 || samples.size() / 4 != count) {
+      throw Error(ErrorKind::InvalidArgument, "its pixels do not match its size");
+    }
+    const std::span texels(reinterpret_cast<const Texel<Sample>*>(samples.data()), count);
+    if (!is_ready(texels, recipe_)) return prepare<Sample>(texels, nullptr, recipe_, texture_);
+    texture_.format = kFormat<Sample>;
+    texture_.texels = {std::as_bytes(texels), samples.owner()};
+  }
+
+  void decode() {
+    const bool packed = !source_.file.empty();
+    if (!packed && source_.path.empty()) throw Error(ErrorKind::File, "it has no pixels");
+    if (std::error_code ignored;
+        !packed && !std::filesystem::is_regular_file(source_.path, ignored)) {
+      throw Error(ErrorKind::File, "there is no such file");
+    }
+
+    const KilnImageModule& module = image_module();
+    KilnImageMessage message{};
+    KilnImageInfo info{};
+    const std::unique_ptr<KilnImageReader, void (*)(KilnImageReader*)> reader(
+        module.open_image(source_.path.c_str(), packed ? source_.file.data() : nullptr,
+                          source_.file.size(), &info, &message),
+        module.close_image);
+    if (!reader) throw Error(ErrorKind::File, message.text);
+    texture_.width = info.width;
+    texture_.height = info.height;
+    plan(info.channels, info.straight_alpha);
+
+    const auto read_as = [&]<typename Sample>(Sample /*type*/) {
+      const Texels<Sample> texels(size_t{info.width} * info.height);
+      if (!module.read_image(reader.get(), texels.all.data(), &message)) {
+        throw Error(ErrorKind::File, message.text);
+      }
+      prepare<Sample>(texels.all, &texels, recipe_, texture_);
+    };
+    switch (info.type) {
+      case kSampleUint8: return read_as(uint8_t{});
+      case kSampleUint16: return read_as(uint16_t{});
+      case kSampleHalf: return read_as(Half{});
+      case kSampleFloat: return read_as(float{});
+    }
+  }
+
+  const ImageSource& source_;
+  const std::string& color_config_;
+  uint32_t blender_version_;
+  Recipe recipe_;
+  Texture texture_;
+};
+
+Texture missing(const ImageSource& source, const std::string& cause) {
+  Texture texture;
+  const std::string place = source.path.empty() ? "" : " from " + source.path;
+  texture.warning = "Image \"" + source.name + "\" cannot be loaded" + place + ": " + cause;
+  return texture;
+}
+
+}  // namespace
+
+Texture load_texture(const ImageSource& source, const std::string& color_config,
+                     uint32_t blender_version) {
+  try {
+    return Loader(source, color_config, blender_version).load();
+  } catch (const Error& error) {
+    return missing(source, error.what());
+  } catch (const std::bad_alloc&) {
+    return missing(source, "it does not fit in memory");
+  }
+}
+
+}  // namespace kiln::image

@@ -1,0 +1,1 @@
+kiln_test(denoiser_test . DEPENDS engine_film)

@@ -1,0 +1,1 @@
+kiln_test(tangents_test . DEPENDS engine_geometry)
