@@ -8,6 +8,16 @@ include(KilnTargets)
 add_subdirectory(kernel)
 add_subdirectory(engine)
 add_subdirectory(plugin)
+
+# These two look at the targets above.
+include(KilnExtension)
+include(KilnLayers)
+
 if(BUILD_TESTING)
-  add_subdirectory(tests)
+  find_package(GTest QUIET)
+  if(TARGET GTest::gmock)
+    add_subdirectory(tests)
+  else()
+    message(STATUS "No GoogleTest and GoogleMock: the tests are not built")
+  endif()
 endif()

@@ -1,4 +1,4 @@
-# Compiler settings, and the two functions that declare every library and test program.
+# Compiler settings, and the functions that declare every library and test program.
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -32,6 +32,8 @@ function(kiln_library name folder)
   endif()
   target_include_directories(${name} ${scope} "${PROJECT_SOURCE_DIR}")
   target_link_libraries(${name} ${scope} ${arg_DEPENDS})
+  cmake_path(ABSOLUTE_PATH folder NORMALIZE)
+  set_target_properties(${name} PROPERTIES KILN_FOLDER "${folder}")
 endfunction()
 
 # kiln_test(<name> <folder> [DEPENDS <target>...]) builds one GoogleTest program from a folder.
@@ -42,4 +44,18 @@ function(kiln_test name folder)
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
   target_link_libraries(${name} PRIVATE ${arg_DEPENDS} GTest::gmock GTest::gtest_main)
   add_test(NAME ${name} COMMAND ${name})
+endfunction()
+
+# kiln_product_targets(<variable>) lists the targets of kernel/, engine/ and plugin/.
+function(kiln_product_targets variable)
+  set(folders kernel engine plugin)
+  set(targets "")
+  while(folders)
+    list(POP_FRONT folders folder)
+    get_property(own DIRECTORY "${folder}" PROPERTY BUILDSYSTEM_TARGETS)
+    get_property(below DIRECTORY "${folder}" PROPERTY SUBDIRECTORIES)
+    list(APPEND targets ${own})
+    list(APPEND folders ${below})
+  endwhile()
+  set(${variable} ${targets} PARENT_SCOPE)
 endfunction()

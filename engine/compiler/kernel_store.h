@@ -6,15 +6,12 @@
 #include <string>
 #include <vector>
 
+#include "engine/compiler/architecture.h"
 #include "kernel/data/stage.h"
 
 namespace kiln::compiler {
 
-struct GpuTarget {
-  std::string name;
-  int architecture = 0;    // 90 for sm_90.
-  int driver_version = 0;  // 13000 for CUDA 13.0.
-};
+struct Setup;
 
 struct KernelBinary {
   kernel::Stage stage;
@@ -27,9 +24,24 @@ struct KernelBinary {
 // to do about it. Quick: it compiles nothing.
 std::string why_no_kernels(const GpuTarget& target);
 
+struct KernelState {
+  bool usable = false;
+  std::string text;  // For people: precompiled, cached or still to compile; else why_no_kernels().
+};
+
+// As quick as why_no_kernels().
+KernelState kernel_state(const GpuTarget& target);
+KernelState kernel_state(const Setup& setup, const GpuTarget& target);
+
 // Shipped cubins where they fit, else cached ones, else compiles. `status` is called on this
 // thread, only when something compiles, with what and why. Throws Error.
 std::vector<KernelBinary> load_kernels(const GpuTarget& target,
+                                       const std::vector<kernel::Stage>& stages,
+                                       const std::function<void(const std::string&)>& status,
+                                       const std::stop_token& stop);
+
+// The same, for another set-up than this installation's.
+std::vector<KernelBinary> load_kernels(const Setup& setup, const GpuTarget& target,
                                        const std::vector<kernel::Stage>& stages,
                                        const std::function<void(const std::string&)>& status,
                                        const std::stop_token& stop);

@@ -1,0 +1,63 @@
+# Short commands over CMake, for Debian and Ubuntu. See docs/building.md.
+
+BUILD ?= build
+CMAKE_FLAGS ?=
+JOBS ?= $(shell nproc)
+
+# The file's name reaches the script as it was typed, through neither make nor a shell.
+override BLEND := $(value BLEND)
+export BLEND
+export CMAKE_GENERATOR ?= Ninja
+export PYTHONDONTWRITEBYTECODE = 1
+
+INSTALL := bash build_files/setup/packages.sh
+TASK := python3 build_files/tasks.py --build "$(BUILD)" --jobs $(JOBS)
+COMPILE := cmake --build "$(BUILD)" --parallel $(JOBS)
+
+.PHONY: extension render release test format lint tidy budgets configure clean help
+.NOTPARALLEL:
+
+extension: configure ## Build the library, the command and build/dist/kiln-*.zip
+	$(COMPILE) --target kiln_extension
+
+render: ## Render the demo scene, or BLEND=file, to build/render.png
+	@$(INSTALL) build && $(TASK) check-blend
+	@$(MAKE) --no-print-directory extension
+	@$(INSTALL) blender
+	@$(TASK) render
+
+release: ## Build build/release/dist/kiln-*.zip, with kernels for every GPU
+	@$(INSTALL) build
+	nvrtc="$$($(TASK) fetch nvrtc-12)" && cmake -S . -B "$(BUILD)/release" -DBUILD_TESTING=OFF \
+	  -DKILN_CUDA_BINARIES=ON -DKILN_CUDA_ARCHITECTURES=all -DKILN_NVRTC="$$nvrtc" $(CMAKE_FLAGS)
+	cmake --build "$(BUILD)/release" --parallel $(JOBS) --target kiln_extension
+
+test: configure ## Run all tests: GoogleTest, then those in Blender
+	@$(INSTALL) blender test
+	$(COMPILE)
+	@$(TASK) test
+
+format: ## Format the C++ and Python files
+	@$(INSTALL) format
+	@$(TASK) format
+
+lint: configure ## Check formatting, includes and Python
+	@$(INSTALL) format
+	@$(TASK) lint
+
+tidy: configure ## Run clang-tidy, on FILES="…" or on everything
+	@$(INSTALL) tidy
+	@$(TASK) tidy $(FILES)
+
+budgets: extension ## Check each kernel's registers, stack and spills with two compilers
+	@$(TASK) budgets
+
+configure:
+	@$(INSTALL) build
+	cmake -S . -B "$(BUILD)" $(CMAKE_FLAGS)
+
+clean: ## Remove what was compiled; downloads stay in ~/.cache/kiln-tools
+	test ! -e "$(BUILD)/CMakeCache.txt" || cmake --build "$(BUILD)" --target clean
+
+help:
+	@sed -n 's/^\([a-z]*\):.*## /make \1\t/p' Makefile | expand -t 16

@@ -1,0 +1,85 @@
+#include "engine/base/host.h"
+
+#include <pwd.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <fstream>
+#include <limits>
+
+namespace kiln {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr uint64_t kUnlimited = std::numeric_limits<uint64_t>::max();
+
+fs::path home_folder() {
+  if (const std::string home = environment_variable("HOME"); !home.empty()) return home;
+  passwd user{};
+  passwd* found = nullptr;
+  std::array<char, 4096> strings{};
+  getpwuid_r(getuid(), &user, strings.data(), strings.size(), &found);
+  return found ? found->pw_dir : "/nonexistent";
+}
+
+// The number after `key` in a file of words and numbers; with no key, its first word.
+uint64_t read_number(const fs::path& path, const std::string& key, uint64_t otherwise) {
+  std::ifstream file(path);
+  for (std::string word; word != key && file >> word;) {
+  }
+  uint64_t number = 0;
+  return file >> number ? number : otherwise;
+}
+
+// Cached files count as used, but are given up when memory is needed.
+uint64_t free_in_group(const fs::path& group, const char* limit, const char* used,
+                       const char* reclaimable) {
+  const uint64_t most = read_number(group / limit, "", kUnlimited);
+  const uint64_t taken = read_number(group / used, "", 0);
+  const uint64_t held = taken - std::min(taken, read_number(group / "memory.stat", reclaimable, 0));
+  return most - std::min(most, held);
+}
+
+}  // namespace
+
+std::string environment_variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value ? value : "";
+}
+
+fs::path path_from_environment(const char* name) {
+  const std::string path = environment_variable(name);
+  return path.starts_with("~/") ? home_folder() / path.substr(2) : fs::path(path);
+}
+
+fs::path user_cache_folder() {
+  // The XDG specification says to ignore a relative path.
+  const fs::path chosen = environment_variable("XDG_CACHE_HOME");
+  return chosen.is_absolute() ? chosen : home_folder() / ".cache";
+}
+
+fs::path kiln_cache_folder() {
+  const fs::path chosen = path_from_environment("KILN_CACHE_DIR");
+  return chosen.empty() ? user_cache_folder() / "kiln" : chosen;
+}
+
+uint64_t free_memory_bytes() {
+  uint64_t bytes = read_number("/proc/meminfo", "MemAvailable:", kUnlimited / 1024) * 1024;
+  bytes = std::min(bytes, free_in_group("/sys/fs/cgroup/memory", "memory.limit_in_bytes",
+                                        "memory.usage_in_bytes", "total_inactive_file"));
+  std::ifstream groups("/proc/self/cgroup");
+  for (std::string line; std::getline(groups, line);) {
+    if (!line.starts_with("0::/")) continue;
+    for (fs::path group = line.substr(4);; group = group.parent_path()) {
+      bytes = std::min(bytes, free_in_group("/sys/fs/cgroup" / group, "memory.max",
+                                            "memory.current", "inactive_file"));
+      if (!group.has_relative_path()) break;
+    }
+  }
+  return bytes;
+}
+
+}  // namespace kiln

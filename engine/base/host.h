@@ -1,0 +1,23 @@
+#pragma once
+
+// The machine and the user that this process runs for.
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+
+namespace kiln {
+
+std::string environment_variable(const char* name);  // Empty when it is not set.
+
+// A leading "~/" means the home folder, also where no shell saw it.
+std::filesystem::path path_from_environment(const char* name);
+
+// Neither need exist yet.
+std::filesystem::path user_cache_folder();  // Of all the user's programs.
+std::filesystem::path kiln_cache_folder();  // KILN_CACHE_DIR, else "kiln" in the above.
+
+// What new processes can have without swapping, within the limits of this one's control groups.
+uint64_t free_memory_bytes();
+
+}  // namespace kiln

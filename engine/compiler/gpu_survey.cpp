@@ -1,0 +1,86 @@
+#include "engine/compiler/gpu_survey.h"
+
+#include <array>
+
+#include "engine/base/error.h"
+#include "engine/base/host.h"
+#include "engine/base/shared_library.h"
+
+namespace kiln::compiler {
+namespace {
+
+// From cuda.h.
+constexpr int kStubLibrary = 34;
+constexpr int kNoDevice = 100;
+constexpr int kDriverMismatch = 803;
+constexpr int kComputeCapabilityMajor = 75;
+constexpr int kComputeCapabilityMinor = 76;
+
+std::string explain(int result) {
+  if (result == kStubLibrary) {
+    return "libcuda.so.1 is the CUDA toolkit's stub, not a driver. Take the toolkit's stubs "
+           "folder out of LD_LIBRARY_PATH.";
+  }
+  if (result == kDriverMismatch) {
+    return "NVIDIA's driver and its kernel module are of different versions. Restart the computer.";
+  }
+  if (result != kNoDevice) {
+    return "NVIDIA's driver does not start (CUDA error " + std::to_string(result) +
+           "). Restart the computer, and see that `nvidia-smi` works.";
+  }
+  const std::string visible = environment_variable("CUDA_VISIBLE_DEVICES");
+  if (!visible.empty()) {
+    return "NVIDIA's driver finds no GPU among CUDA_VISIBLE_DEVICES=" + visible + ". Unset that.";
+  }
+  return "NVIDIA's driver finds no GPU. See that `nvidia-smi` lists one, and that "
+         "CUDA_VISIBLE_DEVICES is not set.";
+}
+
+template <typename... Arguments>
+void call(const SharedLibrary& driver, const char* name, Arguments... arguments) {
+  int (*function)(Arguments...) = nullptr;
+  driver.bind(function, name);
+  if (const int result = function(arguments...)) throw Error(ErrorKind::Device, explain(result));
+}
+
+SurveyedGpu survey_gpu(const SharedLibrary& driver, int ordinal, int driver_version) {
+  int device = 0;
+  int major = 0;
+  int minor = 0;
+  size_t bytes = 0;
+  std::array<char, 256> name{};
+  call(driver, "cuDeviceGet", &device, ordinal);
+  call(driver, "cuDeviceGetName", name.data(), int(name.size()) - 1, device);
+  call(driver, "cuDeviceGetAttribute", &major, kComputeCapabilityMajor, device);
+  call(driver, "cuDeviceGetAttribute", &minor, kComputeCapabilityMinor, device);
+  call(driver, "cuDeviceTotalMem_v2", &bytes, device);
+  return {{name.data(), major * 10 + minor, driver_version}, bytes};
+}
+
+}  // namespace
+
+GpuSurvey survey_gpus() {
+  GpuSurvey survey;
+  const SharedLibrary driver("libcuda.so.1");
+  if (!driver) {
+    survey.why_none =
+        "NVIDIA's driver (libcuda.so.1) is not installed. If this computer has an NVIDIA GPU, "
+        "install driver 525 or later.";
+    return survey;
+  }
+  try {
+    int count = 0;
+    call(driver, "cuDriverGetVersion", &survey.driver_version);
+    call(driver, "cuInit", 0U);
+    call(driver, "cuDeviceGetCount", &count);
+    if (count == 0) survey.why_none = explain(kNoDevice);
+    for (int ordinal = 0; ordinal < count; ++ordinal) {
+      survey.gpus.push_back(survey_gpu(driver, ordinal, survey.driver_version));
+    }
+  } catch (const Error& error) {
+    survey.why_none = error.what();
+  }
+  return survey;
+}
+
+}  // namespace kiln::compiler

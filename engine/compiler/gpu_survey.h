@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "engine/compiler/architecture.h"
+
+namespace kiln::compiler {
+
+struct SurveyedGpu {
+  GpuTarget target;
+  uint64_t memory_bytes = 0;
+};
+
+struct GpuSurvey {
+  std::vector<SurveyedGpu> gpus;  // All, in CUDA's order, whether Kiln can use them or not.
+  int driver_version = 0;         // 0 without a driver.
+  std::string why_none;           // With what to do.
+};
+
+// Loads NVIDIA's driver into this process. It needs nothing else of the engine, so that the build
+// can ask it what `native` means.
+GpuSurvey survey_gpus();
+
+}  // namespace kiln::compiler

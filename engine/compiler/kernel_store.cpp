@@ -1,0 +1,74 @@
+#include "engine/compiler/kernel_store.h"
+
+#include <span>
+
+#include "engine/base/error.h"
+#include "engine/compiler/builder.h"
+#include "engine/compiler/plan.h"
+
+namespace kiln::compiler {
+
+std::string why_no_kernels(const GpuTarget& target) try {
+  return plan_kernels(Setup::from_environment(), target, all_stages()).why_impossible;
+} catch (const Error& error) {
+  return error.what();
+}
+
+KernelState kernel_state(const GpuTarget& target) try {
+  return kernel_state(Setup::from_environment(), target);
+} catch (const Error& error) {
+  return {false, error.what()};
+}
+
+KernelState kernel_state(const Setup& setup, const GpuTarget& target) {
+  const Plan plan = plan_kernels(setup, target, all_stages());
+  if (!plan.why_impossible.empty()) return {false, plan.why_impossible};
+  if (!plan.nvrtc) {
+    const CodeType code = plan.kernels.front().recipe.code;
+    return {true, code.ptx ? "Precompiled as PTX, which the driver translates on first use"
+                           : "Precompiled for " + code.name()};
+  }
+  const KernelCache cache = setup.cache();
+  for (const PlannedKernel& planned : plan.kernels) {
+    if (planned.shipped || cache.find(planned.recipe)) continue;
+    return {true, "The next render compiles them with NVRTC " + plan.nvrtc->version + ", because " +
+                      cache.why_missing(planned.recipe)};
+  }
+  return {true, "Compiled with NVRTC " + plan.nvrtc->version + ", and cached"};
+}
+
+std::vector<KernelBinary> load_kernels(const GpuTarget& target,
+                                       const std::vector<kernel::Stage>& stages,
+                                       const std::function<void(const std::string&)>& status,
+                                       const std::stop_token& stop) {
+  return load_kernels(Setup::from_environment(), target, stages, status, stop);
+}
+
+std::vector<KernelBinary> load_kernels(const Setup& setup, const GpuTarget& target,
+                                       const std::vector<kernel::Stage>& stages,
+                                       const std::function<void(const std::string&)>& status,
+                                       const std::stop_token& stop) {
+  const Plan plan = plan_kernels(setup, target, stages, stop);
+  if (!plan.why_impossible.empty()) throw Error(ErrorKind::Device, plan.why_impossible);
+
+  std::vector<Recipe> recipes;
+  for (const PlannedKernel& planned : plan.kernels) {
+    if (!planned.shipped) recipes.push_back(planned.recipe);
+  }
+  std::vector<CompiledKernel> compiled;
+  if (plan.nvrtc) compiled = cached_kernels(setup, *plan.nvrtc, recipes, status, stop);
+
+  std::vector<KernelBinary> binaries;
+  auto next = compiled.begin();
+  for (const PlannedKernel& planned : plan.kernels) {
+    const CompiledKernel& kernel = planned.shipped ? *planned.shipped : *next++;
+    const auto image = std::as_bytes(std::span(kernel.image));
+    binaries.push_back({planned.stage,
+                        {image.begin(), image.end()},
+                        planned.recipe.threads,
+                        planned.shared_carveout});
+  }
+  return binaries;
+}
+
+}  // namespace kiln::compiler

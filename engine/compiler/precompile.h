@@ -1,0 +1,19 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "engine/compiler/compiled_kernel.h"
+#include "engine/compiler/nvrtc.h"
+#include "engine/compiler/setup.h"
+
+namespace kiln::compiler {
+
+// Makes the shipped folder hold every stage in these code types, and no other kernel. Returns the
+// kernels that it had to compile; `on_done` sees each. Throws Error.
+std::vector<CompiledKernel> precompile(const Setup& setup, const Nvrtc& nvrtc,
+                                       const std::vector<CodeType>& codes,
+                                       const std::function<void(const CompiledKernel&)>& on_done);
+
+}  // namespace kiln::compiler

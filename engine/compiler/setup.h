@@ -1,0 +1,42 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "engine/compiler/cache.h"
+#include "engine/compiler/launch_settings.h"
+#include "engine/compiler/source.h"
+
+namespace kiln::compiler {
+
+// Where kernels come from and go to, and what a compile may cost.
+struct Setup {
+  KernelSource source{embedded_kernel_files()};
+  std::filesystem::path program;  // `program compile` calls serve_compile_job().
+  std::filesystem::path shipped_folder;
+  std::filesystem::path cache_folder;  // Empty for none.
+  uint64_t cache_limit_bytes = uint64_t{512} << 20;
+  std::filesystem::path tuning_file;
+  std::string nvrtc;  // A library or a folder, "none", or empty to search the usual places.
+  std::vector<std::string> extra_options;
+  unsigned jobs = 0;  // Compiles at once; 0 fits them to the cores and the free memory.
+  std::chrono::milliseconds time_limit = std::chrono::minutes(5);
+  uint64_t memory_limit_bytes = uint64_t{4} << 30;
+
+  // This installation, with the KILN_… variables of docs/kernels.md. Throws Error.
+  static Setup from_environment();
+
+  KernelCache cache() const { return {cache_folder, cache_limit_bytes}; }
+  // Empty if there is no such file. Throws Error.
+  LaunchTable read_tuning() const;
+};
+
+// What is compiled when nothing was tuned: stages.def, changed by launch_defaults.json.
+LaunchSettings default_settings(int architecture, kernel::Stage stage);
+
+std::vector<kernel::Stage> all_stages();
+
+}  // namespace kiln::compiler
