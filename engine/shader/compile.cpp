@@ -1,0 +1,109 @@
+#include "engine/shader/compile.h"
+
+#include <algorithm>
+
+#include "engine/base/error.h"
+#include "engine/shader/lowering.h"
+#include "kernel/closure/closures.h"
+
+namespace kiln::shader {
+namespace {
+
+struct Summary {
+  bool constant = true;
+  kernel::Closures closures;  // Inputs that vary count as 1.
+};
+
+Summary summarize(const std::vector<Instruction>& instructions, Effect effect) {
+  Summary summary;
+  for (Instruction instruction : instructions) {
+    if (instruction.effects != effect) continue;
+    summary.constant &= instruction.is_constant();
+    for (Word& word : instruction.inputs) {
+      if (!word.is_constant()) word = Word::of(1);
+    }
+    instruction.run(summary.closures);
+  }
+  return summary;
+}
+
+uint32_t sampled_sides(scene::EmissionSampling sampling, kernel::float3 estimate) {
+  constexpr uint32_t kBoth = kernel::kSampledFront | kernel::kSampledBack;
+  switch (sampling) {
+    case scene::EmissionSampling::Auto: return largest(abs(estimate)) > 0.5f ? kBoth : 0;
+    case scene::EmissionSampling::Front: return kernel::kSampledFront;
+    case scene::EmissionSampling::Back: return kernel::kSampledBack;
+    case scene::EmissionSampling::FrontAndBack: return kBoth;
+    default: return 0;
+  }
+}
+
+kernel::Material describe(const scene::Material& material,
+                          const std::vector<Instruction>& instructions) {
+  const Summary emission = summarize(instructions, kEmits);
+  const Summary shadow = summarize(instructions, kTransmits);
+  const kernel::float3 radiance =
+      is_finite(emission.closures.emission) ? emission.closures.emission : kernel::float3{};
+  const kernel::float3 transparency = saturate(shadow.closures.transparency);
+  uint32_t flags = 0;
+  if (!is_zero(radiance))
+    flags |= kernel::kEmissive | sampled_sides(material.emission_sampling, radiance);
+  if (emission.constant || is_zero(radiance)) flags |= kernel::kConstantEmission;
+  if (material.transparent_shadow && (!shadow.constant || !is_zero(transparency)))
+    flags |= kernel::kSeeThrough;
+  if (shadow.constant) flags |= kernel::kConstantTransparency;
+  if (material.bump_map_correction) flags |= kernel::kBumpCorrection;
+  return {{0, 0, 0, flags}, {radiance, static_cast<float>(material.pass_index)}, {transparency, 0}};
+}
+
+}  // namespace
+
+CompiledMaterial compile(const scene::Material& material, uint32_t blender_version) try {
+  const Graph graph = read_graph(material.graph, blender_version);
+  Lowering lowering(graph, blender_version);
+  lowering.lower_output(material.displacement);
+  const std::vector<Instruction>& instructions = lowering.ir.instructions();
+  return {assemble(instructions, kScatters | kTransmits | kEmits),
+          assemble(instructions, kTransmits),
+          assemble(instructions, kEmits),
+          describe(material, instructions),
+          lowering.ir.resources(),
+          lowering.unsupported};
+} catch (const Error& error) {
+  throw Error(error.kind(), "Material '" + material.name + "' cannot be rendered: " + error.what());
+}
+
+scene::Material default_surface(uint32_t blender_version) {
+  const std::string shader =
+      blender_version >= 500
+          ? R"({"type": "ShaderNodeBsdfPrincipled", "properties": {"distribution": "MULTI_GGX"},
+                "inputs": {"Base Color": {"value": 0.8}, "Roughness": {"value": 0.5}}})"
+          : R"({"type": "ShaderNodeBsdfDiffuse", "inputs": {"Color": {"value": 0.8}}})";
+  scene::Material material;
+  material.name = "Default";
+  material.graph = R"({"version": 1, "trees": [{"output": 1, "nodes": [)" + shader + R"(,
+      {"type": "ShaderNodeOutputMaterial", "inputs": {"Surface": {"link": [0, "BSDF"]}}}]}]})";
+  return material;
+}
+
+Needs inspect(const scene::Material& material, uint32_t blender_version) {
+  const CompiledMaterial compiled = compile(material, blender_version);
+  Needs needs;
+  for (const auto& [kind, name] : compiled.resources.attributes) {
+    if (!name.empty()) {
+      needs.attributes.push_back(name);
+      continue;
+    }
+    needs.default_uv |= kind == AttributeKind::Uv || kind == AttributeKind::Tangent;
+    needs.default_color |= kind == AttributeKind::Color;
+    needs.generated |= kind == AttributeKind::Generated;
+  }
+  std::ranges::sort(needs.attributes);
+  needs.attributes.erase(std::ranges::unique(needs.attributes).begin(), needs.attributes.end());
+  needs.images = compiled.resources.images;
+  std::erase(needs.images, scene::kNoId);
+  needs.unsupported = compiled.unsupported;
+  return needs;
+}
+
+}  // namespace kiln::shader

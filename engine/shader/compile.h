@@ -1,0 +1,26 @@
+#pragma once
+
+#include <vector>
+
+#include "engine/scene/items.h"
+#include "engine/shader/bytecode.h"
+#include "engine/shader/inspect.h"
+#include "kernel/data/material.h"
+
+namespace kiln::shader {
+
+struct CompiledMaterial {
+  Bytecode surface, shadow, emission;
+  // Without its programs' places and its sort key. Varying emission is an estimate.
+  kernel::Material record;
+  Resources resources;
+  std::vector<Unsupported> unsupported;
+};
+
+// Throws Error, naming the material, when its graph is malformed or past the limits.
+CompiledMaterial compile(const scene::Material& material, uint32_t blender_version);
+
+// What Cycles gives a face without a material.
+scene::Material default_surface(uint32_t blender_version);
+
+}  // namespace kiln::shader

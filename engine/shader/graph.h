@@ -1,0 +1,51 @@
+#pragma once
+
+#include <array>
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "engine/scene/items.h"
+
+namespace kiln::shader {
+
+constexpr size_t kMaxNodes = 50000;  // After groups are expanded.
+constexpr size_t kMaxDepth = 2500;   // Nodes in one chain.
+
+enum class SocketType { Value, Integer, Boolean, Vector, Color, Shader };
+
+// What an input receives: a node's output, or a value.
+struct Source {
+  SocketType type = SocketType::Value;
+  int node = -1;
+  std::string output;
+  std::array<float, 3> value = {};  // A scalar fills all three.
+  bool unlinked = true;             // A socket with an implicit input then takes that instead.
+};
+
+struct Property {
+  std::string text;
+  std::vector<float> numbers;
+  scene::Id id = scene::kNoId;
+};
+
+// The type of the node that stands for a socket that changes a value's type on its way.
+constexpr const char* kConversionNode = "Conversion";
+
+struct Node {
+  std::string type;
+  std::string name;
+  std::map<std::string, Source, std::less<>> inputs;
+  std::map<std::string, Property, std::less<>> properties;  // Nested ones as "outer.inner".
+  std::set<std::string, std::less<>> used_outputs;
+};
+
+// The nodes that reach the output, without groups, reroutes, muted nodes and constants. A node
+// comes after those it reads, so the output is last. Empty when the tree has no output.
+using Graph = std::vector<Node>;
+
+// Throws Error when the JSON is malformed, cyclic or past the limits.
+Graph read_graph(const std::string& json, uint32_t blender_version);
+
+}  // namespace kiln::shader

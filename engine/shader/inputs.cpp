@@ -1,0 +1,119 @@
+#include "engine/shader/inputs.h"
+
+#include <algorithm>
+
+#include "engine/scene/matrix.h"
+#include "kernel/nodes/all.h"
+
+namespace kiln::shader {
+
+using kernel::Opcode;
+
+namespace {
+
+scene::Vec3 vector_property(const NodeReader& node, std::string_view name, float fallback) {
+  const std::vector<float>& numbers = node.property(name).numbers;
+  if (numbers.size() < 3) return {fallback, fallback, fallback};
+  return {numbers[0], numbers[1], numbers[2]};
+}
+
+// Picks the axis that each coordinate comes from.
+scene::Matrix axis_mapping(NodeReader& node) {
+  scene::Matrix matrix = {};
+  const char* const names[] = {"texture_mapping.mapping_x", "texture_mapping.mapping_y",
+                               "texture_mapping.mapping_z"};
+  for (uint32_t row = 0; row < 3; ++row) {
+    const uint32_t axis = node.has(names[row]) ? node.menu(names[row], "X, Y, Z, NONE") : row;
+    if (axis < 3) matrix[row * 4 + axis] = 1;
+  }
+  return matrix;
+}
+
+}  // namespace
+
+Words roughness_of(NodeReader& node, bool principled) {
+  const char* anisotropy = principled ? "Anisotropic" : "Anisotropy";
+  Words inputs = node.input("Roughness", 1);
+  if (!node.is_always(anisotropy, 0)) {
+    inputs = join({inputs,
+                   node.input(anisotropy, 1),
+                   node.input(principled ? "Anisotropic Rotation" : "Rotation", 1),
+                   node.input("Tangent", 3, Implicit::Tangent),
+                   node.input("Normal", 3, Implicit::Normal),
+                   {Word::of_bits(principled ? 1 : 0)}});
+  }
+  return node.ir().call(Opcode::roughness, inputs);
+}
+
+Words bump_filter_width_of(NodeReader& node) {
+  return node.input("Filter Width", 1, node.blender_version() >= 404 ? 0.1f : 1.0f);
+}
+
+Words read_for_bump(NodeReader& node, std::string_view id, size_t width) {
+  const Words offsets = node.ir().call(Opcode::bump_offsets, bump_filter_width_of(node));
+  const size_t half = offsets.size() / 2;
+  return join({node.at_offset(Words(half)).input(id, width),
+               node.at_offset(slice(offsets, 0, half)).input(id, width),
+               node.at_offset(slice(offsets, half, half)).input(id, width)});
+}
+
+Words bump_heights_of(NodeReader& node) { return read_for_bump(node, "Height", 1); }
+
+Words uv_tangents_of(NodeReader& node) {
+  const Words inputs = join({node.offset(), node.attribute(AttributeKind::Tangent, "uv_map")});
+  return slice(node.ir().call(Opcode::point_attribute, inputs), 0, 3);
+}
+
+Words normal_map_tangents_of(NodeReader& node) {
+  const bool needed = node.menu("space", menu_items(kernel::NormalSpace{})) == 0;
+  return needed ? node.attribute(AttributeKind::Tangent, "uv_map") : Words(1);
+}
+
+Words image_coordinates_of(NodeReader& node, Implicit fallback) {
+  Words vector = node.texture_vector(fallback);
+  const std::string& projection = node.property("projection").text;
+  if (projection == "BOX") node.report("box projection is not supported yet");
+  if (fallback == Implicit::Uv && projection != "SPHERE" && projection != "TUBE") return vector;
+  vector.push_back(Word::of_bits(node.menu("projection", menu_items(kernel::ImageProjection{}))));
+  return node.ir().call(Opcode::project_image, vector);
+}
+
+Words through_texture_mapping(NodeReader& node, const Words& vector) {
+  enum Type { kPoint, kTexture, kVector, kNormal };
+  const uint32_t type = node.menu("texture_mapping.vector_type", "POINT, TEXTURE, VECTOR, NORMAL");
+  scene::Vec3 scale = vector_property(node, "texture_mapping.scale", 1);
+  for (float& factor : scale) {
+    if ((type == kTexture || type == kNormal) && fabsf(factor) < 1e-5f)
+      factor = copysignf(1e-5f, factor);
+    if (type == kNormal) factor = 1 / factor;
+  }
+  const scene::Vec3 translation =
+      type < kVector ? vector_property(node, "texture_mapping.translation", 0) : scene::Vec3{};
+  scene::Matrix matrix =
+      scene::compose(translation, vector_property(node, "texture_mapping.rotation", 0), scale);
+  if (type == kTexture) matrix = scene::inverse(matrix).value_or(scene::kIdentity);
+  const Words moved =
+      node.ir().call(Opcode::apply_transform,
+                     join({vector, constant_words(scene::multiply(matrix, axis_mapping(node)))}));
+
+  const bool limited =
+      node.number("texture_mapping.use_min") != 0 || node.number("texture_mapping.use_max") != 0;
+  if (!limited && type != kNormal) return moved;
+  const auto limit = [&](const std::string& name, float none) {
+    const bool used = node.number("texture_mapping.use_" + name) != 0;
+    return constant_words(vector_property(node, used ? "texture_mapping." + name : "", none));
+  };
+  return node.ir().call(Opcode::finish_mapping, join({moved,
+                                                      limit("min", -kernel::kLargest),
+                                                      limit("max", kernel::kLargest),
+                                                      {Word::of_bits(type == kNormal ? 1 : 0)}}));
+}
+
+Words inverse_of(NodeReader& node, std::string_view matrix_property) {
+  scene::Matrix matrix = scene::kIdentity;
+  const std::vector<float>& numbers = node.property(matrix_property).numbers;
+  if (numbers.size() == matrix.size()) std::ranges::copy(numbers, matrix.begin());
+  return constant_words(scene::inverse(matrix).value_or(scene::Matrix{}));
+}
+
+}  // namespace kiln::shader

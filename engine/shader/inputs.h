@@ -1,0 +1,24 @@
+#pragma once
+
+// Inputs that take more than reading one socket or property.
+
+#include "engine/shader/lowering.h"
+
+namespace kiln::shader {
+
+// A kernel::Roughness.
+Words roughness_of(NodeReader& node, bool principled);
+
+// An input at the point and at the two offsets of a bump.
+Words read_for_bump(NodeReader& node, std::string_view id, size_t width);
+Words bump_heights_of(NodeReader& node);
+Words bump_filter_width_of(NodeReader& node);
+
+Words uv_tangents_of(NodeReader& node);
+Words normal_map_tangents_of(NodeReader& node);
+
+Words image_coordinates_of(NodeReader& node, Implicit fallback);
+Words through_texture_mapping(NodeReader& node, const Words& vector);
+Words inverse_of(NodeReader& node, std::string_view matrix_property);
+
+}  // namespace kiln::shader

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "engine/shader/compile.h"
+
+namespace kiln::shader {
+
+// The scene's materials in the arrays that kernels read.
+struct LinkedMaterials {
+  std::vector<kernel::Material> materials;
+  std::vector<uint32_t> code;
+  std::vector<float> tables;
+  std::vector<scene::Id> images;         // By index in SceneView::images.
+  std::vector<AttributeKey> attributes;  // By id, starting with kernel::StandardAttribute.
+};
+
+LinkedMaterials link(std::span<const CompiledMaterial* const> materials);
+
+}  // namespace kiln::shader

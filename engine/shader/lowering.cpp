@@ -1,0 +1,162 @@
+#include "engine/shader/lowering.h"
+
+#include <algorithm>
+
+#include "engine/base/error.h"
+#include "engine/shader/inputs.h"
+#include "kernel/nodes/all.h"
+
+namespace kiln::shader {
+
+using kernel::Opcode;
+
+namespace {
+
+constexpr size_t kMaxValues = 20 * kMaxNodes;  // Nested bumps multiply the work by three each.
+
+Words no_offset() { return Words(sizeof(kernel::Offset) / 4); }
+
+bool is_scalar(SocketType type) { return type < SocketType::Vector; }
+
+bool has_binding(const Node& node) {
+  return std::ranges::any_of(bindings(),
+                             [&](const Binding& row) { return row.node_type == node.type; });
+}
+
+std::string why_no_row(const Node& node, const std::string& output) {
+  if (!has_binding(node)) return node.type + " is not supported yet";
+  return "its output '" + output + "' is not supported yet in this mode";
+}
+
+}  // namespace
+
+void Call::set(size_t byte_offset, size_t bytes, const Words& words) {
+  if (words.size() * 4 != bytes)
+    throw Error(ErrorKind::Internal, "A node's input has the wrong size");
+  inputs.resize(std::max(inputs.size(), (byte_offset + bytes) / 4));
+  std::ranges::copy(words, &inputs[byte_offset / 4]);
+}
+
+void Lowering::report(const Node& node, const std::string& reason) {
+  const auto same = [&](const Unsupported& known) {
+    return known.node == node.name && known.reason == reason;
+  };
+  if (std::ranges::none_of(unsupported, same)) unsupported.push_back({node.name, reason});
+}
+
+Words Lowering::read(const Source& source, size_t width, const Words& offset) {
+  if (source.type == SocketType::Shader) return Words(width);
+  Words words = constant_words(source.value);
+  if (source.node >= 0) {
+    const auto key = std::make_tuple(source.node, source.output, offset);
+    if (!values_.contains(key)) values_[key] = lower_value(source, offset);
+    if (values_.size() > kMaxValues)
+      throw Error(ErrorKind::InvalidArgument, "its bumps are nested too deeply");
+    words = values_[key];
+  }
+  if (words.size() == 1 || is_scalar(source.type)) return Words(width, words[0]);
+  if (width == 3) return words;
+  return ir.call(
+      source.type == SocketType::Color ? Opcode::color_to_value : Opcode::vector_to_value, words);
+}
+
+Words Lowering::lower_value(const Source& source, const Words& offset) {
+  const Node& node = graph_[source.node];
+  NodeReader reader(*this, node, offset);
+  if (node.type == kConversionNode) {
+    const Words value = reader.input("Value", is_scalar(source.type) ? 1 : 3);
+    return source.type == SocketType::Integer ? ir.call(Opcode::value_to_integer, value) : value;
+  }
+  for (const Binding& row : bindings()) {
+    if (row.node_type != node.type) continue;
+    const auto output = std::ranges::find(row.outputs, source.output, &Binding::Output::id);
+    Call call;
+    if (output == row.outputs.end() || !row.fill(reader, call)) continue;
+    if (!row.opcode) return call.inputs;
+    return slice(ir.call(*row.opcode, call.inputs), output->first_word, output->words);
+  }
+  report(node, why_no_row(node, source.output));
+  return Words(1);
+}
+
+void Lowering::lower_layers(const Node& node, Word weight) {
+  NodeReader reader(*this, node, no_offset());
+  Words below(3, weight);
+  bool found = false;
+  for (const Binding& row : bindings()) {
+    Call call = {below, {}, false};
+    if (row.node_type != node.type || row.effects == 0 || !row.fill(reader, call)) continue;
+    found = true;
+    const Words outputs = ir.call(row.opcode.value(), call.inputs, row.effects, weight);
+    if (row.covers) below = outputs;
+    if (call.is_last_layer) break;
+  }
+  if (!found) report(node, why_no_row(node, *node.used_outputs.begin()));
+}
+
+// Weights flow from the output through mix and add nodes, and add up where branches meet again, so
+// each shader node is evaluated once.
+void Lowering::lower_shaders(const Source& root) {
+  std::map<int, Word> weights;
+  const auto send = [&](const Source& target, Word weight) {
+    if (weight.equals(0) || (target.unlinked && target.node < 0)) return;
+    if (target.type != SocketType::Shader) {
+      const Words color = read(target, 3, no_offset());
+      ir.call(Opcode::emission, join({Words(3, weight), color, {Word::of(1)}}), kEmits, weight);
+    } else if (const auto [known, is_new] = weights.try_emplace(target.node, weight); !is_new) {
+      known->second = ir.call(Opcode::add_weights, {known->second, weight})[0];
+    }
+  };
+
+  send(root, Word::of(1));
+  while (!weights.empty()) {
+    const auto [index, weight] = *weights.rbegin();
+    weights.erase(index);
+    const Node& node = graph_[index];
+    const auto send_to = [&](const char* id, Word share) {
+      if (const auto input = node.inputs.find(id); input != node.inputs.end())
+        send(input->second, share);
+    };
+    if (node.type == "ShaderNodeMixShader") {
+      const Words factor = NodeReader(*this, node, no_offset()).input("Fac", 1);
+      const Words shares = ir.call(Opcode::mix_weights, {weight, factor[0]});
+      send_to("Shader", shares[0]);
+      send_to("Shader_001", shares[1]);
+    } else if (node.type == "ShaderNodeAddShader" || node.type == kConversionNode) {
+      for (const char* id : {"Shader", "Shader_001", "Value"}) send_to(id, weight);
+    } else {
+      lower_layers(node, weight);
+    }
+  }
+}
+
+void Lowering::lower_displacement(NodeReader& output) {
+  const Words normal = output.normal();
+  const Words width = bump_filter_width_of(output);
+  const Words vectors = read_for_bump(output, "Displacement", 3);
+  const Words heights = ir.call(Opcode::displacement_heights, join({normal, vectors}));
+  displaced_normal_ =
+      ir.call(Opcode::bump, join({normal, heights, {Word::of(1), Word::of(1)}, width}));
+  ir.call(Opcode::set_shading_normal, displaced_normal_, kScatters);
+  values_.clear();  // They saw the normal as it was before.
+}
+
+void Lowering::lower_output(scene::DisplacementMethod displacement) {
+  if (graph_.empty()) return;
+  const Node& output = graph_.back();
+  NodeReader reader(*this, output, no_offset());
+  if (reader.is_linked("Volume")) report(output, "volumes are not supported yet");
+  if (reader.is_linked("Displacement")) {
+    if (displacement != scene::DisplacementMethod::Bump) {
+      report(output, "true displacement is not supported yet, and is shown as a bump");
+    }
+    lower_displacement(reader);
+  }
+  if (reader.is_linked("Surface")) {
+    lower_shaders(output.inputs.find("Surface")->second);
+  } else if (reader.is_linked("Volume")) {
+    ir.call(Opcode::transparent_bsdf, Words(6, Word::of(1)), kTransmits);
+  }
+}
+
+}  // namespace kiln::shader

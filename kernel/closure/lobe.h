@@ -1,0 +1,55 @@
+#pragma once
+
+#include "kernel/base/packing.h"
+#include "kernel/base/transform.h"
+
+namespace kiln::kernel {
+
+enum class LobeKind : uint8_t { Diffuse, OrenNayar, Translucent, Sheen, Velvet, Microfacet };
+
+enum LobeFlag : uint8_t {
+  kReflects = 1,
+  kRefracts = 2,
+  kBeckmann = 4,           // Otherwise GGX.
+  kDielectricFresnel = 8,  // With neither Fresnel flag, all light is reflected or all refracted.
+  kMetalFresnel = 16,
+  kTinted = 32,  // Lobe::tint is set.
+};
+
+// One term of a BSDF. Simple kinds write and read only their first 32 bytes.
+struct alignas(16) Lobe {
+  struct alignas(16) Share {
+    float3 weight;
+    float sample_weight;  // About its albedo: how often it is sampled.
+  } share;
+  struct alignas(16) Orientation {
+    float3 normal;
+    uint32_t type;  // The kind, and the flags in the second byte.
+  } orientation;
+  struct alignas(16) Shape {
+    float x, y;  // Microfacet: alpha. Oren-Nayar and velvet: sigma. Sheen: its transform.
+    float ior;   // Beyond the surface over before it.
+    uint32_t tangent;
+  } shape;
+  float4 color;  // Microfacet: F0. Oren-Nayar: the multiple scattering term.
+  float4 tint;   // Glass: of the refraction. Metal: the F82 coefficient.
+
+  KERNEL_FN LobeKind kind() const { return LobeKind(orientation.type & 255); }
+  KERNEL_FN bool has(uint32_t flags) const { return (orientation.type >> 8 & flags) != 0; }
+};
+
+KERNEL_FN uint32_t lobe_type(LobeKind kind, uint32_t flags) { return uint32_t(kind) | flags << 8; }
+
+// The BSDF times the cosine, without the lobe's weight, and the density of sampling the direction.
+struct LobeValue {
+  float3 value;
+  float pdf;
+};
+
+struct LobeSample {
+  float3 direction;
+  uint32_t flags;      // PathFlags that describe the bounce; 0 when there is none.
+  LobeValue singular;  // Only for kSingular: the share of the light, and its probability.
+};
+
+}  // namespace kiln::kernel

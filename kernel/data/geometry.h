@@ -1,0 +1,58 @@
+#pragma once
+
+#include "kernel/base/transform.h"
+
+namespace kiln::kernel {
+
+enum InstanceFlag : uint32_t {
+  kMerged = 1,    // Its triangles are stored in world space.
+  kMirrored = 2,  // Its transform reverses the winding.
+};
+
+// One placement of a mesh or a lamp.
+struct alignas(16) Instance {
+  struct alignas(16) Surface {
+    uint32_t first_material;  // In SceneView::slot_materials.
+    uint32_t last_slot;
+    uint32_t flags;
+    uint32_t mesh;
+  } surface;
+  struct alignas(16) Identity {
+    uint32_t object;
+    uint32_t first_emitter;  // In LightsView::triangle_emitters, or kNone.
+    float random;
+    float terminator_offset;
+  } identity;
+  struct alignas(16) Aligned : Transform {
+  } to_world, to_object;
+};
+
+// What all instances of one object share.
+struct alignas(16) Object {
+  float3 color;
+  float alpha;
+  float pass_index;
+  float terminator_frequency;
+  uint32_t visibility;
+};
+
+struct alignas(16) Mesh {
+  const uint3* triangle_corners;
+  const uint32_t* corner_vertices;
+  const uint32_t* triangle_faces;  // Null: each triangle is a face.
+  float3 generated_scale;
+  float3 generated_offset;
+};
+
+enum class Domain : uint32_t { Point, Corner, Face };
+
+struct alignas(16) Attribute {
+  const float* values;  // Null when the mesh lacks it.
+  Domain domain;
+  uint32_t components;
+};
+
+// Attributes have one numbering for the whole scene. These come first.
+enum StandardAttribute : uint32_t { kDefaultUv, kGenerated, kDefaultColor, kStandardAttributes };
+
+}  // namespace kiln::kernel

@@ -1,0 +1,94 @@
+#pragma once
+
+#include "kernel/data/film.h"
+#include "kernel/data/path.h"
+#include "kernel/data/scene_view.h"
+
+namespace kiln::kernel {
+
+// Paths that are alive, without gaps. Each wave reads one PathQueue and fills the other.
+struct PathQueue {
+  RayStart* start;
+  RayEnd* end;
+  RaySource* source;
+  PathWeight* weight;
+  PathHistory* history;
+  PathFootprint* footprint;
+};
+
+struct ShadowQueue {
+  RayStart* start;
+  RayEnd* end;
+  RaySource* source;
+  ShadowLight* light;
+  ShadowTarget* target;
+};
+
+enum Fault : uint32_t { kTraversalLimit = 1, kInstructionLimit = 2 };
+
+// Queue sizes. They stay on the device; the host reads them only between groups of waves.
+struct Counters {
+  uint32_t paths;
+  uint32_t survivors;  // The paths before this place go on; the rest start at the camera.
+  uint32_t first_work;
+  uint32_t next_paths;
+  uint32_t surfaces;
+  uint32_t shadows;
+  uint32_t veiled_shadows;  // Those that cross a surface whose transparency needs its program.
+  uint32_t emitter_jobs;
+  uint32_t paths_taken;  // By persistent warps.
+  uint32_t shadows_taken;
+  uint32_t work_seen;  // How much of the batch had been handed out when this wave began.
+  uint32_t faults;
+};
+
+constexpr uint32_t kEmitterJobsPerPath = 3;  // The world, a lamp, and a light sample.
+constexpr uint32_t kSkipShading = 0xFFFF;
+
+struct Queues {
+  PathQueue paths;
+  PathQueue next_paths;
+  Hit* hits;
+  uint32_t* hit_instances;
+  uint16_t* sort_keys;  // kSkipShading where there is nothing to shade.
+  uint32_t* surfaces;   // The paths to shade, by material.
+  ShadowQueue shadows;
+  uint32_t* veiled_shadows;
+  EmitterJob* emitter_jobs;
+  Counters* counters;
+  uint32_t capacity;
+};
+
+constexpr uint32_t kBlockWidth = 8;
+constexpr uint32_t kBlockHeight = 4;
+constexpr uint32_t kBlockPixels = kBlockWidth * kBlockHeight;
+
+// Some samples of every pixel of the tile. Its items are numbered by block, then sample, then pixel
+// in the block, so that paths that are alive together touch the same part of the scene.
+struct Batch {
+  uint32_t* next_work;  // Shared by all streams.
+  uint32_t work_count;
+  uint32_t first_sample;
+  uint32_t sample_count;
+  uint32_t blocks_per_row;
+};
+
+// Turns one pass's sums into a picture.
+struct Resolve {
+  float* pixels;
+  Pass pass;
+  uint32_t channels;
+  float inverse_samples;
+  float exposure;
+};
+
+// The one parameter of every kernel.
+struct Launch {
+  SceneView scene;
+  Queues queues;
+  FilmView film;
+  Batch batch;
+  Resolve resolve;
+};
+
+}  // namespace kiln::kernel

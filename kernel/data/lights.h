@@ -1,0 +1,88 @@
+#pragma once
+
+#include "kernel/base/transform.h"
+
+namespace kiln::kernel {
+
+enum class EmitterKind : uint32_t { Triangle, Point, Spot, Area, Sun, World };
+
+enum EmitterFlag : uint32_t {
+  // The low byte is the visibility to each kind of ray.
+  kHitByRays = 1 << 8,  // Scattered rays find it too, so both strategies share it.
+  kCastsShadow = 1 << 9,
+  kSphere = 1 << 10,  // Point and spot: a true sphere, not a disc that faces the receiver.
+  kEllipse = 1 << 11,
+  kEmitsFront = 1 << 12,
+  kEmitsBack = 1 << 13,
+  kVaries = 1 << 14,  // Its radiance must be multiplied by its material's emission program.
+};
+
+// A lamp, an emitting triangle or the world.
+struct alignas(16) Emitter {
+  struct alignas(16) Kind {
+    EmitterKind kind;
+    uint32_t flags;
+    uint32_t max_bounces;
+    uint32_t trail;  // The way from the light tree's root: bit n is the side taken at depth n.
+  } head;
+  struct alignas(16) Source {
+    float3 radiance;
+    uint32_t material;
+  } source;
+  struct alignas(16) Shape {
+    float3 position;  // A triangle's first corner.
+    uint32_t instance;
+    float3 u;  // Area: the full edges. Triangle: the edges from its first corner.
+    uint32_t triangle;
+    float3 v;
+    float radius;  // Sun: one minus the cosine of its half angle.
+    float3 axis;   // Where it shines; a triangle's front.
+    float unused;
+  } shape;
+  struct alignas(16) Beam {
+    float edge;   // Spot: the cosine of its half angle. Area: the tangent of half its spread.
+    float slope;  // Spot: of the blend at its edge. Area: normalises the spread; 0 for none.
+    float unused[2];
+  } beam;
+};
+
+constexpr uint32_t kMaxLightTreeDepth = 32;
+constexpr uint32_t kLeafBit = 0x80000000U;
+
+// Bounds on where some emitters are, where they face and how bright they are, after Conty Estevez
+// and Kulla, "Importance Sampling of Many Lights with Adaptive Tree Splitting", 2018.
+struct alignas(16) LightNode {
+  float3 center;
+  float intensity;  // Irradiance at distance 1, head on.
+  float3 half_size;
+  uint32_t link;  // The first of two adjacent children, or kLeafBit and an emitter.
+  float3 axis;
+  float cos_facing;  // All normals are within this angle of the axis.
+  float cos_beam;    // All light leaves within this angle of a normal.
+  uint32_t two_sided;
+  uint32_t has_lamps;  // Rays can hit a lamp below it.
+  float radius_squared;
+};
+
+// A piecewise constant density over the sphere, in equirectangular cells.
+struct WorldMap {
+  const float* row_cdf;     // height + 1 values.
+  const float* column_cdf;  // width + 1 values for each row.
+  uint32_t width;           // 0 when the world is not sampled.
+  uint32_t height;
+};
+
+struct LightsView {
+  // Suns, then the world if it is sampled, then the emitters in the tree.
+  const Emitter* emitters;
+  const LightNode* tree;  // Null when it is empty.
+  const uint32_t* triangle_emitters;
+  uint32_t sun_count;
+  uint32_t distant_count;
+  uint32_t lamp_visibility;  // The kinds of ray that can hit some lamp in the tree.
+  uint32_t world_material;
+  uint32_t world_visibility;
+  WorldMap world_map;
+};
+
+}  // namespace kiln::kernel

@@ -1,0 +1,64 @@
+#pragma once
+
+#include "kernel/base/vector.h"
+
+namespace kiln::kernel {
+
+enum MaterialFlag : uint32_t {
+  kEmissive = 1,
+  kConstantEmission = 2,  // Material::emission is exact, so the emission program need not run.
+  kSampledFront = 4,
+  kSampledBack = 8,
+  kSeeThrough = 16,            // It may let shadow rays pass.
+  kConstantTransparency = 32,  // Material::transparency is exact.
+  kBumpCorrection = 64,
+};
+
+struct alignas(16) Material {
+  // Three slices of one graph, as places in SceneView::code.
+  struct alignas(16) Programs {
+    uint32_t surface;
+    uint32_t shadow;
+    uint32_t emission;
+    uint32_t flags;
+  } programs;
+  struct alignas(16) Emission {
+    float3 radiance;
+    float pass_index;
+  } emission;
+  struct alignas(16) Transparency {
+    float3 color;
+    uint32_t sort_key;  // Equal for materials that run the same instructions.
+  } transparency;
+};
+
+constexpr uint32_t kSortKeys = 256;
+
+enum class TexelFormat : uint32_t { Missing, Rgba8, Rgba16, RgbaHalf, RgbaFloat };
+
+struct alignas(16) Image {
+  const void* texels;
+  uint32_t width;
+  uint32_t height;
+  TexelFormat format;
+  uint32_t srgb;
+  uint32_t premultiplied;
+};
+
+// An instruction is an opcode, a word for each word of its node's inputs and a stack slot for each
+// word of its outputs, padded to whole CodeBlocks. An input word is a value, or a tagged slot.
+struct alignas(16) CodeBlock {
+  uint32_t words[4];
+};
+constexpr uint32_t kSlotTag = 0x7FA50000;  // A NaN that arithmetic never makes.
+constexpr uint32_t kShaderStackSize = 192;
+constexpr uint32_t kUnusedOutput = kNone;
+constexpr uint32_t kMaxInstructions = 1 << 16;
+
+enum ControlOpcode : uint32_t {
+  kOpEnd,
+  kOpSkipIfZero,  // Then a slot, and how many blocks to skip.
+  kFirstNodeOpcode,
+};
+
+}  // namespace kiln::kernel

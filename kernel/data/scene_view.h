@@ -1,0 +1,36 @@
+#pragma once
+
+#include "kernel/data/bvh.h"
+#include "kernel/data/geometry.h"
+#include "kernel/data/lights.h"
+#include "kernel/data/material.h"
+#include "kernel/data/settings.h"
+#include "kernel/data/tables.h"
+
+namespace kiln::kernel {
+
+// The whole scene as kernels see it. Pointers are the device's.
+struct SceneView {
+  BvhView bvh;
+  const TriangleNormals* normals;
+  const Instance* instances;
+  const Object* objects;
+  const Mesh* meshes;
+  const Attribute* attributes;  // `attribute_count` for each mesh.
+  uint32_t attribute_count;
+  uint32_t material_flags;  // The union over all surfaces.
+
+  const uint32_t* slot_materials;
+  const Material* materials;
+  const CodeBlock* code;
+  const float4* node_tables;
+  const Image* images;
+
+  LightsView lights;
+  Camera camera;
+  Integrator integrator;
+  const EnergyTables* energy;
+  const SobolTable* sobol;
+};
+
+}  // namespace kiln::kernel

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "kernel/base/transform.h"
+
+namespace kiln::kernel {
+
+constexpr uint32_t kFilterTableSize = 1024;
+
+struct Camera {
+  Transform to_world;  // Rigid; it looks along -Z.
+  Transform to_camera;
+  float2 corner;      // The frame's bottom left, in camera space (at depth 1 in perspective).
+  float2 pixel_size;  // In the same units.
+  float2 frame_size;
+  uint32_t orthographic;
+  float clip_start;
+  float clip_end;
+  float aperture_radius;
+  float focus_distance;
+  uint32_t blades;
+  float blade_rotation;
+  float inverse_ratio;
+  const float* filter_offsets;  // The pixel filter's inverse CDF, kFilterTableSize + 1 values.
+};
+
+constexpr uint32_t kMaxBounces = 1022;
+
+// A path goes on while no count exceeds its limit.
+struct Integrator {
+  uint32_t blender_version;
+  uint32_t seed;
+  uint32_t max_bounces;
+  uint32_t diffuse_bounces;
+  uint32_t glossy_bounces;
+  uint32_t transmission_bounces;
+  uint32_t transparent_path_limit;    // Reaching it ends a path.
+  uint32_t transparent_shadow_limit;  // The most surfaces that a path and its shadow ray may cross.
+  uint32_t min_bounces;
+  uint32_t min_transparent_bounces;
+  float clamp_direct;  // Of the sum of the channels.
+  float clamp_indirect;
+  float inverse_filter_glossy;  // 0 when it is off.
+  uint32_t reflective_caustics;
+  uint32_t refractive_caustics;
+  uint32_t transparent_film;
+  float transparent_glass_alpha;  // Glass up to this roughness shows the film; negative for none.
+};
+
+}  // namespace kiln::kernel

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "kernel/geometry/surface.h"
+
+namespace kiln::kernel {
+
+struct AttributeValue {
+  float4 value;  // A scalar fills x, y and z. Missing components are 0, and a missing w is 1.
+  uint32_t components;  // 0 when there is no such attribute.
+};
+
+KERNEL_FN float4 attribute_element(const Attribute& attribute, uint32_t index) {
+  const float* element = attribute.values + uint64_t(index) * attribute.components;
+  const float x = load(element);
+  if (attribute.components == 1) return {x, x, x, 1};
+  return {x, load(element + 1), attribute.components > 2 ? load(element + 2) : 0.0f,
+          attribute.components > 3 ? load(element + 3) : 1.0f};
+}
+
+KERNEL_FN AttributeValue read_attribute(const SceneView& scene, uint32_t id, uint32_t triangle,
+                                        uint32_t instance, float u, float v) {
+  if (triangle == kNone) return {};
+  const uint32_t mesh_index = load(&scene.instances[instance].surface.mesh);
+  const Attribute attribute = load(&scene.attributes[mesh_index * scene.attribute_count + id]);
+  if (attribute.values == nullptr) return {};
+
+  const Mesh& mesh = scene.meshes[mesh_index];
+  const uint32_t primitive = load(&scene.bvh.triangles[triangle].primitive);
+  uint3 at = {primitive, primitive, primitive};
+  if (attribute.domain == Domain::Face) {
+    const uint32_t* faces = load(&mesh.triangle_faces);
+    if (faces != nullptr) at.x = at.y = at.z = load(faces + primitive);
+  } else {
+    at = load(load(&mesh.triangle_corners) + primitive);
+  }
+  if (attribute.domain == Domain::Point) {
+    const uint32_t* vertices = load(&mesh.corner_vertices);
+    at = {load(vertices + at.x), load(vertices + at.y), load(vertices + at.z)};
+  }
+  return {interpolate(attribute_element(attribute, at.x), attribute_element(attribute, at.y),
+                      attribute_element(attribute, at.z), u, v),
+          attribute.components};
+}
+
+}  // namespace kiln::kernel

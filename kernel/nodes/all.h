@@ -1,0 +1,51 @@
+#pragma once
+
+#include "kernel/nodes/bsdf.h"
+#include "kernel/nodes/bump.h"
+#include "kernel/nodes/geometry.h"
+#include "kernel/nodes/image.h"
+#include "kernel/nodes/plumbing.h"
+#include "kernel/nodes/principled.h"
+#include "kernel/nodes/scene_info.h"
+
+namespace kiln::kernel {
+
+enum class Opcode : uint32_t {
+  kBeforeNodes = kFirstNodeOpcode - 1,
+#define OPERATION(function) function,
+#include "kernel/nodes/operations.def"
+};
+
+template <auto kFunction>
+using InputsOf = typename Signature<decltype(kFunction)>::In;
+template <auto kFunction>
+using OutputsOf = typename Signature<decltype(kFunction)>::Out;
+
+template <auto kFunction>
+constexpr bool kIsPure = requires(InputsOf<kFunction> in) {
+  kFunction(in);
+};
+template <auto kFunction>
+constexpr bool kIsPureEffect = requires(InputsOf<kFunction> in, Closures& out) {
+  kFunction(in, out);
+};
+template <auto kFunction>
+constexpr bool kReadsPoint = requires(InputsOf<kFunction> in, const ShadingPoint& point) {
+  kFunction(in, point);
+};
+
+template <auto kFunction>
+KERNEL_FN OutputsOf<kFunction> call_node(const InputsOf<kFunction>& in, const ShadingPoint& point,
+                                         Closures& closures) {
+  if constexpr (kIsPure<kFunction>) {
+    return kFunction(in);
+  } else if constexpr (kIsPureEffect<kFunction>) {
+    return kFunction(in, closures);
+  } else if constexpr (kReadsPoint<kFunction>) {
+    return kFunction(in, point);
+  } else {
+    return kFunction(in, point, closures);
+  }
+}
+
+}  // namespace kiln::kernel

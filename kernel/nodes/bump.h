@@ -1,0 +1,126 @@
+#pragma once
+
+// Nodes that turn the normal.
+
+#include "kernel/closure/closures.h"
+#include "kernel/geometry/attribute.h"
+#include "kernel/nodes/node.h"
+
+namespace kiln::kernel {
+
+// Two steps along the surface, a pixel wide. They are Cycles' axes: a bump finer than a pixel
+// looks different along others.
+KERNEL_FN Frame footprint_axes(const ShadingPoint& point) {
+  const float3 n = point.true_normal;
+  const float3 x = normalize_or(cross(splat(1), n), normalize(cross({-1, 1, 1}, n)));
+  return {x * point.footprint, cross(n, x) * point.footprint, n};
+}
+
+struct BumpOffsetsIn {
+  float filter_width;
+};
+struct BumpOffsetsOut {
+  Offset x, y;
+};
+
+KERNEL_FN BumpOffsetsOut bump_offsets(const BumpOffsetsIn& in, const ShadingPoint& point) {
+  const Frame axes = footprint_axes(point);
+  const float3 x = axes.x * in.filter_width;
+  const float3 y = axes.y * in.filter_width;
+  if (point.triangle == kNone) return {{x, 0, 0}, {y, 0, 0}};
+  const WorldTriangle triangle = world_triangle(point.scene, point.triangle, point.instance);
+  const float2 along_x = barycentric_step(triangle.edge_u, triangle.edge_v, x);
+  const float2 along_y = barycentric_step(triangle.edge_u, triangle.edge_v, y);
+  return {{x, along_x.x, along_x.y}, {y, along_y.x, along_y.y}};
+}
+
+struct BumpIn {
+  float3 normal;
+  float3 heights;  // Here, and at the two offsets.
+  float strength, distance, filter_width;
+  Switch invert;
+};
+
+// Mikkelsen, "Bump Mapping Unparametrized Surfaces on the GPU", 2010.
+KERNEL_FN VectorOut bump(const BumpIn& in, const ShadingPoint& point) {
+  if (point.footprint == 0) return {in.normal};
+  const Frame axes = footprint_axes(point);
+  const float3 x = axes.x / point.footprint;
+  const float3 y = axes.y / point.footprint;
+  const float3 gradient = cross(y, in.normal) * (in.heights.y - in.heights.x) +
+                          cross(in.normal, x) * (in.heights.z - in.heights.x);
+  const float area = dot(axes.z, in.normal);
+  const float distance = (in.invert.on != 0) != (area < 0) ? -in.distance : in.distance;
+  const float step = fabsf(area) * in.filter_width * point.footprint;
+  const float3 bumped = normalize_or(in.normal * step - gradient * distance, in.normal);
+  return {normalize_or(mix(in.normal, bumped, max(in.strength, 0.0f)), in.normal)};
+}
+
+struct HeightsIn {
+  float3 normal, here, at_x, at_y;
+};
+
+KERNEL_FN VectorOut displacement_heights(const HeightsIn& in) {
+  return {{dot(in.normal, in.here), dot(in.normal, in.at_x), dot(in.normal, in.at_y)}};
+}
+
+KERNEL_FN NoOutputs set_shading_normal(const VectorOut& in, const ShadingPoint&,
+                                       Closures& closures) {
+  closures.normal = in.vector;
+  return {};
+}
+
+NODE_MENU(DisplacementSpace, OBJECT, WORLD);
+struct DisplacementIn {
+  float height, midlevel, scale;
+  float3 normal;
+  DisplacementSpace space;
+};
+
+KERNEL_FN VectorOut displacement(const DisplacementIn& in, const ShadingPoint& point) {
+  float3 direction = in.normal;
+  if (in.space == DisplacementSpace::OBJECT && point.instance != kNone) {
+    direction = transform_direction(load(&point.scene.instances[point.instance].to_world),
+                                    normal_to_object(point.scene, point.instance, direction));
+  }
+  return {direction * ((in.height - in.midlevel) * in.scale)};
+}
+
+NODE_MENU(NormalSpace, TANGENT, OBJECT, WORLD, BLENDER_OBJECT, BLENDER_WORLD);
+NODE_MENU(NormalConvention, OPENGL, DIRECTX);
+struct NormalMapIn {
+  float3 color, normal;
+  float strength;
+  NormalSpace space;
+  NormalConvention convention;
+  AttributeRef tangents;
+};
+
+KERNEL_FN VectorOut normal_map(const NormalMapIn& in, const ShadingPoint& point) {
+  const SceneView& scene = point.scene;
+  const float side = point.backfacing ? -1.0f : 1.0f;
+  float3 stored = in.color * 2 - splat(1);
+  if (in.convention == NormalConvention::DIRECTX) stored.y = -stored.y;
+
+  if (in.space == NormalSpace::TANGENT) {
+    const AttributeValue tangent =
+        read_attribute(scene, in.tangents.id, point.triangle, point.instance, point.u, point.v);
+    if (tangent.components == 0) return {in.normal};
+    const TriangleNormals normals = load(&scene.normals[point.triangle]);
+    const float3 z = normals.smooth != 0
+                         ? smooth_normal(normals, point.u, point.v)
+                         : normal_to_object(scene, point.instance, point.true_normal * side);
+    const Frame frame = {xyz(tangent.value), cross(z, xyz(tangent.value)) * tangent.value.w, z};
+    const float3 local = frame.to_world({stored.x * in.strength, stored.y * in.strength,
+                                         mix(1.0f, stored.z, saturate(in.strength))});
+    return {normalize_or(normal_to_world(scene, point.instance, local) * side, in.normal)};
+  }
+
+  if (in.space >= NormalSpace::BLENDER_OBJECT) stored *= float3{1, -1, -1};
+  const bool in_object = in.space == NormalSpace::OBJECT || in.space == NormalSpace::BLENDER_OBJECT;
+  const float3 mapped =
+      normalize_or(normal_to_world(scene, in_object ? point.instance : kNone, stored), {});
+  return {normalize_or(mix(in.normal, mapped * side, max(in.strength, 0.0f)), in.normal)};
+}
+
+}  // namespace kiln::kernel

@@ -1,0 +1,126 @@
+#pragma once
+
+// The Geometry, Texture Coordinate and Tangent nodes: one operation for each output.
+
+#include "kernel/geometry/attribute.h"
+#include "kernel/nodes/node.h"
+
+namespace kiln::kernel {
+
+struct OffsetIn {
+  Offset offset;
+};
+
+KERNEL_FN VectorOut point_position(const OffsetIn& in, const ShadingPoint& point) {
+  return {point.position + in.offset.position};
+}
+KERNEL_FN VectorOut point_normal(const NoInputs&, const ShadingPoint& point) {
+  return {point.normal};
+}
+KERNEL_FN VectorOut point_true_normal(const NoInputs&, const ShadingPoint& point) {
+  return {point.true_normal};
+}
+KERNEL_FN VectorOut point_incoming(const NoInputs&, const ShadingPoint& point) {
+  return {point.incoming};
+}
+KERNEL_FN VectorOut point_parametric(const OffsetIn& in, const ShadingPoint& point) {
+  const float u = point.u + in.offset.u;
+  return {{1 - u - point.v - in.offset.v, u, 0}};
+}
+KERNEL_FN ValueOut point_backfacing(const NoInputs&, const ShadingPoint& point) {
+  return {point.backfacing ? 1.0f : 0.0f};
+}
+
+struct AttributeIn {
+  Offset offset;
+  AttributeRef attribute;
+};
+struct AttributeOut {
+  float3 vector;
+  float value;
+  float alpha;
+};
+
+KERNEL_FN AttributeOut point_attribute(const AttributeIn& in, const ShadingPoint& point) {
+  const SceneView& scene = point.scene;
+  const float u = point.u + in.offset.u;
+  const float v = point.v + in.offset.v;
+  const AttributeValue found =
+      read_attribute(scene, in.attribute.id, point.triangle, point.instance, u, v);
+  float3 vector = xyz(found.value);
+  if (found.components == 0 && in.attribute.id == kGenerated) {
+    vector = point_to_object(scene, point.instance, point.position + in.offset.position);
+    if (point.triangle != kNone) {
+      const Mesh& mesh = scene.meshes[load(&scene.instances[point.instance].surface.mesh)];
+      vector = vector * load(&mesh.generated_scale) + load(&mesh.generated_offset);
+    }
+  }
+  const bool on_lamp = point.triangle == kNone && point.instance != kNone;
+  if (on_lamp && in.attribute.id == kDefaultUv) vector = {1 - u - v, u, 0};
+  return {vector, found.components == 2 ? vector.x : average(vector), found.value.w};
+}
+
+KERNEL_FN VectorOut object_position(const VectorOut& in, const ShadingPoint& point) {
+  return {point_to_object(point.scene, point.instance, in.vector)};
+}
+
+KERNEL_FN VectorOut object_normal(const VectorOut& in, const ShadingPoint& point) {
+  return {normal_to_object(point.scene, point.instance, in.vector)};
+}
+
+// The world is seen from the camera, whatever ray reaches it.
+KERNEL_FN float3 to_camera_space(const ShadingPoint& point, float3 position) {
+  const Transform& to_camera = point.scene.camera.to_camera;
+  return point.instance == kNone ? transform_direction(to_camera, position)
+                                 : transform_point(to_camera, position);
+}
+
+// Shaders see a camera that looks along +Z.
+KERNEL_FN VectorOut camera_position(const VectorOut& in, const ShadingPoint& point) {
+  return {to_camera_space(point, in.vector) * float3{1, 1, -1}};
+}
+
+KERNEL_FN VectorOut window_position(const VectorOut& in, const ShadingPoint& point) {
+  const Camera& camera = point.scene.camera;
+  float3 seen = to_camera_space(point, in.vector);
+  if (camera.orthographic == 0) {
+    seen = safe_divide(seen, splat(-seen.z));
+  } else if (point.instance == kNone && (point.path_flags & kCameraRay) != 0) {
+    seen = {point.u, point.v, 0};
+  }
+  return {{(seen.x - camera.corner.x) / camera.frame_size.x,
+           (seen.y - camera.corner.y) / camera.frame_size.y, 0}};
+}
+
+KERNEL_FN VectorOut reflection_direction(const VectorOut& in, const ShadingPoint& point) {
+  return {point.instance == kNone ? point.incoming : reflect(point.incoming, in.vector)};
+}
+
+NODE_MENU(TangentAxis, X, Y, Z);
+struct RadialTangentIn {
+  float3 generated, normal;
+  TangentAxis axis;
+};
+
+KERNEL_FN float3 surface_tangent(const ShadingPoint& point, float3 local, float3 normal) {
+  const float3 tangent = normal_to_world(point.scene, point.instance, local);
+  return cross(normal, normalize_or(cross(tangent, normal), {}));
+}
+
+KERNEL_FN VectorOut radial_tangent(const RadialTangentIn& in, const ShadingPoint& point) {
+  const float3 at = in.generated - splat(0.5f);
+  float3 around = {-at.y, at.x, 0};
+  if (in.axis == TangentAxis::X) around = {0, -at.z, at.y};
+  if (in.axis == TangentAxis::Y) around = {-at.z, 0, at.x};
+  return {surface_tangent(point, around, in.normal)};
+}
+
+struct UvTangentIn {
+  float3 normal, tangent;
+};
+
+KERNEL_FN VectorOut uv_tangent(const UvTangentIn& in, const ShadingPoint& point) {
+  return {surface_tangent(point, in.tangent, in.normal)};
+}
+
+}  // namespace kiln::kernel

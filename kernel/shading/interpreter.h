@@ -1,0 +1,53 @@
+#pragma once
+
+#include "kernel/data/launch.h"
+#include "kernel/nodes/all.h"
+
+namespace kiln::kernel {
+
+KERNEL_FN uint32_t read_operand(uint32_t word, const uint32_t* stack) {
+  return word - kSlotTag < kShaderStackSize ? stack[word - kSlotTag] : word;
+}
+
+// Runs one instruction, and returns its length in blocks.
+template <auto kFunction>
+KERNEL_FN uint32_t execute(const CodeBlock& first, const CodeBlock* code, uint32_t* stack,
+                           const ShadingPoint& point, Closures& closures) {
+  using Shape = Signature<decltype(kFunction)>;
+  const auto word = [&](uint32_t index) {
+    return index < 4 ? first.words[index] : load(code + index / 4).words[index % 4];
+  };
+
+  WordArray<Shape::kInWords> in;
+  KERNEL_UNROLL
+  for (uint32_t i = 0; i < Shape::kInWords; ++i) in.at[i] = read_operand(word(1 + i), stack);
+  const auto out = bit_cast<WordArray<Shape::kOutWords>>(
+      call_node<kFunction>(bit_cast<typename Shape::In>(in), point, closures));
+  KERNEL_UNROLL
+  for (uint32_t i = 0; i < Shape::kOutWords; ++i) {
+    const uint32_t slot = word(1 + Shape::kInWords + i);
+    if (slot != kUnusedOutput) stack[slot] = out.at[i];
+  }
+  return (Shape::kInWords + Shape::kOutWords + 4) / 4;
+}
+
+KERNEL_FN void run_program(uint32_t start, const ShadingPoint& point, Closures& closures,
+                           Counters* counters) {
+  uint32_t stack[kShaderStackSize];
+  const CodeBlock* code = point.scene.code + start;
+  for (uint32_t step = 0; step < kMaxInstructions; ++step) {
+    const CodeBlock first = load(code);
+    switch (first.words[0]) {
+      case kOpSkipIfZero: code += as_float(stack[first.words[1]]) == 0 ? first.words[2] : 1; break;
+#define OPERATION(function)                                          \
+  case uint32_t(Opcode::function):                                   \
+    code += execute<&function>(first, code, stack, point, closures); \
+    break;
+#include "kernel/nodes/operations.def"
+      default: return;
+    }
+  }
+  atomic_or(&counters->faults, kInstructionLimit);
+}
+
+}  // namespace kiln::kernel
