@@ -49,8 +49,9 @@ kernel::Material describe(const scene::Material& material,
   if (!is_zero(radiance))
     flags |= kernel::kEmissive | sampled_sides(material.emission_sampling, radiance);
   if (emission.constant || is_zero(radiance)) flags |= kernel::kConstantEmission;
-  if (material.transparent_shadow && (!shadow.constant || !is_zero(transparency)))
-    flags |= kernel::kSeeThrough;
+  if (!shadow.constant || !is_zero(shadow.closures.transparency)) {
+    flags |= kernel::kTransparent | (material.transparent_shadow ? kernel::kSeeThrough : 0U);
+  }
   if (shadow.constant) flags |= kernel::kConstantTransparency;
   if (material.bump_map_correction) flags |= kernel::kBumpCorrection;
   return {{0, 0, 0, flags}, {radiance, static_cast<float>(material.pass_index)}, {transparency, 0}};

@@ -9,7 +9,8 @@ constexpr float kLobeCutoff = 1e-5f;  // Weaker lobes are dropped.
 
 // What a program leaves behind.
 struct Closures {
-  Lobe* lobes = nullptr;  // Room for kMaxLobes; null when scattering is of no interest.
+  Lobe* lobes = nullptr;
+  uint32_t room = 0;  // kMaxLobes, or 0 when scattering is of no interest.
   uint32_t count = 0;
   uint32_t noise = 0;
   float min_alpha = 0;  // Filter Glossy's blur.
@@ -19,7 +20,7 @@ struct Closures {
   float holdout = 0;
 
   KERNEL_FN void add(const Lobe& lobe) {
-    if (lobes == nullptr || !(lobe.share.sample_weight > 0)) return;
+    if (room == 0 || !(lobe.share.sample_weight > 0)) return;
     Lobe::Share share = lobe.share;
     uint32_t place = count;
     if (count < kMaxLobes) {

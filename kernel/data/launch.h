@@ -49,9 +49,9 @@ struct Queues {
   PathQueue paths;
   PathQueue next_paths;
   Hit* hits;
-  uint32_t* hit_instances;
-  uint16_t* sort_keys;  // kSkipShading where there is nothing to shade.
-  uint32_t* surfaces;   // The paths to shade, by material.
+  uint32_t* hit_instances;  // kNone for a miss.
+  uint16_t* sort_keys;      // kSkipShading where there is nothing to shade.
+  uint32_t* surfaces;       // The paths to shade, by material.
   ShadowQueue shadows;
   uint32_t* veiled_shadows;
   EmitterJob* emitter_jobs;

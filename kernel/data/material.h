@@ -12,6 +12,7 @@ enum MaterialFlag : uint32_t {
   kSeeThrough = 16,            // It may let shadow rays pass.
   kConstantTransparency = 32,  // Material::transparency is exact.
   kBumpCorrection = 64,
+  kTransparent = 128,  // It may let paths pass.
 };
 
 struct alignas(16) Material {

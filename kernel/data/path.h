@@ -84,7 +84,7 @@ struct alignas(16) PathFootprint {
 
 struct alignas(16) Hit {
   float t, u, v;
-  uint32_t triangle;  // kNone for a miss.
+  uint32_t triangle;
 };
 
 struct alignas(16) ShadowLight {

@@ -18,7 +18,7 @@ KERNEL_FN uint32_t scramble_upwards(uint32_t bits, uint32_t seed) {
 }
 
 // Each use takes four dimensions that are stratified together.
-enum class SampleUse : uint32_t { Camera, Light, Scatter, Count };
+enum class SampleUse : uint32_t { Camera, Light, Scatter };
 
 struct Sampler {
   const SobolTable* table;
@@ -40,11 +40,6 @@ struct Sampler {
     const uint32_t zw = low.zw ^ high.zw;
     return {scrambled(xy & 0xFFFF, key + 1), scrambled(xy >> 16, key + 2),
             scrambled(zw & 0xFFFF, key + 3), scrambled(zw >> 16, key + 4)};
-  }
-
-  // Unstratified bits, for choices that are made an unknown number of times.
-  KERNEL_FN uint32_t noise(uint32_t vertex) const {
-    return mix_bits(mix_bits(seed ^ reversed_index) + vertex);
   }
 
  private:

@@ -1,0 +1,54 @@
+#pragma once
+
+// Cycles' rules for counting, ending and weighing paths.
+
+#include "kernel/base/packing.h"
+#include "kernel/data/path.h"
+#include "kernel/data/settings.h"
+#include "kernel/light/selection.h"
+
+namespace kiln::kernel {
+
+KERNEL_FN uint32_t vertex_number(Bounces bounces) {
+  return bounces.total() + bounces.transparent();
+}
+
+// The probability that Russian roulette lets a path scatter at its next surface.
+KERNEL_FN float survival(const Integrator& integrator, uint32_t flags, Bounces bounces,
+                         float3 throughput) {
+  const bool exempt = (flags & kPassedThrough) != 0
+                          ? bounces.transparent() <= integrator.min_transparent_bounces + 1
+                          : bounces.total() <= integrator.min_bounces + 1;
+  return exempt ? 1.0f : min(sqrtf(largest(abs(throughput))), 1.0f);
+}
+
+KERNEL_FN void pass_through(const Integrator& integrator, uint32_t& flags, Bounces& bounces) {
+  bounces.overall += Bounces::kOneTransparent;
+  flags |= kPassedThrough;
+  if (bounces.transparent() >= integrator.transparent_path_limit) flags |= kLastSurface;
+}
+
+// `event` holds the new ray's kind, kReflected and kSingular.
+KERNEL_FN void count_bounce(const Integrator& integrator, uint32_t event, uint32_t& flags,
+                            Bounces& bounces) {
+  flags =
+      (flags & (kSeesFilm | kNeedsGuides)) | event | ((event & kSingular) != 0 ? kUnsampled : 0U);
+  bounces.overall += 1;
+  if ((event & kTransmissionRay) != 0) {
+    bounces.by_kind += Bounces::kOneTransmission;
+  } else {
+    bounces.by_kind += (event & kDiffuseRay) != 0 ? Bounces::kOneDiffuse : Bounces::kOneGlossy;
+  }
+  if (bounces.total() > integrator.max_bounces || bounces.diffuse() > integrator.diffuse_bounces ||
+      bounces.glossy() > integrator.glossy_bounces ||
+      bounces.transmission() > integrator.transmission_bounces) {
+    flags |= kLastBounce;
+  }
+}
+
+// The receiver that a ray's origin was, when it took its light sample.
+KERNEL_FN Receiver receiver_of(float3 origin, uint32_t packed_normal, uint32_t flags) {
+  return {origin, unpack_direction(packed_normal), (flags & kBothSides) != 0};
+}
+
+}  // namespace kiln::kernel

@@ -1,0 +1,93 @@
+#pragma once
+
+#include "kernel/film/film.h"
+#include "kernel/geometry/texture.h"
+#include "kernel/shading/interpreter.h"
+#include "kernel/stages/stage.h"
+
+namespace kiln::kernel::stages {
+
+// Runs the emission program of a lamp, a mesh light or the world, for light that is known to
+// arrive.
+struct shade_emitter {
+  static KERNEL_FN uint32_t count(const Launch& launch) {
+    return launch.queues.counters->emitter_jobs;
+  }
+
+  static KERNEL_FN void run(const Launch& launch, uint32_t item) {
+    const SceneView& scene = launch.scene;
+    const EmitterJob job = load(launch.queues.emitter_jobs + item);
+    const ShadingPoint point = point_on_emitter(scene, job);
+    Closures closures;
+    run_program(load(&scene.materials[point.material].programs.emission), point, closures,
+                launch.queues.counters);
+    const uint32_t scatterings = job.bounces.total() + ((job.flags & kLightSample) != 0 ? 1 : 0);
+    add_light(launch.film, scene.integrator, job.pixel, job.weight * closures.emission,
+              scatterings);
+  }
+
+ private:
+  static KERNEL_FN ShadingPoint point_on_emitter(const SceneView& scene, const EmitterJob& job) {
+    const float3 direction = job.end.direction;
+    const uint32_t index = job.emitter;
+    if (index == kNone || load(&scene.lights.emitters[index].head.kind) == EmitterKind::World) {
+      // An orthographic camera's window coordinates need to know where the ray started.
+      const float3 seen = transform_point(scene.camera.to_camera, job.start.origin);
+      return {scene,      direction,   -direction, -direction,
+              -direction, seen.x,      seen.y,     kLargest,
+              0,          kNone,       kNone,      scene.lights.world_material,
+              job.flags,  job.bounces, false};
+    }
+
+    const Emitter emitter = load(scene.lights.emitters + index);
+    const Emitter::Shape& shape = emitter.shape;
+    const float3 position = job.start.origin + direction * job.end.t_max;
+    if (emitter.head.kind == EmitterKind::Triangle) {
+      const float2 at = barycentric_step(shape.u, shape.v, position - shape.position);
+      return surface_at(scene, {job.end.t_max, at.x, at.y, shape.triangle}, shape.instance,
+                        direction, job.flags, job.bounces, 0)
+          .point;
+    }
+
+    const bool is_sun = emitter.head.kind == EmitterKind::Sun;
+    float3 normal = emitter.head.kind == EmitterKind::Area ? shape.axis : -direction;
+    if ((emitter.head.flags & kSphere) != 0)
+      normal = normalize_or(position - shape.position, normal);
+    const float2 uv = lamp_coordinates(scene, emitter, position, normal, direction);
+    return {scene,
+            is_sun ? -direction : position,
+            normal,
+            normal,
+            -direction,
+            uv.y,
+            1 - uv.x - uv.y,
+            job.end.t_max,
+            0,
+            kNone,
+            shape.instance,
+            emitter.source.material,
+            job.flags & kLightSample,
+            job.bounces,
+            false};
+  }
+
+  // What the UV output gives on a lamp.
+  static KERNEL_FN float2 lamp_coordinates(const SceneView& scene, const Emitter& lamp,
+                                           float3 position, float3 normal, float3 direction) {
+    const Emitter::Shape& shape = lamp.shape;
+    if (lamp.head.kind == EmitterKind::Area) {
+      return barycentric_step(shape.u, shape.v, position - shape.position) + float2{0.5f, 0.5f};
+    }
+    const Transform to_object = load(&scene.instances[shape.instance].to_object);
+    if (lamp.head.kind == EmitterKind::Point) {
+      const float3 local = transform_direction(to_object, normal);
+      return direction_to_equirectangular({local.y, local.x, local.z});
+    }
+    const float3 local = transform_direction(to_object, -direction);
+    float scale = safe_divide(lamp.beam.edge, -local.z * sine_from_cosine(lamp.beam.edge));
+    if (lamp.head.kind == EmitterKind::Sun) scale = safe_divide(1, sqrtf(2 * shape.radius));
+    return {0.5f + local.x * scale / 2, 0.5f + local.y * scale / 2};
+  }
+};
+
+}  // namespace kiln::kernel::stages

@@ -1,0 +1,67 @@
+#pragma once
+
+#include "kernel/shading/interpreter.h"
+#include "kernel/stages/shadow_query.h"
+
+namespace kiln::kernel::stages {
+
+// Traces a veiled shadow ray again, and multiplies the transparency of all that it crosses. The
+// order does not matter, so the hits need no sorting.
+struct shade_shadow {
+  struct Query : ShadowRay {
+    Hit hit = {};
+    uint32_t hit_instance = kNone;
+
+    KERNEL_FN bool meet(const TriangleCrossing& crossing, uint32_t triangle, uint32_t instance,
+                        uint32_t, float& t_max) {
+      if (is_target(triangle, crossing.t, t_max)) return false;
+      hit = {crossing.t, crossing.u, crossing.v, triangle};
+      hit_instance = instance;
+      return false;
+    }
+  };
+
+  static KERNEL_FN uint32_t count(const Launch& launch) {
+    return launch.queues.counters->veiled_shadows;
+  }
+
+  static KERNEL_FN void run(const Launch& launch, uint32_t rank) {
+    const BvhView& bvh = launch.scene.bvh;
+    Query query = {{launch, load(launch.queues.veiled_shadows + rank)}};
+    TraversalStack stack;
+    Traversal traversal;
+    traversal.begin(query);
+    float3 transmittance = splat(1);
+    for (uint32_t crossed = 1;; ++crossed) {
+      query.hit_instance = kNone;
+      while (query.hit_instance == kNone) {
+        if (traversal.has_triangles()) {
+          traversal.visit_triangle(bvh, query);
+        } else if (traversal.has_nodes()) {
+          traversal.visit_node(bvh, query, stack, launch.queues.counters);
+        } else {
+          return query.deliver(transmittance);
+        }
+      }
+      if (!query.may_cross(crossed)) return;
+      transmittance *= transparency(launch, query);
+      if (is_zero(transmittance)) return;
+    }
+  }
+
+  static KERNEL_FN float3 transparency(const Launch& launch, const Query& query) {
+    const SceneView& scene = launch.scene;
+    const Material& material =
+        scene.materials[material_of(scene, query.hit.triangle, query.hit_instance)];
+    const Material::Programs programs = load(&material.programs);
+    if ((programs.flags & kConstantTransparency) != 0) return load(&material.transparency).color;
+    const SurfaceHit surface =
+        surface_at(scene, query.hit, query.hit_instance, query.end().direction, kShadowRay,
+                   query.target().bounces, 0);
+    Closures closures;
+    run_program(programs.shadow, surface.point, closures, launch.queues.counters);
+    return saturate(closures.transparency);
+  }
+};
+
+}  // namespace kiln::kernel::stages

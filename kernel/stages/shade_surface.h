@@ -1,0 +1,40 @@
+#pragma once
+
+#include "kernel/shading/interpreter.h"
+#include "kernel/stages/scatter.h"
+
+namespace kiln::kernel::stages {
+
+struct shade_surface {
+  static KERNEL_FN uint32_t count(const Launch& launch) { return launch.queues.counters->surfaces; }
+
+  static KERNEL_FN void run(const Launch& launch, uint32_t rank) {
+    const SceneView& scene = launch.scene;
+    const Queues& queues = launch.queues;
+    const uint32_t item = load(queues.surfaces + rank);
+    const Hit hit = load(queues.hits + item);
+    const PathHistory history = load(queues.paths.history + item);
+    const PathFootprint footprint = load(queues.paths.footprint + item);
+    const RaySource source = load(queues.paths.source + item);
+    const SurfaceHit surface = surface_at(
+        scene, hit, load(queues.hit_instances + item), load(queues.paths.end + item).direction,
+        source.flags, history.bounces, footprint.width + footprint.spread * hit.t);
+
+    Lobe lobes[kMaxLobes];
+    Closures closures;
+    closures.lobes = lobes;
+    closures.room = (source.flags & (kLastBounce | kLastSurface)) != 0 ? 0 : kMaxLobes;
+    closures.normal = surface.point.normal;
+    closures.noise = (source.pixel * 0x9E3779B9U + history.sample) * 0x85EBCA6BU + as_uint(hit.u) +
+                     scene.integrator.seed;
+    const float sharpness = scene.integrator.inverse_filter_glossy * history.min_pdf;
+    if (scene.integrator.inverse_filter_glossy > 0 && sharpness < 1)
+      closures.min_alpha = sqrtf(1 - sharpness) / 2;
+
+    run_program(load(&scene.materials[surface.point.material].programs.surface), surface.point,
+                closures, queues.counters);
+    Scattering(launch, item, surface, closures).run();
+  }
+};
+
+}  // namespace kiln::kernel::stages

@@ -1,0 +1,95 @@
+#pragma once
+
+#include "kernel/stages/stage.h"
+
+namespace kiln::kernel::stages {
+
+// Lists the paths to shade so that a warp runs one program. Each run of paths is sorted on its own,
+// by one block in shared memory: that needs no pass over the whole queue, and keeps neighbours
+// together for the caches.
+struct sort_surfaces {
+#ifdef __CUDACC__
+  static KERNEL_FN void run(const Launch& launch) {
+    constexpr uint32_t kPerThread = 16;
+    __shared__ uint32_t places[kSortKeys];
+    const Queues& queues = launch.queues;
+    const uint32_t count = queues.counters->paths;
+    const uint32_t lane = threadIdx.x % kWarpSize;
+
+    constexpr uint32_t kRun = KILN_THREADS * kPerThread;
+    for (uint32_t first = blockIdx.x * kRun; first < count; first += gridDim.x * kRun) {
+      for (uint32_t key = threadIdx.x; key < kSortKeys; key += KILN_THREADS) places[key] = 0;
+      __syncthreads();
+
+      uint32_t ranks[kPerThread];  // The key, and in the high half the rank among that key's paths.
+      KERNEL_UNROLL
+      for (uint32_t i = 0; i < kPerThread; ++i) {
+        const uint32_t item = first + i * KILN_THREADS + threadIdx.x;
+        ranks[i] = item < count ? queues.sort_keys[item] : kSkipShading;
+      }
+      KERNEL_UNROLL
+      for (uint32_t& key : ranks) {
+        const uint32_t peers = __match_any_sync(kNone, key);
+        uint32_t base = 0;
+        if (lane == highest_bit(peers) && key != kSkipShading)
+          base = atomicAdd(&places[key], bit_count(peers));
+        key |=
+            (__shfl_sync(kNone, base, highest_bit(peers)) + bit_count(peers & ((1U << lane) - 1)))
+            << 16;
+      }
+      __syncthreads();
+
+      if (threadIdx.x < kWarpSize) count_to_places(places, &queues.counters->surfaces);
+      __syncthreads();
+
+      KERNEL_UNROLL
+      for (uint32_t i = 0; i < kPerThread; ++i) {
+        const uint32_t key = ranks[i] & 0xFFFF;
+        if (key == kSkipShading) continue;
+        queues.surfaces[places[key] + (ranks[i] >> 16)] = first + i * KILN_THREADS + threadIdx.x;
+      }
+      __syncthreads();
+    }
+  }
+
+  // One warp turns each key's count into its first place in the queue.
+  static KERNEL_FN void count_to_places(uint32_t* places, uint32_t* queue_size) {
+    constexpr uint32_t kKeysPerLane = kSortKeys / kWarpSize;
+    uint32_t* own = places + threadIdx.x * kKeysPerLane;
+    uint32_t own_total = 0;
+    for (uint32_t i = 0; i < kKeysPerLane; ++i) own_total += own[i];
+    uint32_t up_to_own = own_total;
+    for (uint32_t step = 1; step < kWarpSize; step *= 2) {
+      const uint32_t earlier = __shfl_up_sync(kNone, up_to_own, step);
+      if (threadIdx.x >= step) up_to_own += earlier;
+    }
+    const uint32_t start = threadIdx.x == kWarpSize - 1 ? atomicAdd(queue_size, up_to_own) : 0;
+    uint32_t place = __shfl_sync(kNone, start, kWarpSize - 1) + up_to_own - own_total;
+    for (uint32_t i = 0; i < kKeysPerLane; ++i) {
+      const uint32_t paths = own[i];
+      own[i] = place;
+      place += paths;
+    }
+  }
+#else
+  static KERNEL_FN void run(const Launch& launch) {
+    const Queues& queues = launch.queues;
+    Counters& counters = *queues.counters;
+    uint32_t places[kSortKeys] = {};
+    for (uint32_t item = 0; item < counters.paths; ++item) {
+      if (queues.sort_keys[item] != kSkipShading) ++places[queues.sort_keys[item]];
+    }
+    for (uint32_t& place : places) {
+      const uint32_t paths = place;
+      place = counters.surfaces;
+      counters.surfaces += paths;
+    }
+    for (uint32_t item = 0; item < counters.paths; ++item) {
+      if (queues.sort_keys[item] != kSkipShading)
+        queues.surfaces[places[queues.sort_keys[item]]++] = item;
+    }
+  }
+#endif
+};
+
+}  // namespace kiln::kernel::stages

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "kernel/stages/stage.h"
+#include "kernel/trace/traversal.h"
+
+namespace kiln::kernel::stages {
+
+struct trace_closest {
+  struct Query {
+    const Queues& queues;
+    uint32_t item = 0;
+    uint32_t ray_kind = 0;
+
+    KERNEL_FN RayStart start() const { return load(queues.paths.start + item); }
+    KERNEL_FN RayEnd end() const { return load(queues.paths.end + item); }
+    KERNEL_FN RaySource source() const { return load(queues.paths.source + item); }
+    KERNEL_FN uint32_t visibility() const { return ray_kind; }
+
+    KERNEL_FN void open(uint32_t next) {
+      item = next;
+      ray_kind = ray_visibility(source().flags);
+      queues.hit_instances[item] = kNone;
+    }
+
+    // Writing each nearer hit at once is cheaper than the registers that would hold it.
+    KERNEL_FN bool meet(const TriangleCrossing& crossing, uint32_t triangle, uint32_t instance,
+                        uint32_t, float& t_max) const {
+      t_max = crossing.t;
+      queues.hits[item] = {crossing.t, crossing.u, crossing.v, triangle};
+      queues.hit_instances[item] = instance;
+      return false;
+    }
+
+    KERNEL_FN void close() const {}
+  };
+
+  static KERNEL_FN void run(const Launch& launch) {
+    Counters* counters = launch.queues.counters;
+    trace_queue(launch.scene.bvh, Query{launch.queues}, counters->paths, &counters->paths_taken,
+                counters);
+  }
+};
+
+}  // namespace kiln::kernel::stages

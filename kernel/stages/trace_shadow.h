@@ -1,0 +1,42 @@
+#pragma once
+
+#include "kernel/stages/shadow_query.h"
+
+namespace kiln::kernel::stages {
+
+// Takes unblocked light straight to the film. Rays that cross only transparent surfaces are left
+// to shade_shadow.
+struct trace_shadow {
+  struct Query : ShadowRay {
+    enum State : uint32_t { kClear, kVeiled, kBlocked } state = kClear;
+
+    KERNEL_FN void open(uint32_t next) {
+      item = next;
+      state = kClear;
+    }
+
+    KERNEL_FN bool meet(const TriangleCrossing& crossing, uint32_t triangle, uint32_t instance,
+                        uint32_t slot, float& t_max) {
+      if (is_target(triangle, crossing.t, t_max)) return false;
+      const SceneView& scene = launch.scene;
+      const bool see_through = (scene.material_flags & kSeeThrough) != 0 &&
+                               (material_flags(scene, material(instance, slot)) & kSeeThrough) != 0;
+      state = see_through ? kVeiled : kBlocked;
+      return !see_through;
+    }
+
+    KERNEL_FN void close() const {
+      const Queues& queues = launch.queues;
+      if (state == kClear) deliver(splat(1));
+      if (state == kVeiled) queues.veiled_shadows[append(&queues.counters->veiled_shadows)] = item;
+    }
+  };
+
+  static KERNEL_FN void run(const Launch& launch) {
+    Counters* counters = launch.queues.counters;
+    trace_queue(launch.scene.bvh, Query{{launch}}, counters->shadows, &counters->shadows_taken,
+                counters);
+  }
+};
+
+}  // namespace kiln::kernel::stages
