@@ -41,7 +41,7 @@ def has_nvidia_driver() -> bool:
 
 
 def render(build: Path) -> None:
-    if has_nvidia_driver() and not toolbox.output_of(build / "bin/kiln", "doctor"):
+    if has_nvidia_driver() and not toolbox.output_of(build / "bin/kiln", "doctor", "--require-gpu"):
         toolbox.nvrtc("nvrtc-12")  # It suits every driver that Kiln does.
     script = style.ROOT / "build_files/render_picture.py"
     command: list[str | Path]

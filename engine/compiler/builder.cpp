@@ -121,6 +121,13 @@ unsigned compile_job_count(unsigned cores, uint64_t free_bytes) {
   return unsigned(std::clamp<uint64_t>(free_bytes / kCompilerBudgetBytes, 1, cores));
 }
 
+void fill_gaps(std::vector<CompiledKernel>& kernels, std::vector<CompiledKernel> compiled) {
+  auto next = compiled.begin();
+  for (CompiledKernel& kernel : kernels) {
+    if (kernel.image.empty()) kernel = std::move(*next++);
+  }
+}
+
 std::vector<CompiledKernel> compile_kernels(const Setup& setup, const Nvrtc& nvrtc,
                                             const std::vector<Recipe>& recipes,
                                             const KernelDone& on_done,
@@ -164,11 +171,7 @@ std::vector<CompiledKernel> cached_kernels(const Setup& setup, const Nvrtc& nvrt
     tell();
   };
   tell();
-  std::vector<CompiledKernel> compiled = make_all(setup, missing, make, on_done, stop);
-  auto next = compiled.begin();
-  for (CompiledKernel& kernel : kernels) {
-    if (kernel.image.empty()) kernel = std::move(*next++);
-  }
+  fill_gaps(kernels, make_all(setup, missing, make, on_done, stop));
   return kernels;
 }
 

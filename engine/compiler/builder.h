@@ -17,6 +17,9 @@ Recipe make_recipe(const Setup& setup, const Nvrtc& nvrtc, kernel::Stage stage, 
 // How many compiles fit: one for each core, as far as the memory goes, and at least one.
 unsigned compile_job_count(unsigned cores, uint64_t free_bytes);
 
+// Puts `compiled`, in order, into the places of `kernels` that have no image.
+void fill_gaps(std::vector<CompiledKernel>& kernels, std::vector<CompiledKernel> compiled);
+
 // Called on the caller's thread with each kernel as it is finished.
 using KernelDone = std::function<void(const CompiledKernel&)>;
 

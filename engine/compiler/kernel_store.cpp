@@ -9,13 +9,13 @@
 namespace kiln::compiler {
 
 std::string why_no_kernels(const GpuTarget& target) try {
-  return plan_kernels(Setup::from_environment(), target, all_stages()).why_impossible;
+  return plan_kernels(Setup::current(), target, all_stages()).why_impossible;
 } catch (const Error& error) {
   return error.what();
 }
 
 KernelState kernel_state(const GpuTarget& target) try {
-  return kernel_state(Setup::from_environment(), target);
+  return kernel_state(Setup::current(), target);
 } catch (const Error& error) {
   return {false, error.what()};
 }
@@ -41,7 +41,7 @@ std::vector<KernelBinary> load_kernels(const GpuTarget& target,
                                        const std::vector<kernel::Stage>& stages,
                                        const std::function<void(const std::string&)>& status,
                                        const std::stop_token& stop) {
-  return load_kernels(Setup::from_environment(), target, stages, status, stop);
+  return load_kernels(Setup::current(), target, stages, status, stop);
 }
 
 std::vector<KernelBinary> load_kernels(const Setup& setup, const GpuTarget& target,

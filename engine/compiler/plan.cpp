@@ -33,8 +33,7 @@ Plan plan_kernels(const Setup& setup, const GpuTarget& target,
   Plan plan;
   for (size_t index = 0; index < stages.size(); ++index) {
     const kernel::Stage stage = stages[index];
-    const LaunchSettings settings = tuning.apply(default_settings(target.architecture, stage),
-                                                 target.architecture, stage, setup.source.digest());
+    const LaunchSettings settings = tuned_settings(setup, tuning, target.architecture, stage);
     CompiledKernel* ready = shipped.empty() ? nullptr : &shipped[index];
     const bool is_as_wanted = ready && ready->recipe.threads == settings.threads &&
                               ready->recipe.max_registers == settings.max_registers;

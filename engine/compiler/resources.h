@@ -9,9 +9,8 @@
 
 namespace kiln::compiler {
 
-// What compiling may cost: one compiler process, and all kernels for one architecture.
+// What compiling may cost in one process.
 inline constexpr uint64_t kCompilerBudgetBytes = 700'000'000;
-inline constexpr double kCompileBudgetSeconds = 90;
 
 // What one thread of a kernel uses, the functions that it calls included.
 struct Resources {

@@ -1,5 +1,6 @@
 #include "engine/compiler/setup.h"
 
+#include <atomic>
 #include <charconv>
 
 #include "engine/base/error.h"
@@ -12,6 +13,8 @@ namespace kiln::compiler {
 namespace {
 
 namespace fs = std::filesystem;
+
+std::atomic<const Setup*> overriding_setup;
 
 std::optional<uint32_t> number_from_environment(const char* name) {
   const std::string text = environment_variable(name);
@@ -50,7 +53,16 @@ Setup Setup::from_environment() {
   return setup;
 }
 
+Setup Setup::current() {
+  const Setup* chosen = overriding_setup;
+  return chosen ? *chosen : from_environment();
+}
+
+SetupOverride::SetupOverride(const Setup& setup) { overriding_setup = &setup; }
+SetupOverride::~SetupOverride() { overriding_setup = nullptr; }
+
 LaunchTable Setup::read_tuning() const {
+  if (trial_tuning) return *trial_tuning;
   const std::optional<std::string> text = try_read_file(tuning_file);
   return text ? LaunchTable(*text, tuning_file.string()) : LaunchTable();
 }
@@ -59,6 +71,12 @@ LaunchSettings default_settings(int architecture, kernel::Stage stage) {
   static const EmbeddedFile& file = embedded_launch_defaults().front();
   static const LaunchTable& table = *new LaunchTable(file.text, std::string(file.path));
   return table.apply(declared_settings(stage), architecture, stage, "");
+}
+
+LaunchSettings tuned_settings(const Setup& setup, const LaunchTable& tuning, int architecture,
+                              kernel::Stage stage) {
+  return tuning.apply(default_settings(architecture, stage), architecture, stage,
+                      setup.source.digest());
 }
 
 std::vector<kernel::Stage> all_stages() {

@@ -3,6 +3,7 @@
 #include <chrono>
 #include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -20,6 +21,7 @@ struct Setup {
   std::filesystem::path cache_folder;  // Empty for none.
   uint64_t cache_limit_bytes = uint64_t{512} << 20;
   std::filesystem::path tuning_file;
+  std::optional<LaunchTable> trial_tuning;  // Takes the place of that file.
   std::string nvrtc;  // A library or a folder, "none", or empty to search the usual places.
   std::vector<std::string> extra_options;
   unsigned jobs = 0;  // Compiles at once; 0 fits them to the cores and the free memory.
@@ -28,6 +30,7 @@ struct Setup {
 
   // This installation, with the KILN_… variables of docs/kernels.md. Throws Error.
   static Setup from_environment();
+  static Setup current();  // That, unless there is a SetupOverride.
 
   KernelCache cache() const { return {cache_folder, cache_limit_bytes}; }
   // Empty if there is no such file. Throws Error.
@@ -37,6 +40,19 @@ struct Setup {
 // What is compiled when nothing was tuned: stages.def, changed by launch_defaults.json.
 LaunchSettings default_settings(int architecture, kernel::Stage stage);
 
+LaunchSettings tuned_settings(const Setup& setup, const LaunchTable& tuning, int architecture,
+                              kernel::Stage stage);
+
 std::vector<kernel::Stage> all_stages();
+
+// While one lives, Setup::current() gives its set-up, on every thread. It lets `kiln kernels`
+// render with trial kernels through an engine that knows nothing of trials.
+class SetupOverride {
+ public:
+  explicit SetupOverride(const Setup& setup);
+  ~SetupOverride();
+  SetupOverride(const SetupOverride&) = delete;
+  SetupOverride& operator=(const SetupOverride&) = delete;
+};
 
 }  // namespace kiln::compiler

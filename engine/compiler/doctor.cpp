@@ -1,0 +1,105 @@
+#include "engine/compiler/doctor.h"
+
+#include <algorithm>
+
+#include "engine/base/error.h"
+#include "engine/compiler/kernel_store.h"
+#include "engine/compiler/nvrtc.h"
+#include "engine/compiler/nvrtc_search.h"
+#include "engine/compiler/selection.h"
+#include "engine/compiler/shipped.h"
+#include "engine/compiler/table.h"
+
+namespace kiln::compiler {
+namespace {
+
+using Rows = std::vector<TableRow>;
+
+void add_driver(const GpuSurvey& survey, Rows& rows) {
+  std::string text = "not found";
+  if (survey.driver_version > 0) text = "for CUDA " + cuda_version_name(survey.driver_version);
+  if (survey.driver_version > 0 && survey.driver_version < kOldestCuda) {
+    text += ", which is too old. Install NVIDIA's driver 525 or later.";
+  }
+  rows.push_back({"Driver", text});
+  if (survey.gpus.empty()) rows.push_back({"GPU", "none. " + survey.why_none});
+}
+
+bool add_gpu(const Setup& setup, const SurveyedGpu& gpu, size_t ordinal, Rows& rows) {
+  rows.push_back({"GPU", "cuda:" + std::to_string(ordinal) + ", " + gpu.target.name + ", " +
+                             CodeType{gpu.target.architecture}.name() + ", " +
+                             fixed(double(gpu.memory_bytes) / (1 << 30), 1) + " GiB"});
+  try {
+    const KernelState state = kernel_state(setup, gpu.target);
+    rows.push_back({"  Kernels", state.text});
+    if (setup.read_tuning().is_stale(gpu.target.architecture, setup.source.digest())) {
+      rows.push_back({"  Tuning", "ignored, as it is for other kernels. Run `kiln kernels tune`."});
+    }
+    return state.usable;
+  } catch (const Error& error) {
+    rows.push_back({"  Kernels", error.what()});
+    return false;
+  }
+}
+
+void add_compilers(const Setup& setup, const GpuSurvey& survey, bool is_needed, Rows& rows) {
+  const std::vector<std::filesystem::path> libraries = find_nvrtc_libraries(setup.nvrtc);
+  for (const std::filesystem::path& library : libraries) {
+    const Nvrtc nvrtc = inspect_nvrtc(library, setup);
+    const auto suits = [&](const SurveyedGpu& gpu) {
+      return nvrtc.code_for(gpu.target).has_value();
+    };
+    std::string text = "NVRTC " + nvrtc.version + " at " + library.string();
+    if (!nvrtc.problem.empty()) {
+      text = "NVRTC at " + library.string() + " " + nvrtc.problem;
+    } else if (!survey.gpus.empty() && std::ranges::none_of(survey.gpus, suits)) {
+      text = "NVRTC at " + library.string() + " " + nvrtc.why_unfit(survey.gpus.front().target);
+    }
+    rows.push_back({"Compiler", text});
+  }
+  if (!libraries.empty()) return;
+  const std::string advice =
+      is_needed ? how_to_get_nvrtc(survey.driver_version) : "Precompiled kernels need none.";
+  rows.push_back(
+      {"Compiler", "none: " + choose_nvrtc(setup, GpuTarget()).why_none + ". " + advice});
+}
+
+void add_storage(const Setup& setup, Rows& rows) {
+  const std::vector<CodeType> shipped = shipped_code_types(setup);
+  rows.push_back({"Precompiled", shipped.empty() ? "no kernels; they compile on first use"
+                                                 : "kernels for " + names_of(shipped)});
+  const KernelCache cache = setup.cache();
+  std::string state = std::to_string(cache.used_bytes() >> 20) + " of " +
+                      std::to_string(setup.cache_limit_bytes >> 20) + " MB used";
+  if (!cache.is_writable()) {
+    state = "which cannot be written, so kernels compile at every start. Set KILN_CACHE_DIR.";
+  }
+  rows.push_back({"Cache", cache.folder().string() + ", " + state});
+  if (std::error_code missing; std::filesystem::exists(setup.tuning_file, missing)) {
+    rows.push_back({"Tuning", setup.tuning_file});
+  }
+}
+
+}  // namespace
+
+Diagnosis diagnose() try {
+  return diagnose(Setup::from_environment(), survey_gpus());
+} catch (const Error& error) {
+  return {false, std::string(error.what()) + "\n"};
+}
+
+Diagnosis diagnose(const Setup& setup, const GpuSurvey& survey) {
+  Rows rows;
+  bool usable = false;
+  add_driver(survey, rows);
+  for (size_t ordinal = 0; ordinal < survey.gpus.size(); ++ordinal) {
+    usable |= add_gpu(setup, survey.gpus[ordinal], ordinal, rows);
+  }
+  const bool needs_compiler = survey.gpus.empty() ? shipped_code_types(setup).empty() : !usable;
+  add_compilers(setup, survey, needs_compiler, rows);
+  add_storage(setup, rows);
+  rows.push_back({"Verdict", usable ? "Kiln renders on the GPU" : "Kiln renders on the CPU"});
+  return {usable, format_table(rows, 2)};
+}
+
+}  // namespace kiln::compiler

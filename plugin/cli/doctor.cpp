@@ -1,0 +1,36 @@
+#include "engine/compiler/doctor.h"
+
+#include <cstdio>
+
+#include "engine/base/error.h"
+#include "engine/image/module_access.h"
+#include "plugin/cli/command.h"
+#include "plugin/src/version.h"
+
+namespace kiln::cli {
+namespace {
+
+void print_image_support() {
+  try {
+    image::image_module();
+  } catch (const Error& error) {
+    std::printf("Images       only those that Blender decodes: %s\n", error.what());
+  }
+}
+
+}  // namespace
+
+void add_doctor_command(Command& kiln) {
+  static bool require_gpu = false;
+  Command doctor = kiln.subcommand(
+      "doctor", "Say which GPU, driver, compiler and kernels there are, and what to do");
+  doctor.flag("--require-gpu", require_gpu, "Exit with 1 unless a GPU can render");
+  doctor.on_run([] {
+    const compiler::Diagnosis diagnosis = compiler::diagnose();
+    std::printf("Kiln %s (%s)\n%s", version(), revision(), diagnosis.text.c_str());
+    print_image_support();
+    return require_gpu && !diagnosis.gpu_usable ? kExitFailure : 0;
+  });
+}
+
+}  // namespace kiln::cli
