@@ -23,18 +23,21 @@ KernelState kernel_state(const GpuTarget& target) try {
 KernelState kernel_state(const Setup& setup, const GpuTarget& target) {
   const Plan plan = plan_kernels(setup, target, all_stages());
   if (!plan.why_impossible.empty()) return {false, plan.why_impossible};
+  const Recipe& first = plan.kernels.front().recipe;
+  const std::string toolkit = "NVRTC " + (plan.nvrtc ? plan.nvrtc->version : first.compiler);
   if (!plan.nvrtc) {
-    const CodeType code = plan.kernels.front().recipe.code;
-    return {true, code.ptx ? "Precompiled as PTX, which the driver translates on first use"
-                           : "Precompiled for " + code.name()};
+    return {true,
+            first.code.ptx ? "Precompiled as PTX, which the driver translates on first use"
+                           : "Precompiled for " + first.code.name(),
+            toolkit};
   }
   const KernelCache cache = setup.cache();
   for (const PlannedKernel& planned : plan.kernels) {
     if (planned.shipped || cache.find(planned.recipe)) continue;
-    return {true, "The next render compiles them with NVRTC " + plan.nvrtc->version + ", because " +
-                      cache.why_missing(planned.recipe)};
+    const std::string why = cache.why_missing(planned.recipe);
+    return {true, "The next render compiles them with " + toolkit + ", because " + why, toolkit};
   }
-  return {true, "Compiled with NVRTC " + plan.nvrtc->version + ", and cached"};
+  return {true, "Compiled with " + toolkit + ", and cached", toolkit};
 }
 
 std::vector<KernelBinary> load_kernels(const GpuTarget& target,

@@ -27,6 +27,7 @@ std::string why_no_kernels(const GpuTarget& target);
 struct KernelState {
   bool usable = false;
   std::string text;  // For people: precompiled, cached or still to compile; else why_no_kernels().
+  std::string toolkit = {};  // What builds or built them, such as "NVRTC 13.0.88".
 };
 
 // As quick as why_no_kernels().
