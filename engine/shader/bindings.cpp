@@ -5,6 +5,7 @@
 
 #include "engine/shader/inputs.h"
 #include "engine/shader/lowering.h"
+#include "engine/shader/sky_input.h"
 #include "kernel/nodes/all.h"
 
 namespace kiln::shader {
@@ -61,6 +62,7 @@ void expect_off(NodeReader& node, const char* name) {
 
 // Clauses that report what the row leaves out.
 #define ONLY_AT(id, value) expect_constant(node, id, value);
+#define ONLY_MENU(name, items) node.menu(name, items);
 #define ONLY_OFF(name) expect_off(node, name);
 
 // Clauses for outputs.

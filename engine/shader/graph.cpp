@@ -94,6 +94,10 @@ class Flattener {
       for (const auto& [inner, part] : value.items())
         node.properties[key + "." + inner] = property_from(part);
     }
+    for (const auto& [key, socket] : member(source, "outputs").items()) {
+      if (socket.contains("value"))
+        node.properties["outputs." + key] = property_from(socket.at("value"));
+    }
     for (const auto& [key, socket] : member(source, "inputs").items())
       node.inputs[key] = read_input(scope, socket);
     return scope.nodes[index] = append(std::move(node));

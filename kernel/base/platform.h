@@ -4,11 +4,13 @@
 
 #ifdef __CUDACC__
 #define KERNEL_FN __device__ __forceinline__
+#define KERNEL_TABLE static __device__ const
 #define KERNEL_UNROLL _Pragma("unroll")
 #define KERNEL_NO_UNROLL _Pragma("unroll 1")
 #else
 #include <math.h>  // NOLINT(modernize-deprecated-headers): the names that CUDA has built in.
 #define KERNEL_FN inline
+#define KERNEL_TABLE inline constexpr
 #define KERNEL_UNROLL _Pragma("GCC unroll 32")
 #define KERNEL_NO_UNROLL
 #endif

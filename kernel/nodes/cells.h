@@ -1,0 +1,131 @@
+#pragma once
+
+// The scattered points of cellular noise (Worley 1996), one in each cell of the lattice, and
+// searches among them. Hashing is the cost, so a search leaves out cells that are out of reach.
+
+#include "kernel/nodes/hash.h"
+
+namespace kiln::kernel {
+
+NODE_MENU(VoronoiMetric, EUCLIDEAN, MANHATTAN, CHEBYCHEV, MINKOWSKI);
+
+struct Metric {
+  VoronoiMetric kind = VoronoiMetric::EUCLIDEAN;
+  float exponent = 2;
+
+  template <int N>
+  KERNEL_FN float length(const Coordinates<N>& way) const {
+    if (N == 1) return fabsf(way.at[0]);
+    if (kind == VoronoiMetric::EUCLIDEAN) return sqrtf(dot(way, way));
+    float total = 0;
+    KERNEL_UNROLL
+    for (int axis = 0; axis < N; ++axis) {
+      const float side = fabsf(way.at[axis]);
+      total = kind == VoronoiMetric::CHEBYCHEV
+                  ? max(total, side)
+                  : total + (kind == VoronoiMetric::MANHATTAN ? side : powf(side, exponent));
+    }
+    return kind == VoronoiMetric::MINKOWSKI ? powf(total, 1 / exponent) : total;
+  }
+
+  // A bound, with room for rounding, on the Euclidean length of a way whose length is 1.
+  KERNEL_FN float stretch() const {
+    if (kind <= VoronoiMetric::MANHATTAN) return 1.001f;
+    return kind == VoronoiMetric::MINKOWSKI && !(exponent > 0) ? kLargest : 2.002f;
+  }
+};
+
+template <int N>
+struct Cells {
+  Coordinates<N> home;   // The cell that offsets and points are relative to.
+  Coordinates<N> local;  // Where searches start from.
+  float randomness;
+  bool pcg;  // Blender 5.0 changed the hash, except in one dimension.
+
+  KERNEL_FN Coordinates<N> point(const Coordinates<N>& offset) const {
+    const Coordinates<N> cell = home + offset;
+    return offset + (N > 1 && pcg ? pcg_point(cell) : random_point(cell)) * randomness;
+  }
+
+  KERNEL_FN float3 color(const Coordinates<N>& offset) const {
+    const Coordinates<N> cell = home + offset;
+    if (N == 1 || !pcg) return random_color(cell);
+    if constexpr (N == 2) return vector_part(pcg_point(coordinates<3>(vector_part(cell), 0)));
+    return vector_part(pcg_point(cell));
+  }
+
+  // Calls visit(offset) for the cells up to `kRadius` away whose point may lie within the Euclidean
+  // distance `reach`, which a visit may shorten. Radius 1 goes from near to far, which leaves out
+  // the most cells and keeps the threads of a warp in step; otherwise offsets ascend, X fastest.
+  template <int kRadius, int kAxis = N - 1, typename Visit>
+  KERNEL_FN void search(const float& reach, const Visit& visit, Coordinates<N> offset = {},
+                        float gap_squared = 0) const {
+    if constexpr (kAxis < 0) {
+      visit(offset);
+    } else {
+      const float from = local.at[kAxis];
+      const float near_side = 2 * from < randomness ? -1.0f : 1.0f;
+      float step = kRadius == 1 ? 0.0f : -float(kRadius);
+      KERNEL_NO_UNROLL
+      for (int count = 0; count <= 2 * kRadius; ++count) {
+        const float gap = max(max(step - from, from - step - randomness), 0.0f);
+        offset.at[kAxis] = step;
+        if (!(gap_squared + gap * gap > reach * reach + 1e-10f)) {
+          search<kRadius, kAxis - 1>(reach, visit, offset, gap_squared + gap * gap);
+        }
+        step = kRadius != 1 ? step + 1 : count == 0 ? near_side : -near_side;
+      }
+    }
+  }
+};
+
+template <int N>
+KERNEL_FN Cells<N> cells_around(const Coordinates<N>& p, float randomness, bool pcg) {
+  return {floor(p), p - floor(p), randomness, pcg};
+}
+
+template <int N>
+struct Neighbor {
+  float distance;
+  Coordinates<N> offset;
+  Coordinates<N> point;
+};
+
+// The nearest point of the 3^N cells around, or the second nearest. A tie, which is common without
+// randomness, goes to the lower offset as it does in Cycles.
+template <int N>
+KERNEL_FN Neighbor<N> nearest_point(const Cells<N>& cells, const Metric& metric, bool second) {
+  struct Rank {
+    float distance = kLargest;
+    float cell = 0;  // The offset as a number in balanced ternary.
+    KERNEL_FN bool operator<(const Rank& other) const {
+      return distance < other.distance || (distance == other.distance && cell < other.cell);
+    }
+  };
+  Rank first, wanted;
+  float reach = kLargest;
+  cells.template search<1>(reach, [&](const Coordinates<N>& offset) {
+    Rank rank = {metric.length(cells.point(offset) - cells.local), 0};
+    KERNEL_UNROLL
+    for (int axis = N - 1; axis >= 0; --axis) rank.cell = 3 * rank.cell + offset.at[axis];
+    if (second && rank < first) {
+      wanted = first;
+      first = rank;
+    } else if (rank < wanted) {
+      wanted = rank;
+    }
+    reach = wanted.distance * metric.stretch();
+  });
+
+  // Hashing the winner again is cheaper than carrying two points through the search.
+  float digits = wanted.cell;
+  const auto offset = per_axis<N>([&](int /*axis*/) {
+    const float rest = floorf(digits * (1 / 3.0f) + 0.5f);
+    const float digit = digits - 3 * rest;
+    digits = rest;
+    return digit;
+  });
+  return {wanted.distance, offset, cells.point(offset)};
+}
+
+}  // namespace kiln::kernel
