@@ -1,0 +1,89 @@
+"""Kiln's C interface for Python. docs/python.md is the manual.
+
+Imports are relative, because the Blender extension holds this package under another name.
+"""
+
+from .enums import (
+    Alpha,
+    Displacement,
+    Domain,
+    EmissionSampling,
+    Filter,
+    Guides,
+    LightType,
+    Phase,
+    Prefilter,
+    Projection,
+    Quality,
+    Ray,
+    Role,
+    Status,
+)
+from .items import (
+    Attribute,
+    Camera,
+    Denoising,
+    Image,
+    Light,
+    Material,
+    Mesh,
+    Object,
+    Rect,
+    Settings,
+    World,
+)
+from .library import KilnError, Library
+from .results import (
+    Device,
+    DeviceList,
+    Needs,
+    Progress,
+    Statistics,
+    Tile,
+    Unsupported,
+    ViewportState,
+)
+from .scene import Scene
+from .session import Session
+from .viewport import Viewport
+
+__all__ = [
+    "Alpha",
+    "Attribute",
+    "Camera",
+    "Denoising",
+    "Device",
+    "DeviceList",
+    "Displacement",
+    "Domain",
+    "EmissionSampling",
+    "Filter",
+    "Guides",
+    "Image",
+    "KilnError",
+    "Library",
+    "Light",
+    "LightType",
+    "Material",
+    "Mesh",
+    "Needs",
+    "Object",
+    "Phase",
+    "Prefilter",
+    "Progress",
+    "Projection",
+    "Quality",
+    "Ray",
+    "Rect",
+    "Role",
+    "Scene",
+    "Session",
+    "Settings",
+    "Statistics",
+    "Status",
+    "Tile",
+    "Unsupported",
+    "Viewport",
+    "ViewportState",
+    "World",
+]
