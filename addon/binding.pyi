@@ -1,0 +1,2 @@
+# For the type checker. In the extension's zip, `binding` is the package bindings/python/kiln.
+from kiln import *  # noqa: F403

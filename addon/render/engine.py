@@ -1,0 +1,73 @@
+"""Blender's entry points. It makes and drops instances freely, so they hold next to nothing."""
+
+import traceback
+
+import bpy
+
+from .. import binding as kiln
+from ..package import ENGINE_ID
+from ..sync.common import SyncError
+from . import dry_run, outcome, viewport
+from .final import FinalRender, report_error
+
+
+class KilnEngine(bpy.types.RenderEngine):
+    bl_idname = ENGINE_ID
+    bl_label = "Kiln"
+    bl_use_preview = True
+    bl_use_eevee_viewport = True  # Material Preview shading stays EEVEE's, as under Cycles.
+    bl_use_shading_nodes_custom = False
+    bl_use_custom_freestyle = True
+
+    _viewport: viewport.ViewportRender | None = None
+
+    def render(self, depsgraph: bpy.types.Depsgraph) -> None:
+        try:
+            if not dry_run.perform(self, depsgraph):
+                FinalRender(self, depsgraph).run()
+        except (kiln.KilnError, SyncError, OSError) as error:
+            report_error(self, str(error))
+        except BaseException as error:  # Left to Blender, it would save a blank frame and exit 0.
+            traceback.print_exc()
+            report_error(self, f"internal error: {error!r}")
+
+    def view_update(self, context: bpy.types.Context, depsgraph: bpy.types.Depsgraph) -> None:
+        self._viewport_render().update(context, depsgraph)
+
+    def view_draw(self, context: bpy.types.Context, depsgraph: bpy.types.Depsgraph) -> None:
+        self._viewport_render().draw(context, depsgraph)
+
+    def view_pause(self, _context: bpy.types.Context) -> None:
+        self.tag_redraw()  # These two bring Blender's pause button. Drawing reads its state.
+
+    def view_resume(self, _context: bpy.types.Context) -> None:
+        self.tag_redraw()
+
+    def _viewport_render(self) -> viewport.ViewportRender:
+        if self._viewport is None:
+            self._viewport = viewport.ViewportRender(self)
+        return self._viewport
+
+
+def _unregister_when_idle() -> float | None:
+    """A render thread goes on using the engine's type for a while after render() has returned."""
+    if bpy.app.is_job_running("RENDER") or bpy.app.is_job_running("RENDER_PREVIEW"):
+        return 0.05
+    if KilnEngine.is_registered:
+        bpy.utils.unregister_class(KilnEngine)
+    return None
+
+
+def register() -> None:
+    if bpy.app.timers.is_registered(_unregister_when_idle):
+        bpy.app.timers.unregister(_unregister_when_idle)
+    else:
+        bpy.utils.register_class(KilnEngine)
+    bpy.app.handlers.load_pre.append(outcome.forget)
+
+
+def unregister() -> None:
+    bpy.app.handlers.load_pre.remove(outcome.forget)
+    viewport.close_all()
+    if _unregister_when_idle():
+        bpy.app.timers.register(_unregister_when_idle, persistent=True)

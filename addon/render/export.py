@@ -1,0 +1,60 @@
+"""Exports one view layer as a final render sees it."""
+
+import time
+from collections.abc import Callable
+
+import bpy
+
+from .. import binding as kiln
+from ..sync import settings
+from ..sync.camera import border_fractions, final_camera
+from ..sync.common import SyncError
+from ..sync.scene import SceneSync, check_cycles_settings
+
+HAND_OVER_SECONDS = 0.02
+
+
+def set_active_view(
+    engine: bpy.types.RenderEngine, depsgraph: bpy.types.Depsgraph, sync: SceneSync
+) -> kiln.Rect:
+    """Sets the camera and the settings. Returns the part of the frame that Blender asks for."""
+    scene = depsgraph.scene_eval
+    check_cycles_settings(scene)
+    # Another scene's compositor or strip can ask for this one, with its own size and border.
+    render = engine.path_resolve("render")
+    camera = engine.camera_override or scene.camera
+    if camera is None:
+        raise SyncError(f'the scene "{scene.name}" has no camera')
+    width, height, result = engine.resolution_x, engine.resolution_y, engine.get_result()
+    border = settings.pixel_rect(border_fractions(render), width, height)
+    border = border._replace(width=result.resolution_x, height=result.resolution_y)
+    item = settings.final_settings(depsgraph, width, height, border)
+    if engine.is_preview:
+        item.samples = settings.PREVIEW_SAMPLES
+    sync.set_view(final_camera(engine, camera, render), item, camera)
+    return border
+
+
+def export_early(
+    depsgraph: bpy.types.Depsgraph,
+    sync: SceneSync,
+    session: kiln.Session,
+    check: Callable[[], None],
+) -> None:
+    """Lets the worker start on each mesh and image while Blender's data is still being read."""
+    due = 0.0
+
+    def hand_over() -> None:
+        nonlocal due
+        if (start := time.perf_counter()) >= due:
+            check()
+            session.prepare(sync.scene)
+            end = time.perf_counter()
+            # Its cost grows with the number of items, so keep it to a tenth of the export.
+            due = end + max(HAND_OVER_SECONDS, 10 * (end - start))
+
+    sync.target.on_bulk = hand_over
+    try:
+        sync.export(depsgraph)
+    finally:
+        sync.target.on_bulk = lambda: None

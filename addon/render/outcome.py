@@ -1,0 +1,39 @@
+"""What the latest render had to say, for the Render tab."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import bpy
+
+from .. import binding as kiln
+from ..package import user_folder
+
+
+@dataclass(frozen=True)
+class Outcome:
+    notice: str = ""  # Why the CPU stood in.
+    warnings: tuple[str, ...] | None = None  # None until something has looked at the scene.
+    error: str = ""
+    crash_file: Path | None = None
+
+
+latest = Outcome()
+
+
+def failure(error: Exception, scene: kiln.Scene | None) -> Outcome:
+    """When a worker died, keeps the scene that it was given, for a bug report."""
+    message = str(error).rstrip(".") + "."
+    if not (scene and isinstance(error, kiln.KilnError) and error.status == kiln.Status.WORKER):
+        return Outcome(error=message)
+    try:
+        path = user_folder() / "last-crash.kiln"
+        scene.save(path)
+    except (OSError, kiln.KilnError) as second:
+        return Outcome(error=f"{message} The scene could not be kept for a bug report: {second}")
+    return Outcome(error=f"{message} For a bug report, the scene is in {path}", crash_file=path)
+
+
+@bpy.app.handlers.persistent
+def forget(*_: object) -> None:
+    global latest
+    latest = Outcome()

@@ -1,0 +1,139 @@
+"""The workers that stay between renders. They start early, so that CUDA is ready at F12."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+import bpy
+
+from . import binding as kiln
+from .package import ENGINE_ID, library
+from .preferences import device_request
+from .sync.scene import SceneSync
+
+_image_module_loads: bool | None = None
+
+
+def reads_image_files(session: kiln.Session | None = None) -> bool:
+    """Asks once. It takes a worker to find out, so pass one if there is one."""
+    global _image_module_loads
+    if _image_module_loads is None:
+        if session:
+            _image_module_loads = not session.load_image_module()
+        else:
+            with kiln.Session(library(), "cpu") as probe:
+                _image_module_loads = not probe.load_image_module()
+    return _image_module_loads
+
+
+class Renderer:
+    """A worker, and the images of its last render. One render at a time borrows it."""
+
+    def __init__(self) -> None:
+        self.stopping = False  # Tells the borrower to give up.
+        self._lock = threading.Lock()
+        self._device = ""
+        self._session: kiln.Session | None = None
+        self._sync: SceneSync | None = None
+
+    def warm_up(self) -> None:
+        with self._if_idle() as is_idle, suppress(OSError, kiln.KilnError):  # F12 will say why.
+            if is_idle:
+                self._start()
+
+    @contextmanager
+    def borrow(self) -> Iterator[tuple[kiln.Session, SceneSync]]:
+        with self._lock:
+            session = self._start()
+            sync = self._sync or SceneSync(library(), lambda: reads_image_files(self._session))
+            self._sync = None  # After an exception it may be half updated.
+            try:
+                yield session, sync
+                sync.clear()
+                self._sync = sync
+            finally:
+                with suppress(kiln.KilnError):  # A worker that died has freed everything.
+                    session.release()
+                if self.stopping:
+                    self._close()
+
+    def forget_images(self) -> None:
+        with self._if_idle() as is_idle:
+            if is_idle:
+                self._sync = None
+
+    def stop(self) -> None:
+        """Never waits: a render in progress sees the flag, and closes the worker as it leaves."""
+        self.stopping = True
+        with self._if_idle() as is_idle:
+            if is_idle:
+                self._close()
+
+    @contextmanager
+    def _if_idle(self) -> Iterator[bool]:
+        is_idle = self._lock.acquire(blocking=False)
+        try:
+            yield is_idle
+        finally:
+            if is_idle:
+                self._lock.release()
+
+    def _start(self) -> kiln.Session:
+        device = device_request()
+        if self._session and device != self._device:
+            self._close()
+        if self._session is None:
+            self._session, self._device = kiln.Session(library(), device), device
+        return self._session
+
+    def _close(self) -> None:
+        if self._session:
+            self._session.close()
+        self._session = self._sync = None
+
+
+# Two, so that icons never wait for F12.
+final = Renderer()
+previews = Renderer()
+
+
+def _warm_up_if_chosen() -> None:
+    """Someone who renders with another engine pays no GPU memory for having Kiln installed."""
+    if any(scene.render.engine == ENGINE_ID for scene in bpy.data.scenes):
+        final.warm_up()
+
+
+@bpy.app.handlers.persistent
+def _on_render_init(scene: bpy.types.Scene, *_: object) -> None:
+    if scene.render.engine == ENGINE_ID:  # Blender evaluates the scene next, which takes a while.
+        final.warm_up()
+
+
+@bpy.app.handlers.persistent
+def _on_load(*_: object) -> None:
+    final.forget_images()
+    previews.forget_images()
+    _watch_engine_choice()
+    _warm_up_if_chosen()
+
+
+def _watch_engine_choice() -> None:
+    """Loading a file ends the subscription."""
+    bpy.msgbus.clear_by_owner(final)
+    key = (bpy.types.RenderSettings, "engine")
+    bpy.msgbus.subscribe_rna(key=key, owner=final, args=(), notify=_warm_up_if_chosen)
+
+
+def register() -> None:
+    final.stopping = previews.stopping = False
+    bpy.app.handlers.render_init.append(_on_render_init)
+    bpy.app.handlers.load_post.append(_on_load)
+    _watch_engine_choice()
+
+
+def unregister() -> None:
+    bpy.msgbus.clear_by_owner(final)
+    bpy.app.handlers.load_post.remove(_on_load)
+    bpy.app.handlers.render_init.remove(_on_render_init)
+    final.stop()
+    previews.stop()

@@ -1,0 +1,97 @@
+"""A node's own settings, as docs/graph-format.md lays them out."""
+
+import math
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+import bpy
+
+from .common import rows
+
+ImageIds = Callable[[bpy.types.Image, bpy.types.ImageUser], int]
+
+TABLE_SIZE = 257
+FLOAT_MAX = 3.4028234e38
+_PLAIN_TYPES = {"BOOLEAN", "INT", "FLOAT", "STRING", "ENUM"}
+_NEUTRAL_MAPPING = {
+    "translation": [0, 0, 0],
+    "rotation": [0, 0, 0],
+    "scale": [1, 1, 1],
+    "mapping_x": "X",
+    "mapping_y": "Y",
+    "mapping_z": "Z",
+    "use_min": False,
+    "use_max": False,
+}
+
+
+def plain(value: Any) -> Any:
+    """A property's value for JSON, which has no infinity. Typing "inf" gives one."""
+    if isinstance(value, float):
+        if math.isfinite(value):
+            return value
+        return 0.0 if math.isnan(value) else math.copysign(FLOAT_MAX, value)
+    if isinstance(value, int | str):
+        return value
+    return [plain(part) for part in (sorted(value) if isinstance(value, set) else value[:])]
+
+
+def _ramp(ramp: bpy.types.ColorRamp) -> dict[str, Any]:
+    table = [part for i in range(TABLE_SIZE) for part in ramp.evaluate(i / (TABLE_SIZE - 1))]
+    return {"interpolate": ramp.interpolation != "CONSTANT", "table": plain(table)}
+
+
+def _curves(mapping: bpy.types.CurveMapping) -> dict[str, Any]:
+    mapping.initialize()
+    curves, evaluate = list(mapping.curves), mapping.evaluate
+    ends = [point.location[0] for curve in curves for point in curve.points]
+    low, high = min(ends), max(ends)
+    table: list[float] = []
+    for i in range(TABLE_SIZE):
+        x = low + (high - low) * i / (TABLE_SIZE - 1)
+        if len(curves) == 4:
+            x = evaluate(curves[3], x)
+        values = [evaluate(curve, x) for curve in curves[:3]]
+        table += [*values * (3 // len(values)), 0]
+    extrapolate = mapping.extend == "EXTRAPOLATED"
+    return {"min": low, "max": high, "extrapolate": extrapolate, "table": plain(table)}
+
+
+def _texture_mapping(mapping: bpy.types.TexMapping) -> dict[str, Any] | None:
+    found = {name: plain(getattr(mapping, name)) for name in _NEUTRAL_MAPPING}
+    if found == _NEUTRAL_MAPPING and mapping.vector_type != "NORMAL":
+        return None
+    return found | {name: plain(getattr(mapping, name)) for name in ("vector_type", "min", "max")}
+
+
+_WRITERS: dict[str, Callable[[Any], Any]] = {
+    "ColorRamp": _ramp,
+    "CurveMapping": _curves,
+    "TexMapping": _texture_mapping,
+    "Object": lambda obj: plain(rows(obj.matrix_world)),
+}
+
+
+@cache
+def _own_properties(node_type: Any) -> list[tuple[str, Callable[[Any], Any]]]:
+    inherited = bpy.types.ShaderNode.bl_rna.properties
+    found: list[tuple[str, Callable[[Any], Any]]] = []
+    for prop in node_type.bl_rna.properties:
+        if prop.identifier in inherited:
+            continue
+        if prop.type in _PLAIN_TYPES:
+            found.append((prop.identifier, plain))
+        elif prop.type == "POINTER" and (writer := _WRITERS.get(prop.fixed_type.identifier)):
+            found.append((prop.identifier, writer))
+    return found
+
+
+def describe_properties(node: bpy.types.Node, image_ids: ImageIds) -> dict[str, Any]:
+    found = {}
+    for name, writer in _own_properties(node.__class__):
+        if (value := getattr(node, name)) is not None and (written := writer(value)) is not None:
+            found[name] = written
+    if hasattr(node, "image_user") and node.image:
+        found["image"] = image_ids(node.image, node.image_user)
+    return found

@@ -1,0 +1,164 @@
+"""Keeps the scene's objects, and the meshes, lights and materials they use, equal to Blender's."""
+
+import itertools
+from collections import defaultdict
+from collections.abc import Container, Iterable
+from dataclasses import dataclass, replace
+from functools import cache
+
+import bpy
+import numpy as np
+
+from .. import binding as kiln
+from .attributes import Wanted
+from .common import Target, packed_rows, rows
+from .lights import LightSync
+from .materials import MaterialSync
+from .meshes import MeshSync
+from .placements import Key, Placement
+
+
+@dataclass(slots=True)
+class _Record:
+    id: int
+    item: kiln.Object
+    mesh_address: int
+
+
+@dataclass(slots=True)
+class _Instancer:
+    """As last read from Blender, so that rounding does not build up over many moves."""
+
+    matrix: np.ndarray
+    transforms: dict[Key, bytearray]
+
+
+def _affine(obj: bpy.types.Object) -> np.ndarray:
+    return np.array([*rows(obj.matrix_world), 0, 0, 0, 1]).reshape(4, 4)
+
+
+def _carries_its_instances(obj: bpy.types.Object) -> bool:
+    """Whether they follow it rigidly. Particles stay behind, and children move by themselves."""
+    return obj.instance_type in {"NONE", "COLLECTION"} and not obj.particle_systems
+
+
+class ObjectSync:
+    def __init__(self, target: Target, materials: MaterialSync) -> None:
+        self._target = target
+        self._materials = materials
+        self._meshes = MeshSync(target)
+        self._lights = LightSync(target, materials)
+        self._new_ids = itertools.count(1)
+        self._records: dict[Key, _Record] = {}
+        self._seen: set[Key] = set()  # Also those with nothing to render.
+        self._instancers: dict[int, _Instancer] = {}
+        self._instanced: set[int] = set()
+
+    def is_listed(self, object_uid: int) -> bool:
+        return (0, object_uid, 0) in self._seen
+
+    def is_instancer(self, object_uid: int) -> bool:
+        return object_uid in self._instancers
+
+    def is_instanced(self, object_uid: int) -> bool:
+        return object_uid in self._instanced
+
+    def replace_all(
+        self, found: dict[Key, Placement], reshaped: Container[int], depsgraph: bpy.types.Depsgraph
+    ) -> None:
+        self._remove(self._seen - found.keys())
+        self._instancers, self._instanced = {}, set()
+        self.update(found, reshaped, depsgraph)
+        for key, placement in found.items():
+            if placement.instancer:
+                if key[1] != key[0]:  # Geometry nodes and text are their own source.
+                    self._instanced.add(key[1])
+                if key[0] not in self._instancers:
+                    self._instancers[key[0]] = _Instancer(_affine(placement.instancer), {})
+                self._instancers[key[0]].transforms[key] = placement.transforms
+
+    def update(
+        self, found: dict[Key, Placement], reshaped: Container[int], depsgraph: bpy.types.Depsgraph
+    ) -> bool:
+        """`reshaped` holds the uids of objects with new geometry. True if something fell unused."""
+        self._seen |= found.keys()
+        meshes: dict[int, list[Key]] = defaultdict(list)
+        let_go = False
+        material_id = cache(lambda m: self._materials.require(m, depsgraph) if m else 0)
+        # Materials come first, since they decide what is read of each mesh.
+        for key, placement in found.items():
+            self._target.warn(key, placement.warnings)
+            if isinstance(placement.data, bpy.types.Mesh):
+                placement.item.materials = tuple(map(material_id, placement.materials))
+                meshes[placement.data.as_pointer()].append(key)
+            elif placement.data:
+                placement.item.light = self._lights.require(placement.data, depsgraph)
+                let_go |= self._set(key, placement, 0)
+            elif record := self._records.pop(key, None):
+                self._target.edit().remove_object(record.id)
+                let_go = True
+        wanted_by = cache(lambda ids: Wanted.by(self._materials.needs(i) for i in ids if i))
+        for address, keys in meshes.items():
+            wanted = wanted_by(frozenset(i for key in keys for i in found[key].item.materials))
+            unchanged = any(self._still_shows(key, address, reshaped) for key in keys)
+            first = found[keys[0]]
+            mesh_id = self._meshes.require(first.data, first.source, wanted, unchanged)
+            for key in keys:
+                found[key].item.mesh = mesh_id
+                let_go |= self._set(key, found[key], address)
+        return let_go
+
+    def move(self, object_uid: int, obj: bpy.types.Object) -> bool:
+        """Moves an object and the instances that it makes. False if Blender must list them."""
+        if known := self._instancers.get(object_uid):
+            if not _carries_its_instances(obj) or abs(np.linalg.det(known.matrix)) < 1e-12:
+                return False
+            step = _affine(obj) @ np.linalg.inv(known.matrix)
+            for key, packed in known.transforms.items():
+                moved = step[:3, :3] @ np.frombuffer(packed, np.float32).reshape(-1, 3, 4)
+                moved[:, :, 3] += step[:3, 3]
+                self._place(key, moved.astype(np.float32).tobytes())
+        self._place((0, object_uid, 0), packed_rows(obj.matrix_world))
+        return True
+
+    def drop_unused(self) -> set[int]:
+        """Removes the meshes and lights that no object shows. Returns the materials in use."""
+        records = self._records.values()
+        self._meshes.keep_only({record.mesh_address for record in records})
+        self._lights.keep_only({record.item.light for record in records})
+        return self._lights.material_ids().union(*{record.item.materials for record in records})
+
+    def clear(self) -> None:
+        self._remove(set(self._seen))
+
+    def _still_shows(self, key: Key, address: int, reshaped: Container[int]) -> bool:
+        record = self._records.get(key)
+        if record is None or record.mesh_address != address:
+            return False
+        return key[0] not in reshaped and key[1] not in reshaped
+
+    def _set(self, key: Key, placement: Placement, mesh_address: int) -> bool:
+        item = placement.item
+        item.transforms = bytes(placement.transforms)
+        if placement.instancer:
+            item.random_ids = np.array(placement.random_ids, np.int64).astype(np.uint32).tobytes()
+        old = self._records.get(key)
+        if old and old.item == item:
+            return False
+        record = _Record(old.id if old else next(self._new_ids), item, mesh_address)
+        self._target.edit().set_object(record.id, item)
+        self._records[key] = record
+        uses = (item.mesh, item.light, item.materials)
+        return old is not None and uses != (old.item.mesh, old.item.light, old.item.materials)
+
+    def _place(self, key: Key, transforms: bytes) -> None:
+        if (record := self._records.get(key)) and record.item.transforms != transforms:
+            record.item = replace(record.item, transforms=transforms)
+            self._target.edit().set_object(record.id, record.item)
+
+    def _remove(self, keys: Iterable[Key]) -> None:
+        for key in keys:
+            self._seen.discard(key)
+            self._target.warn(key)
+            if record := self._records.pop(key, None):
+                self._target.edit().remove_object(record.id)

@@ -1,0 +1,132 @@
+"""Reads what stands where: Blender's objects, with like instances gathered into one placement."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+import bpy
+
+from .. import binding as kiln
+from .common import packed_rows, uid
+from .lights import is_portal
+from .unsupported import object_differences
+
+# The instancer's uid or 0, the object's uid, and a count that tells its geometries apart.
+Key = tuple[int, int, int]
+
+
+@dataclass(slots=True)
+class Placement:
+    """Its references to Blender's data hold for one evaluation only."""
+
+    source: bpy.types.Object
+    instancer: bpy.types.Object | None
+    item: kiln.Object
+    warnings: list[str]
+    data: bpy.types.Mesh | bpy.types.Light | None = None  # None: there is nothing to render.
+    materials: list[bpy.types.Material | None] = field(default_factory=list)
+    transforms: bytearray = field(default_factory=bytearray)
+    random_ids: list[int] = field(default_factory=list)
+
+
+def _ray_visibility(obj: bpy.types.Object) -> int:
+    # Plain numbers in the order of kiln.Ray: arithmetic on flags is ten times slower.
+    return (
+        obj.visible_camera
+        | obj.visible_diffuse << 1
+        | obj.visible_glossy << 2
+        | obj.visible_transmission << 3
+        | obj.visible_shadow << 4
+        | obj.visible_volume_scatter << 5
+    )
+
+
+class PlacementReader:
+    def __init__(self, depsgraph: bpy.types.Depsgraph, space: bpy.types.SpaceView3D | None) -> None:
+        self._depsgraph = depsgraph
+        self._space = space
+        self._scene = depsgraph.scene_eval
+        self._layer = depsgraph.view_layer_eval
+        self._override = self._layer.material_override
+        self._show_lights = space is None or space.shading.use_scene_lights_render
+
+    def everything(self) -> dict[Key, Placement]:
+        found: dict[Key, Placement] = {}
+        groups: dict[tuple[object, ...], Placement] = {}
+        counts: Counter[tuple[int, int]] = Counter()
+        # Never leave this loop early: Blender would leak its list of instances.
+        for instance in self._depsgraph.object_instances:
+            obj, instancer = instance.object, instance.parent
+            if instancer is None:
+                placement = self.single(obj, instance.show_self, instance.show_particles)
+                found[0, uid(obj), 0] = placement
+                continue
+            source = instance.instance_object
+            group = groups.get(identity := (instancer, source, obj.data))
+            if group is None:
+                group = groups[identity] = self._describe(
+                    obj, source, instancer, instance.show_self, instance.show_particles
+                )
+                pair = (uid(instancer), uid(source))
+                found[*pair, counts[pair]] = group
+                counts[pair] += 1
+            group.transforms += packed_rows(instance.matrix_world)
+            group.random_ids.append(instance.random_id)
+        return found
+
+    def single(
+        self, obj: bpy.types.Object, show_self: bool = True, show_particles: bool = False
+    ) -> Placement:
+        placement = self._describe(obj, obj, None, show_self, show_particles)
+        placement.transforms += packed_rows(obj.matrix_world)
+        return placement
+
+    def visibility_state(self) -> object:
+        """Changes when something is hidden or shown, which Blender reports like a selection."""
+        objects, space = self._depsgraph.objects, self._space
+        shown = [obj.session_uid for obj in objects if obj.visible_in_viewport_get(space)]
+        collections = [self._layer.layer_collection]
+        for collection in collections:
+            collections += collection.children
+        flags = [(c.exclude, c.hide_viewport, c.holdout, c.indirect_only) for c in collections]
+        override = self._override and uid(self._override)
+        return shown, flags, override, self._layer.use_solid, self._show_lights
+
+    def _describe(
+        self,
+        obj: bpy.types.Object,  # For an instance, a temporary that the next one overwrites.
+        source: bpy.types.Object,
+        instancer: bpy.types.Object | None,
+        show_self: bool,
+        show_particles: bool,
+    ) -> Placement:
+        placement = Placement(source, instancer, kiln.Object(name=source.name), [])
+        if self._space and not obj.visible_in_viewport_get(self._space):
+            return placement
+        top = instancer or obj
+        is_holdout = top.holdout_get(view_layer=self._layer)
+        visibility = _ray_visibility(obj)
+        if instancer:
+            visibility &= _ray_visibility(instancer)
+        if not is_holdout and top.indirect_only_get(view_layer=self._layer):
+            visibility &= ~int(kiln.Ray.CAMERA)
+        if not visibility:
+            return placement
+        placement.warnings += object_differences(
+            obj, top, self._scene, show_self=show_self, show_hair=show_particles, holdout=is_holdout
+        )
+        # Text, curves and metaballs come twice, and only their second coming is a mesh.
+        if show_self and obj.type == "MESH" and self._layer.use_solid:
+            placement.data = obj.data
+            slots = [slot.material for slot in obj.material_slots]
+            placement.materials = [self._override] if self._override else slots
+        elif show_self and obj.type == "LIGHT" and self._show_lights and not is_portal(obj.data):
+            placement.data = obj.data
+        item = placement.item
+        item.visibility, item.color, item.pass_index = visibility, obj.color[:], obj.pass_index
+        if hasattr(obj, "shadow_terminator_shading_offset"):
+            item.terminator_shading_offset = obj.shadow_terminator_shading_offset
+            item.terminator_geometry_offset = obj.shadow_terminator_geometry_offset
+        else:
+            item.terminator_shading_offset = obj.cycles.shadow_terminator_offset
+            item.terminator_geometry_offset = obj.cycles.shadow_terminator_geometry_offset
+        return placement

@@ -1,0 +1,184 @@
+"""The whole sync: everything at first, and then only what Blender says has changed."""
+
+import gc
+from collections.abc import Callable, Container, Iterator
+from contextlib import contextmanager
+
+import bpy
+
+from .. import binding as kiln
+from .attributes import Wanted
+from .changes import Changes, read_changes
+from .common import SyncError, Target, uid
+from .images import ImageSync
+from .materials import MaterialSync
+from .objects import ObjectSync
+from .placements import PlacementReader
+from .unsupported import camera_differences, scene_differences, world_differences
+from .world import describe_world, world_of
+
+# Blender lists a material's users as changed along with it. So many are read again at once; the
+# check that more of them did not also change by themselves waits until the edits pause.
+MAX_RESTYLED = 200
+
+
+def check_cycles_settings(scene: bpy.types.Scene) -> None:
+    if not hasattr(scene, "cycles"):
+        raise SyncError("Kiln reads the scene's Cycles settings: enable the Cycles add-on")
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """A walk makes many objects and no cycles, so collections would only cost time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+def _may_instance(obj: bpy.types.Object) -> bool:
+    if obj.type not in {"MESH", "LIGHT", "CAMERA", "EMPTY", "ARMATURE", "LATTICE"}:
+        return True
+    return obj.is_instancer or any(m.type in {"NODES", "PARTICLE_SYSTEM"} for m in obj.modifiers)
+
+
+class SceneSync:
+    def __init__(self, library: kiln.Library, reads_image_files: Callable[[], bool]) -> None:
+        self.target = Target(kiln.Scene(library))
+        self.owes_check = False  # Update with `check_all` once the user pauses.
+        self._images = ImageSync(self.target, reads_image_files)
+        self._materials = MaterialSync(self.target, self._images)
+        self._objects = ObjectSync(self.target, self._materials)
+        self._world: kiln.World | None = None
+        self._view: tuple[kiln.Camera, kiln.Settings] | None = None
+        self._visibility: object = None
+        self._frame: float | None = None
+
+    @property
+    def scene(self) -> kiln.Scene:
+        return self.target.scene
+
+    def unsupported_nodes(self) -> list[str]:
+        return self._materials.unsupported_nodes()
+
+    def export(
+        self,
+        depsgraph: bpy.types.Depsgraph,
+        space: bpy.types.SpaceView3D | None = None,
+        reshaped: Container[int] = (),
+    ) -> None:
+        """Visits every object. Meshes and materials that are in the scene already stay."""
+        check_cycles_settings(depsgraph.scene_eval)
+        self._sync_surroundings(depsgraph, space)
+        reader = PlacementReader(depsgraph, space)
+        with _collector_paused():
+            self._objects.replace_all(reader.everything(), reshaped, depsgraph)
+        self._drop_unused()
+        self._visibility = space and reader.visibility_state()
+        self._frame = depsgraph.scene_eval.frame_float
+        self.owes_check = False
+
+    def update(
+        self, depsgraph: bpy.types.Depsgraph, space: bpy.types.SpaceView3D, check_all: bool = False
+    ) -> None:
+        check_cycles_settings(depsgraph.scene_eval)
+        changes = read_changes(depsgraph)
+        is_new_frame = self._frame != depsgraph.scene_eval.frame_float
+        wants_more = self._refresh_materials(changes, depsgraph, is_new_frame)
+        reader = PlacementReader(depsgraph, space)
+        # Switches of the viewport itself come with no list at all.
+        may_hide = changes.scene or changes == Changes()
+        if (
+            check_all
+            or wants_more
+            or is_new_frame
+            or changes.collections
+            or (may_hide and reader.visibility_state() != self._visibility)
+            or not self._update_objects(changes, reader, depsgraph)
+        ):
+            self.export(depsgraph, space, changes.reshaped)
+        elif self._sync_surroundings(depsgraph, space):
+            self._drop_unused()
+
+    def set_view(
+        self, camera: kiln.Camera, settings: kiln.Settings, source: bpy.types.Object | None
+    ) -> None:
+        if self._view != (camera, settings):
+            self.target.edit().set_camera(camera)
+            self.target.edit().set_settings(settings)
+            self._view = (camera, settings)
+        self.target.warn("camera", camera_differences(source))
+
+    def clear(self) -> None:
+        """Forgets all but the images, which the next export keeps if they are unchanged."""
+        self._objects.clear()
+        self._materials.keep_only(self._objects.drop_unused())
+        self._images.doubt()
+
+    def _refresh_materials(
+        self, changes: Changes, depsgraph: bpy.types.Depsgraph, is_new_frame: bool
+    ) -> bool:
+        """Returns whether a material now reads an attribute that it did not."""
+        materials, owners = self._materials, dict(changes.node_owners)
+        image_ids = self._images.ids_of(changes.images)
+        self._images.doubt(image_ids)
+        unlisted = {*materials.showing(image_ids), *(materials.animated() if is_new_frame else ())}
+        if unlisted := unlisted - owners.keys():
+            owners |= {uid(data): data for data in depsgraph.ids if data.session_uid in unlisted}
+        wants_more = False
+        for material_id, owner in owners.items():
+            if material_id in materials:
+                before = Wanted.by([materials.needs(material_id)])
+                materials.refresh(owner)
+                wants_more |= not before.covers(Wanted.by([materials.needs(material_id)]))
+        if owners:
+            self._images.keep_only(materials.image_ids())
+        return wants_more
+
+    def _update_objects(
+        self, changes: Changes, reader: PlacementReader, depsgraph: bpy.types.Depsgraph
+    ) -> bool:
+        """Reads only the listed objects. False when that cannot be enough."""
+        objects, restyled = self._objects, changes.restyled
+        by_material = any(isinstance(o, bpy.types.Material) for o in changes.node_owners.values())
+        if by_material and len(restyled) > MAX_RESTYLED:
+            restyled, self.owes_check = [], True
+        styled = {uid(obj): obj for obj in restyled}
+        found = {}
+        for key, obj in (styled | changes.moved | changes.reshaped).items():
+            is_instanced = objects.is_instanced(key)
+            if not (is_instanced or objects.is_instancer(key) or _may_instance(obj)):
+                if objects.is_listed(key):
+                    found[0, key, 0] = reader.single(obj)
+                continue
+            # Only Blender's list of all instances tells what such an object now shows.
+            if key in changes.reshaped or (key in styled and not by_material):
+                return False
+            if key in changes.moved and (is_instanced or not objects.move(key, obj)):
+                return False
+            self.owes_check |= key in styled
+        if objects.update(found, changes.reshaped, depsgraph):
+            self._drop_unused()
+        return True
+
+    def _sync_surroundings(
+        self, depsgraph: bpy.types.Depsgraph, space: bpy.types.SpaceView3D | None
+    ) -> bool:
+        """Returns whether the world changed."""
+        scene, layer = depsgraph.scene_eval, depsgraph.view_layer_eval
+        self.target.warn("scene", scene_differences(scene, layer, space))
+        self.target.warn("world", world_differences(world_of(depsgraph)))
+        world = describe_world(depsgraph, space, self._materials, self._images)
+        if world == self._world:
+            return False
+        self.target.edit().set_world(world)
+        self._world = world
+        return True
+
+    def _drop_unused(self) -> None:
+        world_material = self._world.material if self._world else 0
+        self._materials.keep_only(self._objects.drop_unused() | {world_material})
+        self._images.keep_only(self._materials.image_ids())

@@ -1,0 +1,134 @@
+"""Reads the scene's Cycles settings. Kiln never writes them."""
+
+import os
+import struct
+import zlib
+from functools import cache
+from pathlib import Path
+
+import bpy
+import numpy as np
+
+from .. import binding as kiln
+from .camera import Fractions
+from .common import BLENDER_VERSION
+
+MAX_SAMPLES = 1 << 24
+PREVIEW_SAMPLES = 32  # Blender's preview scene asks for 4096.
+_GUIDES = {
+    "RGB": kiln.Guides.NONE,
+    "RGB_ALBEDO": kiln.Guides.ALBEDO,
+    "RGB_ALBEDO_NORMAL": kiln.Guides.ALBEDO_AND_NORMAL,
+}
+
+
+@cache
+def _color_config() -> str:
+    stock = Path(bpy.utils.system_resource("DATAFILES", path="colormanagement"), "config.ocio")
+    return os.environ.get("BLENDER_OCIO") or os.environ.get("OCIO") or str(stock)
+
+
+@cache
+def _blender_libraries() -> str:
+    """Where official builds, and the bpy module, keep Open Image Denoise."""
+    return str(Path(bpy.utils.resource_path("LOCAL")).parent / "lib")
+
+
+def pixel_rect(fractions: Fractions, width: int, height: int) -> kiln.Rect:
+    """Rounds as Blender does: down, in single precision."""
+    sizes = np.array([width, width, height, height], np.float32)
+    edges = np.array(fractions, np.float32).clip(0, 1) * sizes
+    left, right, bottom, top = edges.astype(int).tolist()
+    return kiln.Rect(left, bottom, max(right - left, 0), max(top - bottom, 0))
+
+
+def _seed(scene: bpy.types.Scene) -> int:
+    seed = scene.cycles.seed
+    if not scene.cycles.use_animated_seed:
+        return seed
+    return zlib.crc32(struct.pack("<iif", seed, scene.frame_current, scene.frame_subframe))
+
+
+def _shared_settings(
+    scene: bpy.types.Scene, width: int, height: int, border: kiln.Rect
+) -> kiln.Settings:
+    cycles, is_transparent = scene.cycles, scene.render.film_transparent
+    pixel_filter = kiln.Filter[cycles.pixel_filter_type]
+    return kiln.Settings(
+        blender_version=BLENDER_VERSION,
+        width=width,
+        height=height,
+        border=border,
+        seed=_seed(scene),
+        max_bounces=cycles.max_bounces,
+        diffuse_bounces=cycles.diffuse_bounces,
+        glossy_bounces=cycles.glossy_bounces,
+        transmission_bounces=cycles.transmission_bounces,
+        transparent_bounces=cycles.transparent_max_bounces,
+        min_bounces=cycles.min_light_bounces,
+        min_transparent_bounces=cycles.min_transparent_bounces,
+        clamp_direct=cycles.sample_clamp_direct,
+        clamp_indirect=cycles.sample_clamp_indirect,
+        reflective_caustics=cycles.caustics_reflective,
+        refractive_caustics=cycles.caustics_refractive,
+        filter_glossy=cycles.blur_glossy,
+        filter=pixel_filter,
+        filter_width=1.0 if pixel_filter == kiln.Filter.BOX else cycles.filter_width,
+        exposure=cycles.film_exposure,
+        transparent_film=is_transparent,
+        transparent_glass=is_transparent and cycles.film_transparent_glass,
+        transparent_glass_roughness=cycles.film_transparent_roughness,
+        color_config=_color_config(),
+    )
+
+
+def final_settings(
+    depsgraph: bpy.types.Depsgraph, width: int, height: int, border: kiln.Rect
+) -> kiln.Settings:
+    scene, layer = depsgraph.scene_eval, depsgraph.view_layer_eval
+    cycles, item = scene.cycles, _shared_settings(scene, width, height, border)
+    item.samples, item.time_limit = cycles.samples, cycles.time_limit
+    if layer.samples and cycles.use_layer_samples != "IGNORE":
+        is_bounded = cycles.use_layer_samples == "BOUNDED"
+        item.samples = min(layer.samples, cycles.samples) if is_bounded else layer.samples
+    if not hasattr(cycles, "use_sample_subset"):
+        item.sample_offset = cycles.sample_offset
+    elif cycles.use_sample_subset:
+        item.sample_offset = cycles.sample_offset
+        item.samples = max(min(cycles.sample_subset_length, item.samples - item.sample_offset), 1)
+    if cycles.use_auto_tile or bpy.app.version >= (5, 0):  # Which lost the switch.
+        item.tile_size = cycles.tile_size
+    return item
+
+
+def viewport_settings(
+    scene: bpy.types.Scene, width: int, height: int, border: kiln.Rect
+) -> kiln.Settings:
+    item = _shared_settings(scene, width, height, border)
+    item.samples = scene.cycles.preview_samples or MAX_SAMPLES
+    item.tile_size = max(width, height, item.tile_size)
+    return item
+
+
+def _denoising(cycles: bpy.types.PropertyGroup, prefix: str) -> kiln.Denoising:
+    return kiln.Denoising(
+        library=_blender_libraries(),
+        guides=_GUIDES[getattr(cycles, f"{prefix}denoising_input_passes")],
+        prefilter=kiln.Prefilter[getattr(cycles, f"{prefix}denoising_prefilter")],
+        quality=kiln.Quality[getattr(cycles, f"{prefix}denoising_quality")],
+        use_gpu=getattr(cycles, f"{prefix}denoising_use_gpu"),
+    )
+
+
+def final_denoising(depsgraph: bpy.types.Depsgraph) -> kiln.Denoising | None:
+    cycles = depsgraph.scene_eval.cycles
+    is_on = cycles.use_denoising and depsgraph.view_layer_eval.cycles.use_denoising
+    return _denoising(cycles, "") if is_on else None
+
+
+def viewport_denoising(scene: bpy.types.Scene) -> kiln.Denoising | None:
+    if not scene.cycles.use_preview_denoising:
+        return None
+    item = _denoising(scene.cycles, "preview_")
+    item.start_sample = max(scene.cycles.preview_denoising_start_sample, 1)
+    return item

@@ -1,0 +1,15 @@
+"""Panels, menus and operators."""
+
+from . import operators, status
+
+_PARTS = (operators, status)
+
+
+def register() -> None:
+    for part in _PARTS:
+        part.register()
+
+
+def unregister() -> None:
+    for part in reversed(_PARTS):
+        part.unregister()
