@@ -101,8 +101,8 @@ std::vector<Descriptor> descriptors_of(const ProcessOptions& options, int output
 // fork() would copy the page tables of a host that holds gigabytes, and posix_spawn() cannot ask
 // for the signal on the parent's death.
 [[gnu::noinline]] pid_t start(const Launch& launch) {
-  const pid_t child = vfork();             // NOLINT(*vfork)
-  if (child == 0) become_program(launch);  // NOLINT(*Vfork)
+  const pid_t child = vfork();
+  if (child == 0) become_program(launch);
   return child;
 }
 

@@ -12,7 +12,6 @@
 #ifndef KILN_KILN_H
 #define KILN_KILN_H
 
-/* NOLINTBEGIN(modernize-*,performance-enum-size,readability-identifier-naming): this is C. */
 #include <stddef.h>
 #include <stdint.h>
 
@@ -141,6 +140,8 @@ typedef struct kiln_image {
   const char* color_space;
   kiln_bool is_data; /* The colour space asks for no conversion. */
   uint32_t alpha;    /* KILN_ALPHA_... */
+  /* If not empty, the way from `color_space` to scene linear: an OpenColorIO CTF file's text. */
+  const char* color_transform;
 } kiln_image;
 
 enum {
@@ -552,6 +553,5 @@ KILN_API kiln_status kiln_viewport_poll(kiln_viewport* viewport, double wait_sec
 #ifdef __cplusplus
 }
 #endif
-/* NOLINTEND(modernize-*,performance-enum-size,readability-identifier-naming) */
 
 #endif

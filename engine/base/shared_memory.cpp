@@ -1,0 +1,162 @@
+#include "engine/base/shared_memory.h"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstring>
+#include <mutex>
+#include <vector>
+
+#include "engine/base/error.h"
+#include "engine/base/tasks.h"
+
+namespace kiln {
+namespace {
+
+constexpr size_t kFirstSegmentBytes = size_t{64} << 20;
+
+size_t whole_pages(size_t size) {
+  static const auto page = static_cast<size_t>(sysconf(_SC_PAGESIZE));
+  return (size + page - 1) / page * page;
+}
+
+// Null when the system refuses.
+std::shared_ptr<std::byte> map(const Descriptor& file, size_t start, size_t size, int access) {
+  void* address = mmap(nullptr, size, access, MAP_SHARED, file.number(), static_cast<off_t>(start));
+  if (address == MAP_FAILED) return nullptr;
+  return {static_cast<std::byte*>(address), [size](std::byte* base) { munmap(base, size); }};
+}
+
+struct Segment {
+  size_t start;
+  size_t size;
+  std::shared_ptr<std::byte> base;
+  std::map<size_t, size_t> gaps;  // Offset to length; no two touch.
+
+  // The last gap is the large one, so searching backwards usually ends at once.
+  std::byte* take(size_t length) {
+    const auto gap = std::find_if(gaps.rbegin(), gaps.rend(),
+                                  [&](const auto& entry) { return entry.second >= length; });
+    if (gap == gaps.rend()) return nullptr;
+    const auto [offset, room] = *gap;
+    gaps.erase(offset);
+    if (room > length) gaps.emplace(offset + length, room - length);
+    return base.get() + offset;
+  }
+
+  void give_back(size_t offset, size_t length) {
+    if (const auto after = gaps.find(offset + length); after != gaps.end()) {
+      length += after->second;
+      gaps.erase(after);
+    }
+    const auto gap = gaps.emplace(offset, length).first;
+    if (gap == gaps.begin()) return;
+    if (const auto before = std::prev(gap); before->first + before->second == offset) {
+      before->second += length;
+      gaps.erase(gap);
+    }
+  }
+};
+
+}  // namespace
+
+Descriptor make_shared_file() {
+  Descriptor file(memfd_create("kiln", MFD_CLOEXEC));
+  if (!file) throw Error(ErrorKind::OutOfMemory, with_system_reason("Cannot make shared memory"));
+  return file;
+}
+
+struct SharedPool::State {
+  Descriptor file;
+  // A host that forks shares the file with its child, which must then leave it alone.
+  pid_t owner = getpid();
+  std::mutex mutex;
+  std::vector<Segment> segments;
+
+  std::byte* take(size_t length) {
+    const std::lock_guard lock(mutex);
+    for (Segment& segment : segments) {
+      if (std::byte* block = segment.take(length)) return block;
+    }
+    const size_t start = segments.empty() ? 0 : segments.back().start + segments.back().size;
+    const size_t size = std::max({length, start, kFirstSegmentBytes});
+    rlimit limit{};  // Passing it would raise SIGXFSZ in the host.
+    if (getrlimit(RLIMIT_FSIZE, &limit) != 0 || start + size > limit.rlim_cur) return nullptr;
+    if (ftruncate(file.number(), static_cast<off_t>(start + size)) != 0) return nullptr;
+    std::shared_ptr<std::byte> base = map(file, start, size, PROT_READ | PROT_WRITE);
+    if (!base) return nullptr;
+    segments.push_back({start, size, std::move(base), {{0, size}}});
+    return segments.back().take(length);
+  }
+
+  Segment* segment_of(const void* address) {
+    const auto found = std::ranges::find_if(segments, [&](const Segment& segment) {
+      const auto base = reinterpret_cast<uintptr_t>(segment.base.get());
+      return reinterpret_cast<uintptr_t>(address) - base < segment.size;
+    });
+    return found == segments.end() ? nullptr : &*found;
+  }
+
+  void give_back(std::byte* block, size_t length) {
+    if (getpid() != owner) return;
+    madvise(block, length, MADV_REMOVE);
+    const std::lock_guard lock(mutex);
+    if (Segment* segment = segment_of(block)) {
+      segment->give_back(block - segment->base.get(), length);
+    }
+  }
+};
+
+SharedPool::SharedPool(Descriptor file) : state_(std::make_shared<State>()) {
+  state_->file = std::move(file);
+}
+
+int SharedPool::descriptor() const { return state_->file.number(); }
+
+std::shared_ptr<std::byte> SharedPool::allocate(size_t size) {
+  if (size >= kSmallestSharedBytes && getpid() == state_->owner) {
+    const size_t length = whole_pages(size);
+    if (std::byte* block = state_->take(length)) {
+      return {block, [state = state_, length](std::byte* done) { state->give_back(done, length); }};
+    }
+  }
+  return {new std::byte[size], [](const std::byte* done) { delete[] done; }};
+}
+
+Array<std::byte> SharedPool::copy(std::span<const std::byte> bytes) {
+  if (bytes.empty()) return {};
+  const std::shared_ptr<std::byte> block = allocate(bytes.size());
+  parallel_copy(bytes, block.get());
+  return {{block.get(), bytes.size()}, block};
+}
+
+std::optional<SharedPlace> SharedPool::locate(const void* address) const {
+  const std::lock_guard lock(state_->mutex);
+  const Segment* segment = state_->segment_of(address);
+  if (segment == nullptr) return std::nullopt;
+  const auto offset = static_cast<const std::byte*>(address) - segment->base.get();
+  return SharedPlace{segment->start, segment->size, static_cast<uint64_t>(offset)};
+}
+
+SharedPool& scene_memory() {
+  static SharedPool& pool = *new SharedPool;  // Threads may use it while the host exits.
+  return pool;
+}
+
+Array<std::byte> SharedView::read(const SharedPlace& place, size_t size) {
+  std::shared_ptr<std::byte>& base = segments_[place.segment_start];
+  if (!base) base = map(file_, place.segment_start, place.segment_size, PROT_READ);
+  if (!base) throw Error(ErrorKind::OutOfMemory, with_system_reason("Cannot map shared memory"));
+  return {{base.get() + place.offset, size}, base};
+}
+
+void parallel_copy(std::span<const std::byte> from, std::byte* to) {
+  parallel_for(from.size(), size_t{1} << 20, [&](size_t begin, size_t end) {
+    std::memcpy(to + begin, from.data() + begin, end - begin);
+  });
+}
+
+}  // namespace kiln

@@ -1,0 +1,88 @@
+#include "engine/scene/edits.h"
+
+#include "engine/scene/fields.h"
+
+namespace kiln::scene {
+namespace {
+
+// Files store these names.
+void each_part(auto&& visit) {
+  visit("mesh", &Scene::meshes);
+  visit("image", &Scene::images);
+  visit("material", &Scene::materials);
+  visit("light", &Scene::lights);
+  visit("object", &Scene::objects);
+  visit("world", &Scene::world);
+  visit("camera", &Scene::camera);
+  visit("settings", &Scene::settings);
+}
+
+constexpr std::string_view kSet = "set";
+constexpr std::string_view kRemove = "remove";
+
+void write_head(std::string_view action, const char* kind, Id id, Writer& writer) {
+  writer.text(action);
+  writer.text(kind);
+  writer.word(id);
+}
+
+template <typename Item>
+void write_part(const char* kind, const Items<Item>& before, const Items<Item>& after,
+                Writer& writer) {
+  auto old = before.begin();
+  for (const auto& [id, item] : after) {
+    for (; old != before.end() && old->first < id; ++old) {
+      write_head(kRemove, kind, old->first, writer);
+    }
+    if (old != before.end() && old->first == id && (old++)->second == item) continue;
+    write_head(kSet, kind, id, writer);
+    writer.value(*item);
+  }
+  for (; old != before.end(); ++old) write_head(kRemove, kind, old->first, writer);
+}
+
+// The parts that a scene has one of are too small to be worth comparing.
+template <Record Single>
+void write_part(const char* kind, const Single& /*before*/, const Single& after, Writer& writer) {
+  write_head(kSet, kind, kNoId, writer);
+  writer.value(after);
+}
+
+template <typename Item>
+void apply(bool set, Id id, Reader& reader, Items<Item>& items) {
+  if (set) {
+    items[id] = std::make_shared<const Item>(reader.read<Item>());
+  } else {
+    items.erase(id);
+  }
+}
+
+template <Record Single>
+void apply(bool set, Id /*id*/, Reader& reader, Single& single) {
+  single = set ? reader.read<Single>() : Single();
+}
+
+}  // namespace
+
+void write_edits(const Scene& before, const Scene& after, Writer& writer) {
+  each_part(
+      [&](const char* kind, auto part) { write_part(kind, before.*part, after.*part, writer); });
+  writer.text("");
+}
+
+void apply_edits(Reader& reader, Scene& scene) {
+  for (std::string_view action = reader.text(); !action.empty(); action = reader.text()) {
+    if (action != kSet && action != kRemove) Reader::unknown("edit", action);
+    const std::string_view kind = reader.text();
+    const Id id = reader.word();
+    bool known = false;
+    each_part([&](std::string_view name, auto part) {
+      if (name != kind) return;
+      known = true;
+      apply(action == kSet, id, reader, scene.*part);
+    });
+    if (!known) Reader::unknown("kind of item", kind);
+  }
+}
+
+}  // namespace kiln::scene

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "engine/scene/encoding.h"
+#include "engine/scene/scene.h"
+
+namespace kiln::scene {
+
+// Writes the edits that turn `before` into `after`. Items that they share are left out.
+void write_edits(const Scene& before, const Scene& after, Writer& writer);
+
+// Applies them, without validating the items.
+void apply_edits(Reader& reader, Scene& scene);
+
+}  // namespace kiln::scene

@@ -1,0 +1,150 @@
+#pragma once
+
+// Every field of items.h, with the values that it may have; floats must also be finite. A new
+// field is one line here. Files store the names, so never rename one or change its type.
+
+#include "engine/scene/items.h"
+#include "engine/scene/limits.h"
+#include "engine/scene/record.h"
+
+namespace kiln::scene {
+
+constexpr double kHalfTurn = 3.1416;  // Above pi, however that was rounded.
+
+KILN_RECORD(Attribute) {
+  KILN_FIELD(name);
+  KILN_FIELD(role, AttributeRole::Generated);
+  KILN_FIELD(domain, Domain::Face);
+  KILN_FIELD(components, 1, 4);
+  KILN_FIELD(values);
+}
+
+KILN_RECORD(Mesh) {
+  KILN_FIELD(name);
+  KILN_FIELD(positions);
+  KILN_FIELD(corner_vertices);
+  KILN_FIELD(triangle_corners);
+  KILN_FIELD(face_count, 0, kMaxMeshElements);
+  KILN_FIELD(triangle_faces);
+  KILN_FIELD(face_slots);
+  KILN_FIELD(normal_domain, Domain::Face);
+  KILN_FIELD(normals);
+  KILN_FIELD(attributes);
+  KILN_FIELD(generated_scale);
+  KILN_FIELD(generated_offset);
+}
+
+KILN_RECORD(Image) {
+  KILN_FIELD(name);
+  KILN_FIELD(path);
+  KILN_FIELD(file);
+  KILN_FIELD(width, 0, kMaxResolution);
+  KILN_FIELD(height, 0, kMaxResolution);
+  KILN_FIELD(bytes);
+  KILN_FIELD(floats);
+  KILN_FIELD(color_space);
+  KILN_FIELD(color_transform);
+  KILN_FIELD(is_data);
+  KILN_FIELD(alpha, AlphaMode::Ignored);
+}
+
+KILN_RECORD(Material) {
+  KILN_FIELD(name);
+  KILN_FIELD(graph);
+  KILN_FIELD(emission_sampling, EmissionSampling::FrontAndBack);
+  KILN_FIELD(displacement, DisplacementMethod::Both);
+  KILN_FIELD(transparent_shadow);
+  KILN_FIELD(bump_map_correction);
+  KILN_FIELD(pass_index);
+}
+
+KILN_RECORD(Light) {
+  KILN_FIELD(name);
+  KILN_FIELD(type, LightType::Area);
+  KILN_FIELD(strength);
+  KILN_FIELD(material);
+  KILN_FIELD(normalize);
+  KILN_FIELD(radius, 0, kAny);
+  KILN_FIELD(soft_falloff);
+  KILN_FIELD(spot_size, 0, kHalfTurn);
+  KILN_FIELD(spot_blend, 0, 1);
+  KILN_FIELD(sun_angle, 0, kHalfTurn);
+  KILN_FIELD(size_x, 0, kAny);
+  KILN_FIELD(size_y, 0, kAny);
+  KILN_FIELD(ellipse);
+  KILN_FIELD(spread, 0, kHalfTurn);
+  KILN_FIELD(multiple_importance);
+  KILN_FIELD(cast_shadow);
+  KILN_FIELD(max_bounces, 0, kMaxBounces);
+}
+
+KILN_RECORD(Object) {
+  KILN_FIELD(name);
+  KILN_FIELD(mesh);
+  KILN_FIELD(light);
+  KILN_FIELD(materials);
+  KILN_FIELD(transforms);
+  KILN_FIELD(random_ids);
+  KILN_FIELD(visibility, 0, kAllRays);
+  KILN_FIELD(color);
+  KILN_FIELD(pass_index);
+  KILN_FIELD(terminator_geometry_offset);
+  KILN_FIELD(terminator_shading_offset);
+}
+
+KILN_RECORD(World) {
+  KILN_FIELD(material);
+  KILN_FIELD(visibility, 0, kAllRays);
+  KILN_FIELD(importance_sampling);
+  KILN_FIELD(map_resolution, 0, 8192);
+  KILN_FIELD(max_bounces, 0, kMaxBounces);
+}
+
+KILN_RECORD(Camera) {
+  KILN_FIELD(projection, Projection::Orthographic);
+  KILN_FIELD(to_world);
+  KILN_FIELD(left);
+  KILN_FIELD(right);
+  KILN_FIELD(bottom);
+  KILN_FIELD(top);
+  KILN_FIELD(clip_start);
+  KILN_FIELD(clip_end);
+  KILN_FIELD(aperture_radius, 0, kAny);
+  KILN_FIELD(focus_distance, 0, kAny);
+  KILN_FIELD(aperture_blades, 0, 1024);
+  KILN_FIELD(aperture_rotation);
+  KILN_FIELD(aperture_ratio, 0, kAny);
+}
+
+KILN_RECORD(Settings) {
+  KILN_FIELD(blender_version);
+  KILN_FIELD(width, 1, kMaxResolution);
+  KILN_FIELD(height, 1, kMaxResolution);
+  KILN_FIELD(border);
+  KILN_FIELD(tile_size, 8, kMaxResolution);
+  KILN_FIELD(samples, 1, kMaxSamples);
+  KILN_FIELD(sample_offset, 0, kMaxSamples);
+  KILN_FIELD(seed);
+  KILN_FIELD(time_limit, 0, kAny);
+  KILN_FIELD(max_bounces, 0, kMaxBounces);
+  KILN_FIELD(diffuse_bounces, 0, kMaxBounces);
+  KILN_FIELD(glossy_bounces, 0, kMaxBounces);
+  KILN_FIELD(transmission_bounces, 0, kMaxBounces);
+  KILN_FIELD(transparent_bounces, 0, kMaxBounces);
+  KILN_FIELD(min_bounces, 0, kMaxBounces);
+  KILN_FIELD(min_transparent_bounces, 0, kMaxBounces);
+  KILN_FIELD(clamp_direct, 0, kAny);
+  KILN_FIELD(clamp_indirect, 0, kAny);
+  KILN_FIELD(reflective_caustics);
+  KILN_FIELD(refractive_caustics);
+  KILN_FIELD(filter_glossy, 0, kAny);
+  KILN_FIELD(filter, PixelFilter::BlackmanHarris);
+  KILN_FIELD(filter_width, 0, 10);
+  KILN_FIELD(exposure, 0, kAny);
+  KILN_FIELD(transparent_film);
+  KILN_FIELD(transparent_glass);
+  KILN_FIELD(transparent_glass_roughness, 0, 1);
+  KILN_FIELD(color_config);
+}
+
+}  // namespace kiln::scene

@@ -1,0 +1,21 @@
+#pragma once
+
+// Past these a scene is refused. docs/c-api.md lists them.
+
+#include <cstddef>
+#include <cstdint>
+
+namespace kiln::scene {
+
+constexpr uint32_t kMaxResolution = 65536;            // Blender's own, for frames; also for images.
+constexpr uint32_t kMaxSamples = 1U << 24;            // Cycles' own.
+constexpr uint32_t kMaxBounces = 1024;                // Cycles' own.
+constexpr size_t kMaxTriangles = size_t{1} << 28;     // In one mesh.
+constexpr size_t kMaxMeshElements = size_t{1} << 30;  // Vertices, corners or faces in one mesh.
+constexpr size_t kMaxAttributes = 1024;               // On one mesh.
+constexpr size_t kMaxInstances = size_t{1} << 27;     // Of one object.
+constexpr size_t kMaxSlots = 32768;                   // On one object.
+constexpr size_t kMaxGraphBytes = size_t{256} << 20;
+constexpr size_t kMaxImageFileBytes = size_t{64} << 30;
+
+}  // namespace kiln::scene

@@ -1,0 +1,33 @@
+#pragma once
+
+// What the rest of the engine may count on: counts agree, indices are in range, every number is
+// finite and within fields.h. Anything else is an Error of kind InvalidArgument that names the
+// item, except that bulk data is repaired where Cycles would render on:
+// - a triangle with a position that is not finite loses its area;
+// - an instance whose transform is not finite is dropped;
+// - other mesh data that is not finite becomes zero. Pixels are left to the image loader.
+
+#include <string>
+
+#include "engine/scene/scene.h"
+
+namespace kiln::scene {
+
+Mesh validated(Mesh mesh);
+Image validated(Image image);
+Material validated(Material material);
+Light validated(Light light);
+Object validated(Object object);
+World validated(World world);
+Camera validated(Camera camera);
+Settings validated(Settings settings);
+Scene validated(Scene scene);
+
+// Throws unless every item that an object, a light or the world names is there.
+void check_references(const Scene& scene);
+
+// Throws when `count` is past `limit`. `item` is as in `Mesh "Cube"`, `things` as in "triangles".
+void check_limit(const std::string& item, size_t count, size_t limit, const char* things);
+std::string label(const char* kind, const std::string& name);
+
+}  // namespace kiln::scene

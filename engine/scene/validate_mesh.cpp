@@ -1,0 +1,134 @@
+#include <algorithm>
+#include <atomic>
+#include <bit>
+#include <cmath>
+
+#include "engine/base/tasks.h"
+#include "engine/scene/check_fields.h"
+#include "engine/scene/fields.h"
+#include "engine/scene/validate.h"
+
+namespace kiln::scene {
+namespace {
+
+template <typename Number, typename Element>
+std::span<const Number> flat(const Array<Element>& array) {
+  return {reinterpret_cast<const Number*>(array.data()),
+          std::as_bytes(array.span()).size() / sizeof(Number)};
+}
+
+// Every export passes through here. The fixed inner loop has no exit, so that it is vectorised.
+template <typename Number, typename Test>
+bool any(std::span<const Number> numbers, const Test& test) {
+  constexpr size_t kRun = 64;
+  std::atomic<bool> found = false;
+  parallel_for(numbers.size(), size_t{1} << 18, [&](size_t index, size_t end) {
+    uint32_t hits = 0;
+    for (; index + kRun <= end; index += kRun) {
+      for (size_t lane = 0; lane < kRun; ++lane) hits |= test(numbers[index + lane]) ? 1U : 0U;
+    }
+    for (; index < end; ++index) hits |= test(numbers[index]) ? 1U : 0U;
+    if (hits != 0) found = true;
+  });
+  return found;
+}
+
+void check_indices(const std::string& item, const char* field, std::span<const uint32_t> indices,
+                   size_t count, const char* things) {
+  const auto outside = [limit = static_cast<uint32_t>(count)](uint32_t i) { return i >= limit; };
+  if (!any(indices, outside)) return;
+  const auto wrong = std::ranges::find_if(indices, outside);
+  refuse(item, std::string(field) + "[" + std::to_string(wrong - indices.begin()) + "] is " +
+                   std::to_string(*wrong) + ", but there are " + std::to_string(count) + " " +
+                   things);
+}
+
+void check_count(const std::string& item, const char* field, size_t count, size_t expected) {
+  if (count == expected) return;
+  refuse(item, std::string(field) + " has " + std::to_string(count) + " entries instead of " +
+                   std::to_string(expected));
+}
+
+template <typename Element>
+bool all_finite(const Array<Element>& array) {
+  constexpr uint32_t kExponent = 0x7f800000;
+  return !any(flat<float>(array), [](float value) {
+    return (std::bit_cast<uint32_t>(value) & kExponent) == kExponent;
+  });
+}
+
+bool is_finite(float value) { return std::isfinite(value); }
+bool is_finite(const Vec3& v) { return is_finite(v[0]) && is_finite(v[1]) && is_finite(v[2]); }
+
+template <typename Element>
+void zero_what_is_not_finite(Array<Element>& array) {
+  if (all_finite(array)) return;
+  std::vector<Element> repaired(array.begin(), array.end());
+  std::ranges::replace_if(
+      repaired, [](const Element& e) { return !is_finite(e); }, Element{});
+  array = std::move(repaired);
+}
+
+void hide_triangles_that_are_not_finite(Mesh& mesh) {
+  if (all_finite(mesh.positions)) return;
+  const auto placed = [&](uint32_t corner) {
+    return is_finite(mesh.positions[mesh.corner_vertices[corner]]);
+  };
+  std::vector<Index3> triangles(mesh.triangle_corners.begin(), mesh.triangle_corners.end());
+  for (Index3& corners : triangles) {
+    if (!std::ranges::all_of(corners, placed)) corners[1] = corners[2] = corners[0];
+  }
+  mesh.triangle_corners = std::move(triangles);
+  zero_what_is_not_finite(mesh.positions);
+}
+
+size_t domain_size(const Mesh& mesh, Domain domain) {
+  if (domain == Domain::Point) return mesh.positions.size();
+  return domain == Domain::Corner ? mesh.corner_vertices.size() : mesh.face_count;
+}
+
+void check_topology(const std::string& item, const Mesh& mesh) {
+  check_limit(item, mesh.positions.size(), kMaxMeshElements, "vertices");
+  check_limit(item, mesh.corner_vertices.size(), kMaxMeshElements, "corners");
+  check_limit(item, mesh.triangle_corners.size(), kMaxTriangles, "triangles");
+  check_indices(item, "corner_vertices", mesh.corner_vertices.span(), mesh.positions.size(),
+                "vertices");
+  check_indices(item, "triangle_corners", flat<uint32_t>(mesh.triangle_corners),
+                mesh.corner_vertices.size(), "corners");
+  if (!mesh.triangle_faces.empty()) {
+    check_count(item, "triangle_faces", mesh.triangle_faces.size(), mesh.triangle_corners.size());
+    check_indices(item, "triangle_faces", mesh.triangle_faces.span(), mesh.face_count, "faces");
+  }
+  if (!mesh.face_slots.empty()) {
+    check_count(item, "face_slots", mesh.face_slots.size(), mesh.face_count);
+  }
+}
+
+}  // namespace
+
+Mesh validated(Mesh mesh) {
+  const std::string item = label("Mesh", mesh.name);
+  check_fields(item, mesh);
+  if (mesh.triangle_faces.empty() && !mesh.triangle_corners.empty()) {
+    mesh.face_count = mesh.triangle_corners.size();
+  }
+  check_topology(item, mesh);
+  hide_triangles_that_are_not_finite(mesh);
+
+  const bool shades_flat = mesh.normal_domain == Domain::Face;
+  check_count(item, "normals", mesh.normals.size(),
+              shades_flat ? 0 : domain_size(mesh, mesh.normal_domain));
+  zero_what_is_not_finite(mesh.normals);
+
+  check_limit(item, mesh.attributes.size(), kMaxAttributes, "attributes");
+  for (Attribute& attribute : mesh.attributes) {
+    const std::string part = item + ", " + label("attribute", attribute.name);
+    check_fields(part, attribute);
+    check_count(part, "values", attribute.values.size(),
+                domain_size(mesh, attribute.domain) * attribute.components);
+    zero_what_is_not_finite(attribute.values);
+  }
+  return mesh;
+}
+
+}  // namespace kiln::scene

@@ -1,0 +1,2 @@
+kiln_test(scene_test . DEPENDS engine_scene)
+target_compile_definitions(scene_test PRIVATE "TEST_FOLDER=\"${CMAKE_CURRENT_SOURCE_DIR}\"")
