@@ -4,12 +4,15 @@
 
 #ifdef __CUDACC__
 #define KERNEL_FN __device__ __forceinline__
+// For large functions: the compiler's time grows faster than a function's size. Pass by value.
+#define KERNEL_OUTLINED inline __device__ __noinline__
 #define KERNEL_TABLE static __device__ const
 #define KERNEL_UNROLL _Pragma("unroll")
 #define KERNEL_NO_UNROLL _Pragma("unroll 1")
 #else
 #include <math.h>  // NOLINT(modernize-deprecated-headers): the names that CUDA has built in.
 #define KERNEL_FN inline
+#define KERNEL_OUTLINED inline
 #define KERNEL_TABLE inline constexpr
 #define KERNEL_UNROLL _Pragma("GCC unroll 32")
 #define KERNEL_NO_UNROLL

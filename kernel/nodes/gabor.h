@@ -29,7 +29,7 @@ KERNEL_FN float2 gabor_random(float3 cell, float property) {
 }
 
 template <int N>
-KERNEL_FN GaborOut gabor_noise(const GaborIn& in) {
+KERNEL_OUTLINED GaborOut gabor_noise(GaborIn in) {
   const float3 p = float3{in.vector.x, in.vector.y, N == 3 ? in.vector.z : 0.0f} * in.scale;
   const float3 home = floor(p);
   const float scatter = kPi * (1 - saturate(in.anisotropy));

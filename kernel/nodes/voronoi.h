@@ -70,7 +70,7 @@ KERNEL_FN VoronoiSample<N> smooth_nearest(const Cells<N>& cells, const Metric& m
 
 // F1, F2 and Smooth F1.
 template <bool kSmooth, int N>
-KERNEL_FN VoronoiOut fractal_cells(const Coordinates<N>& p, const VoronoiIn& in) {
+KERNEL_OUTLINED VoronoiOut fractal_cells(Coordinates<N> p, VoronoiIn in) {
   const Metric metric = {in.metric, in.exponent};
   const bool second = in.feature == VoronoiFeature::F2;
   VoronoiSample<N> total = {};
@@ -118,7 +118,7 @@ KERNEL_FN float distance_to_edge(const Cells<N>& cells) {
 }
 
 template <int N>
-KERNEL_FN ValueOut fractal_edges(const Coordinates<N>& p, const VoronoiIn& in) {
+KERNEL_OUTLINED ValueOut fractal_edges(Coordinates<N> p, VoronoiIn in) {
   const float widest = 0.5f + 0.5f * saturate(in.randomness);
   float distance = 8, range = widest;
   for_each_voronoi_octave(
@@ -133,7 +133,7 @@ KERNEL_FN ValueOut fractal_edges(const Coordinates<N>& p, const VoronoiIn& in) {
 
 // Half the way from the nearest point to its own nearest, which is the second nearest from there.
 template <int N>
-KERNEL_FN ValueOut sphere_radius(const Coordinates<N>& p, const VoronoiIn& in) {
+KERNEL_OUTLINED ValueOut sphere_radius(Coordinates<N> p, VoronoiIn in) {
   Cells<N> cells = cells_around(p, saturate(in.randomness), in.pcg.on != 0);
   float distance = 0;
   KERNEL_NO_UNROLL
