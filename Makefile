@@ -7,6 +7,7 @@ JOBS ?= $(shell nproc)
 # The file's name reaches the script as it was typed, through neither make nor a shell.
 override BLEND := $(value BLEND)
 export BLEND
+MAKEOVERRIDES :=
 export CMAKE_GENERATOR ?= Ninja
 export PYTHONDONTWRITEBYTECODE = 1
 
@@ -14,15 +15,13 @@ INSTALL := bash build_files/setup/packages.sh
 TASK := python3 build_files/tasks.py --build "$(BUILD)" --jobs $(JOBS)
 COMPILE := cmake --build "$(BUILD)" --parallel $(JOBS)
 
-.PHONY: extension render release test format lint tidy budgets configure clean help
+.PHONY: extension render release test format lint tidy budgets check-blend configure clean help
 .NOTPARALLEL:
 
 extension: configure ## Build the library, the command and build/dist/kiln-*.zip
 	$(COMPILE) --target kiln_extension
 
-render: ## Render the demo scene, or BLEND=file, to build/render.png
-	@$(INSTALL) build && $(TASK) check-blend
-	@$(MAKE) --no-print-directory extension
+render: check-blend extension ## Render the demo scene, or BLEND=file, to build/render.png
 	@$(INSTALL) blender
 	@$(TASK) render
 
@@ -51,6 +50,10 @@ tidy: configure ## Run clang-tidy, on FILES="…" or on everything
 
 budgets: extension ## Check each kernel's registers, stack and spills with two compilers
 	@$(TASK) budgets
+
+check-blend:
+	@$(INSTALL) build
+	@$(TASK) check-blend
 
 configure:
 	@$(INSTALL) build

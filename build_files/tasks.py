@@ -106,6 +106,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--build", type=Path, default=Path("build"))
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
+    parser.add_argument("task", help="one of those that the Makefile names")
+    parser.add_argument("names", nargs="*", help="files for tidy; compilers for fetch")
+    args = parser.parse_args()
     tasks = {
         "budgets": lambda: budgets(args.build),
         "check-blend": blend_file,
@@ -116,9 +119,6 @@ def main() -> None:
         "test": lambda: test(args.build, args.jobs),
         "tidy": lambda: style.tidy(args.build, list(map(Path, args.names)), args.jobs),
     }
-    parser.add_argument("task", choices=tasks)
-    parser.add_argument("names", nargs="*", help="files for tidy; compilers for fetch")
-    args = parser.parse_args()
     try:
         tasks[args.task]()
     except SetupError as error:

@@ -16,6 +16,10 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
 
 # The watertight triangle test needs products that are rounded before they are subtracted.
 add_compile_options(-Wall -Wextra -fno-math-errno -ffp-contract=off)
+option(KILN_WARNINGS_AS_ERRORS "Stop the build at a compiler warning" OFF)
+if(KILN_WARNINGS_AS_ERRORS)
+  add_compile_options(-Werror)
+endif()
 
 find_package(Threads REQUIRED)
 

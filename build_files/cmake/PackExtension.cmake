@@ -6,7 +6,7 @@ if(NOT declared STREQUAL "version = \"${VERSION}\"")
 endif()
 
 set(stage "${BUILD}/extension")
-set(skipped PATTERN __pycache__ EXCLUDE PATTERN ".*" EXCLUDE)
+set(skipped PATTERN __pycache__ EXCLUDE PATTERN ".*" EXCLUDE PATTERN "*.pyi" EXCLUDE)
 file(REMOVE_RECURSE "${stage}")
 file(COPY "${SOURCE}/addon/" DESTINATION "${stage}" ${skipped})
 file(COPY "${SOURCE}/bindings/python/kiln/" DESTINATION "${stage}/binding" ${skipped})

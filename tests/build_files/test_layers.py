@@ -1,0 +1,31 @@
+from pathlib import Path
+
+import pytest
+
+from checks.layers import Layers, violations
+
+TARGETS = {"base": "", "scene": "base;Threads::Threads", "light": "$<LINK_ONLY:scene>", "film": ""}
+
+
+def check(root, folder, included):
+    table = ""
+    for name, links in TARGETS.items():
+        (root / "engine" / name).mkdir(parents=True)
+        (root / "engine" / name / "a.h").touch()
+        table += f"{name}\t{links}\t{root}/engine/{name}/\n"
+    file = Path("engine", folder, "b.cpp")
+    (root / file).write_text(f"#include <vector>\n#  include {included}\n")
+    return violations(Layers(table, root), root, [file])
+
+
+@pytest.mark.parametrize("other", ["light", "scene", "base"])
+def test_a_folder_may_include_itself_and_all_that_it_links(tmp_path, other):
+    assert check(tmp_path, "light", f'"engine/{other}/a.h"') == []
+
+
+@pytest.mark.parametrize(
+    "included", ['"engine/light/a.h"', '"engine/film/a.h"', "<engine/film/a.h>", '"../film/a.h"']
+)
+def test_including_anything_else_is_named(tmp_path, included):
+    (found,) = check(tmp_path, "scene", included)
+    assert "engine/scene/b.cpp" in found and included[1:-1] in found
