@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 import bpy
@@ -87,6 +88,16 @@ def _own_properties(node_type: Any) -> list[tuple[str, Callable[[Any], Any]]]:
     return found
 
 
+def _light_profile(node: bpy.types.ShaderNodeTexIES) -> str | None:
+    if node.mode == "INTERNAL":
+        return node.ies.as_string() if node.ies else None
+    path = Path(bpy.path.abspath(node.filepath, library=node.id_data.library))
+    try:
+        return path.read_text(encoding="latin-1")  # Only its numbers are used.
+    except OSError:
+        return None  # Kiln names the file in its warning.
+
+
 def describe_properties(node: bpy.types.Node, image_ids: ImageIds) -> dict[str, Any]:
     found = {}
     for name, writer in _own_properties(node.__class__):
@@ -94,4 +105,6 @@ def describe_properties(node: bpy.types.Node, image_ids: ImageIds) -> dict[str, 
             found[name] = written
     if hasattr(node, "image_user") and node.image:
         found["image"] = image_ids(node.image, node.image_user)
+    if hasattr(node, "ies") and (profile := _light_profile(node)) is not None:
+        found["ies"] = profile
     return found

@@ -3,6 +3,8 @@
 #include <cstddef>
 #include <type_traits>
 
+#include "engine/shader/box_input.h"
+#include "engine/shader/ies_input.h"
 #include "engine/shader/inputs.h"
 #include "engine/shader/lowering.h"
 #include "engine/shader/sky_input.h"
@@ -56,6 +58,7 @@ void expect_off(NodeReader& node, const char* name) {
 #define IF(...) \
   if (!(__VA_ARGS__)) return false;
 #define WHEN(name, value) IF(!node.has(name) || node.property(name).text == (value))
+#define WHEN_IS(name, value) IF(node.property(name).text == (value))  // Not by default.
 #define WHEN_SET(name) IF(node.has(name))
 #define SKIP_AT(id, value) IF(!node.is_always(id, value))
 #define LAST_AT(id, value) call.is_last_layer = node.is_always(id, value);

@@ -72,7 +72,6 @@ Words normal_map_tangents_of(NodeReader& node) {
 Words image_coordinates_of(NodeReader& node, Implicit fallback) {
   Words vector = node.texture_vector(fallback);
   const std::string& projection = node.property("projection").text;
-  if (projection == "BOX") node.report("box projection is not supported yet");
   if (fallback == Implicit::Uv && projection != "SPHERE" && projection != "TUBE") return vector;
   vector.push_back(Word::of_bits(node.menu("projection", menu_items(kernel::ImageProjection{}))));
   return node.ir().call(Opcode::project_image, vector);

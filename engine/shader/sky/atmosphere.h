@@ -38,7 +38,7 @@ class Atmosphere {
   virtual Ring ring(double elevation, double sun_elevation) const = 0;
 };
 
-std::unique_ptr<Atmosphere> single_scattering(const Air& air, uint32_t blender_version);
+std::unique_ptr<Atmosphere> single_scattering(const Air& air);
 std::unique_ptr<Atmosphere> multiple_scattering(const Air& air);
 
 // A straight line, by the distance of its start from the Earth's centre and its slope there.

@@ -2,7 +2,6 @@
 // Blender's constants. Its coarse quadratures are part of how the sky looks, so they are kept.
 
 #include <array>
-#include <vector>
 
 #include "engine/shader/sky/atmosphere.h"
 #include "kernel/nodes/spectrum.h"
@@ -31,23 +30,15 @@ struct QuadraturePoint {
   double place, weight;
 };
 
-std::vector<QuadraturePoint> sunward_quadrature(uint32_t blender_version) {
-  if (blender_version >= 500) {  // Gauss-Laguerre, with [0, 25] squeezed into the path.
-    return {{0.0068112, 0.0175089}, {0.0361481, 0.0413548}, {0.0900435, 0.0667884},
-            {0.1706680, 0.0950770}, {0.2818362, 0.1283416}, {0.4303406, 0.1707430},
-            {0.6296271, 0.2327233}, {0.9145253, 0.3562490}};
-  }
-  std::vector<QuadraturePoint> midpoints(16);
-  for (int i = 0; i < 16; ++i) midpoints[i] = {(i + 0.5) / 16, 1.0 / 16};
-  return midpoints;
-}
+// Gauss-Laguerre, with [0, 25] squeezed into the path to space.
+constexpr QuadraturePoint kQuadrature[] = {
+    {0.0068112, 0.0175089}, {0.0361481, 0.0413548}, {0.0900435, 0.0667884}, {0.1706680, 0.0950770},
+    {0.2818362, 0.1283416}, {0.4303406, 0.1707430}, {0.6296271, 0.2327233}, {0.9145253, 0.3562490}};
 
 class SingleScattering final : public Atmosphere {
  public:
-  SingleScattering(const Air& air, uint32_t blender_version)
-      : air_(air),
-        viewer_(kGround + std::clamp(air.altitude, 0.001f, 59.999f)),
-        quadrature_(sunward_quadrature(blender_version)) {
+  explicit SingleScattering(const Air& air)
+      : air_(air), viewer_(kGround + std::clamp(air.altitude, 0.001f, 59.999f)) {
     for (int i = 0; i < std::ssize(bands_); ++i) {
       constexpr float kSunKelvin = 5778;
       constexpr float kSunScale = 8.08738f * 20;  // To W/m² in a band of 20 nm.
@@ -117,7 +108,7 @@ class SingleScattering final : public Atmosphere {
   float3 column(const Path& path) const {
     const double length = path.exit(kTop);
     float3 total = {};
-    for (const auto& [place, weight] : quadrature_) {
+    for (const auto& [place, weight] : kQuadrature) {
       total += density(path.radius_at(place * length)) * static_cast<float>(weight * length);
     }
     return total;
@@ -125,14 +116,13 @@ class SingleScattering final : public Atmosphere {
 
   Air air_;
   double viewer_;
-  std::vector<QuadraturePoint> quadrature_;
   std::array<Band, kOzone.size()> bands_{};
 };
 
 }  // namespace
 
-std::unique_ptr<Atmosphere> single_scattering(const Air& air, uint32_t blender_version) {
-  return std::make_unique<SingleScattering>(air, blender_version);
+std::unique_ptr<Atmosphere> single_scattering(const Air& air) {
+  return std::make_unique<SingleScattering>(air);
 }
 
 }  // namespace kiln::shader::sky

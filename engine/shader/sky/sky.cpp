@@ -90,11 +90,11 @@ std::shared_ptr<const Baked> baked_for(const Weather& weather) {
   static auto& latest = *new std::shared_ptr<const Baked>;  // Threads may outlive static objects.
   if (const std::lock_guard lock(mutex); latest && latest->weather == weather) return latest;
 
-  const auto baked = std::make_shared<Baked>(
-      Baked{weather,
-            weather.multiple_scattering ? multiple_scattering(weather.air)
-                                        : single_scattering(weather.air, weather.blender_version),
-            std::vector<float>(size_t{4} * kSize * kSize)});
+  const auto baked =
+      std::make_shared<Baked>(Baked{weather,
+                                    weather.multiple_scattering ? multiple_scattering(weather.air)
+                                                                : single_scattering(weather.air),
+                                    std::vector<float>(size_t{4} * kSize * kSize)});
   const int first_row = weather.multiple_scattering ? 0 : kHalf;
   parallel_for_each(kSize - first_row, 1,
                     [&](size_t i) { bake_row(*baked, first_row + static_cast<int>(i)); });

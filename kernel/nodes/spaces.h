@@ -1,0 +1,52 @@
+#pragma once
+
+// Nodes that carry vectors between the spaces of the world, the object and the camera.
+
+#include "kernel/nodes/geometry.h"
+
+namespace kiln::kernel {
+
+NODE_MENU(VectorKind, VECTOR, POINT, NORMAL);
+NODE_MENU(Space, WORLD, OBJECT, CAMERA);
+
+struct VectorTransformIn {
+  float3 vector;
+  VectorKind kind;
+  Space from, to;
+};
+
+// Shaders see a camera that looks along +Z. The world itself has no object space.
+KERNEL_FN VectorOut vector_transform(const VectorTransformIn& in, const ShadingPoint& point) {
+  float3 vector = in.vector;
+  KERNEL_NO_UNROLL
+  for (int leg = 0; leg < 2 && in.from != in.to; ++leg) {
+    const Space space = leg == 0 ? in.from : in.to;
+    if (space == Space::WORLD || (space == Space::OBJECT && point.instance == kNone)) continue;
+    const bool to_world = (leg == 0) != (in.kind == VectorKind::NORMAL);
+    const Camera& camera = point.scene.camera;
+    Transform matrix = to_world ? camera.to_world : camera.to_camera;
+    if (space == Space::OBJECT) {
+      const Instance& instance = point.scene.instances[point.instance];
+      matrix = load(to_world ? &instance.to_world : &instance.to_object);
+    }
+    if (space == Space::CAMERA && leg == 0) vector.z = -vector.z;
+    vector = in.kind == VectorKind::NORMAL  ? normalize_or(transform_transposed(matrix, vector), {})
+             : in.kind == VectorKind::POINT ? transform_point(matrix, vector)
+                                            : transform_direction(matrix, vector);
+    if (space == Space::CAMERA && leg == 1) vector.z = -vector.z;
+  }
+  return {vector};
+}
+
+struct CameraDataOut {
+  float3 direction;
+  float depth, distance;
+};
+
+KERNEL_FN CameraDataOut camera_data(const NoInputs&, const ShadingPoint& point) {
+  const float3 seen =
+      transform_point(point.scene.camera.to_camera, point.position) * float3{1, 1, -1};
+  return {normalize_or(seen, {}), seen.z, length(seen)};
+}
+
+}  // namespace kiln::kernel

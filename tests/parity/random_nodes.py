@@ -1,0 +1,264 @@
+"""Runs inside Blender: evaluates value nodes with random inputs in Cycles and in Kiln.
+
+    python-with-bpy random_nodes.py -- modes|trees SEED [NODE ...]
+
+Each probe is a material on one row of pixels, and each pixel a face whose attributes feed the
+nodes. One sample therefore gives exact values, which are compared one by one. `modes` tries each
+node alone in every mode; `trees` wires random nodes together. Exits 1 if any probe differs.
+"""
+
+import itertools
+import random
+import sys
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+import bpy
+import numpy as np
+
+sys.dont_write_bytecode = True
+sys.path.insert(0, str(Path(__file__).resolve().parent / "cases"))
+from stage import assign, finish, link, material, node, reset  # noqa: E402
+
+PIXELS = 32  # For each probe.
+STRAYS = 1  # Pixels of a probe that may lie on the other side of a discontinuity.
+TOLERANCE = 2e-3
+LIFT = 8  # Added to results, since light cannot be negative.
+MAX_MODES = 160
+TREES = 300
+
+# Nodes whose output does not leap with the last digit of an input, and can be chained.
+STEADY = """Blackbody BrightContrast Clamp CombineColor CombineHSV CombineRGB CombineXYZ FloatCurve
+Gamma HueSaturation Invert MapRange Mapping Math Mix MixRGB Normal RGBCurve RGBToBW SeparateColor
+SeparateHSV SeparateRGB SeparateXYZ TexBrick TexChecker TexGradient TexMagic TexNoise TexVoronoi
+TexWave ValToRGB VectorCurve VectorMath VectorRotate VectorTransform Wavelength""".split()
+OTHERS = "BooleanMath IntegerMath RadialTiling TexGabor TexIES TexSky TexWhiteNoise".split()
+UNSUPPORTED_MODES = {"HOSEK_WILKIE", "LIGHT", "ROTATION"}
+RANGES = {
+    "Detail": (-0.5, 4),
+    "Exponent": (0.4, 4),
+    "Lacunarity": (0.5, 2.5),
+    "Temperature": (500, 14000),
+    "Wavelength": (360, 800),
+    "Sides": (2.1, 8),
+    "Mortar Size": (0, 0.15),
+    "Brick Width": (0.2, 1),
+    "Row Height": (0.2, 1),
+    "Steps": (-1, 6),
+    "offset": (0, 1),
+    "squash": (0.3, 2),
+    "offset_frequency": (1, 5),
+    "squash_frequency": (1, 5),
+    "turbulence_depth": (0, 11),
+    "sun_size": (0.01, 1.4),
+    "sun_intensity": (0, 0.01),
+    "sun_elevation": (-0.15, 2),
+    "sun_rotation": (-7, 7),
+    "altitude": (0, 4000),
+    "air_density": (0.3, 3),
+    "aerosol_density": (0, 4),
+    "dust_density": (0, 4),
+    "ozone_density": (0, 4),
+    "turbidity": (2, 8),
+}
+
+
+def add_node(look: bpy.types.Material, kind: str) -> bpy.types.Node | None:
+    prefix = "FunctionNode" if kind in ("BooleanMath", "IntegerMath") else "ShaderNode"
+    try:
+        return look.node_tree.nodes.new(prefix + kind)
+    except RuntimeError:  # Not in this version of Blender.
+        return None
+
+
+def modes_of(kind: str) -> list[dict]:
+    """Every combination of the node's menus and switches."""
+    if (made := add_node(material(), kind)) is None:
+        return []
+    choices = {}
+    for name, prop in made.bl_rna.properties.items():
+        if name in bpy.types.ShaderNode.bl_rna.properties or kind == "TexIES":
+            continue
+        if prop.type == "ENUM":
+            choices[name] = sorted({item.identifier for item in prop.enum_items} - UNSUPPORTED_MODES)
+        elif prop.type == "BOOLEAN":
+            choices[name] = [False, True]
+    modes = [dict(zip(choices, row, strict=True)) for row in itertools.product(*choices.values())]
+    return modes * max(1, 12 // len(modes))  # Repeats differ in their other settings.
+
+
+def random_ies(rng: random.Random) -> bpy.types.Text:
+    kind, tilts, bearings = rng.choice(
+        [
+            (1, [0, 20, 55, 90], [0]),
+            (1, [0, 60, 100, 180], [0, 30, 90]),
+            (1, [10, 60, 170], [0, 90, 180, 270]),
+            (1, [0, 90, 180], [90, 150, 270]),
+            (2, [0, 40, 90], [-80, 0, 30, 90]),
+            (2, [-70, 10, 90], [0, 50, 90]),
+            (3, [-90, 0, 60], [0, 45, 90]),
+            (3, [-60, 0, 90], [-90, 20, 90]),
+        ]
+    )
+    header = [1, 1000, 1.5, len(tilts), len(bearings), kind, 2, 0, 0, 0, 0.9, 1, 40]
+    candelas = [round(rng.uniform(0, 30), 1) for _ in tilts for _ in bearings]
+    text = bpy.data.texts.new("Profile")
+    numbers = " ".join(map(str, header + tilts + bearings + candelas))
+    text.write(f"IESNA:LM-63-2002\nTILT=NONE\n{numbers}\n")
+    return text
+
+
+def vary_settings(made: bpy.types.Node, rng: random.Random) -> None:
+    def triple(low: float, high: float) -> list[float]:
+        return [rng.uniform(low, high) for _ in range(3)]
+
+    for name, span in RANGES.items():
+        if hasattr(made, name):
+            setattr(made, name, type(getattr(made, name))(rng.uniform(*span)))
+    if hasattr(made, "texture_mapping") and rng.random() < 0.3:
+        mapping = made.texture_mapping
+        assign(mapping, translation=triple(-1, 1), rotation=triple(-3, 3), scale=triple(0.5, 2))
+        mapping.vector_type = rng.choice(["POINT", "TEXTURE", "VECTOR", "NORMAL"])
+        mapping.mapping_y = rng.choice(["X", "Y", "Z"])
+        assign(mapping, use_min=rng.random() < 0.3, use_max=rng.random() < 0.3)
+    if hasattr(made, "color_ramp"):
+        made.color_ramp.interpolation = rng.choice(["LINEAR", "EASE", "B_SPLINE", "CONSTANT"])
+        made.color_ramp.elements.new(rng.random()).color = [*triple(0, 2), rng.random()]
+    if hasattr(made, "mapping"):
+        made.mapping.extend = rng.choice(["HORIZONTAL", "EXTRAPOLATED"])
+        for curve in made.mapping.curves:
+            curve.points[0].location = (rng.uniform(0, 0.2), rng.random())
+            curve.points.new(rng.uniform(0.3, 0.8), rng.random())
+        made.mapping.update()
+    if hasattr(made, "sun_direction"):
+        direction = np.array(triple(-1, 1)[:2] + [rng.uniform(0.1, 1)])
+        made.sun_direction = direction / np.linalg.norm(direction)
+    if hasattr(made, "ies"):
+        made.ies = random_ies(rng)
+    if made.bl_idname == "ShaderNodeNormal":
+        made.outputs[0].default_value = triple(-1, 1)
+
+
+def available(sockets: bpy.types.NodeInputs) -> list[bpy.types.NodeSocket]:
+    return [socket for socket in sockets if socket.enabled]
+
+
+class Probe:
+    def __init__(self, row: int, rng: random.Random) -> None:
+        self.rng, self.look, self.steps = rng, material(), []
+        self.mesh = bpy.data.meshes.new("Probe")
+        corners = [(x, y, 0) for x in range(PIXELS + 1) for y in (row, row + 1)]
+        faces = [(2 * x, 2 * x + 2, 2 * x + 3, 2 * x + 1) for x in range(PIXELS)]
+        self.mesh.from_pydata(corners, [], faces)
+        self.mesh.materials.append(self.look)
+        self.inputs: dict[str, list] = {}
+
+    def add(self, kind: str, mode: dict) -> bpy.types.Node:
+        made = assign(add_node(self.look, kind), **mode)
+        vary_settings(made, self.rng)
+        self.steps.append(f"{kind}({' '.join(map(str, mode.values()))})")
+        return made
+
+    def draw(self, socket: bpy.types.NodeSocket) -> float:
+        low, high = (-12, 12) if socket.type == "INT" else RANGES.get(socket.name, (-1.5, 2))
+        value = self.rng.uniform(low, high)
+        return round(value) if self.rng.random() < 0.1 and round(value) >= low else value
+
+    def feed_constant(self, socket: bpy.types.NodeSocket) -> None:
+        if socket.type == "VALUE":
+            socket.default_value = self.draw(socket)
+        else:
+            socket.default_value = [self.draw(socket) for _ in socket.default_value]
+
+    def feed_attribute(self, socket: bpy.types.NodeSocket) -> None:
+        name, is_vector = f"input{len(self.inputs)}", socket.type in ("VECTOR", "RGBA")
+        values = [[self.draw(socket) for _ in range(3 if is_vector else 1)] for _ in range(PIXELS)]
+        self.inputs[f"{name} {socket.name}"] = values
+        attribute = self.mesh.attributes.new(name, "FLOAT_VECTOR" if is_vector else "FLOAT", "FACE")
+        attribute.data.foreach_set("vector" if is_vector else "value", np.float32(values).ravel())
+        source = node(self.look, "Attribute", attribute_name=name)
+        self.look.node_tree.links.new(source.outputs[1 if is_vector else 2], socket)
+
+    def show(self, output: bpy.types.NodeSocket) -> None:
+        self.steps.append(f"-> {output.name}")
+        lifted = node(self.look, "VectorMath", {0: output, 1: (LIFT,) * 3})
+        finish(self.look, "Emission", {"Color": lifted}).cycles.emission_sampling = "NONE"
+        link(self.mesh)
+
+
+def mode_probes(kinds: list[str], rng: random.Random) -> Iterator[Probe]:
+    rows = itertools.count()
+    for kind in kinds:
+        modes = modes_of(kind)
+        for mode in rng.sample(modes, min(len(modes), MAX_MODES)):
+            for output in range(len(available(assign(add_node(material(), kind), **mode).outputs))):
+                probe = Probe(next(rows), rng)
+                made = probe.add(kind, mode)
+                for socket in available(made.inputs):
+                    probe.feed_attribute(socket)
+                probe.show(available(made.outputs)[output])
+                yield probe
+
+
+def tree_probes(kinds: list[str], rng: random.Random) -> Iterator[Probe]:
+    modes = {kind: found for kind in kinds if (found := modes_of(kind))}
+    for row in range(TREES):
+        probe = Probe(row, rng)
+        outputs: list[bpy.types.NodeSocket] = []
+        for kind in rng.choices(sorted(modes), k=rng.randint(2, 5)):
+            made = probe.add(kind, rng.choice(modes[kind]))
+            for socket in available(made.inputs):
+                if outputs and socket.name not in RANGES and rng.random() < 0.4:
+                    probe.look.node_tree.links.new(rng.choice(outputs[-3:]), socket)
+                elif rng.random() < 0.5:
+                    probe.feed_attribute(socket)
+                else:
+                    probe.feed_constant(socket)
+            outputs += available(made.outputs)
+        probe.show(rng.choice(available(made.outputs)))
+        yield probe
+
+
+def render(scene: bpy.types.Scene, engine: str) -> np.ndarray:
+    scene.render.engine = engine
+    bpy.ops.render.render()
+    with tempfile.TemporaryDirectory() as folder:
+        bpy.data.images["Render Result"].save_render(f"{folder}/probes.exr", scene=scene)
+        pixels = np.array(bpy.data.images.load(f"{folder}/probes.exr").pixels[:])
+    return pixels.reshape(-1, PIXELS, 4)[..., :3].clip(0) - LIFT
+
+
+def frame(scene: bpy.types.Scene, rows: int) -> None:
+    assign(scene.render, resolution_x=PIXELS, resolution_y=max(rows, 4), use_compositing=False)
+    assign(scene.render.image_settings, file_format="OPEN_EXR", color_depth="32")
+    assign(scene.cycles, samples=1, filter_width=0.01, use_adaptive_sampling=False)
+    assign(scene.camera, location=(PIXELS / 2, max(rows, 4) / 2, 3), rotation_euler=(0, 0, 0))
+    assign(scene.camera.data, type="ORTHO", sensor_fit="HORIZONTAL", ortho_scale=PIXELS)
+
+
+def main() -> int:
+    what, seed, *kinds = sys.argv[sys.argv.index("--") + 1 :]
+    scene, rng = reset(), random.Random(int(seed))
+    bpy.ops.preferences.addon_enable(module="bl_ext.user_default.kiln")
+    if what == "modes":
+        probes = list(mode_probes(kinds or STEADY + OTHERS, rng))
+    else:
+        probes = list(tree_probes(kinds or STEADY, rng))
+    frame(scene, len(probes))
+    theirs, ours = render(scene, "CYCLES"), render(scene, "KILN")
+
+    differs = ~np.isclose(ours, theirs, rtol=TOLERANCE, atol=TOLERANCE).all(axis=2)
+    failed = np.flatnonzero(differs.sum(axis=1) > STRAYS)
+    for row in failed:
+        pixel = differs[row].argmax()
+        inputs = {name: np.round(v[pixel], 3).tolist() for name, v in probes[row].inputs.items()}
+        print(f"FAIL {' '.join(probes[row].steps)}: {differs[row].sum()} of {PIXELS} pixels")
+        print(f"     Cycles {theirs[row, pixel]}, Kiln {ours[row, pixel]} for {inputs}")
+    varied = (np.ptp(theirs[: len(probes)], axis=1).max(axis=1) > TOLERANCE).sum()
+    print(f"{len(probes) - len(failed)} of {len(probes)} probes match; {varied} vary along the row")
+    return 1 if len(failed) or 2 * varied < len(probes) else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
