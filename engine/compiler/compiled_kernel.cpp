@@ -23,10 +23,9 @@ constexpr std::string_view kSeparator = "\nKiln kernel 1\n";
 }  // namespace
 
 std::vector<std::string> Recipe::options() const {
-  std::vector<std::string> all = {"-arch=" + code.name(),
-                                  "-std=c++20",
-                                  "--use_fast_math",
-                                  "-DKILN_STAGE=" + stage,
+  std::vector<std::string> all = {"-arch=" + code.name(), "-std=c++20", "--use_fast_math",
+                                  // Else NVRTC takes a generic lambda for host code.
+                                  "--device-as-default-execution-space", "-DKILN_STAGE=" + stage,
                                   "-DKILN_THREADS=" + std::to_string(threads),
                                   "-DKILN_MAX_REGISTERS=" + std::to_string(max_registers)};
   all.insert(all.end(), extra_options.begin(), extra_options.end());

@@ -41,17 +41,13 @@ template <auto kFunction>
 using OutputsOf = typename Signature<decltype(kFunction)>::Out;
 
 template <auto kFunction>
-constexpr bool kIsPure = requires(InputsOf<kFunction> in) {
-  kFunction(in);
-};
+constexpr bool kIsPure = requires(InputsOf<kFunction> in) { kFunction(in); };
 template <auto kFunction>
-constexpr bool kIsPureEffect = requires(InputsOf<kFunction> in, Closures& out) {
-  kFunction(in, out);
-};
+constexpr bool kIsPureEffect =
+    requires(InputsOf<kFunction> in, Closures& out) { kFunction(in, out); };
 template <auto kFunction>
-constexpr bool kReadsPoint = requires(InputsOf<kFunction> in, const ShadingPoint& point) {
-  kFunction(in, point);
-};
+constexpr bool kReadsPoint =
+    requires(InputsOf<kFunction> in, const ShadingPoint& point) { kFunction(in, point); };
 
 template <auto kFunction>
 KERNEL_FN OutputsOf<kFunction> call_node(const InputsOf<kFunction>& in, const ShadingPoint& point,

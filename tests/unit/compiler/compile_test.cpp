@@ -52,6 +52,11 @@ TEST_F(Compiling, ResourcesIncludeThoseOfCallees) {
   EXPECT_EQ(plain.stack_bytes + plain.spill_store_bytes + plain.spill_load_bytes, 0);
 }
 
+TEST_F(Compiling, GenericLambdasAreDeviceCode) {
+  EXPECT_GT(compile("*values = [](auto value) { return 2 * value; }(*values);").resources.registers,
+            0);
+}
+
 TEST_F(Compiling, AnErrorNamesTheKernelAndTheLine) {
   EXPECT_THAT(failure_of([&] { compile("misspelt();"); }),
               AllOf(HasSubstr(kernel::info(kStage).name), HasSubstr("kernel/run.h(2)"),
