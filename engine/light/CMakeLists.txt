@@ -1,1 +1,1 @@
-kiln_library(engine_light . DEPENDS engine_scene kernel_data)
+kiln_library(engine_light . DEPENDS engine_geometry)

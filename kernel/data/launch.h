@@ -56,7 +56,7 @@ struct Queues {
   uint32_t* veiled_shadows;
   EmitterJob* emitter_jobs;
   Counters* counters;
-  uint32_t capacity;
+  uint32_t target_paths;  // How many a wave should hold.
 };
 
 constexpr uint32_t kBlockWidth = 8;

@@ -1,0 +1,40 @@
+#pragma once
+
+// The two levels of the tree that kernels traverse.
+
+#include <span>
+#include <vector>
+
+#include "engine/accel/wide_tree.h"
+
+namespace kiln::accel {
+
+// Leaves out triangles without area, and those too far away to be traced.
+WideTree build_triangle_tree(std::span<const kernel::Triangle> triangles, const std::stop_token& stop);
+
+// The tree's nodes for when they and its triangles start at these places in the scene's arrays.
+Bulk<kernel::BvhNode> relocated(const WideTree& tree, uint32_t first_node, uint32_t first_triangle);
+
+// A tree of triangles, once it has its place.
+struct PlacedTree {
+  const WideTree* tree;
+  uint32_t first_node;
+  uint32_t first_triangle;
+};
+
+struct TopItem {
+  uint32_t placed_tree;
+  uint32_t instance;  // kNone for a tree in world space.
+  uint32_t visibility;
+  const kernel::Transform* to_world;
+  const kernel::Transform* to_object;
+};
+
+// Enough nodes for any top level over that many items.
+constexpr size_t top_level_room(size_t items) { return 2 * items + 1; }
+
+// The nodes that start the scene's array.
+Bulk<kernel::BvhNode> build_top_level(std::span<const PlacedTree> trees, std::span<const TopItem> items,
+                                      const std::stop_token& stop);
+
+}  // namespace kiln::accel

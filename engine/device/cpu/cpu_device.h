@@ -1,0 +1,10 @@
+#pragma once
+
+#include "engine/device/device.h"
+
+namespace kiln {
+
+DeviceInfo cpu_info();
+std::unique_ptr<Device> open_cpu_device();
+
+}  // namespace kiln

@@ -1,0 +1,180 @@
+#include "engine/device/cuda/cuda_device.h"
+
+#include <algorithm>
+#include <cstdlib>
+#include <vector>
+
+#include "engine/base/stopwatch.h"
+#include "engine/compiler/kernel_store.h"
+#include "engine/device/cuda/driver.h"
+
+namespace kiln {
+namespace {
+
+using cuda::check;
+using cuda::driver;
+using cuda::Handle;
+using kernel::Stage;
+
+uint32_t knob(const char* name, uint32_t fallback) { const char* text = std::getenv(name); return text ? std::atoi(text) : fallback; }
+
+// Threads of these stages loop over their queue, so the grid need only fill the GPU.
+bool is_persistent(Stage stage) {
+  return stage == Stage::trace_closest || stage == Stage::trace_shadow || stage == Stage::sort_surfaces;
+}
+
+struct LoadedKernel {
+  Handle module = nullptr;
+  Handle function = nullptr;
+  uint32_t threads = 0;
+  uint32_t resident_blocks = 0;
+};
+
+using Kernels = std::array<LoadedKernel, kernel::kStageCount>;
+
+class Context {
+ public:
+  explicit Context(int ordinal) {
+    check(driver().cuDeviceGet(&device_, ordinal), "starting");
+    check(driver().cuDeviceGetAttribute(&multiprocessors_, cuda::kMultiprocessorCount, device_), "starting");
+    check(driver().cuDevicePrimaryCtxRetain(&handle_, device_), "starting");
+  }
+  Context(const Context&) = delete;
+  Context& operator=(const Context&) = delete;
+  ~Context() { driver().cuDevicePrimaryCtxRelease(device_); }
+
+  // The driver, with this context current on the calling thread.
+  const cuda::Driver* operator->() const {
+    driver().cuCtxSetCurrent(handle_);
+    return &driver();
+  }
+  uint32_t multiprocessors() const { return multiprocessors_; }
+
+ private:
+  int device_ = 0;
+  int multiprocessors_ = 0;
+  Handle handle_ = nullptr;
+};
+
+class CudaStream : public Stream {
+ public:
+  CudaStream(const Context& context, const Kernels& kernels) : context_(context), kernels_(kernels) {
+    check(context_->cuStreamCreate(&handle_, cuda::kNonBlockingStream), "starting");
+  }
+  CudaStream(const CudaStream&) = delete;
+  CudaStream& operator=(const CudaStream&) = delete;
+  ~CudaStream() override { context_->cuStreamDestroy(handle_); }
+
+  void launch(Stage stage, const kernel::Launch& launch, uint32_t items) override {
+    const LoadedKernel& loaded = kernels_[static_cast<unsigned>(stage)];
+    uint32_t blocks = std::max((items + loaded.threads - 1) / loaded.threads, 1U);
+    if (is_persistent(stage)) blocks = std::min(blocks, loaded.resident_blocks);
+    void* parameter = const_cast<kernel::Launch*>(&launch);
+    const Stopwatch watch;
+    check(context_->cuLaunchKernel(loaded.function, blocks, 1, 1, loaded.threads, 1, 1, 0, handle_, &parameter, nullptr), "rendering");
+    if (timings == nullptr) return;
+    wait();
+    (*timings)[static_cast<unsigned>(stage)] += watch.seconds();
+  }
+
+  void wait() override { check(context_->cuStreamSynchronize(handle_), "rendering"); }
+
+  void read(void* host, const void* device, size_t bytes) override {
+    check(context_->cuMemcpyDtoHAsync(host, device, bytes, handle_), "rendering");
+    wait();
+  }
+
+  Handle handle() const { return handle_; }
+
+ private:
+  const Context& context_;
+  const Kernels& kernels_;
+  Handle handle_ = nullptr;
+};
+
+class CudaDevice : public Device {
+ public:
+  explicit CudaDevice(const DeviceInfo& info) : target_{info.name, info.architecture, 0}, context_(info.ordinal) {
+    check(driver().cuDriverGetVersion(&target_.driver_version), "starting");
+  }
+  CudaDevice(const CudaDevice&) = delete;
+  CudaDevice& operator=(const CudaDevice&) = delete;
+
+  ~CudaDevice() override {
+    for (const LoadedKernel& loaded : kernels_) {
+      if (loaded.module != nullptr) context_->cuModuleUnload(loaded.module);
+    }
+  }
+
+  // A second stream fills the GPU while the last warps of the first one's kernel finish.
+  DeviceShape shape() const override {
+    return {knob("KILN_STREAMS", 2), context_.multiprocessors() * knob("KILN_PATHS", 16384), knob("KILN_WAVES", 4)};
+  }
+
+  uint64_t free_bytes() const override {
+    size_t free = 0;
+    size_t total = 0;
+    check(context_->cuMemGetInfo(&free, &total), "counting its memory");
+    return free;
+  }
+
+  void load_kernels(std::span<const Stage> stages, const std::function<void(const std::string&)>& status,
+                    const std::stop_token& stop) override {
+    std::vector<Stage> missing(stages.begin(), stages.end());
+    std::erase_if(missing, [&](Stage stage) { return kernels_[static_cast<unsigned>(stage)].function != nullptr; });
+    if (missing.empty()) return;
+    for (const compiler::KernelBinary& binary : compiler::load_kernels(target_, missing, status, stop)) load(binary);
+  }
+
+  std::unique_ptr<Stream> open_stream() override { return std::make_unique<CudaStream>(context_, kernels_); }
+
+  void write(void* device, const void* host, size_t bytes) override {
+    check(context_->cuMemcpyHtoDAsync(device, host, bytes, transfers_.handle()), "receiving the scene");
+    transfers_.wait();
+  }
+
+  void clear(void* device, size_t bytes) override {
+    check(context_->cuMemsetD8Async(device, 0, bytes, transfers_.handle()), "clearing memory");
+    transfers_.wait();
+  }
+
+ private:
+  void load(const compiler::KernelBinary& binary) {
+    LoadedKernel& loaded = kernels_[static_cast<unsigned>(binary.stage)];
+    const std::string entry = std::string("kiln_") + kernel::info(binary.stage).name;
+    const char* doing = "loading its kernels";
+    Handle function = nullptr;
+    int blocks = 0;
+    check(context_->cuModuleLoadData(&loaded.module, binary.image.data()), doing);
+    check(context_->cuModuleGetFunction(&function, loaded.module, entry.c_str()), doing);
+    check(context_->cuFuncSetAttribute(function, cuda::kPreferredSharedCarveout, binary.shared_carveout), doing);
+    check(context_->cuOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, function, binary.threads, 0), doing);
+    loaded = {loaded.module, function, uint32_t(binary.threads), std::max(blocks, 1) * context_.multiprocessors()};
+  }
+
+  // With unified addressing, which every 64-bit system has, mapped host memory has the same address
+  // on the GPU.
+  void* allocate(size_t bytes, Memory memory) override {
+    void* pointer = nullptr;
+    const cuda::Result result = memory == Memory::Device ? context_->cuMemAlloc(&pointer, bytes)
+                                                         : context_->cuMemHostAlloc(&pointer, bytes, cuda::kMappedHostMemory);
+    if (result == cuda::kOutOfMemory) return nullptr;
+    check(result, "allocating memory");
+    return pointer;
+  }
+
+  void release(void* pointer, Memory memory) noexcept override {
+    memory == Memory::Device ? context_->cuMemFree(pointer) : context_->cuMemFreeHost(pointer);
+  }
+
+  compiler::GpuTarget target_;
+  Context context_;
+  Kernels kernels_;
+  CudaStream transfers_{context_, kernels_};
+};
+
+}  // namespace
+
+std::unique_ptr<Device> open_cuda_device(const DeviceInfo& info) { return std::make_unique<CudaDevice>(info); }
+
+}  // namespace kiln

@@ -1,0 +1,123 @@
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <functional>
+#include <memory>
+#include <ranges>
+#include <span>
+#include <stop_token>
+#include <string>
+
+#include "engine/device/device_list.h"
+#include "kernel/data/launch.h"
+#include "kernel/data/stage.h"
+
+namespace kiln {
+
+using StageSeconds = std::array<double, kernel::kStageCount>;
+
+// Kernels that run one after another. One thread uses a stream at a time.
+class Stream {
+ public:
+  virtual ~Stream() = default;
+  // `items` is at least as many as the stage will find in its queue.
+  virtual void launch(kernel::Stage stage, const kernel::Launch& launch, uint32_t items) = 0;
+  virtual void wait() = 0;
+  // Waits, then copies from the device.
+  virtual void read(void* host, const void* device, size_t bytes) = 0;
+
+  // While it is set, each launch is waited for and its time added.
+  StageSeconds* timings = nullptr;
+};
+
+enum class Memory {
+  Device,
+  Shared,  // The host reads it directly, after Stream::wait().
+};
+
+struct DeviceShape {
+  unsigned streams;           // How many keep it busy.
+  uint32_t paths_per_stream;  // And how many paths each needs for that.
+  unsigned waves_per_wait;
+};
+
+// Its functions throw Error, and may be called from any thread.
+class Device {
+ public:
+  virtual ~Device() = default;
+
+  virtual DeviceShape shape() const = 0;
+  virtual uint64_t free_bytes() const = 0;
+  // Does nothing for those already loaded. `status` hears of compiles.
+  virtual void load_kernels(std::span<const kernel::Stage> stages, const std::function<void(const std::string&)>& status,
+                            const std::stop_token& stop) = 0;
+  virtual std::unique_ptr<Stream> open_stream() = 0;
+
+  // Both are complete when they return.
+  virtual void write(void* device, const void* host, size_t bytes) = 0;
+  virtual void clear(void* device, size_t bytes) = 0;
+
+  uint64_t used_bytes() const { return used_bytes_; }
+
+ private:
+  friend class Buffer;
+  // Null when there is no room.
+  virtual void* allocate(size_t bytes, Memory memory) = 0;
+  virtual void release(void* pointer, Memory memory) noexcept = 0;
+
+  std::atomic<uint64_t> used_bytes_ = 0;
+};
+
+std::unique_ptr<Device> open_device(const DeviceInfo& info);
+
+// Device memory that only ever grows, so that edits allocate nothing.
+class Buffer {
+ public:
+  // `purpose` names it when memory runs out.
+  Buffer(Device& device, const char* purpose, Memory memory = Memory::Device)
+      : device_(device), purpose_(purpose), memory_(memory) {}
+  Buffer(const Buffer&) = delete;
+  Buffer& operator=(const Buffer&) = delete;
+  ~Buffer() { free(); }
+
+  // Growing loses the contents.
+  template <typename T>
+  T* reserve(size_t count) {
+    grow(count * sizeof(T));
+    return as<T>();
+  }
+
+  // Null for no elements.
+  template <std::ranges::contiguous_range Elements>
+  const auto* upload(const Elements& elements) {
+    using T = std::ranges::range_value_t<Elements>;
+    reserve<T>(std::size(elements));
+    write(0, elements);
+    return std::size(elements) == 0 ? nullptr : as<const T>();
+  }
+
+  template <std::ranges::contiguous_range Elements>
+  void write(size_t first, const Elements& elements) {
+    using T = std::ranges::range_value_t<Elements>;
+    if (std::size(elements) > 0) device_.write(as<T>() + first, std::data(elements), std::size(elements) * sizeof(T));
+  }
+
+  template <typename T>
+  T* as() const {
+    return static_cast<T*>(pointer_);
+  }
+  size_t bytes() const { return bytes_; }
+  void free() noexcept;
+
+ private:
+  void grow(size_t bytes);
+
+  Device& device_;
+  const char* purpose_;
+  Memory memory_;
+  void* pointer_ = nullptr;
+  size_t bytes_ = 0;
+};
+
+}  // namespace kiln

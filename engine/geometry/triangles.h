@@ -1,0 +1,28 @@
+#pragma once
+
+#include <span>
+
+#include "engine/base/bulk.h"
+#include "engine/scene/items.h"
+#include "kernel/data/bvh.h"
+
+namespace kiln::geometry {
+
+// A mesh in its own space, or one instance of it that is merged into world space.
+struct Part {
+  const scene::Mesh* mesh;
+  uint32_t instance = kernel::kNone;
+  scene::Matrix to_world = scene::kIdentity;
+  uint32_t visibility = scene::kAllRays;
+  bool operator==(const Part&) const = default;
+};
+
+struct Triangles {
+  Bulk<kernel::Triangle> shapes;
+  Bulk<kernel::TriangleNormals> normals;
+};
+
+Triangles gather_triangles(std::span<const Part> parts);
+Triangles reordered(const Triangles& triangles, std::span<const uint32_t> order);
+
+}  // namespace kiln::geometry

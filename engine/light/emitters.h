@@ -1,0 +1,42 @@
+#pragma once
+
+#include <map>
+#include <span>
+#include <vector>
+
+#include "engine/geometry/instances.h"
+#include "kernel/data/bvh.h"
+#include "kernel/data/lights.h"
+#include "kernel/data/material.h"
+
+namespace kiln::light {
+
+// Triangles in leaf order, and where they start among the scene's.
+struct TriangleRun {
+  std::span<const kernel::Triangle> triangles;
+  uint32_t first = 0;
+};
+
+struct LightSources {
+  const scene::Scene& scene;
+  std::span<const kernel::Material> materials;
+  const std::map<scene::Id, uint32_t>& material_indices;
+  TriangleRun merged;
+  std::span<const TriangleRun> meshes;  // Empty for a mesh whose instances are all merged.
+  float world_radiance;                 // The mean; 0 when the world is not sampled.
+};
+
+// The arrays of a kernel::LightsView.
+struct Lights {
+  std::vector<kernel::Emitter> emitters;
+  std::vector<kernel::LightNode> tree;
+  std::vector<uint32_t> triangle_emitters;
+  uint32_t sun_count = 0;
+  uint32_t distant_count = 0;
+  uint32_t lamp_visibility = 0;
+};
+
+// Sets the instances' `first_emitter`.
+Lights gather_lights(const LightSources& sources, geometry::InstanceTable& table);
+
+}  // namespace kiln::light

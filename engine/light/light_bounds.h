@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstdint>
+
+#include "kernel/data/lights.h"
+
+namespace kiln::light {
+
+// What a LightNode holds, in the form that merging needs.
+struct LightBounds {
+  kernel::float3 low = kernel::splat(kernel::kLargest);
+  kernel::float3 high = kernel::splat(-kernel::kLargest);
+  kernel::float3 axis = {0, 0, 1};
+  float facing_angle = 0;
+  float beam_angle = 0;
+  float intensity = 0;
+  bool two_sided = false;
+  bool has_lamps = false;
+
+  static LightBounds of(const kernel::Emitter& emitter, float brightness);
+  bool is_empty() const { return low.x > high.x; }
+  kernel::float3 center() const { return (low + high) * 0.5f; }
+  void merge(const LightBounds& other);
+  // The surface area orientation heuristic of Conty Estevez and Kulla.
+  float cost() const;
+  kernel::LightNode node(uint32_t link) const;
+};
+
+}  // namespace kiln::light

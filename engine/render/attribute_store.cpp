@@ -1,0 +1,98 @@
+#include "engine/render/attribute_store.h"
+
+#include <algorithm>
+#include <set>
+
+#include "engine/base/tasks.h"
+#include "engine/geometry/kernel_types.h"
+#include "engine/geometry/tangents.h"
+
+namespace kiln {
+namespace {
+
+using shader::AttributeKind;
+
+const scene::Attribute* find_attribute(const scene::Mesh& mesh, const shader::AttributeKey& key) {
+  scene::AttributeRole role = scene::AttributeRole::DefaultUv;
+  if (key.kind == AttributeKind::Color) role = scene::AttributeRole::DefaultColor;
+  if (key.kind == AttributeKind::Generated) role = scene::AttributeRole::Generated;
+  if (key.kind == AttributeKind::Named && key.name.empty()) return nullptr;
+  const auto found = std::ranges::find_if(mesh.attributes, [&](const scene::Attribute& attribute) {
+    return key.name.empty() ? attribute.role == role : attribute.name == key.name;
+  });
+  return found == mesh.attributes.end() ? nullptr : &*found;
+}
+
+// For each mesh, the materials that some object gives it.
+std::vector<std::set<uint32_t>> materials_by_mesh(const geometry::InstanceTable& table, const MaterialStore& materials) {
+  std::vector<std::set<uint32_t>> used(table.meshes.size());
+  for (const geometry::PlacedObject& placed : table.placed) {
+    if (placed.mesh == kernel::kNone) continue;
+    for (const scene::Id id : placed.object->materials) used[placed.mesh].insert(materials.indices().at(id));
+  }
+  return used;
+}
+
+}  // namespace
+
+kernel::Attribute AttributeStore::attribute(const scene::Mesh& mesh, const shader::AttributeKey& key, MeshData& data) {
+  const auto [entry, is_new] = data.attributes.try_emplace(key, device_);
+  Uploaded& uploaded = entry->second;
+  if (!is_new) return uploaded.record;
+
+  const scene::Attribute* source = find_attribute(mesh, key);
+  if (key.kind != AttributeKind::Tangent) {
+    if (source == nullptr) return {};
+    uploaded.record = {uploaded.values.upload(source->values.span()), static_cast<kernel::Domain>(source->domain), source->components};
+  } else if (source != nullptr ? source->components >= 2 : key.name.empty()) {
+    uploaded.values.upload(source != nullptr ? geometry::corner_tangents(mesh, *source) : geometry::corner_tangents(mesh));
+    uploaded.record = {uploaded.values.as<float>(), kernel::Domain::Corner, 4};
+  } else {
+    return {};
+  }
+
+  const auto upload_once = [](Buffer& buffer, const auto& array) {
+    if (buffer.bytes() == 0) buffer.upload(array.span());
+  };
+  if (uploaded.record.domain == kernel::Domain::Face) {
+    upload_once(data.faces, mesh.triangle_faces);
+  } else {
+    upload_once(data.corners, mesh.triangle_corners);
+  }
+  if (uploaded.record.domain == kernel::Domain::Point) upload_once(data.vertices, mesh.corner_vertices);
+  return uploaded.record;
+}
+
+void AttributeStore::update(const scene::Scene& scene, const geometry::InstanceTable& instances,
+                            const MaterialStore& materials, kernel::SceneView& view) {
+  drop_stale(meshes_, scene.meshes);
+  const std::vector<shader::AttributeKey>& keys = materials.linked().attributes;
+  const std::vector<std::set<uint32_t>> used = materials_by_mesh(instances, materials);
+  // One item may stand under several ids, and is then filled in by one task.
+  std::map<MeshData*, std::vector<size_t>> indices;
+  size_t count = 0;
+  for (const auto& [id, mesh] : scene.meshes) indices[&meshes_.try_emplace(mesh, device_).first->second].push_back(count++);
+  const std::vector<std::pair<MeshData*, std::vector<size_t>>> tasks(indices.begin(), indices.end());
+
+  std::vector<kernel::Mesh> records(count);
+  std::vector<kernel::Attribute> table(count * keys.size());
+  parallel_for_each(tasks.size(), 1 + count / 256, [&](size_t task) {
+    MeshData& data = *tasks[task].first;
+    for (const size_t index : tasks[task].second) {
+      const scene::Mesh& mesh = *instances.meshes[index];
+      for (const uint32_t material : used[index]) {
+        for (const shader::AttributeKey& key : materials.compiled(material).resources.attributes) {
+          const auto id = static_cast<size_t>(std::ranges::find(keys, key) - keys.begin());
+          if (id < keys.size()) table[index * keys.size() + id] = attribute(mesh, key, data);
+        }
+      }
+      records[index] = {data.corners.as<kernel::uint3>(), data.vertices.as<uint32_t>(), data.faces.as<uint32_t>(),
+                        to_kernel(mesh.generated_scale), to_kernel(mesh.generated_offset)};
+    }
+  });
+  view.meshes = records_.upload(records);
+  view.attributes = table_.upload(table);
+  view.attribute_count = keys.size();
+}
+
+}  // namespace kiln

@@ -1,0 +1,180 @@
+#include "engine/render/device_scene.h"
+
+#include <algorithm>
+
+#include "engine/base/error.h"
+#include "engine/render/view_settings.h"
+#include "engine/scene/validate.h"
+#include "engine/tables/tables.h"
+
+namespace kiln {
+namespace {
+
+template <typename Item>
+const Item* find(const scene::Items<Item>& items, scene::Id id) {
+  const auto found = items.find(id);
+  return found == items.end() ? nullptr : found->second.get();
+}
+
+bool emit_alike(const kernel::Material& a, const kernel::Material& b) {
+  constexpr uint32_t kFlags = kernel::kEmissive | kernel::kConstantEmission | kernel::kSampledFront | kernel::kSampledBack;
+  return ((a.programs.flags ^ b.programs.flags) & kFlags) == 0 && is_zero(a.emission.radiance - b.emission.radiance);
+}
+
+std::vector<std::vector<shader::AttributeKey>> attributes_by_material(const MaterialStore& materials) {
+  std::vector<std::vector<shader::AttributeKey>> keys;
+  for (uint32_t i = 0; i < materials.linked().materials.size(); ++i) keys.push_back(materials.compiled(i).resources.attributes);
+  return keys;
+}
+
+}  // namespace
+
+void Steps::begin(const std::string& activity) {
+  throw_if_stopped(stop_);
+  if (!times_.empty()) times_.back().seconds = watch_.seconds();
+  watch_.lap();
+  times_.push_back({activity, 0});
+  say(Phase::Preparing, activity);
+}
+
+void Steps::say(Phase phase, const std::string& activity) {
+  Progress progress;
+  progress.phase = phase;
+  progress.activity = activity;
+  progress.device_bytes = device_.used_bytes();
+  listener_.on_progress(progress);
+}
+
+std::vector<NamedTime> Steps::finish() {
+  if (!times_.empty()) times_.back().seconds = watch_.seconds();
+  return std::move(times_);
+}
+
+DeviceScene::DeviceScene(Device& device)
+    : device_(device),
+      materials_(device),
+      textures_(device),
+      geometry_(device),
+      attributes_(device),
+      lights_(device),
+      instances_(device, "instances"),
+      objects_(device, "objects"),
+      slot_materials_(device, "material slots"),
+      filter_(device, "the pixel filter"),
+      energy_(device, "the energy tables"),
+      sobol_(device, "the sampler") {
+  view_.energy = energy_.upload(std::span(&energy_tables(), 1));
+  view_.sobol = sobol_.upload(std::span(&sobol_table(), 1));
+}
+
+void DeviceScene::note_edits(const scene::Scene& scene, bool interactive) {
+  const scene::Settings& settings = scene.settings;
+  const scene::Settings& before = scene_.settings;
+  const bool version = settings.blender_version != before.blender_version;
+  const bool images = version || scene.images != scene_.images || settings.color_config != before.color_config;
+  const auto world_of = [](const scene::Scene& of) {
+    return std::tuple(find(of.materials, of.world.material), of.world.importance_sampling, of.world.map_resolution);
+  };
+  const auto ids = [](const auto& items) { return std::views::keys(items); };
+
+  stale_.materials |= version || scene.materials != scene_.materials;
+  stale_.textures |= images;
+  stale_.geometry |= interactive != interactive_ || scene.meshes != scene_.meshes || scene.objects != scene_.objects ||
+                     !std::ranges::equal(ids(scene.materials), ids(scene_.materials));
+  stale_.world |= images || world_of(scene) != world_of(scene_);
+  stale_.lights |= scene.lights != scene_.lights || scene.world.visibility != scene_.world.visibility ||
+                   scene.world.max_bounces != scene_.world.max_bounces;
+  stale_.filter |= settings.filter != before.filter || settings.filter_width != before.filter_width;
+  interactive_ = interactive;
+  scene_ = scene;
+}
+
+void DeviceScene::update_materials() {
+  // A failure part of the way leaves nothing to compare with next time.
+  const Stale before = std::exchange(stale_, {});
+  const std::vector<kernel::Material> records = materials_.linked().materials;
+  const std::vector<scene::Id> images = materials_.linked().images;
+  const std::vector<shader::AttributeKey> ids = materials_.linked().attributes;
+  const auto attributes = std::exchange(attributes_read_, {});
+  materials_.update(scene_.materials, scene_.settings.blender_version, view_);
+  attributes_read_ = attributes_by_material(materials_);
+
+  stale_ = before;
+  stale_.materials = false;
+  stale_.textures |= images != materials_.linked().images;
+  stale_.attributes |= ids != materials_.linked().attributes || attributes != attributes_read_;
+  stale_.lights |= !std::ranges::equal(records, materials_.linked().materials, emit_alike);
+}
+
+void DeviceScene::update_features() {
+  features_ = {};
+  view_.material_flags = 0;
+  for (const kernel::Material& material : materials_.linked().materials) {
+    view_.material_flags |= material.programs.flags;
+    features_.varying_emitters |= (material.programs.flags & kernel::kConstantEmission) == 0;
+  }
+  features_.veiled_shadows = (view_.material_flags & kernel::kSeeThrough) != 0;
+  const scene::World& world = scene_.world;
+  view_.lights.world_material = world.material == scene::kNoId ? MaterialStore::kBlack : materials_.indices().at(world.material);
+  view_.lights.world_visibility = world.visibility;
+}
+
+void DeviceScene::update_world(Wavefront& wavefront, const std::stop_token& stop) {
+  lights_.forget_world(view_);
+  const shader::CompiledMaterial& world = materials_.compiled(view_.lights.world_material);
+  if (!scene_.world.importance_sampling || (world.record.programs.flags & kernel::kConstantEmission) != 0) return;
+  uint32_t texture_width = 0;
+  for (const scene::Id image : world.resources.images) texture_width = std::max(texture_width, textures_.width_of(image));
+  wavefront.prepare(uint64_t{1} << 20, features_, false);
+  lights_.map_world(scene_.world, texture_width, wavefront, view_, stop);
+}
+
+void DeviceScene::update_lights() {
+  const light::LightSources sources = {scene_, materials_.linked().materials, materials_.indices(), geometry_.merged_run(),
+                                       geometry_.mesh_runs(), lights_.world_radiance()};
+  lights_.upload(light::gather_lights(sources, table_), view_);
+  view_.instances = instances_.upload(table_.instances);
+}
+
+void DeviceScene::update(const scene::Scene& scene, bool interactive, const TextureDecoder& decoder, Wavefront& wavefront, Steps& steps) {
+  note_edits(scene, interactive);
+  scene::check_references(scene_);
+  const auto refresh = [&](bool& stale, const char* activity, const auto& work) {
+    if (!stale) return;
+    steps.begin(activity);
+    work();
+    stale = false;
+  };
+
+  refresh(stale_.materials, "Compiling materials", [&] { update_materials(); });
+  update_features();
+  refresh(stale_.geometry, "Building the BVH", [&] {
+    stale_.attributes = stale_.lights = true;
+    table_ = geometry::spread_instances(scene_, materials_.indices(), !interactive);
+    geometry_.update(scene_, table_, interactive, view_, steps.stop());
+    view_.objects = objects_.upload(table_.objects);
+    view_.slot_materials = slot_materials_.upload(table_.slot_materials);
+  });
+  refresh(stale_.attributes, "Uploading attributes", [&] { attributes_.update(scene_, table_, materials_, view_); });
+  refresh(stale_.textures, "Loading textures", [&] { textures_.update(scene_, materials_.linked().images, decoder, view_, steps.stop()); });
+  device_.load_kernels(features_.stages(), [&](const std::string& text) { steps.say(Phase::Compiling, text); }, steps.stop());
+
+  if (stale_.filter) filter_.upload(filter_offsets(scene_.settings.filter, scene_.settings.filter_width));
+  stale_.filter = false;
+  view_.integrator = kernel_integrator(scene_.settings);
+  view_.camera = kernel_camera(scene_.camera, scene_.settings, 1);
+  view_.camera.filter_offsets = filter_.as<float>();
+  refresh(stale_.world, "Mapping the world", [&] {
+    stale_.lights = true;
+    update_world(wavefront, steps.stop());
+  });
+  refresh(stale_.lights, "Building the light tree", [&] { update_lights(); });
+}
+
+std::vector<std::string> DeviceScene::warnings() const {
+  std::vector<std::string> all = materials_.warnings();
+  all.insert(all.end(), textures_.warnings().begin(), textures_.warnings().end());
+  return all;
+}
+
+}  // namespace kiln

@@ -1,0 +1,78 @@
+#pragma once
+
+#include "engine/base/stopwatch.h"
+#include "engine/render/attribute_store.h"
+#include "engine/render/geometry_store.h"
+#include "engine/render/light_store.h"
+#include "engine/render/material_store.h"
+#include "engine/render/report.h"
+#include "engine/render/texture_store.h"
+
+namespace kiln {
+
+// Names each step of the preparation to the listener, and times it.
+class Steps {
+ public:
+  Steps(const Device& device, RenderListener& listener, const std::stop_token& stop)
+      : device_(device), listener_(listener), stop_(stop) {}
+
+  // Throws when the render was cancelled.
+  void begin(const std::string& activity);
+  void say(Phase phase, const std::string& activity);
+  std::vector<NamedTime> finish();
+  const std::stop_token& stop() const { return stop_; }
+
+ private:
+  const Device& device_;
+  RenderListener& listener_;
+  const std::stop_token& stop_;
+  Stopwatch watch_;
+  std::vector<NamedTime> times_;
+};
+
+// A scene on a device, brought up to date by doing again only what an edit touches.
+class DeviceScene {
+ public:
+  explicit DeviceScene(Device& device);
+
+  // After an exception, the next call does what was left undone.
+  void update(const scene::Scene& scene, bool interactive, const TextureDecoder& decoder, Wavefront& wavefront, Steps& steps);
+
+  const kernel::SceneView& view() const { return view_; }
+  const WaveFeatures& features() const { return features_; }
+  std::vector<std::string> warnings() const;
+
+ private:
+  struct Stale {
+    bool materials = true;
+    bool textures = true;
+    bool geometry = true;
+    bool attributes = true;
+    bool world = true;
+    bool lights = true;
+    bool filter = true;
+  };
+
+  void note_edits(const scene::Scene& scene, bool interactive);
+  void update_materials();
+  void update_features();
+  void update_world(Wavefront& wavefront, const std::stop_token& stop);
+  void update_lights();
+
+  Device& device_;
+  scene::Scene scene_;
+  bool interactive_ = false;
+  Stale stale_;
+  kernel::SceneView view_ = {};
+  WaveFeatures features_;
+  geometry::InstanceTable table_;
+  std::vector<std::vector<shader::AttributeKey>> attributes_read_;  // By each material.
+  MaterialStore materials_;
+  TextureStore textures_;
+  GeometryStore geometry_;
+  AttributeStore attributes_;
+  LightStore lights_;
+  Buffer instances_, objects_, slot_materials_, filter_, energy_, sobol_;
+};
+
+}  // namespace kiln

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <optional>
+
+#include "engine/accel/bvh.h"
+#include "engine/device/device.h"
+#include "engine/geometry/instances.h"
+#include "engine/geometry/triangles.h"
+#include "engine/light/emitters.h"
+#include "engine/render/item_cache.h"
+
+namespace kiln {
+
+// The BVH and the triangles. A mesh's tree is built and uploaded once; moving an instance rebuilds
+// the top level alone.
+class GeometryStore {
+ public:
+  explicit GeometryStore(Device& device)
+      : nodes_(device, "the BVH"), shapes_(device, "triangles"), normals_(device, "normals") {}
+
+  // `leave_room` is for scenes that will be edited.
+  void update(const scene::Scene& scene, const geometry::InstanceTable& table, bool leave_room, kernel::SceneView& view,
+              const std::stop_token& stop);
+
+  const light::TriangleRun& merged_run() const { return merged_run_; }
+  const std::vector<light::TriangleRun>& mesh_runs() const { return mesh_runs_; }
+
+ private:
+  struct Place {
+    uint32_t node = 0;
+    uint32_t triangle = 0;
+  };
+  struct Piece {
+    accel::WideTree tree;
+    geometry::Triangles triangles;
+    std::optional<Place> place;
+  };
+
+  static Piece build(std::span<const geometry::Part> parts, const std::stop_token& stop);
+  void place(std::span<Piece* const> pieces, size_t top_nodes, bool leave_room);
+
+  ItemCache<scene::Mesh, std::optional<Piece>> meshes_;
+  std::vector<geometry::Part> merged_parts_;
+  std::vector<std::shared_ptr<const scene::Mesh>> merged_meshes_;  // Keeps the parts' addresses theirs.
+  std::optional<Piece> merged_;
+  light::TriangleRun merged_run_;
+  std::vector<light::TriangleRun> mesh_runs_;
+
+  // Pieces are appended behind the top level until an array is full; then all are placed anew.
+  Buffer nodes_, shapes_, normals_;
+  size_t top_room_ = 0;
+  Place end_;
+};
+
+}  // namespace kiln

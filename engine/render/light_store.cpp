@@ -1,0 +1,48 @@
+#include "engine/render/light_store.h"
+
+#include <algorithm>
+
+#include "engine/render/film_buffer.h"
+
+namespace kiln {
+namespace {
+
+constexpr uint32_t kProceduralMapWidth = 1024;
+constexpr uint32_t kWidestMap = 2048;
+constexpr uint32_t kMostProbesAcross = 8192;
+
+}  // namespace
+
+void LightStore::forget_world(kernel::SceneView& view) {
+  world_radiance_ = 0;
+  view.lights.world_map = {};
+}
+
+void LightStore::map_world(const scene::World& world, uint32_t texture_width, Wavefront& wavefront, kernel::SceneView& view,
+                           const std::stop_token& stop) {
+  const uint32_t detail = texture_width > 0 ? texture_width : kProceduralMapWidth;
+  const uint32_t width = std::clamp(world.map_resolution > 0 ? world.map_resolution : detail, 16U, kWidestMap);
+  const uint32_t height = width / 2;
+  // Two probes across a texel also see what filtering spreads from it.
+  const uint32_t side = std::max(std::min(2 * detail, kMostProbesAcross) / width, 1U);
+
+  FilmBuffer film(device_);
+  kernel::Launch launch = {view, {}, film.begin({0, 0, width, height}, false), {}, {}};
+  launch.scene.integrator.clamp_direct = kernel::kLargest;
+  wavefront.probe_world(launch, side, stop);
+  const light::WorldDistribution map =
+      light::build_world_distribution(film.resolve(wavefront.first_stream(), launch, side * side, 1)[0].values, width, height);
+  world_radiance_ = map.mean_radiance;
+  view.lights.world_map = {row_cdf_.upload(map.row_cdf), column_cdf_.upload(map.column_cdf), map.width, map.height};
+}
+
+void LightStore::upload(const light::Lights& lights, kernel::SceneView& view) {
+  view.lights.emitters = emitters_.upload(lights.emitters);
+  view.lights.tree = tree_.upload(lights.tree);
+  view.lights.triangle_emitters = triangle_emitters_.upload(lights.triangle_emitters);
+  view.lights.sun_count = lights.sun_count;
+  view.lights.distant_count = lights.distant_count;
+  view.lights.lamp_visibility = lights.lamp_visibility;
+}
+
+}  // namespace kiln

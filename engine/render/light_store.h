@@ -1,0 +1,35 @@
+#pragma once
+
+#include "engine/device/device.h"
+#include "engine/light/emitters.h"
+#include "engine/light/world_map.h"
+#include "engine/render/wavefront.h"
+
+namespace kiln {
+
+class LightStore {
+ public:
+  explicit LightStore(Device& device)
+      : device_(device),
+        emitters_(device, "lights"),
+        tree_(device, "the light tree"),
+        triangle_emitters_(device, "mesh lights"),
+        row_cdf_(device, "the world's map"),
+        column_cdf_(device, "the world's map") {}
+
+  // Runs the world's program on the device to make its importance map. `texture_width` is that of
+  // its widest image, or 0.
+  void map_world(const scene::World& world, uint32_t texture_width, Wavefront& wavefront, kernel::SceneView& view,
+                 const std::stop_token& stop);
+  void forget_world(kernel::SceneView& view);
+  float world_radiance() const { return world_radiance_; }
+
+  void upload(const light::Lights& lights, kernel::SceneView& view);
+
+ private:
+  Device& device_;
+  Buffer emitters_, tree_, triangle_emitters_, row_cdf_, column_cdf_;
+  float world_radiance_ = 0;
+};
+
+}  // namespace kiln

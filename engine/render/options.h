@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstdint>
+
+namespace kiln {
+
+struct RenderOptions {
+  // Keeps every object movable instead of merging static meshes, and shows a picture as soon as
+  // there is one.
+  bool interactive = false;
+  // Renders one pixel for each `divider` by `divider` pixels of the frame.
+  uint32_t divider = 1;
+  uint32_t sample_limit = 0;  // Stops after this many of the scene's samples; 0 is no limit.
+  // Seconds between unfinished pictures of a tile; negative delivers only finished tiles.
+  double picture_interval = 1.0;
+  bool denoising_guides = false;  // Also renders the albedo and normal passes.
+  bool time_kernels = false;      // Fills RenderStatistics::kernels, at some cost in speed.
+};
+
+}  // namespace kiln

@@ -1,0 +1,59 @@
+#include "engine/render/texture_store.h"
+
+#include "engine/base/error.h"
+#include "engine/base/tasks.h"
+
+namespace kiln {
+
+using namespace std::chrono_literals;
+
+void TextureDecoder::start(const scene::Scene& scene) {
+  const std::pair settings(scene.settings.color_config, scene.settings.blender_version);
+  if (std::exchange(settings_, settings) != settings) cache_.clear();
+  drop_stale(cache_, scene.images);
+  std::erase_if(batches_, [](const std::future<void>& batch) { return batch.wait_for(0s) == std::future_status::ready; });
+
+  std::vector<std::packaged_task<std::shared_ptr<image::Texture>()>> tasks;
+  for (const auto& [id, source] : scene.images) {
+    if (cache_.contains(source)) continue;
+    tasks.emplace_back([source = source, settings] {
+      return std::make_shared<image::Texture>(image::load_texture(*source, settings.first, settings.second));
+    });
+    cache_[source] = tasks.back().get_future();
+  }
+  if (tasks.empty()) return;
+  batches_.push_back(std::async(std::launch::async, [tasks = std::move(tasks)]() mutable {
+    parallel_for_each(tasks.size(), 1, [&](size_t i) { tasks[i](); });
+  }));
+}
+
+void TextureStore::update(const scene::Scene& scene, std::span<const scene::Id> ids, const TextureDecoder& decoder,
+                          kernel::SceneView& view, const std::stop_token& stop) {
+  // A texture that the decoder has dropped is held by this store alone.
+  std::erase_if(texels_, [](const auto& entry) { return entry.first.use_count() == 1; });
+  std::vector<kernel::Image> records;
+  warnings_.clear();
+  widths_.clear();
+  for (const scene::Id id : ids) {
+    kernel::Image& record = records.emplace_back();
+    widths_[id] = 0;
+    const auto source = scene.images.find(id);
+    if (source == scene.images.end()) {
+      if (id != scene::kNoId) warnings_.push_back("Image " + std::to_string(id) + " is not in the scene");
+      continue;
+    }
+    const TextureDecoder::Pending& pending = decoder.pending(source->second);
+    while (pending.wait_for(20ms) != std::future_status::ready) throw_if_stopped(stop);
+    const std::shared_ptr<image::Texture>& texture = pending.get();
+    Buffer& buffer = texels_.try_emplace(texture, device_, "textures").first->second;
+    if (!texture->texels.empty()) buffer.upload(texture->texels.span());
+    texture->texels = {};
+    record = {buffer.as<void>(), texture->width, texture->height, static_cast<kernel::TexelFormat>(texture->format),
+              texture->srgb, texture->premultiplied};
+    widths_[id] = texture->width;
+    if (!texture->warning.empty()) warnings_.push_back(texture->warning);
+  }
+  view.images = records_.upload(records);
+}
+
+}  // namespace kiln

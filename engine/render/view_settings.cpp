@@ -1,0 +1,96 @@
+#include "engine/render/view_settings.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "engine/geometry/kernel_types.h"
+#include "engine/scene/matrix.h"
+
+namespace kiln {
+namespace {
+
+// `at` runs from -1 to 1 over the filter's support.
+double filter_weight(scene::PixelFilter filter, double at) {
+  const double phase = std::numbers::pi * at;
+  switch (filter) {
+    case scene::PixelFilter::Gaussian: return std::exp(-18 * at * at);
+    case scene::PixelFilter::BlackmanHarris:
+      return 0.35875 + 0.48829 * std::cos(phase) + 0.14128 * std::cos(2 * phase) + 0.01168 * std::cos(3 * phase);
+    default: return 1;
+  }
+}
+
+// Half the support, for Cycles' Width.
+double filter_radius(scene::PixelFilter filter, double width) {
+  switch (filter) {
+    case scene::PixelFilter::Gaussian: return width * 1.5;
+    case scene::PixelFilter::BlackmanHarris: return width;
+    default: return width / 2;
+  }
+}
+
+}  // namespace
+
+std::vector<float> filter_offsets(scene::PixelFilter filter, float width) {
+  constexpr size_t kSteps = 2048;
+  std::vector<double> cdf = {0};
+  for (size_t i = 0; i < kSteps; ++i) cdf.push_back(cdf.back() + filter_weight(filter, (2 * double(i) + 1) / kSteps - 1));
+  std::vector<float> offsets;
+  size_t step = 0;
+  for (uint32_t i = 0; i <= kernel::kFilterTableSize; ++i) {
+    // The two ends stand for their whole strata, not for the far tips of the tails.
+    const double target = cdf.back() * std::clamp(double(i), 0.125, kernel::kFilterTableSize - 0.125) / kernel::kFilterTableSize;
+    while (cdf[step + 1] < target) ++step;
+    const double at = double(step) + (target - cdf[step]) / (cdf[step + 1] - cdf[step]);
+    offsets.push_back(float((2 * at / kSteps - 1) * filter_radius(filter, width)));
+  }
+  return offsets;
+}
+
+kernel::Camera kernel_camera(const scene::Camera& camera, const scene::Settings& settings, uint32_t divider) {
+  scene::Matrix to_world = camera.to_world;
+  for (size_t column = 0; column < 3; ++column) {
+    const float length = std::hypot(to_world[column], to_world[4 + column], to_world[8 + column]);
+    for (size_t row = 0; row < 3; ++row) to_world[row * 4 + column] /= length;
+  }
+  const kernel::float2 size = {camera.right - camera.left, camera.top - camera.bottom};
+  return {to_kernel(to_world),
+          to_kernel(scene::inverse(to_world).value_or(scene::kIdentity)),
+          {camera.left, camera.bottom},
+          {size.x * float(divider) / float(settings.width), size.y * float(divider) / float(settings.height)},
+          size,
+          camera.projection == scene::Projection::Orthographic ? 1U : 0U,
+          camera.clip_start,
+          camera.clip_end,
+          camera.aperture_radius,
+          std::max(camera.focus_distance, 1e-5f),
+          camera.aperture_blades,
+          camera.aperture_rotation,
+          1 / std::max(camera.aperture_ratio, 1e-5f),
+          nullptr};
+}
+
+kernel::Integrator kernel_integrator(const scene::Settings& settings) {
+  const auto bounces = [](uint32_t count) { return std::min(count, kernel::kMaxBounces); };
+  const auto clamp = [](float limit) { return limit > 0 ? 3 * limit : kernel::kLargest; };
+  const uint32_t transparent = bounces(settings.transparent_bounces);
+  return {settings.blender_version,
+          settings.seed,
+          bounces(settings.max_bounces),
+          bounces(settings.diffuse_bounces),
+          bounces(settings.glossy_bounces),
+          bounces(settings.transmission_bounces),
+          settings.blender_version >= 500 ? transparent : transparent + 1,
+          transparent,
+          bounces(settings.min_bounces),
+          bounces(settings.min_transparent_bounces),
+          clamp(settings.clamp_direct),
+          clamp(settings.clamp_indirect),
+          settings.filter_glossy > 0 ? 1 / settings.filter_glossy : 0,
+          settings.reflective_caustics,
+          settings.refractive_caustics,
+          settings.transparent_film,
+          settings.transparent_film && settings.transparent_glass ? kernel::square(settings.transparent_glass_roughness) : -1};
+}
+
+}  // namespace kiln

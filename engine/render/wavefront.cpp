@@ -1,0 +1,165 @@
+#include "engine/render/wavefront.h"
+
+#include <algorithm>
+#include <future>
+
+#include "engine/base/error.h"
+#include "engine/base/stopwatch.h"
+
+namespace kiln {
+namespace {
+
+using kernel::Stage;
+
+constexpr double kLongestWaveSeconds = 0.06;
+constexpr uint32_t kSmallestWave = 256;
+constexpr uint32_t kFirstWaveShare = 8;  // Nothing is known of the scene's speed yet.
+
+// Lays the queues out from `base`, and returns the bytes that they take.
+size_t lay_out(kernel::Queues& queues, std::byte* base, size_t capacity, bool emitter_jobs) {
+  size_t used = 0;
+  const auto take = [&]<typename T>(T*& array, size_t count) {
+    array = base == nullptr ? nullptr : reinterpret_cast<T*>(base + used);
+    // The odd size keeps the arrays from sharing the same few cache sets.
+    used += (count * sizeof(T) + 255) / 256 * 256 + 256;
+  };
+  const auto take_each = [&](auto&... arrays) { (take(arrays, capacity), ...); };
+  take(queues.counters, 1);
+  for (kernel::PathQueue* paths : {&queues.paths, &queues.next_paths}) {
+    take_each(paths->start, paths->end, paths->source, paths->weight, paths->history, paths->footprint);
+  }
+  kernel::ShadowQueue& shadows = queues.shadows;
+  take_each(shadows.start, shadows.end, shadows.source, shadows.light, shadows.target);
+  take_each(queues.hits, queues.hit_instances, queues.sort_keys, queues.surfaces, queues.veiled_shadows);
+  take(queues.emitter_jobs, emitter_jobs ? capacity * kernel::kEmitterJobsPerPath : 0);
+  return used;
+}
+
+}  // namespace
+
+std::vector<Stage> WaveFeatures::stages() const {
+  std::vector<Stage> stages = {Stage::begin_wave,    Stage::start_paths,   Stage::trace_closest, Stage::meet_lights,
+                               Stage::sort_surfaces, Stage::shade_surface, Stage::trace_shadow,  Stage::resolve_film};
+  if (veiled_shadows) stages.push_back(Stage::shade_shadow);
+  if (varying_emitters) stages.insert(stages.end(), {Stage::shade_emitter, Stage::probe_world});
+  return stages;
+}
+
+uint32_t paced_wave_size(uint32_t paths, double seconds, uint32_t capacity) {
+  const double affordable = paths * kLongestWaveSeconds / std::max(seconds, 1e-9);
+  return uint32_t(std::clamp(affordable, double(std::min(kSmallestWave, capacity)), double(capacity)));
+}
+
+void Wavefront::prepare(uint64_t work, const WaveFeatures& features, bool time_kernels) {
+  const DeviceShape shape = device_.shape();
+  // Kernels that overlap cannot be timed apart.
+  active_lanes_ = time_kernels && shape.waves_per_wait > 1 ? 1 : shape.streams;
+  while (lanes_.size() < active_lanes_) lanes_.emplace_back(device_);
+  features_ = features;
+
+  const auto bytes_for = [&](size_t capacity) {
+    kernel::Queues unused;
+    return lay_out(unused, nullptr, capacity, features.varying_emitters);
+  };
+  capacity_ = std::clamp<uint64_t>(work / active_lanes_ + 1, kSmallestWave, shape.paths_per_stream);
+  if (bytes_for(capacity_) > lanes_[active_lanes_ - 1].memory.bytes()) {
+    uint64_t room = device_.free_bytes();
+    for (const Lane& lane : lanes_) room += lane.memory.bytes();
+    // The other half is for the driver's stacks, the film and other programs.
+    while (capacity_ > 2 * kSmallestWave && bytes_for(capacity_) * active_lanes_ > room / 2) capacity_ /= 2;
+  }
+  for (Lane& lane : lanes_ | std::views::take(active_lanes_)) {
+    lay_out(lane.queues, lane.memory.reserve<std::byte>(bytes_for(capacity_)), capacity_, features.varying_emitters);
+    lane.queues.target_paths = std::clamp(std::max(lane.queues.target_paths, shape.paths_per_stream / kFirstWaveShare), kSmallestWave, capacity_);
+  }
+  for (Lane& lane : lanes_) {
+    lane.seconds = {};
+    lane.stream->timings = time_kernels ? &lane.seconds : nullptr;
+  }
+}
+
+void Wavefront::launch_wave(Lane& lane, kernel::Launch& launch, uint32_t paths, bool starts_paths) const {
+  Stream& stream = *lane.stream;
+  stream.launch(Stage::begin_wave, launch, 1);
+  if (starts_paths) stream.launch(Stage::start_paths, launch, paths);
+  for (const Stage stage : {Stage::trace_closest, Stage::meet_lights, Stage::sort_surfaces, Stage::shade_surface, Stage::trace_shadow}) {
+    stream.launch(stage, launch, paths);
+  }
+  if (features_.veiled_shadows) stream.launch(Stage::shade_shadow, launch, paths);
+  if (features_.varying_emitters) stream.launch(Stage::shade_emitter, launch, paths * kernel::kEmitterJobsPerPath);
+  std::swap(launch.queues.paths, launch.queues.next_paths);
+}
+
+uint32_t Wavefront::drain(Lane& lane, kernel::Launch launch, std::atomic<uint32_t>& started, const std::stop_token& stop) const {
+  const unsigned waves = device_.shape().waves_per_wait;
+  launch.queues = lane.queues;
+  kernel::Counters counters = {};
+  device_.clear(launch.queues.counters, sizeof counters);
+  bool work_left = true;
+  while (!stop.stop_requested() && (work_left || counters.next_paths > 0)) {
+    const uint32_t paths = std::max(counters.next_paths, work_left ? launch.queues.target_paths : 0);
+    const Stopwatch watch;
+    for (unsigned wave = 0; wave < waves; ++wave) launch_wave(lane, launch, paths, work_left);
+    lane.stream->read(&counters, launch.queues.counters, sizeof counters);
+    if (work_left) {
+      launch.queues.target_paths = lane.queues.target_paths = paced_wave_size(paths, watch.seconds() / waves, capacity_);
+      started = std::max(started.load(), counters.work_seen);
+    }
+    work_left = counters.work_seen < launch.batch.work_count;
+  }
+  return counters.faults;
+}
+
+uint32_t Wavefront::run(kernel::Launch launch, const std::function<void(double)>& poll, const std::stop_token& stop) {
+  launch.batch.next_work = next_work_.reserve<uint32_t>(1);
+  device_.clear(launch.batch.next_work, sizeof(uint32_t));
+  std::atomic<uint32_t> started = 0;
+  std::stop_source halt;
+  const std::stop_callback pass_on(stop, [&] { halt.request_stop(); });
+  std::vector<std::future<uint32_t>> running;
+  uint32_t faults = 0;
+  try {
+    for (Lane& lane : lanes_ | std::views::take(active_lanes_)) {
+      running.push_back(std::async(std::launch::async, [&] { return drain(lane, launch, started, halt.get_token()); }));
+    }
+    for (std::future<uint32_t>& lane : running) {
+      while (lane.wait_for(std::chrono::milliseconds(100)) != std::future_status::ready) poll(double(started) / launch.batch.work_count);
+      faults |= lane.get();
+    }
+  } catch (...) {
+    halt.request_stop();
+    throw;
+  }
+  throw_if_stopped(stop);
+  return faults;
+}
+
+void Wavefront::probe_world(kernel::Launch launch, uint32_t side, const std::stop_token& stop) {
+  const uint32_t probes = launch.film.width * launch.film.height * side * side;
+  std::atomic<uint32_t> next = 0;
+  std::vector<std::future<void>> running;
+  for (Lane& lane : lanes_ | std::views::take(active_lanes_)) {
+    running.push_back(std::async(std::launch::async, [&, launch]() mutable {
+      launch.queues = lane.queues;
+      const uint32_t step = lane.queues.target_paths;
+      for (uint32_t first = 0; !stop.stop_requested() && (first = next.fetch_add(step)) < probes;) {
+        launch.batch = {nullptr, std::min(step, probes - first), first, side, 0};
+        lane.stream->launch(Stage::probe_world, launch, launch.batch.work_count);
+        lane.stream->launch(Stage::shade_emitter, launch, launch.batch.work_count);
+      }
+      lane.stream->wait();
+    }));
+  }
+  for (std::future<void>& lane : running) lane.get();
+  throw_if_stopped(stop);
+}
+
+StageSeconds Wavefront::stage_seconds() const {
+  StageSeconds mean = {};
+  for (const Lane& lane : lanes_) {
+    for (size_t stage = 0; stage < mean.size(); ++stage) mean[stage] += lane.seconds[stage] / double(active_lanes_);
+  }
+  return mean;
+}
+
+}  // namespace kiln

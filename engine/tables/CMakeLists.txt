@@ -1,0 +1,12 @@
+add_executable(kiln_integrate_tables tool/main.cpp)
+set_target_properties(kiln_integrate_tables PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tools")
+target_link_libraries(kiln_integrate_tables PRIVATE kernel_closure)
+add_custom_command(OUTPUT energy_tables.inc
+  COMMAND kiln_integrate_tables energy_tables.inc
+  DEPENDS kiln_integrate_tables
+  COMMENT "Integrating the energy tables")
+
+kiln_library(engine_tables . DEPENDS kernel_data)
+target_sources(engine_tables PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/energy_tables.inc")
+target_include_directories(engine_tables PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")

@@ -1,0 +1,59 @@
+#include "engine/tables/tables.h"
+
+#include <array>
+#include <bit>
+
+namespace kiln {
+namespace {
+
+constexpr int kDigits = 16;
+using Columns = std::array<uint32_t, kDigits>;
+
+// The columns of one Sobol dimension, most significant digit lowest. `inner` holds the inner
+// coefficients of its primitive polynomial, and `first` its initial direction numbers.
+constexpr Columns sobol_columns(uint32_t inner, std::initializer_list<uint32_t> first) {
+  const auto degree = static_cast<int>(first.size());
+  Columns numbers = {};
+  Columns columns = {};
+  for (int i = 0; i < kDigits; ++i) {
+    if (i < degree || degree == 0) {
+      numbers[i] = degree == 0 ? 1 : first.begin()[i];
+    } else {
+      numbers[i] = numbers[i - degree] ^ numbers[i - degree] << degree;
+      for (int k = 1; k < degree; ++k) numbers[i] ^= (inner >> (degree - 1 - k) & 1) * (numbers[i - k] << k);
+    }
+    for (int digit = 0; digit <= i; ++digit) columns[i] |= (numbers[i] >> (i - digit) & 1) << digit;
+  }
+  return columns;
+}
+
+constexpr kernel::SobolTable make_sobol_table() {
+  // Joe and Kuo, "Constructing Sobol sequences with better two-dimensional projections", 2008.
+  const std::array<Columns, 4> dimensions = {sobol_columns(0, {}), sobol_columns(0, {1}), sobol_columns(1, {1, 3}),
+                                             sobol_columns(1, {1, 3, 1})};
+  kernel::SobolTable table = {};
+  for (int column = 0; column < kDigits; ++column) {
+    for (uint32_t byte = 0; byte < 256; ++byte) {
+      if ((byte >> column % 8 & 1) == 0) continue;
+      table.bytes[column / 8][byte].xy ^= dimensions[0][column] | dimensions[1][column] << 16;
+      table.bytes[column / 8][byte].zw ^= dimensions[2][column] | dimensions[3][column] << 16;
+    }
+  }
+  return table;
+}
+
+}  // namespace
+
+const kernel::EnergyTables& energy_tables() {
+  static constexpr kernel::EnergyTables kTables = std::bit_cast<kernel::EnergyTables>(std::to_array<float>({
+#include "energy_tables.inc"
+  }));
+  return kTables;
+}
+
+const kernel::SobolTable& sobol_table() {
+  static constexpr kernel::SobolTable kTable = make_sobol_table();
+  return kTable;
+}
+
+}  // namespace kiln
