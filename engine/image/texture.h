@@ -24,6 +24,6 @@ struct Texture {
 // Safe to call from many threads. An unreadable image gives a Missing texture, not an error.
 // The last two arguments are those of scene::Settings.
 Texture load_texture(const ImageSource& source, const std::string& color_config,
-                     uint32_t blender_version = 503);
+                     uint32_t blender_version);
 
 }  // namespace kiln::image
