@@ -12,9 +12,9 @@ void check_number(const std::string& item, const char* field, double value,
                   Range range = {-kAny, kAny});
 
 template <typename T>
-constexpr bool kIsFloats = false;
+inline constexpr bool kIsFloats = false;
 template <size_t N>
-constexpr bool kIsFloats<std::array<float, N>> = true;
+inline constexpr bool kIsFloats<std::array<float, N>> = true;
 
 // Throws, naming `item`, unless the record's numbers are finite and within their ranges.
 template <Record T>

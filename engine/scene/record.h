@@ -49,14 +49,14 @@ concept Record = requires {
   } __VA_OPT__(, Range(__VA_ARGS__)))
 
 template <typename T>
-constexpr bool kIsArray = false;
+inline constexpr bool kIsArray = false;
 template <typename T>
-constexpr bool kIsArray<Array<T>> = true;
+inline constexpr bool kIsArray<Array<T>> = true;
 
 template <typename T>
-constexpr bool kIsVector = false;
+inline constexpr bool kIsVector = false;
 template <typename T>
-constexpr bool kIsVector<std::vector<T>> = true;
+inline constexpr bool kIsVector<std::vector<T>> = true;
 
 namespace detail {
 

@@ -1,6 +1,7 @@
 #include "engine/tables/tables.h"
 
 #include <array>
+#include <cstdint>
 #include <bit>
 
 namespace kiln {

@@ -40,14 +40,13 @@ void Command::required(const std::string& names, Value& value, const std::string
 #define VALUE_TYPE(Value)                                                        \
   template void Command::option(const std::string&, Value&, const std::string&); \
   template void Command::required(const std::string&, Value&, const std::string&);
-// NOLINTBEGIN(bugprone-macro-parentheses)
 VALUE_TYPE(std::string)
+VALUE_TYPE(std::optional<std::string>)
 VALUE_TYPE(std::vector<std::string>)
 VALUE_TYPE(int)
 VALUE_TYPE(uint32_t)
 VALUE_TYPE(std::optional<uint32_t>)
 VALUE_TYPE(double)
-// NOLINTEND(bugprone-macro-parentheses)
 #undef VALUE_TYPE
 
 void Command::flag(const std::string& names, bool& value, const std::string& help) {

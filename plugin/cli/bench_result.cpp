@@ -1,0 +1,26 @@
+#include "plugin/cli/bench_result.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace kiln::cli {
+namespace {
+
+double median_of(std::vector<double> values) {
+  if (values.empty()) return 0;
+  std::ranges::sort(values);
+  return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
+}
+
+}  // namespace
+
+double Timing::median() const { return median_of(seconds); }
+
+double Timing::deviation() const {
+  const double middle = median();
+  std::vector<double> distances = seconds;
+  for (double& value : distances) value = std::abs(value - middle);
+  return 1.4826 * median_of(distances);
+}
+
+}  // namespace kiln::cli

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "engine/scene/scene.h"
+#include "plugin/cli/command.h"
+
+namespace kiln::cli {
+
+// The options that every command which renders a .kiln file has.
+class Overrides {
+ public:
+  void declare(Command& command);
+
+  const std::string& device() const { return device_; }
+  scene::Scene load(const std::string& path) const;
+
+ private:
+  std::string device_;
+  std::optional<std::string> samples_;
+  std::optional<std::string> seed_;
+  std::optional<std::string> size_;
+};
+
+// In decimal, also after a leading zero. `option` is for the message.
+uint32_t whole_number(const std::string& text, const std::string& option);
+
+}  // namespace kiln::cli

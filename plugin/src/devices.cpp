@@ -1,0 +1,33 @@
+#include "plugin/src/devices.h"
+
+#include "engine/compiler/kernel_store.h"
+
+namespace kiln::plugin {
+
+DeviceReport report_of(const DeviceChoice& choice) {
+  return {.id = choice.info.id,
+          .name = choice.info.name,
+          .memory_bytes = choice.info.memory_bytes,
+          .architecture = static_cast<uint32_t>(choice.info.architecture),
+          .kernels = "",
+          .why_cpu = choice.why_cpu};
+}
+
+DeviceSurvey survey_devices() {
+  const DeviceList list = list_devices();
+  DeviceSurvey survey{{}, static_cast<uint32_t>(list.driver_version), list.why_no_gpu};
+  for (const DeviceInfo& info : list.devices) {
+    DeviceReport& report = survey.devices.emplace_back(report_of({info, ""}));
+    if (info.ordinal < 0) {
+      report.kernels = "Built in";
+      continue;
+    }
+    const compiler::GpuTarget target{info.name, info.architecture, list.driver_version};
+    const compiler::KernelState kernels = compiler::kernel_state(target);
+    report.usable = kernels.usable;
+    report.kernels = kernels.text;
+  }
+  return survey;
+}
+
+}  // namespace kiln::plugin

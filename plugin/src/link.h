@@ -1,0 +1,69 @@
+#pragma once
+
+// The conversation between the library and its worker. Both are of one release, so unlike the
+// encoding of edits it need not stay compatible.
+
+#include <functional>
+#include <memory>
+#include <optional>
+
+#include "engine/base/process.h"
+#include "engine/scene/encoding.h"
+
+namespace kiln::plugin {
+
+// Where the worker finds what it was passed.
+constexpr int kSocketDescriptor = kFirstPassed;
+constexpr int kSceneDescriptor = kFirstPassed + 1;
+constexpr int kPictureDescriptor = kFirstPassed + 2;
+
+// The worker answers each question with Answer or Failure; the next is asked only after that.
+enum class Say : uint64_t {
+  WhichDevice,   // Question. Answer: DeviceReport.
+  WhichDevices,  // Question. Answer: DeviceSurvey.
+  ImageModule,   // Question. Answer: why not.
+  Render,        // Question: edits, Request. Answer: RenderStatistics.
+  Release,       // Question.
+  Prepare,       // Edits.
+  Cancel,
+  PictureTaken,
+
+  Answer,
+  Failure,  // ErrorKind, message.
+  Picture,
+  Progress,
+  Warning,
+  Alive,
+
+  LoanReturned,  // Both ways; the Link itself deals with it.
+};
+
+struct Message {
+  Say what;
+  scene::Reader body;
+};
+
+// Large arrays in the sender's pool are not copied: the other side reads them in place, and they
+// live until it lets go of them. So every message that can hold one must be read.
+class Link {
+ public:
+  Link(Descriptor socket, const SharedPool& own_memory, Descriptor other_memory);
+
+  // From any thread; it never waits.
+  void write(Say what, const std::function<void(scene::Writer&)>& body);
+
+  template <typename... Values>
+  void send(Say what, const Values&... values) {
+    write(what, [&]([[maybe_unused]] scene::Writer& writer) { (writer.value(values), ...); });
+  }
+
+  // Nothing after `seconds` of silence, or when the other side is gone. From one thread.
+  std::optional<Message> receive(double seconds);
+  bool closed() const;
+
+ private:
+  struct State;
+  std::shared_ptr<State> state_;
+};
+
+}  // namespace kiln::plugin

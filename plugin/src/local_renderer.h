@@ -1,0 +1,35 @@
+#pragma once
+
+#include <atomic>
+#include <optional>
+
+#include "plugin/src/opening_denoiser.h"
+#include "plugin/src/pixel_buffers.h"
+#include "plugin/src/renderer.h"
+
+namespace kiln::plugin {
+
+// The engine and the denoiser, in this process.
+class LocalRenderer : public Renderer {
+ public:
+  LocalRenderer(const std::string& device, SharedPool picture_memory);
+
+  DeviceReport device() override;
+  std::string why_no_image_module() override;
+  void prepare(const scene::Scene& scene) override;
+  RenderStatistics render(const scene::Scene& scene, const Request& request, Listener& listener,
+                          const std::stop_token& stop) override;
+  void release() override;
+
+  // True between two reports of a GPU that is sampling. Launches are short, so when this lasts
+  // the GPU is stuck. From any thread.
+  bool is_waiting_for_gpu() const { return waiting_for_gpu_; }
+
+ private:
+  Session session_;
+  PixelBuffers buffers_;
+  std::atomic<bool> waiting_for_gpu_ = false;
+  std::optional<OpeningDenoiser> denoiser_;
+};
+
+}  // namespace kiln::plugin

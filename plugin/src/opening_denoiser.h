@@ -1,0 +1,41 @@
+#pragma once
+
+#include <future>
+#include <memory>
+
+#include "engine/base/error.h"
+#include "plugin/src/renderer.h"
+
+namespace kiln::plugin {
+
+// A denoiser that opens in the background, while the render that it is for gets going.
+class OpeningDenoiser {
+ public:
+  explicit OpeningDenoiser(const Denoising& denoising)
+      : library_(denoising.library),
+        use_gpu_(denoising.use_gpu),
+        denoiser_(std::async(std::launch::async, [library = library_, use_gpu = use_gpu_] {
+          return std::make_unique<film::Denoiser>(library, use_gpu);
+        })) {}
+
+  bool suits(const Denoising& denoising) const {
+    return library_ == denoising.library && use_gpu_ == denoising.use_gpu;
+  }
+
+  bool is_settled(std::chrono::milliseconds patience) const {
+    return denoiser_.wait_for(patience) == std::future_status::ready;
+  }
+
+  // Throws an Error that says why there is none.
+  film::Denoiser& get(const std::stop_token& stop) const {
+    while (!is_settled(std::chrono::milliseconds(20))) throw_if_stopped(stop);
+    return *denoiser_.get();
+  }
+
+ private:
+  std::string library_;
+  bool use_gpu_;
+  std::shared_future<std::unique_ptr<film::Denoiser>> denoiser_;
+};
+
+}  // namespace kiln::plugin

@@ -1,0 +1,80 @@
+#pragma once
+
+// The fields of what passes between a host and a renderer.
+
+#include "engine/scene/record.h"
+#include "plugin/src/renderer.h"
+
+namespace kiln::scene {
+
+KILN_RECORD(plugin::Pass) {
+  KILN_FIELD(name);
+  KILN_FIELD(channels);
+  KILN_FIELD(values);
+}
+
+KILN_RECORD(plugin::Picture) {
+  KILN_FIELD(rect);
+  KILN_FIELD(samples);
+  KILN_FIELD(finished);
+  KILN_FIELD(passes);
+}
+
+KILN_RECORD(plugin::Denoising) {
+  KILN_FIELD(enabled);
+  KILN_FIELD(library);
+  KILN_FIELD(guides, plugin::Guides::AlbedoAndNormal);
+  KILN_FIELD(prefilter, film::DenoisePrefilter::Accurate);
+  KILN_FIELD(quality, film::DenoiseQuality::High);
+  KILN_FIELD(start_sample);
+  KILN_FIELD(use_gpu);
+}
+
+KILN_RECORD(plugin::Request) {
+  KILN_FIELD(options);
+  KILN_FIELD(denoising);
+}
+
+KILN_RECORD(plugin::DeviceReport) {
+  KILN_FIELD(id);
+  KILN_FIELD(name);
+  KILN_FIELD(memory_bytes);
+  KILN_FIELD(architecture);
+  KILN_FIELD(usable);
+  KILN_FIELD(kernels);
+  KILN_FIELD(why_cpu);
+}
+
+KILN_RECORD(plugin::DeviceSurvey) {
+  KILN_FIELD(devices);
+  KILN_FIELD(driver_version);
+  KILN_FIELD(why_no_gpu);
+}
+
+KILN_RECORD(Progress) {
+  KILN_FIELD(phase);
+  KILN_FIELD(activity);
+  KILN_FIELD(fraction);
+  KILN_FIELD(sample);
+  KILN_FIELD(sample_count);
+  KILN_FIELD(tile);
+  KILN_FIELD(tile_count);
+  KILN_FIELD(seconds_left);
+  KILN_FIELD(device_bytes);
+}
+
+KILN_RECORD(NamedTime) {
+  KILN_FIELD(name);
+  KILN_FIELD(seconds);
+}
+
+KILN_RECORD(RenderStatistics) {
+  KILN_FIELD(prepare_seconds);
+  KILN_FIELD(render_seconds);
+  KILN_FIELD(paths);
+  KILN_FIELD(peak_device_bytes);
+  KILN_FIELD(preparation);
+  KILN_FIELD(kernels);
+}
+
+}  // namespace kiln::scene

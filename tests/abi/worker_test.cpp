@@ -1,0 +1,118 @@
+#include <sys/stat.h>
+
+#include <csignal>
+#include <filesystem>
+#include <thread>
+
+#include "tests/abi/host.h"
+
+namespace host {
+namespace {
+
+class Worker : public testing::Test {
+ protected:
+  Worker() { scene.set_samples(kEndless); }
+
+  static pid_t worker_of(const Session& session) {
+    const auto id = static_cast<pid_t>(kiln_session_worker_id(session.get()));
+    if (id <= 0) throw std::runtime_error("There is no worker");
+    return id;
+  }
+
+  void expect_next_render_works(const Session& session) {
+    scene.set_samples(1);
+    const Frame frame = session.render(scene.get());
+    ASSERT_EQ(frame.error, "");
+    EXPECT_THAT(frame.left(), IsColor(1, 0, 0));
+  }
+
+  Scene scene;
+};
+
+bool exists(pid_t process) { return kill(process, 0) == 0; }
+
+size_t shared_bytes() {
+  size_t bytes = 0;
+  for (const auto& entry : std::filesystem::directory_iterator("/proc/self/fd")) {
+    std::error_code closed;
+    struct stat status {};
+    if (read_symlink(entry.path(), closed).string().starts_with("/memfd:kiln") &&
+        stat(entry.path().c_str(), &status) == 0) {
+      bytes += status.st_blocks * 512;
+    }
+  }
+  return bytes;
+}
+
+TEST_F(Worker, ThatIsKilledMidRenderIsReportedAndReplaced) {
+  const Session session(session_options(true));
+  EXPECT_THAT(session.render(scene.get(), [&] { kill(worker_of(session), SIGKILL); }).status,
+              FailsWith(KILN_ERROR_WORKER, "was killed"));
+  expect_next_render_works(session);
+}
+
+TEST_F(Worker, ThatIsStuckMidRenderIsEndedAndReplaced) {
+  kiln_session_options options = session_options(true);
+  options.stall_seconds = 3;
+  const Session session(options);
+  const pid_t stuck = worker_of(session);
+  EXPECT_THAT(session.render(scene.get(), [&] { kill(stuck, SIGSTOP); }).status,
+              FailsWith(KILN_ERROR_WORKER, "stopped responding"));
+  expect_next_render_works(session);
+  EXPECT_NE(worker_of(session), stuck);
+}
+
+TEST_F(Worker, ThatIsStuckDoesNotHoldUpACancel) {
+  kiln_session_options options = session_options(true);
+  options.stall_seconds = 60;
+  const Session session(options);
+  const Frame frame = session.render(scene.get(), [&] {
+    kill(worker_of(session), SIGSTOP);
+    kiln_session_cancel(session.get());
+  });
+  EXPECT_EQ(frame.status, KILN_ERROR_CANCELLED);
+  expect_next_render_works(session);
+}
+
+TEST_F(Worker, IsNotBlamedForASlowCallback) {
+  kiln_session_options options = session_options(true);
+  options.stall_seconds = 3;
+  scene.set_samples(64);
+  const auto dawdle = [] { std::this_thread::sleep_for(std::chrono::milliseconds(3200)); };
+  EXPECT_EQ(Session(options).render(scene.get(), dawdle).error, "");
+}
+
+TEST_F(Worker, ThatDiedWhileIdleIsReplacedUnnoticed) {
+  const Session session(session_options(true));
+  expect_next_render_works(session);
+  kill(worker_of(session), SIGKILL);
+  while (kiln_session_worker_id(session.get()) != 0) std::this_thread::yield();
+  expect_next_render_works(session);
+}
+
+TEST_F(Worker, ThatIsStuckHoldsUpNeitherPrepareNorDestroy) {
+  auto session = std::make_unique<Session>(session_options(true));
+  const pid_t stuck = worker_of(*session);
+  kill(stuck, SIGSTOP);
+  scene.set_graph(std::string(size_t{8} << 20, ' '));  // More than a socket holds.
+  ok(kiln_session_prepare(session->get(), scene.get()));
+  session.reset();
+  EXPECT_FALSE(exists(stuck));
+}
+
+TEST_F(Worker, GivesSharedMemoryBack) {
+  const Session session(session_options(true));
+  const size_t one_scene = shared_bytes();
+  ASSERT_GT(one_scene, 1'000'000);
+  for (int edit = 0; edit < 20; ++edit) {
+    scene.set_panel_mesh(0);
+    expect_next_render_works(session);
+  }
+  EXPECT_LT(shared_bytes(), 4 * one_scene);
+  ok(kiln_scene_remove_mesh(scene.get(), kPanel));
+  ok(kiln_session_release(session.get()));
+  EXPECT_LT(shared_bytes(), one_scene / 10);
+}
+
+}  // namespace
+}  // namespace host

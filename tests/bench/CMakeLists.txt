@@ -1,0 +1,6 @@
+find_package(nlohmann_json REQUIRED)
+
+add_executable(viewport_latency viewport_latency.cpp)
+target_link_libraries(viewport_latency PRIVATE kiln engine_scene nlohmann_json::nlohmann_json)
+set_target_properties(viewport_latency PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
+set_target_properties(viewport_latency PROPERTIES BUILD_RPATH_USE_ORIGIN ON)

@@ -1,0 +1,1 @@
+kiln_test(plugin_test . DEPENDS plugin_core)

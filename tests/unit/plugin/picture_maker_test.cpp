@@ -1,0 +1,89 @@
+#include "plugin/src/picture_maker.h"
+
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <random>
+
+#include "engine/base/error.h"
+
+namespace kiln::plugin {
+namespace {
+
+constexpr scene::Rect kFrame = {8, 4, 32, 32};
+
+class Denoised : public testing::Test, Listener {
+ protected:
+  void SetUp() override {
+    const char* hint = std::getenv("KILN_TEST_DENOISER");
+    request.denoising.library = hint != nullptr ? hint : "";
+    try {
+      denoiser_.emplace(request.denoising).get({});
+    } catch (const Error& error) {
+      ASSERT_EQ(hint, nullptr) << error.what();
+      GTEST_SKIP() << error.what();
+    }
+    std::mt19937 random(1);
+    for (float& value : noise) value = std::uniform_real_distribution<float>()(random);
+    request.denoising.quality = film::DenoiseQuality::Fast;
+  }
+
+  // Renders `noise` as horizontal strips, and returns what the host gets.
+  std::vector<Picture> deliver(uint32_t strips, uint32_t samples, bool finished) {
+    scene::Settings settings;
+    settings.border = kFrame;
+    PictureMaker maker(settings, request, &*denoiser_, buffers_, *this, {});
+    const size_t size = noise.size() / strips;
+    const std::vector<float> albedo(size / 4 * 3, 0.5f);
+    const uint32_t height = kFrame.height / strips;
+    for (uint32_t strip = 0; strip < strips; ++strip) {
+      maker.add({{kFrame.x, kFrame.y + strip * height, kFrame.width, height},
+                 samples,
+                 finished,
+                 {{"Combined", 4, std::span(noise).subspan(strip * size, size)},
+                  {"Denoising Albedo", 3, albedo}}},
+                {});
+    }
+    maker.finish({});
+    return std::exchange(pictures_, {});
+  }
+
+  bool is_noisy(const Picture& picture) const {
+    return std::ranges::equal(picture.passes.at(0).values, noise);
+  }
+
+  Request request;
+  std::vector<float> noise = std::vector<float>(size_t{4} * kFrame.width * kFrame.height);
+
+ private:
+  void on_picture(const Picture& picture) override { pictures_.push_back(picture); }
+  void on_progress(const Progress& /*progress*/) override {}
+  void on_warning(const std::string& message) override { ADD_FAILURE() << message; }
+
+  std::optional<OpeningDenoiser> denoiser_;
+  PixelBuffers buffers_{SharedPool()};
+  std::vector<Picture> pictures_;
+};
+
+TEST_F(Denoised, TilesEqualTheWholeFrame) {
+  const Picture whole = deliver(1, 4, true).at(0);
+  EXPECT_FALSE(is_noisy(whole));
+  EXPECT_EQ(whole.passes.size(), 1);
+  const std::vector<Picture> tiled = deliver(2, 4, true);
+  ASSERT_EQ(tiled.size(), 3);
+  EXPECT_EQ(std::ranges::count(tiled, true, &Picture::finished), 1);
+  EXPECT_EQ(tiled.back().rect, kFrame);
+  EXPECT_TRUE(std::ranges::equal(tiled.back().passes.at(0).values, whole.passes.at(0).values));
+}
+
+TEST_F(Denoised, PicturesBeginAtTheStartSample) {
+  EXPECT_TRUE(is_noisy(deliver(1, 100, false).at(0)));
+  request.denoising.start_sample = 4;
+  EXPECT_TRUE(is_noisy(deliver(1, 3, false).at(0)));
+  EXPECT_FALSE(is_noisy(deliver(1, 4, false).at(0)));
+  request.options.sample_limit = 1;  // A viewport's first picture.
+  EXPECT_TRUE(is_noisy(deliver(1, 1, true).at(0)));
+}
+
+}  // namespace
+}  // namespace kiln::plugin
