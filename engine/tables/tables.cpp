@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <bit>
+#include <cstdint>
 
 namespace kiln {
 namespace {
@@ -21,7 +22,8 @@ constexpr Columns sobol_columns(uint32_t inner, std::initializer_list<uint32_t> 
       numbers[i] = degree == 0 ? 1 : first.begin()[i];
     } else {
       numbers[i] = numbers[i - degree] ^ numbers[i - degree] << degree;
-      for (int k = 1; k < degree; ++k) numbers[i] ^= (inner >> (degree - 1 - k) & 1) * (numbers[i - k] << k);
+      for (int k = 1; k < degree; ++k)
+        numbers[i] ^= (inner >> (degree - 1 - k) & 1) * (numbers[i - k] << k);
     }
     for (int digit = 0; digit <= i; ++digit) columns[i] |= (numbers[i] >> (i - digit) & 1) << digit;
   }
@@ -30,8 +32,8 @@ constexpr Columns sobol_columns(uint32_t inner, std::initializer_list<uint32_t> 
 
 constexpr kernel::SobolTable make_sobol_table() {
   // Joe and Kuo, "Constructing Sobol sequences with better two-dimensional projections", 2008.
-  const std::array<Columns, 4> dimensions = {sobol_columns(0, {}), sobol_columns(0, {1}), sobol_columns(1, {1, 3}),
-                                             sobol_columns(1, {1, 3, 1})};
+  const std::array<Columns, 4> dimensions = {sobol_columns(0, {}), sobol_columns(0, {1}),
+                                             sobol_columns(1, {1, 3}), sobol_columns(1, {1, 3, 1})};
   kernel::SobolTable table = {};
   for (int column = 0; column < kDigits; ++column) {
     for (uint32_t byte = 0; byte < 256; ++byte) {
@@ -46,9 +48,10 @@ constexpr kernel::SobolTable make_sobol_table() {
 }  // namespace
 
 const kernel::EnergyTables& energy_tables() {
-  static constexpr kernel::EnergyTables kTables = std::bit_cast<kernel::EnergyTables>(std::to_array<float>({
+  static constexpr kernel::EnergyTables kTables =
+      std::bit_cast<kernel::EnergyTables>(std::to_array<float>({
 #include "energy_tables.inc"
-  }));
+      }));
   return kTables;
 }
 
