@@ -1,0 +1,1 @@
+kiln_test(render_tests . DEPENDS engine_session)

@@ -1,0 +1,149 @@
+// Scenes whose answers are known in closed form.
+
+#include <cmath>
+
+#include "tests/unit/render/test_scene.h"
+
+namespace kiln {
+namespace {
+
+constexpr double kPi = std::numbers::pi;
+
+KILN_ON_EACH_DEVICE(Transport);
+
+// A white floor, seen only at the origin: its radiance is the irradiance over pi.
+TestScene white_spot() {
+  TestScene scene;
+  scene.camera.left = scene.camera.bottom = -1e-3f;
+  scene.camera.right = scene.camera.top = 1e-3f;
+  scene.camera.clip_start = 9.9f;
+  scene.settings.max_bounces = 0;
+  scene.add(quad(), diffuse(1));
+  return scene;
+}
+
+scene::Light lamp(scene::LightType type, float size) {
+  scene::Light light;
+  light.type = type;
+  light.strength = {1, 1, 1};
+  light.radius = light.sun_angle = light.size_x = light.size_y = size;
+  light.soft_falloff = false;
+  return light;
+}
+
+TEST_P(Transport, WhiteThingsVanishInAFurnace) {
+  const std::string multiple = R"("distribution": "MULTI_GGX")";
+  const std::string white = value("Color", 1) + value("Base Color", 1) + value("Roughness", 0.6f);
+  for (const std::string& shader :
+       {node("BsdfDiffuse", white), node("BsdfAnisotropic", white, multiple), node("BsdfGlass", value("Color", 1)),
+        node("BsdfPrincipled", white + value("Metallic", 1), multiple), node("BsdfPrincipled", white + value("Alpha", 0.4f), multiple)}) {
+    TestScene scene;
+    scene.settings.max_bounces = scene.settings.glossy_bounces = scene.settings.transmission_bounces = 64;
+    scene.settings.diffuse_bounces = scene.settings.transparent_bounces = 64;
+    scene.set_world(1);
+    scene.add(ball(), graph_of({shader}));
+    EXPECT_NEAR(render(scene).mean(), 1, 0.02) << shader;
+  }
+}
+
+TEST_P(Transport, BouncesInAGlowingRoomSumAsAGeometricSeries) {
+  for (const uint32_t bounces : {0, 1, 3}) {
+    TestScene scene;
+    scene.settings.max_bounces = bounces;
+    scene::Mesh room = ball();
+    room.normal_domain = scene::Domain::Face;
+    room.normals = {};
+    scene.add(room, graph_of({node("BsdfDiffuse", value("Color", 0.5f)), node("Emission", value("Color", 1)),
+                              node("AddShader", link("Shader", 0, "BSDF") + link("Shader_001", 1, "Emission"))}, "Shader"),
+              {at(0, 0, 0, 20)});
+    EXPECT_NEAR(render(scene).mean(), 2 - std::pow(0.5, bounces + 1), 0.01) << bounces;
+  }
+}
+
+TEST_P(Transport, LampsGiveTheIrradianceThatTheirPowerSays) {
+  const auto irradiance = [&](const scene::Light& light) {
+    TestScene scene = white_spot();
+    scene.add(light, at(0, 0, 2));
+    return render(scene).mean() * kPi;
+  };
+  const double point = 1 / (4 * kPi * 4);
+  EXPECT_NEAR(irradiance(lamp(scene::LightType::Point, 0)) / point, 1, 0.005);
+  EXPECT_NEAR(irradiance(lamp(scene::LightType::Point, 1)) / point, 1, 0.005);
+  EXPECT_NEAR(irradiance(lamp(scene::LightType::Spot, 0.1f)) / point, 1, 0.005);
+  EXPECT_NEAR(irradiance(lamp(scene::LightType::Sun, 0)), 1, 0.005);
+  EXPECT_NEAR(irradiance(lamp(scene::LightType::Sun, 1)), 1, 0.005);
+  scene::Light disc = lamp(scene::LightType::Area, 2);
+  disc.ellipse = true;
+  EXPECT_NEAR(irradiance(disc) * kPi * 5, 1, 0.005);
+  disc.spread = 0.3f;
+  EXPECT_NEAR(irradiance(disc) * kPi, 1, 0.005);
+  disc.spread = 0;
+  EXPECT_NEAR(irradiance(disc) * kPi, 1, 0.005);
+}
+
+TEST_P(Transport, AMeshLightGivesTheSameHoweverItIsFound) {
+  // The form factor of a square of side 2 at height 1.
+  const double expected = 4 / kPi * std::atan(std::sqrt(0.5)) * std::sqrt(0.5);
+  const std::string varying = graph_of({node("NewGeometry"), node("Emission", value("Color", 1) + link("Strength", 0, "Backfacing"))}, "Emission");
+  for (const std::string& graph : {emission(1), varying}) {
+    for (const auto sampling : {scene::EmissionSampling::None, scene::EmissionSampling::Front, scene::EmissionSampling::Auto}) {
+      for (const bool instanced : {false, true}) {
+        TestScene scene = white_spot();
+        TestScene::edit(scene.materials, scene.add(quad(), graph, {at(0, 0, 1)}),
+                        [&](scene::Material& material) { material.emission_sampling = sampling; });
+        EXPECT_NEAR(render(scene, {.interactive = instanced}).mean(), expected, 0.005);
+      }
+    }
+  }
+}
+
+TEST_P(Transport, ShadowsMultiplyUpToTheTransparentLimit) {
+  TestScene scene = white_spot();
+  scene.add(lamp(scene::LightType::Sun, 0), at(0, 0, 0));
+  scene.add(quad(), graph_of({node("BsdfTransparent", value("Color", 0.5f))}), {at(0, 0, 1), at(0, 0, 2)});
+  scene.add(quad(), graph_of({node("LightPath"), node("BsdfTransparent", link("Color", 0, "Is Shadow Ray"))}), {at(0, 0, 3)});
+  scene.settings.transparent_bounces = 3;
+  EXPECT_NEAR(render(scene).mean() * kPi, 0.25, 1e-4);
+  scene.settings.transparent_bounces = 2;
+  EXPECT_EQ(render(scene).mean(), 0);
+}
+
+TEST_P(Transport, TheClampLimitsEachContribution) {
+  TestScene scene;
+  scene.set_world(50);
+  scene.settings.clamp_direct = 2;
+  scene.settings.exposure = 0.25f;
+  EXPECT_NEAR(render(scene).mean(), 0.5, 1e-5);
+}
+
+TEST_P(Transport, ATransparentFilmKeepsOnlyWhatCoversIt) {
+  TestScene scene;
+  scene.set_world(1);
+  scene.settings.transparent_film = true;
+  scene.add(quad(), emission(2), {at(1, 0, 0)});
+  const Picture picture = render(scene);
+  EXPECT_NEAR(picture.mean(3), 0.5, 1e-3);
+  EXPECT_EQ(picture.at(3, 12), 0);
+  EXPECT_NEAR(picture.at(20, 12), 2, 1e-5);
+}
+
+TEST_P(Transport, NothingShadowsItselfFarFromTheOriginOrAtTinyScale) {
+  for (const auto& [distance, size] : {std::pair{20000.0f, 50.0f}, {0.0f, 1e-4f}}) {
+    for (const bool instanced : {false, true}) {
+      TestScene scene;
+      scene.camera.to_world = at(distance, distance, distance + 10 * size);
+      scene.camera.left = scene.camera.bottom = -(scene.camera.right = scene.camera.top = size / 2);
+      scene.camera.clip_start = size;
+      scene.settings.max_bounces = 0;
+      scene.set_world(1);
+      scene::Mesh faceted = ball();
+      faceted.normal_domain = scene::Domain::Face;
+      faceted.normals = {};
+      scene.add(faceted, diffuse(1), {at(distance, distance, distance, size)});
+      EXPECT_NEAR(render(scene, {.interactive = instanced}).mean(), 1, 0.001) << size;
+    }
+  }
+}
+
+}  // namespace
+}  // namespace kiln
