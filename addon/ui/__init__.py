@@ -1,8 +1,8 @@
 """Panels, menus and operators."""
 
-from . import operators, status
+from . import operators, panels, status
 
-_PARTS = (operators, status)
+_PARTS = (operators, status, panels)
 
 
 def register() -> None:

@@ -138,10 +138,10 @@ def kiln() -> None:
     for row in range(20):
         for column in range(-13, 14):
             x, z = (column + row % 2 / 2) * 0.59, 0.125 + row * 0.26
-            if math.hypot(x - mouth_x, max(z - spring, 0)) > mouth_radius + 0.3:
+            if math.hypot(x - mouth_x, max(z - spring, 0)) > mouth_radius + 0.22:
                 lay(x, WALL_Y + 0.1, z)
     middle = mouth_radius + 0.28
-    for turn in np.linspace(0, math.pi, 17):
+    for turn in np.linspace(0, math.pi, 19):
         lay(
             mouth_x + middle * math.cos(turn), WALL_Y - 0.05, spring + middle * math.sin(turn), turn
         )
@@ -150,15 +150,15 @@ def kiln() -> None:
             lay(mouth_x + side * middle, WALL_Y - 0.05, z)
 
     fire = assign(material(), name="Fire")
-    heat = ramp(fire, noise(fire, (2.5, 1.2, 1)), {0.3: (0.5, 0.03, 0.002), 0.7: (1, 0.3, 0.03)})
-    finish(fire, "Emission", {"Color": heat, "Strength": 7})
+    heat = ramp(fire, noise(fire, (2.5, 1.2, 1)), {0.35: (0.3, 0.012, 0.0), 0.7: (1, 0.22, 0.01)})
+    finish(fire, "Emission", {"Color": heat, "Strength": 3})
     upright = (math.pi / 2, 0, 0)
     shape(
         "plane",
         fire,
         name="Fire",
         location=(mouth_x, WALL_Y + 0.6, 1.1),
-        scale=(1.6, 1.4, 1),
+        scale=(1.3, 1.15, 1),
         rotation_euler=upright,
     )
     soot = assign(surface("BsdfDiffuse", {"Color": (0.02, 0.018, 0.016, 1)}), name="Soot")

@@ -1,0 +1,79 @@
+"""Makes Kiln's twin of a Cycles panel: the same layout, less the settings that would do nothing."""
+
+from collections.abc import Callable
+from typing import Any
+
+import bpy
+
+from ..package import ENGINE_ID
+from .honoured import is_honoured
+
+Draw = Callable[[Any, Any], None]
+_SUBLAYOUTS = {"row", "column", "split", "box", "grid_flow", "column_flow"}
+_COPIED = (
+    "bl_label",
+    "bl_space_type",
+    "bl_region_type",
+    "bl_context",
+    "bl_category",
+    "bl_options",
+    "bl_order",
+    "bl_translation_context",
+)
+
+
+class _StandIn:
+    """Behaves as the original does, but for the attributes that it is given."""
+
+    def __init__(self, original: Any, **replaced: Any) -> None:
+        vars(self).update(replaced, _original=original)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._original, name)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        setattr(self._original, name, value)
+
+
+class FilteredLayout(_StandIn):
+    def __getattr__(self, name: str) -> Any:
+        found = getattr(self._original, name)
+        if name in _SUBLAYOUTS:
+            return lambda *args, **options: FilteredLayout(found(*args, **options))
+        return found
+
+    def prop(self, owner: bpy.types.bpy_struct, name: str, **options: Any) -> None:
+        if is_honoured(owner, name):
+            self._original.prop(owner, name, **options)
+
+
+def twin_name(name: str) -> str:
+    return "KILN_" + name.replace("CYCLES_", "")
+
+
+def _as_cycles(context: bpy.types.Context) -> Any:
+    return _StandIn(context, engine="CYCLES")
+
+
+def _filtered(draw: Draw) -> Draw:
+    def filtered_draw(self: bpy.types.Panel, context: bpy.types.Context) -> None:
+        draw(_StandIn(self, layout=FilteredLayout(self.layout)), _as_cycles(context))
+
+    return filtered_draw
+
+
+def twin(panel: Any, twinned: set[str], **own: Draw) -> Any:
+    """`twinned` names the panels that have twins already. `own` replaces drawing methods."""
+
+    def poll(_cls: type, context: bpy.types.Context) -> bool:
+        is_ours = context.engine == ENGINE_ID and hasattr(context.scene, "cycles")
+        return is_ours and (not hasattr(panel, "poll") or bool(panel.poll(_as_cycles(context))))
+
+    members = {name: getattr(panel, name) for name in _COPIED if hasattr(panel, name)}
+    if parent := getattr(panel, "bl_parent_id", ""):
+        members["bl_parent_id"] = twin_name(parent) if parent in twinned else parent
+    for name in ("draw", "draw_header", "draw_header_preset"):
+        if hasattr(panel, name):
+            members[name] = _filtered(getattr(panel, name))
+    members |= own | {"poll": classmethod(poll)}
+    return type(twin_name(panel.__name__), (bpy.types.Panel,), members)

@@ -1,0 +1,51 @@
+"""Gives Kiln the panels that Blender shows under Cycles."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import bpy
+from cycles import ui as cycles_ui  # It imports even while the Cycles add-on is disabled.
+
+from ..package import ENGINE_ID
+from .borrowed import twin
+from .honoured import HIDDEN_STOCK_PANELS, PANELS
+from .sampling import OWN_DRAWING
+
+twins: list[Any] = []
+_shared: list[set[str]] = []
+
+
+def _subclasses(base: Any) -> Iterator[Any]:
+    for subclass in base.__subclasses__():
+        yield subclass
+        yield from _subclasses(subclass)
+
+
+def _stock_panels() -> dict[str, Any]:
+    """Those of Blender's own that show under Cycles."""
+    named = [
+        p for p in _subclasses(bpy.types.Panel) if "CYCLES" in getattr(p, "COMPAT_ENGINES", ())
+    ]
+    found = [*named, *cycles_ui.get_panels()]
+    return {p.__name__: p for p in found if p.__module__.startswith("bl_ui")}
+
+
+def register() -> None:
+    stock = _stock_panels()
+    originals = stock | {panel.__name__: panel for panel in cycles_ui.classes}
+    twinned: set[str] = set()
+    for name in PANELS:
+        if name in originals:
+            twins.append(twin(originals[name], twinned, **OWN_DRAWING.get(name, {})))
+            bpy.utils.register_class(twins[-1])
+            twinned.add(name)
+    for name in stock.keys() - twinned - HIDDEN_STOCK_PANELS:
+        _shared.append(stock[name].COMPAT_ENGINES)
+        _shared[-1].add(ENGINE_ID)
+
+
+def unregister() -> None:
+    while _shared:
+        _shared.pop().discard(ENGINE_ID)
+    while twins:
+        bpy.utils.unregister_class(twins.pop())
