@@ -2,7 +2,7 @@
 
 import bpy
 import gpu
-from gpu_extras.batch import batch_for_shader
+from gpu_extras.presets import draw_texture_2d
 
 from .. import binding as kiln
 
@@ -11,7 +11,7 @@ class Display:
     def __init__(self) -> None:
         self._texture: gpu.types.GPUTexture | None = None
         self._serial = 0
-        self._corners = (0, 0, 0, 0)
+        self._place = kiln.Rect()
 
     def take(self, state: kiln.ViewportState) -> None:
         """Needs Blender's GPU context, so only drawing may call it."""
@@ -22,22 +22,13 @@ class Display:
         data = gpu.types.Buffer("FLOAT", pixels.size, pixels)
         self._texture = gpu.types.GPUTexture((rect.width, rect.height), format="RGBA16F", data=data)
         self._serial = state.picture_serial
-        left, bottom = rect.x * scale, rect.y * scale
-        self._corners = (left, bottom, left + rect.width * scale, bottom + rect.height * scale)
+        self._place = kiln.Rect(*(value * scale for value in rect))
 
     def draw(self, engine: bpy.types.RenderEngine, scene: bpy.types.Scene) -> None:
         if self._texture is None:
             return
-        left, bottom, right, top = self._corners
-        shader = gpu.shader.from_builtin("IMAGE")
-        quad = {
-            "pos": ((left, bottom), (right, bottom), (left, top), (right, top)),
-            "texCoord": ((0, 0), (1, 0), (0, 1), (1, 1)),
-        }
         gpu.state.blend_set("ALPHA_PREMULT")
         engine.bind_display_space_shader(scene)
-        shader.bind()
-        shader.uniform_sampler("image", self._texture)
-        batch_for_shader(shader, "TRI_STRIP", quad).draw(shader)
+        draw_texture_2d(self._texture, self._place[:2], self._place.width, self._place.height)
         engine.unbind_display_space_shader()
         gpu.state.blend_set("NONE")

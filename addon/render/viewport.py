@@ -56,7 +56,7 @@ class ViewportRender:
         self._options: tuple[int, kiln.Denoising | None] | None = None
         self._paused = False
         self._error = ""  # Of this side; the worker's is in `state`.
-        self._status = ("", "")
+        self.status = ("", "")
         self._outcome = outcome.Outcome()
         self._edit_time = 0.0
         self._wants_check = False
@@ -189,9 +189,9 @@ class ViewportRender:
             notes.append(labels.cpu_notice(state.device) or labels.device_name(state.device))
         if count := len(self._warnings()):
             notes.append(f"Differences from Cycles: {count} (see the Render tab)")
-        if (text := (status, " | ".join(notes))) != self._status:
+        if (text := (status, " | ".join(notes))) != self.status:
             self._engine.update_stats(*text)
-            self._status = text
+            self.status = text
 
     def _warnings(self) -> tuple[str, ...]:
         ours = self._sync.target.warnings() if self._sync else []

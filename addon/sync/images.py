@@ -11,6 +11,7 @@ import bpy
 import numpy as np
 
 from .. import binding as kiln
+from .color import transform_text
 from .common import Target, uid
 
 _STARTED = time.time()
@@ -52,8 +53,13 @@ def source_of(image: bpy.types.Image, user: bpy.types.ImageUser) -> Source:
 
 def _described(image: bpy.types.Image) -> kiln.Image:
     space = image.colorspace_settings
-    alpha = _ALPHA[image.alpha_mode]
-    return kiln.Image(name=image.name, color_space=space.name, is_data=space.is_data, alpha=alpha)
+    return kiln.Image(
+        name=image.name,
+        color_space=space.name,
+        is_data=space.is_data,
+        alpha=_ALPHA[image.alpha_mode],
+        color_transform="" if space.is_data else transform_text(space.name),
+    )
 
 
 def _decoded(image: bpy.types.Image, path: str) -> kiln.Image:

@@ -1,6 +1,5 @@
 """Reads the scene's Cycles settings. Kiln never writes them."""
 
-import os
 import struct
 import zlib
 from functools import cache
@@ -11,6 +10,7 @@ import numpy as np
 
 from .. import binding as kiln
 from .camera import Fractions
+from .color import config_path
 from .common import BLENDER_VERSION
 
 MAX_SAMPLES = 1 << 24
@@ -20,12 +20,6 @@ _GUIDES = {
     "RGB_ALBEDO": kiln.Guides.ALBEDO,
     "RGB_ALBEDO_NORMAL": kiln.Guides.ALBEDO_AND_NORMAL,
 }
-
-
-@cache
-def _color_config() -> str:
-    stock = Path(bpy.utils.system_resource("DATAFILES", path="colormanagement"), "config.ocio")
-    return os.environ.get("BLENDER_OCIO") or os.environ.get("OCIO") or str(stock)
 
 
 @cache
@@ -78,7 +72,7 @@ def _shared_settings(
         transparent_film=is_transparent,
         transparent_glass=is_transparent and cycles.film_transparent_glass,
         transparent_glass_roughness=cycles.film_transparent_roughness,
-        color_config=_color_config(),
+        color_config=config_path(),
     )
 
 
@@ -106,7 +100,6 @@ def viewport_settings(
 ) -> kiln.Settings:
     item = _shared_settings(scene, width, height, border)
     item.samples = scene.cycles.preview_samples or MAX_SAMPLES
-    item.tile_size = max(width, height, item.tile_size)
     return item
 
 

@@ -105,15 +105,15 @@ def _passes(layer: bpy.types.ViewLayer) -> list[str]:
 def scene_differences(
     scene: bpy.types.Scene, layer: bpy.types.ViewLayer, space: bpy.types.SpaceView3D | None
 ) -> Iterator[str]:
-    name, cycles, render = f'Scene "{scene.name}"', scene.cycles, scene.render
+    cycles, render = scene.cycles, scene.render
     suffix = "" if space else "_render"
     if cycles.use_fast_gi:
-        yield f"{name}: Fast GI Approximation is not supported yet; all light is path traced."
+        yield "Fast GI Approximation is not supported yet; all light is path traced."
     if getattr(cycles, "use_pixel_jitter", False):
-        yield f"{name}: pixel jitter is not supported yet; the pixel filter is used."
+        yield "Pixel jitter is not supported yet; the pixel filter is used."
     shrinks = getattr(cycles, f"texture_resolution{suffix}", 1) < 1
     if render.use_simplify and (shrinks or getattr(cycles, f"texture_limit{suffix}") != "OFF"):
-        yield f"{name}: Simplify's texture limit is not supported yet; textures keep their size."
+        yield "Simplify's texture limit is not supported yet; textures keep their size."
     if hasattr(bpy.data, "colorspace"):
         colours = bpy.data.colorspace
         if colours.working_space_interop_id != "lin_rec709_scene":
@@ -123,6 +123,6 @@ def scene_differences(
             yield "Viewport: render passes are not supported yet; Combined is shown."
         return
     if render.use_motion_blur and layer.use_motion_blur:
-        yield f"{name}: motion blur is not supported yet; the frame is sharp."
+        yield "Motion blur is not supported yet; the frame is sharp."
     if passes := _passes(layer):
         yield f'View layer "{layer.name}": passes are not supported yet: {", ".join(passes)}.'

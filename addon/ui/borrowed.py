@@ -55,9 +55,11 @@ def _as_cycles(context: bpy.types.Context) -> Any:
     return _StandIn(context, engine="CYCLES")
 
 
-def _filtered(draw: Draw) -> Draw:
+def _filtered(panel: Any, method: str) -> Draw:
     def filtered_draw(self: bpy.types.Panel, context: bpy.types.Context) -> None:
-        draw(_StandIn(self, layout=FilteredLayout(self.layout)), _as_cycles(context))
+        # The original's class stands in for its instance, since it draws with helpers of its own.
+        instance = _StandIn(panel, layout=FilteredLayout(self.layout))
+        getattr(panel, method)(instance, _as_cycles(context))
 
     return filtered_draw
 
@@ -74,6 +76,6 @@ def twin(panel: Any, twinned: set[str], **own: Draw) -> Any:
         members["bl_parent_id"] = twin_name(parent) if parent in twinned else parent
     for name in ("draw", "draw_header", "draw_header_preset"):
         if hasattr(panel, name):
-            members[name] = _filtered(getattr(panel, name))
+            members[name] = _filtered(panel, name)
     members |= own | {"poll": classmethod(poll)}
     return type(twin_name(panel.__name__), (bpy.types.Panel,), members)

@@ -76,6 +76,7 @@ Image = _sized(
     color_space=c_char_p,
     is_data=c_uint32,
     alpha=c_uint32,
+    color_transform=c_char_p,
 )
 
 Material = _sized(

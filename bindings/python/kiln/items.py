@@ -76,6 +76,7 @@ class Image:
     color_space: str = "sRGB"
     is_data: bool = False
     alpha: Alpha = Alpha.STRAIGHT
+    color_transform: str = ""
 
 
 @dataclass(kw_only=True, slots=True)
@@ -190,4 +191,4 @@ class Denoising:
     prefilter: Prefilter = Prefilter.ACCURATE
     quality: Quality = Quality.HIGH
     start_sample: int = 0
-    use_gpu: bool = True
+    use_gpu: bool = False
