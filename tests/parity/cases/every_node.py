@@ -183,6 +183,8 @@ def register() -> None:
             probe = node(material(), kind)
         except RuntimeError:  # A type kept only so that old files open.
             continue
+        if not probe.outputs:
+            continue
         if probe.outputs[0].type == "SHADER":
             group = "subsurface" if kind == "SubsurfaceScattering" else "nodes"
             CASES[f"{group}/{kind}"] = partial(closures_scene, kind)
