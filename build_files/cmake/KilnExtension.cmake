@@ -1,6 +1,6 @@
 # The target kiln_extension packs the Blender extension into dist/. It needs no Blender.
 
-add_custom_target(kiln_extension
+add_custom_target(kiln_extension ALL
   COMMAND "${CMAKE_COMMAND}" "-DSOURCE=${PROJECT_SOURCE_DIR}" "-DBUILD=${PROJECT_BINARY_DIR}"
     "-DVERSION=${PROJECT_VERSION}" -P "${CMAKE_CURRENT_LIST_DIR}/PackExtension.cmake"
   COMMENT "Packing the Blender extension" VERBATIM)

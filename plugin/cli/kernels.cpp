@@ -51,6 +51,8 @@ void add_kernels_report(Command& kernels) {
 void add_kernels_command(Command& kiln) {
   Command kernels = kiln.subcommand("kernels", "See, compare and tune the CUDA kernels");
   add_kernels_report(kernels);
+  add_kernels_compare(kernels);
+  add_kernels_tune(kernels);
 }
 
 }  // namespace kiln::cli

@@ -89,7 +89,10 @@ void Overrides::declare(Command& command) {
 }
 
 scene::Scene Overrides::load(const std::string& path) const {
-  scene::Scene scene = scene::load_scene(path);
+  return apply(scene::load_scene(path));
+}
+
+scene::Scene Overrides::apply(scene::Scene scene) const {
   scene::Settings& settings = scene.settings;
   if (samples_) settings.samples = whole_number(*samples_, "--samples");
   if (seed_) settings.seed = whole_number(*seed_, "--seed");

@@ -15,6 +15,7 @@ class Overrides {
 
   const std::string& device() const { return device_; }
   scene::Scene load(const std::string& path) const;
+  scene::Scene apply(scene::Scene scene) const;
 
  private:
   std::string device_;

@@ -32,6 +32,33 @@ TEST_F(Report, APlantedStackFailsTheBudget) {
                              HasSubstr("2400 bytes of stack"))));
 }
 
+CompiledKernel measured(const char* compiler, int registers) {
+  const Recipe recipe{kernel::kStages[0].name, {90}, 128, 96, {}, "", compiler};
+  return {recipe, 0, {registers, 16, 4, 8, 0}, 1.5, 80'000'000, "cubin"};
+}
+
+TEST(ReportJson, KeepsItsPublishedKeys) {
+  const std::string json = report_json({measured("13.0.88", 64)});
+  for (const char* entry :
+       {R"("format": 1)", R"("kernels": [)", R"("name": ")", R"("architecture": "sm_90")",
+        R"("registers": 64)", R"("stack_bytes": 16)", R"("spill_store_bytes": 4)",
+        R"("spill_load_bytes": 8)", R"("occupancy": 0.5)", R"("compile_seconds": 1.5)",
+        R"("compiler_peak_bytes": 80000000)", R"("over_budget": [)"}) {
+    EXPECT_THAT(json, HasSubstr(entry));
+  }
+}
+
+TEST(Comparison, SetsEachCompilersFiguresUnderTheKernel) {
+  const std::string name = kernel::kStages[0].name;
+  const std::vector<ComparedBuild> builds = {{{measured("12.9.86", 79)}, {{name, 0.002}}, 0.0},
+                                             {{measured("13.0.88", 254)}, {{name, 0.006}}, 0.25}};
+  EXPECT_THAT(
+      comparison_table(builds),
+      testing::ContainsRegex(name + " +sm_90 +12.9.86 +79 .* 2.00\n +13.0.88 +254 .* 6.00"));
+  EXPECT_THAT(comparison_json(builds), AllOf(HasSubstr(R"("picture_difference": 0.25)"),
+                                             HasSubstr(R"("render_seconds": 0.006)")));
+}
+
 TEST(Budgets, LimitTheCompilersMemoryToo) {
   CompiledKernel kernel;
   kernel.recipe.stage = kernel::kStages[0].name;

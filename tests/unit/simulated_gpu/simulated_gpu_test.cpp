@@ -1,0 +1,193 @@
+// The CUDA back end's host code and the kernel store together, on a driver that can be made old,
+// new, small or broken without harm.
+
+#include "engine/base/files.h"
+#include "engine/base/host.h"
+#include "engine/base/process.h"
+#include "engine/base/shared_folder.h"
+#include "engine/compiler/doctor.h"
+#include "engine/compiler/precompile.h"
+#include "engine/compiler/selection.h"
+#include "engine/compiler/tuner.h"
+#include "engine/compiler/words.h"
+#include "engine/session/session.h"
+#include "plugin/cli/trial_scene.h"
+#include "tests/unit/compiler/tiny_kernels.h"
+#include "tests/unit/simulated_gpu/driver/simulation.h"
+
+namespace kiln::compiler {
+namespace {
+
+namespace fs = std::filesystem;
+using simulated::simulation;
+using testing::AllOf;
+using testing::HasSubstr;
+
+struct Watcher : RenderListener {
+  void on_tile(const Tile& tile) override {
+    picture.assign(tile.passes[0].values.begin(), tile.passes[0].values.end());
+  }
+  void on_progress(const Progress& progress) override {
+    if (progress.phase == Phase::Compiling) compiles += progress.activity + "\n";
+  }
+  void on_warning(const std::string& message) override { ADD_FAILURE() << message; }
+
+  std::vector<float> picture;
+  std::string compiles;
+};
+
+scene::Scene small_scene() {
+  scene::Scene scene = cli::trial_scene();
+  scene.settings.width = 64;
+  scene.settings.height = 36;
+  scene.settings.samples = 4;
+  return scene;
+}
+
+Watcher render(Session& session) {
+  Watcher watcher;
+  session.render(small_scene(), {.picture_interval = -1}, watcher, {});
+  return watcher;
+}
+
+Watcher render(const std::string& device) {
+  Session session(device);
+  return render(session);
+}
+
+bool is_right(const Watcher& watcher) {
+  static const std::vector<float> kOnCpu = render("cpu").picture;
+  return !kOnCpu.empty() && picture_difference(kOnCpu, watcher.picture) < kSamePicture;
+}
+
+class SimulatedGpu : public WithNvrtc {
+ protected:
+  void SetUp() override {
+    WithNvrtc::SetUp();
+    simulation() = {.driver_version = nvrtc_.cuda_version};
+  }
+  void TearDown() override { EXPECT_EQ(simulation().allocated_bytes, 0U); }
+
+  void expect_refused(const testing::Matcher<std::string>& why) {
+    EXPECT_THAT(failure_of([] { render("cuda"); }), why);
+    const DeviceChoice automatic = choose_device("auto");
+    EXPECT_EQ(automatic.info.id, "cpu");
+    EXPECT_THAT(automatic.why_cpu, why);
+    const Diagnosis diagnosis = diagnose(setup_, survey_gpus());
+    EXPECT_FALSE(diagnosis.gpu_usable);
+    EXPECT_THAT(diagnosis.text, why);
+  }
+
+  SetupOverride tiny_kernels_{setup_};
+};
+
+TEST_F(SimulatedGpu, RendersTheCpusPictureAndSaysOnlyOnceThatItCompiles) {
+  const Watcher first = render("cuda");
+  EXPECT_TRUE(is_right(first));
+  EXPECT_THAT(first.compiles, AllOf(HasSubstr("sm_86"), HasSubstr("first use")));
+  EXPECT_EQ(render("cuda").compiles, "");
+  EXPECT_EQ(names_of(Selection("native").wanted()), "sm_86");
+}
+
+TEST_F(SimulatedGpu, TheTrialSceneGivesWorkToTheTracingAndShadingKernels) {
+  Watcher watcher;
+  std::vector<std::string> timed;
+  const auto statistics =
+      Session("cuda").render(small_scene(), {.time_kernels = true}, watcher, {});
+  for (const NamedTime& time : statistics.kernels) {
+    if (time.seconds > 0) timed.push_back(time.name);
+  }
+  EXPECT_THAT(timed, testing::IsSupersetOf({"trace_closest", "meet_lights", "shade_surface",
+                                            "trace_shadow", "shade_shadow", "shade_emitter"}));
+}
+
+TEST_F(SimulatedGpu, AnOldGpuIsRefusedWithItsReason) {
+  simulation().architecture = 61;
+  expect_refused(HasSubstr("too old (sm_61)"));
+}
+
+TEST_F(SimulatedGpu, AnOldDriverIsRefusedWithItsRemedy) {
+  simulation().driver_version = 11040;
+  expect_refused(HasSubstr("driver 525 or later"));
+}
+
+TEST_F(SimulatedGpu, ADriverThatDoesNotStartIsExplained) {
+  simulation().start_result = 803;
+  expect_refused(HasSubstr("Restart the computer"));
+  simulation().start_result = 100;
+  expect_refused(HasSubstr("finds no GPU"));
+}
+
+TEST_F(SimulatedGpu, OneThatIsNewerThanEveryCompilerRendersFromPtx) {
+  simulation().architecture = 200;
+  simulation().driver_version = 19000;
+  const Watcher lazy = render("cuda");
+  EXPECT_TRUE(is_right(lazy));
+  EXPECT_THAT(lazy.compiles, HasSubstr("compute_"));
+
+  setup_.nvrtc = "none";
+  precompile(setup_, nvrtc_, {{90}}, nullptr);
+  expect_refused(AllOf(HasSubstr("no precompiled kernels for sm_200"), HasSubstr("Install NVRTC")));
+  precompile(setup_, nvrtc_, {{90}, {75, true}}, nullptr);
+  EXPECT_TRUE(is_right(render("cuda")));
+}
+
+TEST_F(SimulatedGpu, TooLittleMemoryIsNamedAndTheNextRenderWorks) {
+  Session session("cuda");
+  int failures = 0;
+  // Each size runs out at another allocation, until one is enough.
+  for (size_t bytes = 1 << 10; bytes < (size_t{1} << 30); bytes *= 4) {
+    simulation().memory_bytes = bytes;
+    try {
+      EXPECT_TRUE(is_right(render(session)));
+      EXPECT_GE(failures, 5);
+      return;
+    } catch (const Error& error) {
+      EXPECT_EQ(error.kind(), ErrorKind::OutOfMemory);
+      EXPECT_THAT(error.what(), AllOf(HasSubstr("out of memory"), HasSubstr("needed for")));
+      EXPECT_EQ(simulation().allocated_bytes, 0U);
+      ++failures;
+    }
+  }
+  FAIL() << "No amount of memory was enough";
+}
+
+TEST_F(SimulatedGpu, AFailedLaunchIsAnErrorAndNoPicture) {
+  simulation().launch_result = 702;  // A watchdog's time-out.
+  EXPECT_THAT(failure_of([] { render("cuda"); }), HasSubstr("simulated error 702"));
+}
+
+TEST_F(SimulatedGpu, RendersFromACacheWhoseEntriesAreAllCutOff) {
+  render("cuda");
+  for (const fs::path& file : list_folder(setup_.cache_folder)) {
+    if (file.extension() == ".cubin") fs::resize_file(file, fs::file_size(file) / 2);
+  }
+  const Watcher watcher = render("cuda");
+  EXPECT_TRUE(is_right(watcher));
+  EXPECT_THAT(watcher.compiles, HasSubstr("damaged"));
+}
+
+TEST_F(SimulatedGpu, EightProcessesRenderFromOneEmptyCache) {
+  // This program runs this test again in each of them.
+  if (const std::string shared = environment_variable("KILN_TEST_SHARED_CACHE"); !shared.empty()) {
+    setup_.cache_folder = shared;
+    ASSERT_TRUE(is_right(render("cuda")));
+    return;
+  }
+  const std::string shared = folder_ / "共有";
+  const ProcessOptions options{
+      .command = {fs::read_symlink("/proc/self/exe"), "--gtest_filter=*.EightProcesses*"},
+      .environment = {"KILN_TEST_SHARED_CACHE=" + shared}};
+  std::vector<std::unique_ptr<Process>> processes;
+  while (processes.size() < 8) processes.push_back(std::make_unique<Process>(options));
+  for (const auto& process : processes) {
+    const ProcessResult result = process->wait();
+    EXPECT_TRUE(result.succeeded()) << result.output;
+  }
+  const auto is_cubin = [](const fs::path& file) { return file.extension() == ".cubin"; };
+  EXPECT_EQ(std::ssize(split(read_file(shared + "/compile.log"), "\n")),
+            std::ranges::count_if(list_folder(shared), is_cubin));
+}
+
+}  // namespace
+}  // namespace kiln::compiler
