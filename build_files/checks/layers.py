@@ -1,4 +1,4 @@
-"""Checks that each folder includes only what its CMake targets link, directly or not."""
+"""Checks that each folder includes only what its CMake targets link, or those pass on."""
 
 import re
 from collections import defaultdict
@@ -12,11 +12,13 @@ class Layers:
     """The table that build_files/cmake/KilnLayers.cmake writes."""
 
     def __init__(self, table: str, root: Path) -> None:
-        self.links: dict[str, set[str]] = {}
+        self.linked: dict[str, list[str]] = {}
+        self.passed_on: dict[str, list[str]] = {}
         self.owners: dict[Path, set[str]] = defaultdict(set)
         for line in table.splitlines():
-            target, links, paths = line.split("\t")
-            self.links[target] = set(re.findall(r"[\w:]+", links.replace("$<LINK_ONLY:", "")))
+            target, linked, passed_on, paths = line.split("\t")
+            self.linked[target] = linked.split(";")
+            self.passed_on[target] = passed_on.split(";")
             for path in (Path(name).resolve() for name in paths.split(";") if name):
                 if path.is_relative_to(root):
                     folder = path if path.is_dir() else path.parent
@@ -30,12 +32,12 @@ class Layers:
         if folder.is_relative_to(other) or other.is_relative_to(folder):
             return True
         reached: set[str] = set()
-        waiting = list(self.owners[folder])
+        waiting = [link for own in self.owners[folder] for link in (own, *self.linked[own])]
         while waiting:
             target = waiting.pop()
             if target not in reached:
                 reached.add(target)
-                waiting += self.links.get(target, ())
+                waiting += self.passed_on.get(target, ())
         return bool(reached & self.owners[other])
 
 

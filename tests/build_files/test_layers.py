@@ -4,7 +4,13 @@ import pytest
 
 from checks.layers import Layers, violations
 
-TARGETS = {"base": "", "scene": "base;Threads::Threads", "light": "$<LINK_ONLY:scene>", "film": ""}
+# What each links, and what of that it passes on.
+TARGETS = {
+    "base": "Threads::Threads\t",
+    "scene": "base\tbase",
+    "light": "scene\t",
+    "film": "light\tlight",
+}
 
 
 def check(root, folder, included):
@@ -29,3 +35,7 @@ def test_a_folder_may_include_itself_and_all_that_it_links(tmp_path, other):
 def test_including_anything_else_is_named(tmp_path, included):
     (found,) = check(tmp_path, "scene", included)
     assert "engine/scene/b.cpp" in found and included[1:-1] in found
+
+
+def test_a_private_link_is_not_passed_on(tmp_path):
+    assert len(check(tmp_path, "film", '"engine/scene/a.h"')) == 1
