@@ -22,8 +22,6 @@ _NEUTRAL_MAPPING = {
     "mapping_x": "X",
     "mapping_y": "Y",
     "mapping_z": "Z",
-    "use_min": False,
-    "use_max": False,
 }
 
 
@@ -61,9 +59,7 @@ def _curves(mapping: bpy.types.CurveMapping) -> dict[str, Any]:
 
 def _texture_mapping(mapping: bpy.types.TexMapping) -> dict[str, Any] | None:
     found = {name: plain(getattr(mapping, name)) for name in _NEUTRAL_MAPPING}
-    if found == _NEUTRAL_MAPPING and mapping.vector_type != "NORMAL":
-        return None
-    return found | {name: plain(getattr(mapping, name)) for name in ("vector_type", "min", "max")}
+    return None if found == _NEUTRAL_MAPPING else found | {"vector_type": mapping.vector_type}
 
 
 _WRITERS: dict[str, Callable[[Any], Any]] = {

@@ -43,13 +43,9 @@ def _studio_graph(shading: bpy.types.View3DShading, image_id: int, backdrop: lis
         "rotation": [0, 0, shading.studiolight_rotate_z],
         "translation": [0, 0, 0],
         "scale": [1, 1, 1],
-        "min": [0, 0, 0],
-        "max": [1, 1, 1],
         "mapping_x": "X",
         "mapping_y": "Y",
         "mapping_z": "Z",
-        "use_min": False,
-        "use_max": False,
     }
     fade = 1.0 - shading.studiolight_background_alpha
     return chain(

@@ -247,36 +247,10 @@ class Solver {
   std::vector<Tangent> tangents_;
 };
 
-std::vector<Tangent> mean_by_corner(const scene::Mesh& mesh, const std::vector<Tangent>& wedges) {
-  std::vector<Tangent> corners(mesh.corner_vertices.size());
-  for (size_t wedge = 0; wedge < wedges.size(); ++wedge) {
-    Tangent& corner = corners[mesh.triangle_corners[wedge / 3][wedge % 3]];
-    const Tangent& tangent = wedges[wedge];
-    if (corner[3] == 0 || corner == kUnmapped) {
-      corner = tangent;
-    } else if (tangent != kUnmapped && tangent[3] == corner[3]) {
-      for (int axis = 0; axis < 3; ++axis) corner[axis] += tangent[axis];
-    }
-  }
-  parallel_for_each(corners.size(), kGrain, [&](size_t i) {
-    const Vec3 mean = unit({corners[i][0], corners[i][1], corners[i][2]});
-    corners[i] = {mean[0], mean[1], mean[2], corners[i][3]};
-  });
-  return corners;
-}
-
 }  // namespace
 
 std::vector<Tangent> triangle_tangents(const scene::Mesh& mesh, const scene::Attribute* uv) {
   return Solver(mesh, uv).solve();
-}
-
-std::vector<Tangent> corner_tangents(const scene::Mesh& mesh, const scene::Attribute& uv) {
-  return mean_by_corner(mesh, triangle_tangents(mesh, &uv));
-}
-
-std::vector<Tangent> corner_tangents(const scene::Mesh& mesh) {
-  return mean_by_corner(mesh, triangle_tangents(mesh, nullptr));
 }
 
 }  // namespace kiln::geometry

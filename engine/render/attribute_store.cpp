@@ -45,8 +45,8 @@ kernel::Attribute AttributeStore::attribute(const scene::Mesh& mesh, const shade
     if (source == nullptr) return {};
     uploaded.record = {uploaded.values.upload(source->values.span()), static_cast<kernel::Domain>(source->domain), source->components};
   } else if (source != nullptr ? source->components >= 2 : key.name.empty()) {
-    uploaded.values.upload(source != nullptr ? geometry::corner_tangents(mesh, *source) : geometry::corner_tangents(mesh));
-    uploaded.record = {uploaded.values.as<float>(), kernel::Domain::Corner, 4};
+    uploaded.values.upload(geometry::triangle_tangents(mesh, source));
+    return uploaded.record = {uploaded.values.as<float>(), kernel::Domain::TriangleCorner, 4};
   } else {
     return {};
   }

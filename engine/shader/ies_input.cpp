@@ -7,9 +7,8 @@
 namespace kiln::shader {
 
 Words light_profile_of(NodeReader& node) {
-  // What Cycles shows without a usable file. The angles reach past all directions.
-  constexpr float kFallback = 100;
-  IesProfile profile = {{-1, 361}, {-1, 181}, {{kFallback, kFallback}, {kFallback, kFallback}}};
+  // Without a usable file Cycles shows 100 everywhere. The outer angles keep the ends out of sight.
+  IesProfile profile = {{-2, -1, 361, 362}, {-2, -1, 181, 182}, {4, std::vector<float>(4, 100)}};
   const bool external = node.property("mode").text == "EXTERNAL";
   const std::string& path = node.property("filepath").text;
   try {

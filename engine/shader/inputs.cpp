@@ -94,18 +94,21 @@ Words through_texture_mapping(NodeReader& node, const Words& vector) {
   const Words moved =
       node.ir().call(Opcode::apply_transform,
                      join({vector, constant_words(scene::multiply(matrix, axis_mapping(node)))}));
+  // Cycles does not apply the mapping's minimum and maximum.
+  if (type != kNormal) return moved;
+  return node.ir().call(Opcode::normalize_vector, moved);
+}
 
-  const bool limited =
-      node.number("texture_mapping.use_min") != 0 || node.number("texture_mapping.use_max") != 0;
-  if (!limited && type != kNormal) return moved;
-  const auto limit = [&](const std::string& name, float none) {
-    const bool used = node.number("texture_mapping.use_" + name) != 0;
-    return constant_words(vector_property(node, used ? "texture_mapping." + name : "", none));
+Words curve_extension_of(NodeReader& node, const Words& inputs) {
+  const bool extrapolate = node.number("mapping.extrapolate") != 0;
+  const auto is_outside = [&](Word word) {
+    return word.value() < node.number("mapping.min") || word.value() > node.number("mapping.max");
   };
-  return node.ir().call(Opcode::finish_mapping, join({moved,
-                                                      limit("min", -kernel::kLargest),
-                                                      limit("max", kernel::kLargest),
-                                                      {Word::of_bits(type == kNormal ? 1 : 0)}}));
+  if (extrapolate && node.blender_version() >= 500 && std::ranges::all_of(inputs, &Word::is_constant) &&
+      std::ranges::any_of(slice(inputs, 0, 3), is_outside)) {
+    node.report("Blender may clip a constant input that lies outside the curve; Kiln extrapolates");
+  }
+  return {Word::of_bits(extrapolate ? 1 : 0)};
 }
 
 Words inverse_of(NodeReader& node, std::string_view matrix_property) {

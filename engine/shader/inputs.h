@@ -19,6 +19,8 @@ Words normal_map_tangents_of(NodeReader& node);
 
 Words image_coordinates_of(NodeReader& node, Implicit fallback);
 Words through_texture_mapping(NodeReader& node, const Words& vector);
+// A Switch. `inputs` are the value and the factor.
+Words curve_extension_of(NodeReader& node, const Words& inputs);
 Words inverse_of(NodeReader& node, std::string_view matrix_property);
 
 }  // namespace kiln::shader

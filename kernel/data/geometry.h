@@ -44,7 +44,7 @@ struct alignas(16) Mesh {
   float3 generated_offset;
 };
 
-enum class Domain : uint32_t { Point, Corner, Face };
+enum class Domain : uint32_t { Point, Corner, Face, TriangleCorner };
 
 struct alignas(16) Attribute {
   const float* values;  // Null when the mesh lacks it.

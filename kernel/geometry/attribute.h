@@ -30,6 +30,8 @@ KERNEL_FN AttributeValue read_attribute(const SceneView& scene, uint32_t id, uin
   if (attribute.domain == Domain::Face) {
     const uint32_t* faces = load(&mesh.triangle_faces);
     if (faces != nullptr) at.x = at.y = at.z = load(faces + primitive);
+  } else if (attribute.domain == Domain::TriangleCorner) {
+    at = {3 * primitive, 3 * primitive + 1, 3 * primitive + 2};
   } else {
     at = load(load(&mesh.triangle_corners) + primitive);
   }

@@ -75,12 +75,13 @@ KERNEL_FN ColorChannels separate_color(const SeparateColorIn& in) {
 struct HueSaturationIn {
   float3 color;
   float hue, saturation, value, factor;
+  Switch keeps_sign;  // Before Blender 4.3, a hue below 0 does not wrap around.
 };
 
 KERNEL_FN ColorOut hue_saturation(const HueSaturationIn& in) {
   const float3 hsv = rgb_to_hsv(in.color);
-  const float3 changed =
-      hsv_to_rgb({fract(hsv.x + in.hue + 0.5f), saturate(hsv.y * in.saturation), hsv.z * in.value});
+  const float hue = hsv.x + in.hue + 0.5f;
+  const float3 changed = hsv_to_rgb({hue - (in.keeps_sign.on != 0 ? truncf(hue) : floorf(hue)), saturate(hsv.y * in.saturation), hsv.z * in.value});
   return {non_negative(mix(in.color, changed, in.factor))};
 }
 

@@ -57,7 +57,9 @@ KERNEL_FN AttributeOut point_attribute(const AttributeIn& in, const ShadingPoint
   }
   const bool on_lamp = point.triangle == kNone && point.instance != kNone;
   if (on_lamp && in.attribute.id == kDefaultUv) vector = {1 - u - v, u, 0};
-  return {vector, found.components == 2 ? vector.x : average(vector), found.value.w};
+  // From 5.2 on Cycles averages three copies of a number, and White Noise shows the rounding.
+  const bool exact = found.components == 1 && scene.integrator.blender_version < 502;
+  return {vector, exact || found.components == 2 ? vector.x : average(vector), found.value.w};
 }
 
 KERNEL_FN VectorOut object_position(const VectorOut& in, const ShadingPoint& point) {

@@ -17,6 +17,7 @@ struct IesIn {
   float3 vector;
   float strength;
   LightProfile profile;
+  Switch fades;  // Before Blender 5.0, the samples past the ends are 0.
 };
 
 struct ProfileSpan {
@@ -50,18 +51,18 @@ KERNEL_FN ValueOut ies_texture(const IesIn& in, const ShadingPoint& point) {
   const ProfileSpan row = find_span(tilts, rows, safe_acos(-direction.z));
   if (column.first < 0 || row.first < 0) return {0};
 
-  // Past an end, the spline goes on around a full circle and over a pole; otherwise it levels off.
-  const bool is_circle = load(bearings + columns - 1) - load(bearings) > kTwoPi - 1e-5f;
+  // Past an end, Cycles mirrors the samples around straight down and repeats a nearby one elsewhere.
+  const bool from_nadir = load(tilts) < 1e-7f;
   float total = 0;
   KERNEL_NO_UNROLL
   for (int32_t tap = 0; tap < 16; ++tap) {
     int32_t x = column.first + tap / 4 - 1, y = row.first + tap % 4 - 1;
     const float weight = catmull_rom(float(x - column.first) - column.fraction) *
                          catmull_rom(float(y - row.first) - row.fraction);
-    if (x < 0) x = is_circle ? columns - 2 : 0;
-    if (x == columns) x = is_circle ? 1 : columns - 2;
-    if (y < 0) y = load(tilts) < 1e-7f ? 1 : 0;
-    if (y == rows) y = load(tilts + rows - 1) > kPi - 1e-5f ? rows - 2 : rows - 1;
+    if (y < 0 && from_nadir) y = 1;
+    if (in.fades.on != 0 && (x < 0 || x == columns || y < 0 || y == rows)) continue;
+    x = x == columns ? columns - 2 : max(x, 0);
+    y = clamp(y, 0, rows - 1);
     total += weight * load(tilts + rows + x * rows + y);
   }
   return {in.strength * max(total, 0.0f)};

@@ -33,13 +33,6 @@ KERNEL_FN VectorOut apply_transform(const TransformPointIn& in) {
   return {transform_point(in.transform, in.vector)};
 }
 
-struct FinishMappingIn {
-  float3 vector, low, high;
-  Switch normalize;
-};
-KERNEL_FN VectorOut finish_mapping(const FinishMappingIn& in) {
-  const float3 clamped = min(max(in.vector, in.low), in.high);
-  return {in.normalize.on != 0 ? normalize_or(clamped, {}) : clamped};
-}
+KERNEL_FN VectorOut normalize_vector(const VectorOut& in) { return {normalize_or(in.vector, {})}; }
 
 }  // namespace kiln::kernel

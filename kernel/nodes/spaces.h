@@ -38,6 +38,30 @@ KERNEL_FN VectorOut vector_transform(const VectorTransformIn& in, const ShadingP
   return {vector};
 }
 
+NODE_MENU(VectorDisplacementSpace, TANGENT, OBJECT, WORLD);
+
+struct VectorDisplacementIn {
+  float3 vector, normal;
+  float midlevel, scale;
+  VectorDisplacementSpace space;
+  AttributeRef tangents;
+};
+
+// In tangent space, Y is along the normal.
+KERNEL_FN VectorOut vector_displacement(const VectorDisplacementIn& in, const ShadingPoint& point) {
+  const SceneView& scene = point.scene;
+  float3 way = (in.vector - splat(in.midlevel)) * in.scale;
+  if (in.space == VectorDisplacementSpace::WORLD || point.instance == kNone) return {way};
+  if (in.space == VectorDisplacementSpace::TANGENT) {
+    const float4 tangent =
+        read_attribute(scene, in.tangents.id, point.triangle, point.instance, point.u, point.v).value;
+    const float3 normal = normal_to_object(scene, point.instance, in.normal);
+    const float3 side = normalize_or(cross(normal, xyz(tangent)), {}) * tangent.w;
+    way = Frame{xyz(tangent), normal, side}.to_world(way);
+  }
+  return {transform_direction(load(&scene.instances[point.instance].to_world), way)};
+}
+
 struct CameraDataOut {
   float3 direction;
   float depth, distance;

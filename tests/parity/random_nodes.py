@@ -27,13 +27,14 @@ TOLERANCE = 2e-3
 LIFT = 8  # Added to results, since light cannot be negative.
 MAX_MODES = 160
 TREES = 300
+NUDGE = 1e-4  # A tree magnifies rounding, so it may differ by what such a change of inputs does.
 
 # Nodes whose output does not leap with the last digit of an input, and can be chained.
-STEADY = """Blackbody BrightContrast Clamp CombineColor CombineHSV CombineRGB CombineXYZ FloatCurve
+STEADY = """BrightContrast Clamp CombineColor CombineHSV CombineRGB CombineXYZ FloatCurve
 Gamma HueSaturation Invert MapRange Mapping Math Mix MixRGB Normal RGBCurve RGBToBW SeparateColor
 SeparateHSV SeparateRGB SeparateXYZ TexBrick TexChecker TexGradient TexMagic TexNoise TexVoronoi
 TexWave ValToRGB VectorCurve VectorMath VectorRotate VectorTransform Wavelength""".split()
-OTHERS = "BooleanMath IntegerMath RadialTiling TexGabor TexIES TexSky TexWhiteNoise".split()
+OTHERS = "Blackbody BooleanMath IntegerMath RadialTiling TexGabor TexIES TexSky TexWhiteNoise".split()
 UNSUPPORTED_MODES = {"HOSEK_WILKIE", "LIGHT", "ROTATION"}
 RANGES = {
     "Detail": (-0.5, 4),
@@ -151,6 +152,9 @@ class Probe:
         corners = [(x, y, 0) for x in range(PIXELS + 1) for y in (row, row + 1)]
         faces = [(2 * x, 2 * x + 2, 2 * x + 3, 2 * x + 1) for x in range(PIXELS)]
         self.mesh.from_pydata(corners, [], faces)
+        # A sky with a sun takes no Vector. Stretched coordinates hardly vary within a pixel.
+        assign(self.mesh, use_auto_texspace=False, texspace_size=(PIXELS / 2, 100, 1))
+        self.mesh.texspace_location = (PIXELS / 2, row - 40, 0)
         self.mesh.materials.append(self.look)
         self.inputs: dict[str, list] = {}
 
@@ -163,7 +167,10 @@ class Probe:
     def draw(self, socket: bpy.types.NodeSocket) -> float:
         low, high = (-12, 12) if socket.type == "INT" else RANGES.get(socket.name, (-1.5, 2))
         value = self.rng.uniform(low, high)
-        return round(value) if self.rng.random() < 0.1 and round(value) >= low else value
+        if self.rng.random() > 0.1 or round(value) < low:
+            return value
+        # Whole numbers meet the special cases. Whether Cycles hashes 0 or -0 is its compiler's choice.
+        return round(value) or (value if socket.name in ("W", "Scale") else 0)
 
     def feed_constant(self, socket: bpy.types.NodeSocket) -> None:
         if socket.type == "VALUE":
@@ -179,6 +186,13 @@ class Probe:
         attribute.data.foreach_set("vector" if is_vector else "value", np.float32(values).ravel())
         source = node(self.look, "Attribute", attribute_name=name)
         self.look.node_tree.links.new(source.outputs[1 if is_vector else 2], socket)
+
+    def nudge(self) -> None:
+        for name, values in self.inputs.items():
+            moved = np.float32(values) * np.float32(1 + NUDGE * self.rng.choice([-1, 1]))
+            data = self.mesh.attributes[name.split()[0]].data
+            data.foreach_set("vector" if len(values[0]) == 3 else "value", moved.ravel())
+        self.mesh.update()
 
     def show(self, output: bpy.types.NodeSocket) -> None:
         self.steps.append(f"-> {output.name}")
@@ -208,10 +222,15 @@ def tree_probes(kinds: list[str], rng: random.Random) -> Iterator[Probe]:
         outputs: list[bpy.types.NodeSocket] = []
         for kind in rng.choices(sorted(modes), k=rng.randint(2, 5)):
             made = probe.add(kind, rng.choice(modes[kind]))
-            for socket in available(made.inputs):
-                if outputs and socket.name not in RANGES and rng.random() < 0.4:
+            first, *rest = rng.sample(available(made.inputs), len(available(made.inputs)))
+            if outputs and first.name not in RANGES:
+                probe.look.node_tree.links.new(outputs[-1], first)
+            else:
+                probe.feed_attribute(first)
+            for socket in rest:
+                if outputs and socket.name not in RANGES and rng.random() < 0.2:
                     probe.look.node_tree.links.new(rng.choice(outputs[-3:]), socket)
-                elif rng.random() < 0.5:
+                elif socket.hide_value or rng.random() < 0.5:  # Implicit inputs vary in a pixel.
                     probe.feed_attribute(socket)
                 else:
                     probe.feed_constant(socket)
@@ -248,7 +267,13 @@ def main() -> int:
     frame(scene, len(probes))
     theirs, ours = render(scene, "CYCLES"), render(scene, "KILN")
 
-    differs = ~np.isclose(ours, theirs, rtol=TOLERANCE, atol=TOLERANCE).all(axis=2)
+    allowed = TOLERANCE * (1 + np.abs(theirs))
+    if what == "trees":
+        for probe in probes:
+            probe.nudge()
+        allowed += np.abs(render(scene, "CYCLES") - theirs)
+    is_nan = (theirs == -LIFT).all(axis=2)  # Cycles' film turns it into black.
+    differs = ~(np.abs(ours - theirs) <= allowed).all(axis=2) & ~is_nan
     failed = np.flatnonzero(differs.sum(axis=1) > STRAYS)
     for row in failed:
         pixel = differs[row].argmax()

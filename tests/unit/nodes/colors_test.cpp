@@ -12,6 +12,12 @@ TEST(HueSaturation, HalfATurnGivesTheComplement) {
               is_near(1.6f));
 }
 
+TEST(HueSaturation, WrapsANegativeHueSinceBlender43) {
+  const std::string inputs = kOrange + ", 'Hue': -1";
+  EXPECT_THAT((Node{"HueSaturation", "", inputs, 403}["Color"]), is_near({0.2f, 0.5f, 0.8f}));
+  EXPECT_THAT((Node{"HueSaturation", "", inputs, 402}["Color"]), is_near({0.8f, 0.2f, 0.5f}));
+}
+
 TEST(ColorModels, SplitAndJoin) {
   EXPECT_THAT((Node{"SeparateColor", "'mode': 'RGB'", kOrange}["Green"]), is_near(0.5f));
   EXPECT_THAT((Node{"SeparateColor", "'mode': 'HSV'", kOrange}["Green"]), is_near(0.75f));
@@ -95,7 +101,8 @@ TEST(Curves, ExtrapolateTheirEndSegments) {
            extrapolate + "}";
   };
   const std::string vector = "'Vector': [-2, 0.5, 2]";
-  EXPECT_THAT((Node{"VectorCurve", curves("true"), vector}["Vector"]), is_near({-1, 3, 5}));
+  EXPECT_THAT((Node{"VectorCurve", curves("true"), vector, 405}["Vector"]), is_near({-1, 3, 5}));
+  EXPECT_THAT((Node{"VectorCurve", curves("true"), vector, 500}.reports("Vector")), testing::HasSubstr("clip"));
   EXPECT_THAT((Node{"VectorCurve", curves("false"), vector}["Vector"]), is_near({0, 3, 4}));
   EXPECT_THAT((Node{"FloatCurve", curves("true"), "'Value': 0, 'Factor': 0.5"}["Value"]),
               is_near(0.5f));

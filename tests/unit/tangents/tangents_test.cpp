@@ -96,16 +96,16 @@ TEST(Tangents, AnUnmappedTriangleBorrowsFromItsNeighbor) {
   EXPECT_THAT(tangents[5], is_near({1, 0, 0, -1}));
 }
 
-TEST(Tangents, ACollapsedTriangleDoesNotSpoilTheCornersOfItsFace) {
+TEST(Tangents, CollapsedTrianglesDoNotSpoilTheirNeighbors) {
   Soup soup({kOrigin, {{1, 0, 0}, 0, -1}, {{0, 1, 0}, 1, 0}});
   soup.mesh.triangle_corners = {scene::Index3{0, 0, 1}, {0, 1, 2}, {2, 2, 1}};
-  EXPECT_THAT(corner_tangents(soup.mesh, soup.uv), Each(is_near({0, 1, 0, 1})));
+  for (const int wedge : {3, 4, 5}) EXPECT_THAT(soup.tangents()[wedge], is_near({0, 1, 0, 1}));
 }
 
 TEST(Tangents, WithoutUvsCircleTheZAxis) {
   Soup soup({{{1, 0, 0}, 0, 0}, {{1, 0.01f, 0}, 0, 0}, {{1, 0, 0.01f}, 0, 0}});
   soup.mesh.normal_domain = scene::Domain::Face;
-  EXPECT_THAT(corner_tangents(soup.mesh), Each(is_near({0, 1, 0, 1}, 1e-3f)));
+  EXPECT_THAT(triangle_tangents(soup.mesh, nullptr), Each(is_near({0, 1, 0, 1}, 1e-3f)));
 }
 
 TEST(Tangents, APoleOfManyTrianglesIsOneFan) {
@@ -121,7 +121,7 @@ TEST(Tangents, APoleOfManyTrianglesIsOneFan) {
   for (int i = 0; i < kCount; ++i) ASSERT_EQ(tangents[size_t{3} * i], tangents[0]);
 }
 
-TEST(Tangents, AnEmptyMeshHasNone) { EXPECT_THAT(corner_tangents({}), testing::IsEmpty()); }
+TEST(Tangents, AnEmptyMeshHasNone) { EXPECT_THAT(triangle_tangents({}, nullptr), testing::IsEmpty()); }
 
 }  // namespace
 }  // namespace kiln::geometry
