@@ -176,6 +176,7 @@ int main(int count, char** arguments) try {
   const int edits = count > 2 ? std::atoi(arguments[2]) : 40;
   if (count < 2 || edits < 1)
     throw std::runtime_error("Usage: viewport_latency SCENE.kiln [EDITS]");
+  std::setvbuf(stdout, nullptr, _IOLBF, 0);
   const Scene file = kiln::scene::load_scene(arguments[1]);
   Bench bench(arguments[1]);
   for (const bool dragging : {true, false}) {
