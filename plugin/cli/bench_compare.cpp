@@ -39,7 +39,7 @@ double standard_error(const Timing& timing) {
 bool has_changed(const Row& row, double threshold, double longest) {
   const double size = std::abs(row.change());
   const double noise = std::hypot(standard_error(row.before), standard_error(row.after));
-  return size > threshold * row.before.median() && size > 3 * noise && size > longest / 100;
+  return size > threshold * row.before.median() && size > 3 * noise && size > longest / 50;
 }
 
 std::vector<Row> rows_of(const SceneResult& before, const SceneResult& after) {
@@ -58,6 +58,15 @@ std::vector<Row> rows_of(const SceneResult& before, const SceneResult& after) {
     }
   }
   return rows;
+}
+
+double longest_of(const std::vector<Row>& rows, const std::string& kind) {
+  double longest = 0;
+  for (const Row& row : rows) {
+    if (row.before.kind == kind)
+      longest = std::max({longest, row.before.median(), row.after.median()});
+  }
+  return longest;
 }
 
 // `=` is time that both take, `+` is added and `-` is saved.
@@ -88,13 +97,11 @@ void print_row(const Row& row, double longest, bool changed) {
 // Work that only moved from one kernel to another is named, but is no slowdown.
 bool compare_scene(const SceneResult& before, const SceneResult& after, double threshold) {
   const std::vector<Row> rows = rows_of(before, after);
-  double longest = 0;
-  for (const Row& row : rows)
-    longest = std::max({longest, row.before.median(), row.after.median()});
   std::printf("\n%-38s%10s%10s%9s\n", before.name.c_str(), "before ms", "after ms", "change");
   bool slower = false;
   std::string kernels;
   for (const Row& row : rows) {
+    const double longest = longest_of(rows, row.before.kind);
     const bool changed = has_changed(row, threshold, longest);
     print_row(row, longest, changed);
     if (!changed) continue;

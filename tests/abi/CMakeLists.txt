@@ -1,5 +1,6 @@
 # These tests see Kiln as a host does: through libkiln.so and the kiln command.
 kiln_test(abi_test . DEPENDS kiln engine_base)
+set_target_properties(abi_test PROPERTIES BUILD_RPATH_USE_ORIGIN ON)
 
 add_test(NAME installed_package COMMAND "${CMAKE_COMMAND}"
   "-DBUILD=${PROJECT_BINARY_DIR}" "-DSOURCE=${PROJECT_SOURCE_DIR}"
