@@ -50,9 +50,8 @@ std::string environment_variable(const char* name) {
   return value ? value : "";
 }
 
-fs::path path_from_environment(const char* name) {
-  const std::string path = environment_variable(name);
-  return path.starts_with("~/") ? home_folder() / path.substr(2) : fs::path(path);
+fs::path typed_path(const std::string& text) {
+  return text.starts_with("~/") ? home_folder() / text.substr(2) : fs::path(text);
 }
 
 fs::path user_cache_folder() {
@@ -62,7 +61,7 @@ fs::path user_cache_folder() {
 }
 
 fs::path kiln_cache_folder() {
-  const fs::path chosen = path_from_environment("KILN_CACHE_DIR");
+  const fs::path chosen = typed_path(environment_variable("KILN_CACHE_DIR"));
   return chosen.empty() ? user_cache_folder() / "kiln" : chosen;
 }
 

@@ -11,7 +11,7 @@ namespace kiln {
 std::string environment_variable(const char* name);  // Empty when it is not set.
 
 // A leading "~/" means the home folder, also where no shell saw it.
-std::filesystem::path path_from_environment(const char* name);
+std::filesystem::path typed_path(const std::string& text);
 
 // Neither need exist yet.
 std::filesystem::path user_cache_folder();  // Of all the user's programs.

@@ -3,12 +3,14 @@
 #include <algorithm>
 
 #include "engine/base/error.h"
+#include "engine/base/shared_folder.h"
 #include "engine/compiler/kernel_store.h"
 #include "engine/compiler/nvrtc.h"
 #include "engine/compiler/nvrtc_search.h"
 #include "engine/compiler/selection.h"
 #include "engine/compiler/shipped.h"
 #include "engine/compiler/table.h"
+#include "engine/compiler/words.h"
 
 namespace kiln::compiler {
 namespace {
@@ -21,7 +23,9 @@ void add_driver(const GpuSurvey& survey, Rows& rows) {
   if (survey.driver_version > 0 && survey.driver_version < kOldestCuda) {
     text += ", which is too old. Install NVIDIA's driver 525 or later.";
   }
-  rows.push_back({"Driver", text});
+  const std::vector<std::string> release =
+      split(try_read_file("/sys/module/nvidia/version").value_or(""), "\n");
+  rows.push_back({"Driver", release.empty() ? text : release.front() + ", " + text});
   if (survey.gpus.empty()) rows.push_back({"GPU", "none. " + survey.why_none});
 }
 
@@ -29,17 +33,18 @@ bool add_gpu(const Setup& setup, const SurveyedGpu& gpu, size_t ordinal, Rows& r
   rows.push_back({"GPU", "cuda:" + std::to_string(ordinal) + ", " + gpu.target.name + ", " +
                              CodeType{gpu.target.architecture}.name() + ", " +
                              fixed(double(gpu.memory_bytes) / (1 << 30), 1) + " GiB"});
+  bool usable = false;
   try {
     const KernelState state = kernel_state(setup, gpu.target);
     rows.push_back({"  Kernels", state.text});
+    usable = state.usable;
     if (setup.read_tuning().is_stale(gpu.target.architecture, setup.source.digest())) {
       rows.push_back({"  Tuning", "ignored, as it is for other kernels. Run `kiln kernels tune`."});
     }
-    return state.usable;
   } catch (const Error& error) {
-    rows.push_back({"  Kernels", error.what()});
-    return false;
+    rows.push_back({"  Tuning", std::string(error.what()) + ". Mend or delete the file."});
   }
+  return usable;
 }
 
 void add_compilers(const Setup& setup, const GpuSurvey& survey, bool is_needed, Rows& rows) {

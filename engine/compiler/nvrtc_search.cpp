@@ -101,9 +101,10 @@ Paths usual_roots() {
 Paths find_nvrtc_libraries(const std::string& setting) {
   if (setting == "none") return {};
   std::error_code missing;
-  if (fs::is_regular_file(setting, missing)) return {fs::canonical(setting)};
+  const fs::path named = typed_path(setting);
+  if (fs::is_regular_file(named, missing)) return {fs::canonical(named)};
   Paths libraries;
-  for (const fs::path& root : setting.empty() ? usual_roots() : Paths{setting}) {
+  for (const fs::path& root : setting.empty() ? usual_roots() : Paths{named}) {
     add_libraries_under(root, libraries);
   }
   return libraries;

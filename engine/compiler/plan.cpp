@@ -1,5 +1,6 @@
 #include "engine/compiler/plan.h"
 
+#include "engine/base/error.h"
 #include "engine/compiler/builder.h"
 #include "engine/compiler/shipped.h"
 
@@ -8,6 +9,15 @@ namespace {
 
 Plan impossible(const GpuTarget& target, const std::string& why) {
   return {{}, std::nullopt, "Kiln has no kernels for the " + target.name + ": " + why};
+}
+
+// Nothing in the cache folder, whether damaged or from a later release, may cost the user the GPU.
+LaunchTable usable_tuning(const Setup& setup) try {
+  return setup.read_tuning();
+} catch (const Error& error) {
+  if (setup.tuning_is_named) throw;
+  setup.cache().log(std::string(error.what()) + ". The defaults apply.");
+  return {};
 }
 
 }  // namespace
@@ -27,7 +37,7 @@ Plan plan_kernels(const Setup& setup, const GpuTarget& target,
 
   std::vector<CompiledKernel> shipped;
   if (setup.extra_options.empty()) shipped = shipped_kernels(setup, target, stages);
-  const LaunchTable tuning = setup.read_tuning();
+  const LaunchTable tuning = usable_tuning(setup);
   std::optional<NvrtcChoice> compiler;  // Shipped cubins that fit make the search needless.
 
   Plan plan;

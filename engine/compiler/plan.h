@@ -25,7 +25,7 @@ struct Plan {
   std::string why_impossible;  // With what to do; then there are no kernels.
 };
 
-// Compiles no kernel. Throws Error if the tuning file is bad.
+// Compiles no kernel. Throws Error if a tuning file that the user named is bad.
 Plan plan_kernels(const Setup& setup, const GpuTarget& target,
                   const std::vector<kernel::Stage>& stages, const std::stop_token& stop = {});
 

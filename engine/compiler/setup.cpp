@@ -36,9 +36,10 @@ Setup Setup::from_environment() {
   setup.shipped_folder = support_folder() / "kernels";
   const fs::path cache = kiln_cache_folder();
   setup.cache_folder = cache / "kernels";
-  setup.tuning_file = path_from_environment("KILN_TUNING");
-  if (setup.tuning_file.empty()) setup.tuning_file = cache / "tuning.json";
-  setup.nvrtc = path_from_environment("KILN_NVRTC");
+  setup.tuning_file = typed_path(environment_variable("KILN_TUNING"));
+  setup.tuning_is_named = !setup.tuning_file.empty();
+  if (!setup.tuning_is_named) setup.tuning_file = cache / "tuning.json";
+  setup.nvrtc = environment_variable("KILN_NVRTC");
   setup.extra_options = split(environment_variable("KILN_KERNEL_OPTIONS"), " \t\r\n");
   if (const auto limit = number_from_environment("KILN_CACHE_LIMIT_MB")) {
     setup.cache_limit_bytes = uint64_t{*limit} << 20;

@@ -21,6 +21,7 @@ struct Setup {
   std::filesystem::path cache_folder;  // Empty for none.
   uint64_t cache_limit_bytes = uint64_t{512} << 20;
   std::filesystem::path tuning_file;
+  bool tuning_is_named = false;             // By the user. Else a render passes over a bad file.
   std::optional<LaunchTable> trial_tuning;  // Takes the place of that file.
   std::string nvrtc;  // A library or a folder, "none", or empty to search the usual places.
   std::vector<std::string> extra_options;

@@ -1,6 +1,7 @@
 #include <thread>
 
 #include "engine/base/files.h"
+#include "engine/base/host.h"
 #include "engine/base/shared_folder.h"
 #include "engine/compiler/builder.h"
 #include "engine/compiler/nvrtc_search.h"
@@ -112,6 +113,7 @@ TEST(CompileJobs, AreLimitedByMemoryAsWellAsCores) {
 }
 
 TEST(NvrtcSearch, KnowsTheLayoutsOfToolkitPipAndConda) {
+  const std::string home = environment_variable("HOME");
   for (const char* file :
        {"lib64/libnvrtc.so.12", "targets/x86_64-linux/lib/libnvrtc.so.13", "lib/libnvrtc.so.13",
         "lib/python3.12/site-packages/nvidia/cuda_nvrtc/lib/libnvrtc.so.12",
@@ -122,6 +124,9 @@ TEST(NvrtcSearch, KnowsTheLayoutsOfToolkitPipAndConda) {
     write_file(library, "");
     EXPECT_THAT(find_nvrtc_libraries(root.path()), testing::ElementsAre(library));
     EXPECT_THAT(find_nvrtc_libraries(library), testing::ElementsAre(library));
+    setenv("HOME", root.path().c_str(), 1);
+    EXPECT_THAT(find_nvrtc_libraries("~/."), testing::ElementsAre(library));
+    setenv("HOME", home.c_str(), 1);
     setenv("CONDA_PREFIX", root.path().c_str(), 1);
     EXPECT_THAT(find_nvrtc_libraries(""), testing::Contains(library));
     EXPECT_TRUE(find_nvrtc_libraries("none").empty());

@@ -37,6 +37,9 @@ TEST_F(Doctor, AdvisesTheCompilerThatSuitsTheDriver) {
 TEST_F(Doctor, NamesABadOrStaleTuningFile) {
   write_file(setup_.tuning_file, "{");
   EXPECT_THAT(examine().text, HasSubstr("tuning.json cannot be used"));
+  EXPECT_TRUE(examine().gpu_usable);
+  setup_.tuning_is_named = true;
+  EXPECT_FALSE(examine().gpu_usable);
   LaunchTable tuning;
   tuning.set(86, {}, "other source");
   write_file(setup_.tuning_file, tuning.to_json());
