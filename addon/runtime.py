@@ -1,4 +1,4 @@
-"""The workers that stay between renders. They start early, so that CUDA is ready at F12."""
+"""The worker that stays between renders. It starts early, so that CUDA is ready at F12."""
 
 import threading
 from collections.abc import Iterator
@@ -27,14 +27,14 @@ def reads_image_files(session: kiln.Session | None = None) -> bool:
 
 
 class Renderer:
-    """A worker, and the images of its last render. One render at a time borrows it."""
+    """Serves F12 and previews, which Blender runs in turn, and keeps the last images of each."""
 
     def __init__(self) -> None:
         self.stopping = False  # Tells the borrower to give up.
         self._lock = threading.Lock()
         self._device = ""
         self._session: kiln.Session | None = None
-        self._sync: SceneSync | None = None
+        self._syncs: dict[bool, SceneSync] = {}
 
     def warm_up(self) -> None:
         with self._if_idle() as is_idle, suppress(OSError, kiln.KilnError):  # F12 will say why.
@@ -42,15 +42,16 @@ class Renderer:
                 self._start()
 
     @contextmanager
-    def borrow(self) -> Iterator[tuple[kiln.Session, SceneSync]]:
+    def borrow(self, is_preview: bool) -> Iterator[tuple[kiln.Session, SceneSync]]:
         with self._lock:
             session = self._start()
-            sync = self._sync or SceneSync(library(), lambda: reads_image_files(self._session))
-            self._sync = None  # After an exception it may be half updated.
+            # Taken out, since after an exception it may be half updated.
+            sync = self._syncs.pop(is_preview, None)
+            sync = sync or SceneSync(library(), lambda: reads_image_files(self._session))
             try:
                 yield session, sync
                 sync.clear()
-                self._sync = sync
+                self._syncs[is_preview] = sync
             finally:
                 with suppress(kiln.KilnError):  # A worker that died has freed everything.
                     session.release()
@@ -60,7 +61,7 @@ class Renderer:
     def forget_images(self) -> None:
         with self._if_idle() as is_idle:
             if is_idle:
-                self._sync = None
+                self._syncs.clear()
 
     def stop(self) -> None:
         """Never waits: a render in progress sees the flag, and closes the worker as it leaves."""
@@ -89,51 +90,48 @@ class Renderer:
     def _close(self) -> None:
         if self._session:
             self._session.close()
-        self._session = self._sync = None
+        self._session = None
+        self._syncs.clear()
 
 
-# Two, so that icons never wait for F12.
-final = Renderer()
-previews = Renderer()
+renderer = Renderer()
 
 
 def _warm_up_if_chosen() -> None:
     """Someone who renders with another engine pays no GPU memory for having Kiln installed."""
     if any(scene.render.engine == ENGINE_ID for scene in bpy.data.scenes):
-        final.warm_up()
+        renderer.warm_up()
 
 
 @bpy.app.handlers.persistent
 def _on_render_init(scene: bpy.types.Scene, *_: object) -> None:
     if scene.render.engine == ENGINE_ID:  # Blender evaluates the scene next, which takes a while.
-        final.warm_up()
+        renderer.warm_up()
 
 
 @bpy.app.handlers.persistent
 def _on_load(*_: object) -> None:
-    final.forget_images()
-    previews.forget_images()
+    renderer.forget_images()
     _watch_engine_choice()
     _warm_up_if_chosen()
 
 
 def _watch_engine_choice() -> None:
     """Loading a file ends the subscription."""
-    bpy.msgbus.clear_by_owner(final)
+    bpy.msgbus.clear_by_owner(renderer)
     key = (bpy.types.RenderSettings, "engine")
-    bpy.msgbus.subscribe_rna(key=key, owner=final, args=(), notify=_warm_up_if_chosen)
+    bpy.msgbus.subscribe_rna(key=key, owner=renderer, args=(), notify=_warm_up_if_chosen)
 
 
 def register() -> None:
-    final.stopping = previews.stopping = False
+    renderer.stopping = False
     bpy.app.handlers.render_init.append(_on_render_init)
     bpy.app.handlers.load_post.append(_on_load)
     _watch_engine_choice()
 
 
 def unregister() -> None:
-    bpy.msgbus.clear_by_owner(final)
+    bpy.msgbus.clear_by_owner(renderer)
     bpy.app.handlers.load_post.remove(_on_load)
     bpy.app.handlers.render_init.remove(_on_render_init)
-    final.stop()
-    previews.stop()
+    renderer.stop()

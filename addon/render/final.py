@@ -6,7 +6,8 @@ from contextlib import suppress
 import bpy
 
 from .. import binding as kiln
-from .. import labels, runtime
+from .. import labels
+from ..runtime import renderer
 from ..sync import settings
 from ..sync.common import SyncError
 from ..sync.scene import SceneSync
@@ -27,7 +28,6 @@ class FinalRender:
     def __init__(self, engine: bpy.types.RenderEngine, depsgraph: bpy.types.Depsgraph) -> None:
         self._engine = engine
         self._depsgraph = depsgraph
-        self._renderer = runtime.previews if engine.is_preview else runtime.final
         self._warnings: dict[str, None] = {}
         self._notice = ""
         self._device = ""
@@ -41,12 +41,12 @@ class FinalRender:
         """Raises nothing: after an exception Blender would save a blank frame and exit with 0."""
         sync = None
         try:
-            with self._renderer.borrow() as (session, sync), suppress(_Stopped):
+            with renderer.borrow(self._engine.is_preview) as (session, sync), suppress(_Stopped):
                 self._render(session, sync)
         except (kiln.KilnError, SyncError, OSError) as error:
             self._fail(outcome.failure(error, sync.scene if sync else None))
             return
-        if self._renderer.stopping:
+        if renderer.stopping:
             self._fail(outcome.Outcome(error="The add-on was disabled during the render."))
         elif not self._engine.is_preview:
             self._publish()
@@ -83,7 +83,7 @@ class FinalRender:
         self._show(f"Finished on {self._device}")
 
     def _check(self) -> None:
-        if self._engine.test_break() or self._renderer.stopping:
+        if self._engine.test_break() or renderer.stopping:
             raise _Stopped
 
     def _on_tile(self, tile: kiln.Tile) -> None:

@@ -142,7 +142,8 @@ class ViewportRender:
         self, context: bpy.types.Context, depsgraph: bpy.types.Depsgraph, sync: SceneSync
     ) -> bool:
         """Orbiting, resizing and many settings come with no update. False with nothing to show."""
-        scene, region, viewport = depsgraph.scene_eval, context.region, self._choose_device()
+        # The original scene: a setting that a script changes does not reach the evaluated one.
+        scene, region, viewport = depsgraph.scene, context.region, self._choose_device()
         source = viewed_camera(context, depsgraph)
         camera = viewport_camera(context, source)
         fractions = viewport_border(context.space_data, scene.render, source, camera)

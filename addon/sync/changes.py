@@ -22,20 +22,20 @@ class Changes:
 def read_changes(depsgraph: bpy.types.Depsgraph) -> Changes:
     changes, types = Changes(), bpy.types
     object_type, mesh_type = types.Object, types.Mesh
+    flagged, same_shape = [], set()
     for update in depsgraph.updates:  # A slider lists every user of its material, so keep it lean.
         data = update.id
         kind = data.__class__
         if kind is object_type:
-            if update.is_updated_geometry:
-                changes.reshaped[uid(data)] = data
-            elif update.is_updated_transform:
+            if update.is_updated_transform:
                 changes.moved[uid(data)] = data
-                if update.is_updated_shading:
-                    changes.restyled.append(data)
-            else:
+            if update.is_updated_geometry:
+                flagged.append(data)
+            elif update.is_updated_shading or not update.is_updated_transform:
                 changes.restyled.append(data)
-        elif kind is mesh_type:
-            continue  # Its objects are listed too.
+        elif kind is mesh_type or isinstance(data, types.Curve):
+            if not update.is_updated_geometry:
+                same_shape.add(data)
         elif isinstance(data, types.Material | types.World | types.Light):
             changes.node_owners[uid(data)] = data
         elif kind is types.Image:
@@ -44,4 +44,11 @@ def read_changes(depsgraph: bpy.types.Depsgraph) -> Changes:
             changes.scene = True
         elif kind is types.Collection:
             changes.collections = True
+    # Blender 5 flags an object's geometry for any change to its data, even to a material of it.
+    for obj in flagged:
+        data = obj.data
+        if data in same_shape and (data.__class__ is mesh_type or not obj.modifiers):
+            changes.restyled.append(obj)
+        else:
+            changes.reshaped[uid(obj)] = obj
     return changes

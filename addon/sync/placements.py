@@ -82,27 +82,42 @@ class PlacementReader:
 
     def visibility_state(self) -> object:
         """Changes when something is hidden or shown, which Blender reports like a selection."""
-        objects, space = self._depsgraph.objects, self._space
-        shown = [obj.session_uid for obj in objects if obj.visible_in_viewport_get(space)]
+        shown = [obj.session_uid for obj in self._depsgraph.objects if self._is_in_view(obj)]
         collections = [self._layer.layer_collection]
         for collection in collections:
             collections += collection.children
         flags = [(c.exclude, c.hide_viewport, c.holdout, c.indirect_only) for c in collections]
         override = self._override and uid(self._override)
-        return shown, flags, override, self._layer.use_solid, self._show_lights
+        types = (self._shows_type("MESH"), self._shows_type("LIGHT"))
+        return shown, flags, override, types, self._layer.use_solid, self._show_lights
+
+    def _shows_type(self, kind: str) -> bool:
+        name = "surf" if kind == "SURFACE" else kind.lower()
+        return getattr(self._space, f"show_object_viewport_{name}", True)
+
+    def _is_in_view(self, obj: bpy.types.Object) -> bool:
+        """Whatever its type: hiding all empties, say, leaves their instances in view."""
+        space: bpy.types.SpaceView3D = self._space
+        if obj.visible_in_viewport_get(space):
+            return True
+        if self._shows_type(obj.type) or (space.local_view and not obj.local_view_get(space)):
+            return False
+        return obj.original.visible_get(view_layer=self._depsgraph.view_layer)
 
     def _describe(
         self,
-        obj: bpy.types.Object,  # For an instance, a temporary that the next one overwrites.
+        obj: bpy.types.Object,
         source: bpy.types.Object,
         instancer: bpy.types.Object | None,
         show_self: bool,
         show_particles: bool,
     ) -> Placement:
+        """An instance's `obj` is a temporary with its instancer's colour and visibility, or, once
+        Python has seen the source, the source itself. So those are read from the instancer."""
         placement = Placement(source, instancer, kiln.Object(name=source.name), [])
-        if self._space and not obj.visible_in_viewport_get(self._space):
-            return placement
         top = instancer or obj
+        if self._space and not (self._shows_type(obj.type) and self._is_in_view(top)):
+            return placement
         is_holdout = top.holdout_get(view_layer=self._layer)
         visibility = _ray_visibility(obj)
         if instancer:
@@ -122,7 +137,7 @@ class PlacementReader:
         elif show_self and obj.type == "LIGHT" and self._show_lights and not is_portal(obj.data):
             placement.data = obj.data
         item = placement.item
-        item.visibility, item.color, item.pass_index = visibility, obj.color[:], obj.pass_index
+        item.visibility, item.color, item.pass_index = visibility, top.color[:], obj.pass_index
         if hasattr(obj, "shadow_terminator_shading_offset"):
             item.terminator_shading_offset = obj.shadow_terminator_shading_offset
             item.terminator_geometry_offset = obj.shadow_terminator_geometry_offset
