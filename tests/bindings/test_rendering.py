@@ -1,0 +1,175 @@
+import json
+import re
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import kiln
+
+SETTINGS = kiln.Settings(width=24, height=16, samples=2, filter=kiln.Filter.BOX, filter_width=1)
+# It covers the lower left quarter of the frame.
+QUAD = kiln.Mesh(
+    positions=[(-9, -9, -5), (0, -9, -5), (0, 0, -5), (-9, 0, -5)],
+    corner_vertices=[0, 1, 2, 0, 2, 3],
+)
+
+
+def glowing(colour, source=None):
+    emission = {"Color": colour, "Strength": {"type": "VALUE", "value": 1}}
+    nodes = [
+        {"type": "ShaderNodeOutputMaterial", "inputs": {"Surface": {"link": [1, "Emission"]}}},
+        {"type": "ShaderNodeEmission", "inputs": emission},
+        *([source] if source else []),
+    ]
+    return kiln.Material(graph=json.dumps({"version": 1, "trees": [{"output": 0, "nodes": nodes}]}))
+
+
+def plain(*colour):
+    return glowing({"type": "RGBA", "value": [*colour, 1]})
+
+
+@pytest.fixture
+def scene(library):
+    with kiln.Scene(library) as made:
+        made.set_settings(SETTINGS)
+        made.set_mesh(1, QUAD)
+        made.set_material(1, plain(0.5, 0.25, 2))
+        made.set_object(1, kiln.Object(mesh=1, materials=[1]))
+        yield made
+
+
+@pytest.fixture(scope="module")
+def session(library):
+    with kiln.Session(library) as made:
+        yield made
+
+
+def assert_quad(picture, colour):
+    np.testing.assert_allclose(
+        picture[:7, :11], np.broadcast_to((*colour, 1), (7, 11, 4)), atol=1e-4
+    )
+    assert not picture[9:, :, :3].any()
+    assert not picture[:, 13:, :3].any()
+
+
+def test_picture_is_bottom_row_first(session, scene):
+    assert_quad(session.render_picture(scene), (0.5, 0.25, 2))
+
+
+def test_border_and_tiles_are_parts_of_the_frame(session, scene):
+    whole = session.render_picture(scene)
+    scene.set_settings(replace(SETTINGS, border=kiln.Rect(3, 2, 20, 11), tile_size=8))
+    np.testing.assert_allclose(session.render_picture(scene), whole[2:13, 3:23], atol=1e-5)
+
+
+def test_attributes_and_needs(library, session, scene):
+    node = {
+        "type": "ShaderNodeAttribute",
+        "properties": {"attribute_name": "Färbung", "attribute_type": "GEOMETRY"},
+    }
+    material = glowing({"link": [2, "Color"]}, node)
+    assert library.inspect(material, 503).attributes == {"Färbung"}
+    paint = kiln.Attribute(name="Färbung", components=3, values=np.tile([0.1, 0.2, 0.3], 4))
+    scene.set_material(1, material)
+    scene.set_mesh(1, replace(QUAD, attributes=[paint]))
+    assert_quad(session.render_picture(scene), (0.1, 0.2, 0.3))
+
+
+@pytest.mark.parametrize(
+    ("pixels", "as_floats", "expected"),
+    [
+        (np.uint8(128), False, 0.21586),
+        (np.float32(128 / 255), True, 0.21586),
+        (np.float64(0.5), False, 0.5),
+    ],
+)
+def test_pixel_formats(session, scene, pixels, as_floats, expected):
+    texture = {"type": "ShaderNodeTexImage", "properties": {"image": 7}}
+    scene.set_material(1, glowing({"link": [2, "Color"]}, texture))
+    image = kiln.Image(
+        pixels=np.full((2, 3, 4), pixels), bytes_as_floats=as_floats, alpha=kiln.Alpha.IGNORED
+    )
+    scene.set_image(7, image)
+    assert_quad(session.render_picture(scene), (expected,) * 3)
+
+
+def test_file_gives_the_same_scene(library, session, scene, tmp_path):
+    scene.save(tmp_path / "scène 1.kiln")
+    loaded = kiln.Scene(library, tmp_path / "scène 1.kiln")
+    assert (loaded.settings(), loaded.camera()) == (scene.settings(), scene.camera())
+    assert_quad(session.render_picture(loaded), (0.5, 0.25, 2))
+
+
+def test_exception_in_a_callback_ends_the_render(session, scene):
+    def fail(_progress):
+        raise ZeroDivisionError
+
+    scene.set_settings(replace(SETTINGS, samples=1 << 24))
+    with pytest.raises(ZeroDivisionError):
+        session.render(scene, on_progress=fail)
+    scene.set_settings(SETTINGS)
+    assert session.render(scene).paths == 24 * 16 * 2
+
+
+def test_viewport_follows_edits(library, scene):
+    with kiln.Viewport(library) as viewport:
+        for restart, colour in enumerate([(1, 0, 0), (0, 0, 1)], start=1):
+            scene.set_material(1, plain(*colour))
+            viewport.restart(scene)
+            while not (state := viewport.poll(1)).finished:
+                pass
+            assert (state.error, state.picture_restart) == ("", restart)
+            assert_quad(state.picture.passes["Combined"], colour)
+
+
+@pytest.mark.parametrize(
+    ("fault", "error", "message"),
+    [
+        ({"positions": [0, 0, 0, 1]}, ValueError, "positions has 4 values"),
+        ({"face_slots": [0]}, ValueError, "face_slots has 1 entries instead of 2"),
+        ({"triangle_faces": [0], "face_count": 1}, ValueError, "triangle_faces has 1"),
+        (
+            {"normal_domain": kiln.Domain.CORNER, "normals": np.ones((4, 3))},
+            ValueError,
+            "normals has 4",
+        ),
+        ({"corner_vertices": [0, 1, 4]}, kiln.KilnError, "4 vertices"),
+    ],
+)
+def test_bad_mesh_is_named_and_changes_nothing(session, scene, fault, error, message):
+    with pytest.raises(error, match=message):
+        scene.set_mesh(1, replace(QUAD, **fault))
+    assert_quad(session.render_picture(scene), (0.5, 0.25, 2))
+
+
+def test_errors_carry_their_status(library, tmp_path):
+    with pytest.raises(kiln.KilnError, match="absent") as raised:
+        kiln.Scene(library, tmp_path / "absent.kiln")
+    assert raised.value.status == kiln.Status.FILE
+    with pytest.raises(kiln.KilnError, match="abacus"):
+        kiln.Session(library, "abacus").device()
+
+
+def test_closed_handle_raises(scene):
+    scene.close()
+    with pytest.raises(ValueError, match="closed"):
+        scene.set_camera(kiln.Camera())
+
+
+def test_devices_end_with_the_cpu(library):
+    found = library.devices()
+    assert (found.devices[-1].id, found.devices[-1].usable) == ("cpu", True)
+    assert bool(found.why_no_gpu) == (len(found.devices) == 1)
+
+
+def test_manuals_example_runs(library, tmp_path, monkeypatch):
+    manual = (Path(__file__).resolve().parents[2] / "docs/python.md").read_text()
+    example = re.search(r"```python\n(.*?)```", manual, flags=re.S)[1]
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(kiln, "Library", lambda _path: library)
+    names = {}
+    exec(example, names)
+    assert names["picture"][32, 32, 0] > 0.1
+    assert names["picture"][0, 0, 0] == 0
