@@ -2,7 +2,7 @@
 
 KILN_TEST_ADDON    the extension's zip (required)
 KILN_TEST_BPY      a Python that has the bpy module
-KILN_TEST_BLENDER  a command that starts Blender; the window tests also need xvfb-run
+KILN_TEST_BLENDER  a command that starts Blender; the window tests also need Xvfb and xdotool
 KILN_DEVICE        cpu (the default), or cuda, which skips everything where there is no GPU
 """
 

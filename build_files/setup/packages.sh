@@ -9,7 +9,7 @@ declare -A groups=(
     libopencolorio-dev"
   # What the bpy module links to, or opens.
   [blender]="libx11-6 libxrender1 libxfixes3 libxi6 libxxf86vm1 libxkbcommon0 libsm6 libgl1 libegl1"
-  [test]="xvfb xauth debootstrap debian-archive-keyring"
+  [test]="xvfb xauth xdotool debootstrap debian-archive-keyring"
   [format]="git python3 python3-venv ca-certificates clang-format-19"
   [tidy]="git clang-tidy-19"
 )

@@ -40,3 +40,10 @@ class Blender:
             errors="replace",
             check=False,
         )
+
+    def version(self) -> str:
+        ask = (
+            ["-c", "import bpy; print(bpy.app.version_string)"] if self.is_module else ["--version"]
+        )
+        command = [*shlex.split(self.command), *ask]
+        return subprocess.check_output(command, env=self.environment(), text=True).splitlines()[0]

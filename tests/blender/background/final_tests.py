@@ -1,0 +1,221 @@
+"""F12: what reaches Blender's result, and what happens when it fails."""
+
+import functools
+import os
+import signal
+import threading
+import time
+
+import bpy
+import numpy as np
+from inside import (
+    BLACK,
+    BLUE,
+    GREEN,
+    RED,
+    Skip,
+    addon,
+    assert_colour,
+    folder,
+    glow,
+    load_pixels,
+    raises,
+    render,
+    render_result,
+    replaced,
+    tile,
+    workers,
+)
+
+from stage import assign, ball, matte, sky, studio
+
+kiln, outcome = addon("binding"), addon("render.outcome")
+
+
+def lit_ball(scene):
+    studio(scene)
+    return ball(matte(0.8, 0.3, 0.2))
+
+
+def test_border_and_tiles_are_parts_of_the_frame(scene):
+    lit_ball(scene)
+    whole = render()
+    assign(
+        scene.render, use_border=True, use_crop_to_border=True, border_min_x=0.1, border_max_x=0.83
+    )
+    assign(scene.render, border_min_y=0.27, border_max_y=0.9)
+    scene.cycles.tile_size = 8
+    np.testing.assert_allclose(render(), whole[8:28, 3:26], atol=1e-4)
+
+
+def test_sample_subsets_add_up(scene):
+    lit_ball(scene)
+    scene.cycles.samples = 4
+    whole, halves = render(), []
+    for offset in (0, 2):
+        if hasattr(scene.cycles, "use_sample_subset"):
+            assign(
+                scene.cycles, use_sample_subset=True, sample_subset_length=2, sample_offset=offset
+            )
+        else:
+            assign(scene.cycles, samples=2, sample_offset=offset)
+        halves.append(render())
+    assert not np.allclose(*halves, atol=1e-3)
+    np.testing.assert_allclose(np.mean(halves, axis=0), whole, atol=1e-4)
+
+
+def test_animated_seed_follows_the_frame(scene):
+    lit_ball(scene)
+    first = render()
+    scene.frame_set(2)
+    np.testing.assert_allclose(render(), first, atol=1e-5)
+    scene.cycles.use_animated_seed = True
+    second = render()
+    scene.frame_set(3)
+    assert not np.allclose(render(), second, atol=1e-3)
+
+
+def test_view_layers_have_their_own_overrides(scene):
+    tile(RED)
+    sky(scene, (*BLUE, 1))
+    other = scene.view_layers.new("Other")
+    assign(other, material_override=glow(GREEN), world_override=scene.world)
+    sky(scene, (*RED, 1))
+    for first_is_used, surface, world in ((True, RED, RED), (False, GREEN, BLUE)):
+        scene.view_layers[0].use = first_is_used
+        pixels = render()
+        assert_colour(pixels, surface)
+        assert_colour(pixels, world, 3, 3)
+
+
+def test_each_eye_has_its_own_view(scene):
+    tile(RED)
+    assign(scene.camera.data, type="PERSP", lens=45)
+    assign(
+        scene.camera.data.stereo,
+        convergence_mode="PARALLEL",
+        pivot="CENTER",
+        interocular_distance=4,
+    )
+    target = folder()
+    assign(scene.render, use_multiview=True, filepath=str(target / "eye"))
+    bpy.ops.render.render(write_still=True)
+    for eye, x in (("L", 2), ("R", -2)):
+        pixels = load_pixels(target / f"eye_{eye}.png")
+        assert_colour(pixels, RED, x)
+        assert_colour(pixels, BLACK, -x)
+
+
+def test_denoising_follows_the_scene(scene):
+    lit_ball(scene)
+    sky(scene, (1, 1, 1, 1))
+    assign(scene.render, resolution_x=64, resolution_y=64)
+    noisy = render()
+    scene.cycles.use_denoising = True
+    denoised = render()
+    if outcome.latest.warnings:
+        assert len(outcome.latest.warnings) == 1
+        assert "Denoise" in outcome.latest.warnings[0]
+        np.testing.assert_allclose(denoised, noisy, atol=1e-4)
+        raise Skip(outcome.latest.warnings[0])
+    scene.view_layers[0].cycles.use_denoising = False
+    np.testing.assert_allclose(render(), noisy, atol=1e-4)
+    scene.cycles.samples = 128
+    truth = render()
+    assert np.abs(denoised - truth).mean() < 0.6 * np.abs(noisy - truth).mean()
+
+
+def test_export_renders_as_f12_does_and_changes_nothing(scene):
+    assign(lit_ball(scene).modifiers.new("Array", "ARRAY"), show_viewport=False)
+    expected, path = render(), folder() / "scène.kiln"
+    scene.render.engine = "CYCLES"
+    assert bpy.ops.kiln.export(filepath=str(path)) == {"FINISHED"}
+    assert (scene.render.engine, len(bpy.data.scenes)) == ("CYCLES", 1)
+    np.testing.assert_array_equal(render_result(), expected)
+    library = addon("package").library()
+    with kiln.Session(library) as session:
+        np.testing.assert_allclose(
+            session.render_picture(kiln.Scene(library, path)), expected, atol=1e-4
+        )
+
+
+def test_export_names_a_folder_that_is_missing(scene):
+    with raises("nowhere"):
+        bpy.ops.kiln.export(filepath=str(folder() / "nowhere/scene.kiln"))
+    assert len(bpy.data.scenes) == 1
+
+
+def test_one_worker_serves_every_render(scene):
+    red = tile(RED)
+    assert_colour(render(), RED)
+    before = workers()
+    bpy.data.objects.remove(red)
+    assert_colour(render(), BLACK)
+    assert workers() == before
+    assert len(before) == 1
+
+
+def test_cpu_stands_in_with_a_reason(scene):
+    reason = addon("package").library().devices().why_no_gpu
+    with replaced(os, "environ", {}):
+        render()
+        assert reason in outcome.latest.notice
+        assert bool(outcome.latest.notice) == bool(reason)
+        bpy.ops.kiln.choose_device(device="cpu")
+        render()
+        assert not outcome.latest.notice
+        bpy.ops.kiln.choose_device(device="auto")
+
+
+def survives(scene, how):
+    tile(RED)
+    render()
+    (worker,) = workers()
+    assign(scene.render, filepath=str(folder() / "frame.png"))
+    scene.cycles.samples = 1 << 24
+    started = threading.Event()
+
+    def strike():
+        started.wait()
+        time.sleep(0.3)
+        os.kill(worker, how)
+
+    def on_stats(*_):
+        started.set()
+
+    threading.Thread(target=strike, daemon=True).start()
+    bpy.app.handlers.render_stats.append(on_stats)
+    with raises("last-crash.kiln"):
+        bpy.ops.render.render(write_still=True)
+    assert "worker" in outcome.latest.error
+    assert not os.path.exists(scene.render.filepath)
+    assert (
+        kiln.Scene(addon("package").library(), outcome.latest.crash_file).settings().samples
+        == 1 << 24
+    )
+    scene.cycles.samples = 1
+    assert_colour(render(), RED)
+    assert worker not in workers()
+    assert not outcome.latest.error
+
+
+def test_killed_worker_is_reported_and_replaced(scene):
+    survives(scene, signal.SIGKILL)
+
+
+def test_stuck_worker_is_reported_and_replaced(scene):
+    impatient = functools.partial(kiln.Session, stall_seconds=3)
+    with replaced(kiln, "Session", impatient):
+        addon().unregister()  # Ends the patient worker.
+        addon().register()
+        survives(scene, signal.SIGSTOP)
+
+
+def test_missing_cycles_is_named(scene):
+    bpy.ops.preferences.addon_disable(module="cycles")
+    try:
+        with raises("enable the Cycles add-on"):
+            bpy.ops.render.render()
+    finally:
+        bpy.ops.preferences.addon_enable(module="cycles")
+    assert_colour(render(), BLACK)

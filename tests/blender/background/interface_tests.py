@@ -1,0 +1,142 @@
+"""The panels show what Kiln honours, and Kiln leaves no trace in the file."""
+
+from types import SimpleNamespace
+
+import bpy
+from inside import ADDON, RED, addon, enable, folder, is_shown, render, tile, workers
+
+from stage import assign, lamp, sky
+
+
+class Recorder:
+    """A layout that notes the settings drawn into it."""
+
+    def __init__(self, drawn):
+        vars(self)["drawn"] = drawn
+
+    def prop(self, owner, name, **_):
+        self.drawn[owner, name] = None
+
+    def __getattr__(self, _name):
+        return lambda *_, **__: self
+
+    def __setattr__(self, _name, _value):
+        pass
+
+
+def drawn_settings(scene, obj):
+    drawn = {}
+    is_light = obj.type == "LIGHT"
+    context = SimpleNamespace(
+        engine="KILN",
+        scene=scene,
+        view_layer=scene.view_layers[0],
+        world=scene.world,
+        object=obj,
+        active_object=obj,
+        light=obj.data if is_light else None,
+        camera=scene.camera.data,
+        material=obj.active_material,
+        material_slot=None,
+        preferences=bpy.context.preferences,
+        region=SimpleNamespace(type="WINDOW", alignment="NONE"),
+        space_data=SimpleNamespace(type="PROPERTIES"),
+    )
+    for panel in addon("ui.panels").twins:
+        if panel.bl_space_type == "PROPERTIES" and is_shown(panel, context):
+            for method in {"draw", "draw_header"} & vars(panel).keys():
+                getattr(panel, method)(SimpleNamespace(layout=Recorder(drawn)), context)
+    return list(drawn)
+
+
+def other_values(owner, name):
+    prop, value = owner.bl_rna.properties[name], getattr(owner, name)
+    if prop.type == "ENUM":
+        return [item.identifier for item in prop.enum_items if item.identifier != value]
+    if prop.type == "BOOLEAN":
+        return [not value]
+    return [value + (1 if value < 2 else -1) if prop.type == "INT" else value / 2 + 0.01]
+
+
+def everything_kiln_gets(scene):
+    settings, path = addon("sync.settings"), folder() / "scene.kiln"
+    addon("render.dry_run").run(bpy.context, lambda sync: sync.scene.save(path))
+    depsgraph = bpy.context.evaluated_depsgraph_get()
+    viewport = settings.viewport_settings(scene, 8, 8, addon("binding").Rect())
+    denoising = (settings.final_denoising(depsgraph), settings.viewport_denoising(scene))
+    return path.read_bytes(), viewport, denoising
+
+
+def test_every_visible_cycles_setting_does_something(scene):
+    objects = [tile(RED), lamp("AREA", 10)]
+    sky(scene, (1, 1, 1, 1))
+    scene.world.cycles.sampling_method = "MANUAL"
+    scene.render.film_transparent = True
+    assign(scene.cycles, use_denoising=True, use_preview_denoising=True, samples=8, tile_size=64)
+    scene.cycles.pixel_filter_type = "GAUSSIAN"
+    if hasattr(scene.cycles, "use_sample_subset"):
+        assign(scene.cycles, use_sample_subset=True, sample_offset=1, sample_subset_length=6)
+    drawn = {found for obj in objects for found in drawn_settings(scene, obj)}
+    ours = [(owner, name) for owner, name in drawn if isinstance(owner, bpy.types.PropertyGroup)]
+    assert len(ours) > 40
+    assert not {"is_holdout", "use_pass_z", "use_motion_blur"} & {name for _, name in drawn}
+    before, idle = everything_kiln_gets(scene), []
+    assert everything_kiln_gets(scene) == before
+    for owner, name in ours:
+        original = getattr(owner, name)
+        for value in [2] if name == "samples" else other_values(owner, name):
+            setattr(owner, name, value)
+            scene.update_tag()
+            if everything_kiln_gets(scene) == before:
+                idle.append((name, value))
+        setattr(owner, name, original)
+    assert not idle, idle
+
+
+def snapshot():
+    """Every stored value of the data-blocks that a render touches, one level into their groups."""
+
+    def values(struct, depth):
+        for prop in struct.bl_rna.properties:
+            value = getattr(struct, prop.identifier)
+            if prop.identifier == "users":  # Not stored; Blender 4.2 miscounts on copying a scene.
+                continue
+            if prop.type not in {"POINTER", "COLLECTION"}:
+                yield prop.identifier, str(value[:] if getattr(prop, "is_array", False) else value)
+            elif depth and prop.identifier in {"cycles", "render", "cycles_visibility"}:
+                yield from values(value, depth - 1)
+
+    kinds = ("scenes", "objects", "materials", "lights", "worlds", "cameras", "meshes")
+    blocks = [block for kind in kinds for block in getattr(bpy.data, kind)]
+    return [(sorted(block.keys()), list(values(block, 1))) for block in blocks]
+
+
+def test_switching_back_leaves_the_file_as_it_was(scene):
+    tile(RED)
+    lamp("POINT", 10)
+    sky(scene, (1, 1, 1, 1))
+    scene.render.engine = "CYCLES"
+    render()
+    snapshot()  # Reading a group of settings creates it.
+    before = snapshot()
+    scene.render.engine = "KILN"
+    render()
+    bpy.ops.kiln.check_scene()
+    scene.render.engine = "CYCLES"
+    changed = [set(a[1]) ^ set(b[1]) for a, b in zip(before, snapshot(), strict=True)]
+    assert snapshot() == before, changed
+
+
+def test_disabling_removes_everything(scene):
+    render()
+    assert "KILN" in bpy.types.RENDER_PT_format.COMPAT_ENGINES
+    assert hasattr(bpy.types, "KILN_RENDER_PT_sampling")
+    bpy.ops.preferences.addon_disable(module=ADDON)
+    try:
+        assert not [name for name in dir(bpy.types) if name.startswith("KILN")]
+        assert "KILN" not in bpy.types.RENDER_PT_format.COMPAT_ENGINES
+        assert not workers()
+    finally:
+        enable()
+    scene.render.engine = "KILN"
+    render()

@@ -1,0 +1,202 @@
+"""What the tests that run inside Blender share, and the script that runs one file of them.
+
+    blender -P inside.py -- FILE RESULTS.json [NAME ...]
+
+Each `test_` function starts from an empty file. In a window it is a generator, which yields to
+let Blender draw.
+"""
+
+import contextlib
+import importlib
+import json
+import os
+import runpy
+import sys
+import tempfile
+import traceback
+from pathlib import Path
+
+import bpy
+import numpy as np
+
+HERE = Path(__file__).resolve().parent
+sys.dont_write_bytecode = True
+sys.path[:0] = [str(HERE), str(HERE.parent / "parity/cases")]
+
+import stage  # noqa: E402
+
+ADDON = "bl_ext.user_default.kiln"
+RED, GREEN, BLUE, BLACK = (1, 0, 0), (0, 1, 0), (0, 0, 1), (0, 0, 0)
+
+
+def addon(module=""):
+    return importlib.import_module(f"{ADDON}.{module}".rstrip("."))
+
+
+def enable():
+    bpy.ops.preferences.addon_enable(module=ADDON)
+
+
+def start_scene():
+    """Empty and black, with a camera that looks down on the square from -4 to 4."""
+    if bpy.app.background:
+        bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    scene = bpy.context.scene
+    stage.assign(scene.render, engine="KILN", resolution_x=32, resolution_y=32, dither_intensity=0)
+    stage.assign(
+        scene.cycles, samples=2, preview_samples=2, use_denoising=False, pixel_filter_type="BOX"
+    )
+    scene.view_settings.view_transform = "Standard"
+    camera = stage.assign(bpy.data.cameras.new("Camera"), type="ORTHO", ortho_scale=8)
+    scene.camera = stage.link(camera, name="Camera", location=(0, 0, 10))
+    return scene
+
+
+def glow(colour):
+    return stage.surface("Emission", {"Color": (*colour, 1)})
+
+
+def glow_from(kind, output=0, **properties):
+    look = stage.material()
+    source = stage.node(look, kind, **properties).outputs[output]
+    return stage.finish(look, "Emission", {"Color": source})
+
+
+def tile(look, x=0, y=0, name="Tile"):
+    """A square, 2 wide, with UVs."""
+    mesh = bpy.data.meshes.new(name)
+    mesh.from_pydata([(-1, -1, 0), (1, -1, 0), (1, 1, 0), (-1, 1, 0)], [], [(0, 1, 2, 3)])
+    mesh.uv_layers.new()
+    mesh.materials.append(glow(look) if isinstance(look, tuple) else look)
+    return stage.link(mesh, name=name, location=(x, y, 0))
+
+
+def fill(image, colour):
+    image.pixels.foreach_set(np.tile(np.float32([*colour, 1]), len(image.pixels) // 4))
+    image.update()
+    return image
+
+
+def filled(colour, **options):
+    return fill(bpy.data.images.new("Picture", 4, 4, **options), colour)
+
+
+def folder():
+    return Path(tempfile.mkdtemp(dir=bpy.app.tempdir))
+
+
+def load_pixels(path):
+    """Bottom row first."""
+    image = bpy.data.images.load(str(path))
+    pixels = np.empty(len(image.pixels), np.float32)
+    image.pixels.foreach_get(pixels)
+    pixels = pixels.reshape(image.size[1], image.size[0], 4)
+    bpy.data.images.remove(image)
+    return pixels
+
+
+def render_result():
+    scene, path = bpy.context.scene, folder() / "result.exr"
+    stage.assign(
+        scene.render.image_settings, file_format="OPEN_EXR", color_mode="RGBA", color_depth="32"
+    )
+    bpy.data.images["Render Result"].save_render(str(path), scene=scene)
+    return load_pixels(path)
+
+
+def render(**options):
+    bpy.ops.render.render(**options)
+    return render_result()
+
+
+def assert_colour(pixels, colour, x=0, y=0):
+    """At a point of the square that start_scene()'s camera sees."""
+    height, width = pixels.shape[:2]
+    found = pixels[int((y + 4) / 8 * height), int((x + 4) / 8 * width), :3]
+    assert np.allclose(found, colour, atol=0.01), f"{found} instead of {colour} at {x}, {y}"
+
+
+@contextlib.contextmanager
+def raises(text):
+    try:
+        yield
+    except RuntimeError as error:
+        assert text in str(error), error
+    else:
+        raise AssertionError(f"no error about {text!r}")
+
+
+@contextlib.contextmanager
+def replaced(owner, name, value):
+    original = getattr(owner, name)
+    setattr(owner, name, value)
+    try:
+        yield
+    finally:
+        setattr(owner, name, original)
+
+
+def workers():
+    """The ids of this Blender's worker processes."""
+    found = []
+    for stat in Path("/proc").glob("[0-9]*/stat"):
+        with contextlib.suppress(OSError):
+            pid, name, state, parent = stat.read_text().split()[:4]
+            if (name, parent) == ("(kiln)", str(os.getpid())) and state != "Z":
+                found.append(int(pid))
+    return found
+
+
+def is_shown(panel, context):
+    """As Blender does, this asks a panel only when its parent shows."""
+    parent = getattr(bpy.types, getattr(panel, "bl_parent_id", ""), None)
+    return (parent is None or is_shown(parent, context)) and panel.poll(context)
+
+
+class Skip(Exception):
+    pass
+
+
+def run_tests(path, results_path, *chosen):
+    enable()
+    results, module = {}, runpy.run_path(path)
+    for name in chosen or [name for name in module if name.startswith("test_")]:
+        try:
+            scene = start_scene() if bpy.app.background else (yield from module["start_window"]())
+            yield from module[name](scene) or ()
+            results[name] = ["passed", ""]
+        except Skip as reason:
+            results[name] = ["skipped", str(reason)]
+        except Exception:
+            results[name] = ["failed", traceback.format_exc()]
+        Path(results_path).write_text(json.dumps(results))
+
+
+def run_in_window(steps):
+    def advance():
+        try:
+            # A render thread forbids all writes from when it enters Python until any other
+            # callback returns. This poll is such a callback.
+            bpy.ops.object.shape_key_transfer.poll()
+            if next(steps, "done"):
+                bpy.ops.wm.quit_blender()
+                return None
+        except BaseException:  # Blender would print it and stay open.
+            traceback.print_exc()
+            os._exit(1)
+        return 0.01
+
+    bpy.context.preferences.view.show_splash = False
+    bpy.context.preferences.view.use_save_prompt = False
+    bpy.app.timers.register(advance, persistent=True)
+
+
+if __name__ == "__main__":
+    import inside  # The tests import this file too, and must share its classes.
+
+    steps = inside.run_tests(*sys.argv[sys.argv.index("--") + 1 :])
+    if bpy.app.background:
+        list(steps)
+        start_scene()  # The bpy 4.2 module crashes on exit while a test's handler is left.
+    else:
+        run_in_window(steps)

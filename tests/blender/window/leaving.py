@@ -1,0 +1,27 @@
+"""Ways to leave while F12 and a viewport are rendering. Each ends its Blender."""
+
+import bpy
+from inside import ADDON, RED, addon, tile, workers
+from screen import View, f12_under_way, start_window, until
+
+assert start_window  # Each begins with it.
+
+
+def quit_during_renders(scene):
+    tile(RED)
+    scene.cycles.samples, scene.cycles.preview_samples = 1 << 24, 0
+    view = View().start()
+    yield from view.shows(RED)
+    yield from f12_under_way()
+    assert bpy.app.is_job_running("RENDER")
+    print("workers:", *workers(), flush=True)
+
+
+def disable_during_renders(scene):
+    yield from quit_during_renders(scene)
+    engine = addon("render.engine").KilnEngine
+    bpy.ops.preferences.addon_disable(module=ADDON)
+    yield from until(lambda: not bpy.app.is_job_running("RENDER"), "F12 to stop")
+    yield from until(lambda: not workers(), "the workers to end")
+    yield from until(lambda: not engine.is_registered, "the engine to go")
+    yield from View().redrawn()

@@ -1,0 +1,76 @@
+"""Kiln's panels draw in a real window. An exception in one is printed, which fails the test."""
+
+import bpy
+from inside import ADDON, RED, addon, is_shown, tile
+from screen import View, start_window, until, window
+
+from stage import blank, lamp, sky
+
+assert start_window  # Each test begins with it.
+
+
+def tab_of(panel):
+    parent = getattr(bpy.types, getattr(panel, "bl_parent_id", ""), None)
+    return tab_of(parent) if parent else panel.bl_context.upper()
+
+
+def test_every_panel_draws(scene):
+    sky(scene, (1, 1, 1, 1))
+    objects = [tile(RED), lamp("SPOT", 10), scene.camera]
+    blank(objects[1].data)
+    scene.render.use_motion_blur = True
+    with View().context():
+        bpy.ops.kiln.check_scene()
+    drawn = set()
+    panels = [*addon("ui.panels").twins, bpy.types.KILN_PT_differences]
+    wanted = {panel for panel in panels if panel.bl_space_type == "PROPERTIES"}
+
+    class Gallery(bpy.types.Panel):
+        """Draws the closed and the scrolled-away panels too."""
+
+        bl_idname, bl_label = "TEST_PT_gallery", ""
+        bl_space_type, bl_region_type, bl_order, bl_options = (
+            "PROPERTIES",
+            "WINDOW",
+            0,
+            {"HIDE_HEADER"},
+        )
+
+        def draw(self, context):
+            for panel in wanted:
+                if tab_of(panel) == context.space_data.context and is_shown(panel, context):
+                    panel.draw(self, context)
+                    drawn.add(panel)
+            tabs.append(context.space_data.context)
+
+    tabs = []
+    bpy.utils.register_class(Gallery)
+    area = View().area
+    area.type = "PROPERTIES"
+    visits = [(0, tab) for tab in ("RENDER", "OUTPUT", "VIEW_LAYER", "WORLD", "OBJECT", "MATERIAL")]
+    for index, tab in (*visits, (1, "DATA"), (2, "DATA")):
+        bpy.context.view_layer.objects.active = objects[index]
+        for choice in ("RENDER", tab):  # A tab is offered once the editor has seen the object.
+            tabs.clear()
+            area.tag_redraw()
+            yield from until(lambda: tabs, "a redraw")
+            area.spaces.active.context = choice
+        yield from until(lambda tab=tab: tab in tabs, tab)
+    bpy.utils.unregister_class(Gallery)
+    assert drawn == wanted, wanted - drawn
+    yield from until(lambda: not bpy.app.is_job_running("RENDER_PREVIEW"), "the previews")
+    assert not addon("render.outcome").latest.error
+
+
+def test_preferences_list_devices_and_run_the_doctor(scene):
+    preferences, area = addon("preferences"), View().area
+    area.type = "PREFERENCES"
+    with bpy.context.temp_override(window=window(), area=area):
+        bpy.ops.preferences.addon_show(module=ADDON)
+    yield from until(lambda: preferences.devices.answer, "the preferences to ask for devices")
+    assert preferences.devices.answer.devices[-1].id == "cpu"
+    bpy.ops.kiln.doctor()
+    yield from until(lambda: not preferences.doctor.is_open, "the doctor")
+    assert "driver" in preferences.doctor.answer.lower()
+    for _ in range(30):
+        yield
