@@ -31,7 +31,7 @@ def paragraph(
     layout: bpy.types.UILayout, context: bpy.types.Context, text: str, icon: str = "NONE"
 ) -> None:
     """A label cuts long text short, so this wraps it to the region."""
-    columns = int(context.region.width / (context.preferences.system.ui_scale or 1) / 6.2) - 16
+    columns = int(context.region.width / (context.preferences.system.ui_scale or 1) / 5.8) - 11
     column = layout.column(align=True)
     column.scale_y = 0.8
     for source_line in text.splitlines():

@@ -187,7 +187,8 @@ class ViewportRender:
         else:
             status = state.progress.activity or "Starting"
         if state and state.device:
-            notes.append(labels.cpu_notice(state.device) or labels.device_name(state.device))
+            stand_in = " (no usable GPU; see the Render tab)" if state.device.why_cpu else ""
+            notes.append(labels.device_name(state.device) + stand_in)
         if count := len(self._warnings()):
             notes.append(f"Differences from Cycles: {count} (see the Render tab)")
         if (text := (status, " | ".join(notes))) != self.status:
