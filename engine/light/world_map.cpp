@@ -11,6 +11,9 @@ namespace {
 
 // Something bright may reach into a cell between the places where it was probed.
 constexpr float kNeighbourShare = 0.01f;
+// Scattered rays find the even part of the sky well, so light samples go mostly to what is brighter
+// than the mean: Karlik et al., "MIS Compensation", 2019.
+constexpr float kDimShare = 0.2f;
 
 // Writes weights.size() + 1 values from 0 to 1, and returns the total.
 double accumulate_cdf(std::span<const double> weights, float* cdf) {
@@ -26,24 +29,39 @@ double accumulate_cdf(std::span<const double> weights, float* cdf) {
 
 }  // namespace
 
-WorldDistribution build_world_distribution(std::span<const float> pixels, uint32_t width, uint32_t height) {
+WorldDistribution build_world_distribution(std::span<const float> pixels, uint32_t width,
+                                           uint32_t height) {
   const auto radiance = [&](size_t x, size_t y) {
-    const float* pixel = &pixels[(std::min<size_t>(y, height - 1) * width + x % width) * 4];
+    const float* pixel =
+        &pixels[(std::min<size_t>(y, height - 1) * width + (x < width ? x : 0)) * 4];
     return (std::abs(pixel[0]) + std::abs(pixel[1]) + std::abs(pixel[2])) / 3;
   };
-  WorldDistribution map = {width, height, std::vector<float>(height + 1), std::vector<float>(size_t{width + 1} * height), 0};
+  WorldDistribution map = {width, height, std::vector<float>(height + 1),
+                           std::vector<float>(size_t{width + 1} * height), 0};
   std::vector<double> rows(height);
+  const auto row_area = [&](size_t y) {
+    return std::sin(kernel::kPi * (double(y) + 0.5) / height);
+  };
+  parallel_for_each(height, 16, [&](size_t y) {
+    for (size_t x = 0; x < width; ++x) rows[y] += radiance(x, y);
+    rows[y] *= row_area(y);
+  });
+  map.mean_radiance = float(std::accumulate(rows.begin(), rows.end(), 0.0) * (kernel::kPi / 2) /
+                            (double(width) * height));
+  if (!(map.mean_radiance > 0)) return {};
+
   parallel_for_each(height, 16, [&](size_t y) {
     std::vector<double> cells(width);
     for (size_t x = 0; x < width; ++x) {
-      const float beside = std::max({radiance(x + 1, y), radiance(x + width - 1, y), radiance(x, y + 1),
-                                     radiance(x, std::max<size_t>(y, 1) - 1)});
-      cells[x] = std::max(radiance(x, y), beside * kNeighbourShare);
+      const float beside = std::max({radiance(x + 1, y), radiance(x > 0 ? x - 1 : width - 1, y),
+                                     radiance(x, y + 1), radiance(x, std::max<size_t>(y, 1) - 1)});
+      const float likely = std::max(radiance(x, y), beside * kNeighbourShare);
+      cells[x] = std::max(likely - map.mean_radiance, likely * kDimShare);
     }
-    rows[y] = accumulate_cdf(cells, &map.column_cdf[y * (width + 1)]) * std::sin(kernel::kPi * (double(y) + 0.5) / height);
+    rows[y] = accumulate_cdf(cells, &map.column_cdf[y * (width + 1)]) * row_area(y);
   });
-  map.mean_radiance = float(accumulate_cdf(rows, map.row_cdf.data()) * (kernel::kPi / 2) / (double(width) * height));
-  return map.mean_radiance > 0 ? map : WorldDistribution{};
+  accumulate_cdf(rows, map.row_cdf.data());
+  return map;
 }
 
 }  // namespace kiln::light

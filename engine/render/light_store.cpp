@@ -18,10 +18,13 @@ void LightStore::forget_world(kernel::SceneView& view) {
   view.lights.world_map = {};
 }
 
-void LightStore::map_world(const scene::World& world, uint32_t texture_width, Wavefront& wavefront, kernel::SceneView& view,
-                           const std::stop_token& stop) {
+void LightStore::map_world(const scene::World& world, uint32_t texture_width, Wavefront& wavefront,
+                           kernel::SceneView& view, const std::stop_token& stop) {
   const uint32_t detail = texture_width > 0 ? texture_width : kProceduralMapWidth;
-  const uint32_t width = std::clamp(world.map_resolution > 0 ? world.map_resolution : detail, 16U, kWidestMap);
+  // A small texture gets several cells for each texel, to follow the slopes that filtering makes.
+  const uint32_t automatic = std::max(detail, std::min(4 * detail, kProceduralMapWidth));
+  const uint32_t width =
+      std::clamp(world.map_resolution > 0 ? world.map_resolution : automatic, 16U, kWidestMap);
   const uint32_t height = width / 2;
   // Two probes across a texel also see what filtering spreads from it.
   const uint32_t side = std::max(std::min(2 * detail, kMostProbesAcross) / width, 1U);
@@ -30,10 +33,11 @@ void LightStore::map_world(const scene::World& world, uint32_t texture_width, Wa
   kernel::Launch launch = {view, {}, film.begin({0, 0, width, height}, false), {}, {}};
   launch.scene.integrator.clamp_direct = kernel::kLargest;
   wavefront.probe_world(launch, side, stop);
-  const light::WorldDistribution map =
-      light::build_world_distribution(film.resolve(wavefront.first_stream(), launch, side * side, 1)[0].values, width, height);
+  const light::WorldDistribution map = light::build_world_distribution(
+      film.resolve(wavefront.first_stream(), launch, side * side, 1)[0].values, width, height);
   world_radiance_ = map.mean_radiance;
-  view.lights.world_map = {row_cdf_.upload(map.row_cdf), column_cdf_.upload(map.column_cdf), map.width, map.height};
+  view.lights.world_map = {row_cdf_.upload(map.row_cdf), column_cdf_.upload(map.column_cdf),
+                           map.width, map.height};
 }
 
 void LightStore::upload(const light::Lights& lights, kernel::SceneView& view) {

@@ -81,6 +81,7 @@ KERNEL_FN float3 smooth_normal(const TriangleNormals& normals, float u, float v)
 struct SurfaceHit {
   ShadingPoint point;
   float clearance;  // A ray that starts this far off the surface is beyond rounding errors.
+  float inset;      // At most the distance to the nearest edge.
 };
 
 KERNEL_FN SurfaceHit surface_at(const SceneView& scene, const Hit& hit, uint32_t instance,
@@ -103,15 +104,24 @@ KERNEL_FN SurfaceHit surface_at(const SceneView& scene, const Hit& hit, uint32_t
   const float side = backfacing ? -1.0f : 1.0f;
   const float3 position = triangle.corner + (triangle.edge_u * hit.u + triangle.edge_v * hit.v);
   const uint32_t material = material_of(scene, hit.triangle, instance);
+  const float least_height = length(cross(triangle.edge_u, triangle.edge_v)) /
+                             sum(abs(triangle.edge_u) + abs(triangle.edge_v));
+  const float inset = min(min(hit.u, hit.v), 1 - hit.u - hit.v) * least_height -
+                      largest(triangle.rounding) * 0x1p-20f;
   return {{scene, position, normal * side, outward * side, -direction, hit.u, hit.v, hit.t,
            footprint, hit.triangle, instance, material, path_flags, bounces, backfacing},
-          dot(abs(outward), triangle.rounding) * 0x1p-22f};
+          dot(abs(outward), triangle.rounding) * 0x1p-22f,
+          inset};
 }
 
-// Where a ray in `direction` starts.
+// Where a ray in `direction` starts. It ignores its own triangle, so it is moved off the surface
+// only when it might hit a neighbour. As in Cycles, faces that overlap exactly therefore shadow
+// each other.
 KERNEL_FN float3 leave_surface(const SurfaceHit& hit, float3 direction) {
   const float3 normal = hit.point.true_normal;
-  return hit.point.position + normal * copysignf(hit.clearance, dot(normal, direction));
+  const float cosine = dot(normal, direction);
+  if (hit.inset * fabsf(cosine) > 4 * hit.clearance) return hit.point.position;
+  return hit.point.position + normal * copysignf(hit.clearance, cosine);
 }
 
 // The barycentric u and v of a step in a triangle's plane.

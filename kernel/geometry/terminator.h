@@ -67,7 +67,8 @@ KERNEL_FN ShadowOrigin shadow_origin(const SurfaceHit& hit, float3 normal, float
   if (share > 0) {
     const TriangleNormals normals = load(&point.scene.normals[point.triangle]);
     if (normals.smooth != 0) {
-      return {leave_surface(hit, side) + terminator_lift(point, normals, side) * share,
+      const float3 lifted = point.position + terminator_lift(point, normals, side) * share;
+      return {lifted + (leave_surface(hit, cos_true > 0 ? to_light : side) - point.position),
               cos_true > 0};
     }
   }

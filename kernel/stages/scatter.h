@@ -156,7 +156,8 @@ class Scattering {
       pass_through(integrator, flags_, bounces);
       throughput_ *= closures_.transparency * (bsdf.total_weight / bsdf.transparent_weight());
       const PathHistory history = load(paths.history + item_);
-      return go_on({load(paths.start + item_).origin, point.ray_length}, load(paths.end + item_),
+      const float just_beyond = as_float(as_uint(max(point.ray_length, 1e-30f)) + 1);
+      return go_on({load(paths.start + item_).origin, just_beyond}, load(paths.end + item_),
                    load(&paths.weight[item_].pdf), {history.sample, bounces, history.min_pdf},
                    load(paths.footprint + item_), random.w);
     }

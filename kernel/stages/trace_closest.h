@@ -8,6 +8,7 @@ namespace kiln::kernel::stages {
 struct trace_closest {
   struct Query {
     const Queues& queues;
+    const Triangle* triangles;
     uint32_t item = 0;
     uint32_t ray_kind = 0;
 
@@ -25,10 +26,19 @@ struct trace_closest {
     // Writing each nearer hit at once is cheaper than the registers that would hold it.
     KERNEL_FN bool meet(const TriangleCrossing& crossing, uint32_t triangle, uint32_t instance,
                         uint32_t, float& t_max) const {
+      if (crossing.t == t_max && loses_tie(triangle, instance)) return false;
       t_max = crossing.t;
       queues.hits[item] = {crossing.t, crossing.u, crossing.v, triangle};
       queues.hit_instances[item] = instance;
       return false;
+    }
+
+    // Of faces that overlap exactly, the last one shows, however the tree was built.
+    KERNEL_FN bool loses_tie(uint32_t triangle, uint32_t instance) const {
+      const uint32_t rival = queues.hit_instances[item];
+      if (rival != instance) return rival != kNone && rival > instance;
+      return load(&triangles[queues.hits[item].triangle].primitive) >
+             load(&triangles[triangle].primitive);
     }
 
     KERNEL_FN void close() const {}
@@ -36,8 +46,8 @@ struct trace_closest {
 
   static KERNEL_FN void run(const Launch& launch) {
     Counters* counters = launch.queues.counters;
-    trace_queue(launch.scene.bvh, Query{launch.queues}, counters->paths, &counters->paths_taken,
-                counters);
+    trace_queue(launch.scene.bvh, Query{launch.queues, launch.scene.bvh.triangles}, counters->paths,
+                &counters->paths_taken, counters);
   }
 };
 

@@ -9,12 +9,13 @@ namespace kiln::kernel {
 // A ray with what its tests share, in the space of the tree that it is in.
 struct TraceRay {
   float3 origin;
+  float3 direction;
   float3 inverse;  // Of the direction.
   // Rows of a shear that sends the ray along an axis. A vertex lands on the same point for every
   // triangle that shares it, which closes all cracks: Woop, Benthin and Wald, "Watertight
   // Ray/Triangle Intersection", 2013.
   float3 across_x, across_y;
-  float3 along;     // Its dot product with an offset is the distance.
+
   uint32_t octant;  // Bit k: the direction is positive along axis k.
 };
 
@@ -24,20 +25,19 @@ KERNEL_FN TraceRay prepare_ray(float3 origin, float3 direction) {
   const float3 inverse = {1 / copysignf(max(size.x, tiny), direction.x),
                           1 / copysignf(max(size.y, tiny), direction.y),
                           1 / copysignf(max(size.z, tiny), direction.z)};
-  TraceRay ray = {origin, inverse, {}, {}, {}, 0};
+  TraceRay ray = {origin, direction, inverse, {}, {}, 0};
   ray.octant = (inverse.x > 0 ? 1 : 0) | (inverse.y > 0 ? 2 : 0) | (inverse.z > 0 ? 4 : 0);
   if (size.x >= size.y && size.x >= size.z) {
     ray.across_x = {-direction.y * inverse.x, 1, 0};
     ray.across_y = {-direction.z * inverse.x, 0, 1};
-    ray.along = {inverse.x, 0, 0};
+
   } else if (size.y >= size.z) {
     ray.across_x = {0, -direction.z * inverse.y, 1};
     ray.across_y = {1, -direction.x * inverse.y, 0};
-    ray.along = {0, inverse.y, 0};
+
   } else {
     ray.across_x = {1, 0, -direction.x * inverse.z};
     ray.across_y = {0, 1, -direction.y * inverse.z};
-    ray.along = {0, 0, inverse.z};
   }
   return ray;
 }
@@ -65,9 +65,10 @@ KERNEL_FN TriangleCrossing intersect_triangle(const TraceRay& ray, const Triangl
   if (smallest(weights) < 0 && largest(weights) > 0) return {};
 
   const float scale = 1 / sum(weights);
-  const float t =
-      dot(weights, {dot(ray.along, to_a), dot(ray.along, to_b), dot(ray.along, to_c)}) * scale;
-  return {t > t_min && t < t_max, t, weights.y * scale, weights.z * scale};
+  // From the plane's equation, which is exactly 0 for a ray that starts on an axis-aligned face.
+  const float3 normal = cross(triangle.b - triangle.a, triangle.c - triangle.a);
+  const float t = dot(to_a, normal) / dot(ray.direction, normal);
+  return {t >= t_min && t <= t_max && is_finite(scale), t, weights.y * scale, weights.z * scale};
 }
 
 // Where a ray meets the planes of a node's grid along one axis: plane q at q * step + offset.

@@ -89,7 +89,7 @@ struct Traversal {
       if ((entry.visibility & query.visibility()) == 0) return;
       node = load(bvh.nodes + entry.root);
       ray = prepare_ray(transform_point(entry.to_object, ray.origin),
-                        transform_direction(entry.to_object, query.end().direction));
+                        transform_direction(entry.to_object, ray.direction));
       instance = entry.instance;
       instance_depth = depth;
     }

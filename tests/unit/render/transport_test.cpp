@@ -35,10 +35,13 @@ TEST_P(Transport, WhiteThingsVanishInAFurnace) {
   const std::string multiple = R"("distribution": "MULTI_GGX")";
   const std::string white = value("Color", 1) + value("Base Color", 1) + value("Roughness", 0.6f);
   for (const std::string& shader :
-       {node("BsdfDiffuse", white), node("BsdfAnisotropic", white, multiple), node("BsdfGlass", value("Color", 1)),
-        node("BsdfPrincipled", white + value("Metallic", 1), multiple), node("BsdfPrincipled", white + value("Alpha", 0.4f), multiple)}) {
+       {node("BsdfDiffuse", white), node("BsdfAnisotropic", white, multiple),
+        node("BsdfGlass", value("Color", 1)),
+        node("BsdfPrincipled", white + value("Metallic", 1), multiple),
+        node("BsdfPrincipled", white + value("Alpha", 0.4f), multiple)}) {
     TestScene scene;
-    scene.settings.max_bounces = scene.settings.glossy_bounces = scene.settings.transmission_bounces = 64;
+    scene.settings.max_bounces = scene.settings.glossy_bounces =
+        scene.settings.transmission_bounces = 64;
     scene.settings.diffuse_bounces = scene.settings.transparent_bounces = 64;
     scene.set_world(1);
     scene.add(ball(), graph_of({shader}));
@@ -53,9 +56,12 @@ TEST_P(Transport, BouncesInAGlowingRoomSumAsAGeometricSeries) {
     scene::Mesh room = ball();
     room.normal_domain = scene::Domain::Face;
     room.normals = {};
-    scene.add(room, graph_of({node("BsdfDiffuse", value("Color", 0.5f)), node("Emission", value("Color", 1)),
-                              node("AddShader", link("Shader", 0, "BSDF") + link("Shader_001", 1, "Emission"))}, "Shader"),
-              {at(0, 0, 0, 20)});
+    scene.add(
+        room,
+        graph_of({node("BsdfDiffuse", value("Color", 0.5f)), node("Emission", value("Color", 1)),
+                  node("AddShader", link("Shader", 0, "BSDF") + link("Shader_001", 1, "Emission"))},
+                 "Shader"),
+        {at(0, 0, 0, 20)});
     EXPECT_NEAR(render(scene).mean(), 2 - std::pow(0.5, bounces + 1), 0.01) << bounces;
   }
 }
@@ -84,9 +90,13 @@ TEST_P(Transport, LampsGiveTheIrradianceThatTheirPowerSays) {
 TEST_P(Transport, AMeshLightGivesTheSameHoweverItIsFound) {
   // The form factor of a square of side 2 at height 1.
   const double expected = 4 / kPi * std::atan(std::sqrt(0.5)) * std::sqrt(0.5);
-  const std::string varying = graph_of({node("NewGeometry"), node("Emission", value("Color", 1) + link("Strength", 0, "Backfacing"))}, "Emission");
+  const std::string varying =
+      graph_of({node("NewGeometry"),
+                node("Emission", value("Color", 1) + link("Strength", 0, "Backfacing"))},
+               "Emission");
   for (const std::string& graph : {emission(1), varying}) {
-    for (const auto sampling : {scene::EmissionSampling::None, scene::EmissionSampling::Front, scene::EmissionSampling::Auto}) {
+    for (const auto sampling : {scene::EmissionSampling::None, scene::EmissionSampling::Front,
+                                scene::EmissionSampling::Auto}) {
       for (const bool instanced : {false, true}) {
         TestScene scene = white_spot();
         TestScene::edit(scene.materials, scene.add(quad(), graph, {at(0, 0, 1)}),
@@ -100,12 +110,26 @@ TEST_P(Transport, AMeshLightGivesTheSameHoweverItIsFound) {
 TEST_P(Transport, ShadowsMultiplyUpToTheTransparentLimit) {
   TestScene scene = white_spot();
   scene.add(lamp(scene::LightType::Sun, 0), at(0, 0, 0));
-  scene.add(quad(), graph_of({node("BsdfTransparent", value("Color", 0.5f))}), {at(0, 0, 1), at(0, 0, 2)});
-  scene.add(quad(), graph_of({node("LightPath"), node("BsdfTransparent", link("Color", 0, "Is Shadow Ray"))}), {at(0, 0, 3)});
+  scene.add(quad(), graph_of({node("BsdfTransparent", value("Color", 0.5f))}),
+            {at(0, 0, 1), at(0, 0, 2)});
+  scene.add(
+      quad(),
+      graph_of({node("LightPath"), node("BsdfTransparent", link("Color", 0, "Is Shadow Ray"))}),
+      {at(0, 0, 3)});
   scene.settings.transparent_bounces = 3;
   EXPECT_NEAR(render(scene).mean() * kPi, 0.25, 1e-4);
   scene.settings.transparent_bounces = 2;
   EXPECT_EQ(render(scene).mean(), 0);
+}
+
+TEST_P(Transport, FacesThatOverlapExactlyShadowEachOtherAsInCycles) {
+  TestScene scene;
+  scene.set_world(1);
+  scene.add(quad(), diffuse(0.5f), {at(0, 0, 1, 2)});
+  EXPECT_NEAR(render(scene).mean(), 0.5, 1e-4);
+  scene.settings.max_bounces = 0;
+  scene.add(quad(), diffuse(0.5f), {at(0, 0, 1, 2)});
+  EXPECT_LT(render(scene).mean(), 0.005);
 }
 
 TEST_P(Transport, TheClampLimitsEachContribution) {
