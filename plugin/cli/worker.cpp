@@ -9,6 +9,7 @@
 #include <deque>
 #include <mutex>
 #include <thread>
+#include <tuple>
 
 #include "engine/image/module.h"
 #include "engine/scene/edits.h"
@@ -70,6 +71,7 @@ class Worker : plugin::Listener {
     change([&] { to_prepare_.reset(); });
     answer_in_turn(
         [this, scene = scene_, request = body.read<plugin::Request>(), stop = stop_.get_token()] {
+          last_progress_ = {};
           return renderer().render(scene, request, *this, stop);
         });
   }
@@ -160,7 +162,15 @@ class Worker : plugin::Listener {
     ++pictures_ahead_;
     link_.send(Say::Picture, picture);
   }
-  void on_progress(const Progress& progress) override { link_.send(Say::Progress, progress); }
+  // The engine repeats its progress while it waits for a GPU, which is no sign of life.
+  void on_progress(const Progress& progress) override {
+    const auto position = [](const Progress& p) {
+      return std::tie(p.phase, p.activity, p.fraction, p.sample, p.tile);
+    };
+    if (position(progress) == position(last_progress_)) return;
+    last_progress_ = progress;
+    link_.send(Say::Progress, progress);
+  }
   void on_warning(const std::string& message) override { link_.send(Say::Warning, message); }
 
   SharedPool pictures_{Descriptor(plugin::kPictureDescriptor)};
@@ -168,6 +178,7 @@ class Worker : plugin::Listener {
                      Descriptor(plugin::kSceneDescriptor)};
   scene::Scene scene_;
   std::stop_source stop_;
+  Progress last_progress_;  // The engine thread's.
   std::atomic<int> open_questions_ = 0;
 
   std::mutex mutex_;

@@ -21,8 +21,8 @@ class LocalRenderer : public Renderer {
                           const std::stop_token& stop) override;
   void release() override;
 
-  // True between two reports of a GPU that is sampling. Launches are short, so when this lasts
-  // the GPU is stuck. From any thread.
+  // True while a GPU samples. Launches are short, so if the progress then stands still, the GPU
+  // is stuck. From any thread.
   bool is_waiting_for_gpu() const { return waiting_for_gpu_; }
 
  private:

@@ -2,8 +2,11 @@
 
 #include <csignal>
 #include <filesystem>
+#include <map>
+#include <optional>
 #include <thread>
 
+#include "engine/base/install.h"
 #include "tests/abi/host.h"
 
 namespace host {
@@ -112,6 +115,60 @@ TEST_F(Worker, GivesSharedMemoryBack) {
   ok(kiln_scene_remove_mesh(scene.get(), kPanel));
   ok(kiln_session_release(session.get()));
   EXPECT_LT(shared_bytes(), one_scene / 10);
+}
+
+// Workers that start during these tests have the simulated driver.
+class WorkerWithGpu : public Worker {
+ protected:
+  void SetUp() override {
+    const std::filesystem::path folder = kiln::install_root() / "tests/simulated_gpu";
+    set("LD_LIBRARY_PATH", folder);
+    set("LD_PRELOAD", "libfailing_gpu.so");
+    set("KILN_CACHE_DIR", folder / "cache");
+    const kiln_device_list* list = nullptr;
+    ok(kiln_device_list_create(1, &list));
+    const std::unique_ptr<const kiln_device_list, decltype(&kiln_device_list_destroy)> owner(
+        list, kiln_device_list_destroy);
+    ASSERT_STREQ(list->devices[0]->name, "Simulated GPU");
+    if (list->devices[0]->usable == 0) GTEST_SKIP() << list->devices[0]->kernels;
+    options.device = "cuda";
+    options.stall_seconds = 3;
+  }
+
+  void TearDown() override {
+    for (const auto& [name, value] : before_) {
+      if (value) {
+        setenv(name.c_str(), value->c_str(), 1);
+      } else {
+        unsetenv(name.c_str());
+      }
+    }
+  }
+
+  kiln_session_options options = session_options(true);
+
+ private:
+  void set(const char* name, const std::string& value) {
+    std::optional<std::string>& old = before_[name];
+    if (const char* text = std::getenv(name)) old = text;
+    setenv(name, value.c_str(), 1);
+  }
+
+  std::map<std::string, std::optional<std::string>> before_;
+};
+
+TEST_F(WorkerWithGpu, ThatHangsIsEndedAndReplaced) {
+  const Session session(options);
+  EXPECT_THAT(session.render(scene.get(), [&] { kill(worker_of(session), SIGUSR2); }).status,
+              FailsWith(KILN_ERROR_WORKER, "stopped responding"));
+  expect_next_render_works(session);
+}
+
+TEST_F(WorkerWithGpu, ThatFaultsIsReportedAndReplaced) {
+  const Session session(options);
+  EXPECT_THAT(session.render(scene.get(), [&] { kill(worker_of(session), SIGUSR1); }).status,
+              FailsWith(KILN_ERROR_DEVICE, "simulated error 700"));
+  expect_next_render_works(session);
 }
 
 }  // namespace
