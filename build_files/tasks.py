@@ -41,7 +41,10 @@ def has_nvidia_driver() -> bool:
 
 
 def render(build: Path) -> None:
-    if has_nvidia_driver() and not toolbox.output_of(build / "bin/kiln", "doctor", "--require-gpu"):
+    def has_gpu() -> bool:
+        return bool(toolbox.output_of(build.resolve() / "bin/kiln", "doctor", "--require-gpu"))
+
+    if has_nvidia_driver() and not has_gpu():
         toolbox.nvrtc("nvrtc-12")  # It suits every driver that Kiln does.
     script = style.ROOT / "build_files/render_picture.py"
     command: list[str | Path]
@@ -50,6 +53,8 @@ def render(build: Path) -> None:
     else:
         command = [bpy_python()]
     picture = build.resolve() / "render.png"
+    slow = f"rendering on the CPU, which can take minutes; `{build}/bin/kiln doctor` says why"
+    say("rendering" if has_gpu() else slow)
     subprocess.run([*command, script, "--", extension(build), picture, *blend_file()], check=True)
 
 

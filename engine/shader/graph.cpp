@@ -15,9 +15,9 @@ constexpr int kGraphVersion = 1;
 
 [[noreturn]] void refuse(const std::string& why) { throw Error(ErrorKind::InvalidArgument, why); }
 
-const json& member(const json& object, const std::string& key) {
+const json& member(const json& object, std::string_view key) {
   static const json kEmpty = json::object();
-  const auto found = object.find(key);
+  const auto found = object.find(std::string(key));
   return found == object.end() ? kEmpty : *found;
 }
 
