@@ -1,4 +1,4 @@
-"""Asks slow questions on a thread, so that drawing the interface never waits for a worker."""
+"""Work on other threads, so that drawing the interface never waits for a worker."""
 
 import threading
 from collections.abc import Callable
@@ -9,6 +9,11 @@ import bpy
 from . import binding as kiln
 
 T = TypeVar("T")
+
+
+def is_rendering() -> bool:
+    """Whether F12 or a preview is running on a thread of Blender's."""
+    return bpy.app.is_job_running("RENDER") or bpy.app.is_job_running("RENDER_PREVIEW")
 
 
 def redraw(*area_types: str) -> None:

@@ -5,12 +5,18 @@ from collections.abc import Callable
 import bpy
 
 from .. import runtime
+from ..background import is_rendering
 from ..package import ENGINE_ID, library
 from ..sync.scene import SceneSync
 from .export import set_active_view
 
 Action = Callable[[SceneSync], None]
 _actions: dict[int, Action] = {}  # By the uid of the scene that stands in.
+
+
+def is_possible() -> bool:
+    """Blender would wait for a render job to end, and the job for the GIL that the caller holds."""
+    return not is_rendering()
 
 
 def run(context: bpy.types.Context, action: Action) -> None:
@@ -23,7 +29,8 @@ def run(context: bpy.types.Context, action: Action) -> None:
     _actions[scene.session_uid] = action
     try:
         render = scene.render
-        render.engine = ENGINE_ID
+        if render.engine != ENGINE_ID:  # Setting it restarts every rendered viewport.
+            render.engine = ENGINE_ID
         render.use_compositing = render.use_sequencer = render.use_freestyle = False
         render.use_persistent_data = False
         for layer in scene.view_layers:

@@ -5,6 +5,7 @@ import traceback
 import bpy
 
 from .. import binding as kiln
+from ..background import is_rendering
 from ..package import ENGINE_ID
 from ..sync.common import SyncError
 from . import dry_run, outcome, viewport
@@ -51,7 +52,7 @@ class KilnEngine(bpy.types.RenderEngine):
 
 def _unregister_when_idle() -> float | None:
     """A render thread goes on using the engine's type for a while after render() has returned."""
-    if bpy.app.is_job_running("RENDER") or bpy.app.is_job_running("RENDER_PREVIEW"):
+    if is_rendering():
         return 0.05
     if KilnEngine.is_registered:
         bpy.utils.unregister_class(KilnEngine)

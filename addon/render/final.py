@@ -15,6 +15,7 @@ from . import outcome
 from .export import export_early, set_active_view
 
 PICTURE_SECONDS = 1.0
+PREVIEW_PICTURE_SECONDS = 0.2
 LOG_SECONDS = 2.0  # In the background each status is a line of the log.
 
 
@@ -63,7 +64,7 @@ class FinalRender:
             engine.report({"WARNING"}, f"Kiln: {self._notice}")
         for warning in sync.target.warnings():
             self._warn(warning)
-        is_watched = not bpy.app.background and not engine.is_preview
+        interval = PREVIEW_PICTURE_SECONDS if engine.is_preview else PICTURE_SECONDS
         denoising = settings.final_denoising(depsgraph)
         for self._view in [view.name for view in engine.get_result().views]:
             engine.active_view_set(self._view)
@@ -74,7 +75,7 @@ class FinalRender:
                     on_tile=self._on_tile,
                     on_progress=self._on_progress,
                     on_warning=self._warn,
-                    picture_interval=PICTURE_SECONDS if is_watched else -1,
+                    picture_interval=-1 if bpy.app.background else interval,
                     denoising=denoising,
                 )
             finally:

@@ -1,6 +1,7 @@
 """One 3D viewport in Rendered mode. It runs on the interface's thread, and never waits."""
 
 import time
+import traceback
 import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -123,6 +124,9 @@ class ViewportRender:
             yield
         except (kiln.KilnError, SyncError, OSError) as error:
             self._error = str(error)
+        except Exception as error:  # Left to Blender, the viewport would go blank without a word.
+            traceback.print_exc()
+            self._error = f"internal error: {error!r}"
 
     def _choose_device(self) -> kiln.Viewport:
         device = device_request()

@@ -9,7 +9,7 @@ import bpy
 from .. import binding as kiln
 from .attributes import Wanted
 from .changes import Changes, read_changes
-from .common import SyncError, Target, uid
+from .common import SyncError, Target, node_tree_of, uid
 from .images import ImageSync
 from .materials import MaterialSync
 from .objects import ObjectSync
@@ -130,7 +130,9 @@ class SceneSync:
             owners |= {uid(data): data for data in depsgraph.ids if data.session_uid in unlisted}
         wants_more = False
         for material_id, owner in owners.items():
-            if material_id in materials:
+            # A light that has lost its nodes lets go of its material when it is read.
+            is_bare_light = isinstance(owner, bpy.types.Light) and not node_tree_of(owner)
+            if material_id in materials and not is_bare_light:
                 before = Wanted.by([materials.needs(material_id)])
                 materials.refresh(owner)
                 wants_more |= not before.covers(Wanted.by([materials.needs(material_id)]))

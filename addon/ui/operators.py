@@ -37,7 +37,7 @@ class KILN_OT_export(bpy.types.Operator, ExportHelper):
 
     @classmethod
     def poll(cls, _context: bpy.types.Context) -> bool:
-        return not bpy.app.is_job_running("RENDER")
+        return dry_run.is_possible()
 
     def execute(self, context: bpy.types.Context) -> set[str]:
         path = bpy.path.abspath(self.filepath)
@@ -52,7 +52,7 @@ class KILN_OT_check_scene(bpy.types.Operator):
 
     @classmethod
     def poll(cls, _context: bpy.types.Context) -> bool:
-        return not bpy.app.is_job_running("RENDER")
+        return dry_run.is_possible()
 
     def execute(self, context: bpy.types.Context) -> set[str]:
         return _run_dry(self, context, lambda _sync: None)

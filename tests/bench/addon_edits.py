@@ -3,7 +3,7 @@
     python-with-bpy addon_edits.py -- ZIP
     blender -b --factory-startup -P addon_edits.py -- ZIP
 
-An edit's time runs from Blender's list of updates to the viewport's restart. Blender's own
+An edit's CPU time runs from Blender's list of updates to the viewport's restart. Blender's own
 evaluation comes before it, and the worker's upload after.
 """
 
@@ -67,9 +67,9 @@ def measure(title, build):
     inside.start_scene()
     obj, instancer = build()
     bpy.context.view_layer.update()
-    start = time.perf_counter()
+    start = time.thread_time()
     live = LiveSync()
-    print(f"{title}\n  {'first export':24}{(time.perf_counter() - start) * 1000:8.1f} ms")
+    print(f"{title}\n  {'first export':24}{(time.thread_time() - start) * 1000:8.1f} ms")
     strength = obj.active_material.node_tree.nodes["Emission"].inputs["Strength"]
     edits = {
         "move one object": lambda i: setattr(obj.location, "z", i + 1),
@@ -87,10 +87,10 @@ def measure(title, build):
                 edit(i)
                 calls = live.flush()
                 assert bool(calls) == (name != "select"), (name, calls)
-                start = time.perf_counter()
+                start = time.thread_time()
                 if calls:
                     viewport.restart(live.sync.scene)
-                seconds.append(live.seconds + time.perf_counter() - start)
+                seconds.append(live.seconds + time.thread_time() - start)
             print(f"  {name:24}{statistics.median(seconds) * 1000:8.1f} ms", flush=True)
 
 

@@ -40,6 +40,6 @@ class LiveSync:
         return lambda *arguments: (self.calls.append(name), function(*arguments))
 
     def _on_update(self, _scene, depsgraph):
-        start = time.perf_counter()
+        start = time.thread_time()
         self.sync.update(depsgraph, self.space)
-        self.seconds = time.perf_counter() - start
+        self.seconds = time.thread_time() - start

@@ -137,6 +137,7 @@ class View:
 
 
 def start_window():
+    yield from until(lambda: not addon("background").is_rendering(), "the last test's renders")
     with bpy.context.temp_override(window=window()):
         bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
     yield

@@ -9,7 +9,7 @@ from inside import BLUE, GREEN, RED, addon, fill, filled, glow, glow_from, tile
 from live import LiveSync
 
 from features import geometry_nodes
-from stage import assign, lamp, link, matte, node, sky
+from stage import assign, blank, lamp, link, matte, node, sky
 
 kiln = addon("binding")
 session = functools.cache(lambda: kiln.Session(addon("package").library()))
@@ -120,6 +120,27 @@ def test_materials_lights_and_world(scene):
     live.expect("set_material", "set_mesh")
     scene.world = None
     live.expect("set_world", "remove_material")
+
+
+def test_light_nodes(scene):
+    tile(matte(1, 1, 1))
+    light = blank(lamp("POINT", 100, (0, 0, 2)).data)
+    node(light, "OutputLight", {"Surface": node(light, "Emission", {"Color": (*RED, 1)})})
+    live = Checked()
+    colour_of(light).default_value = (*GREEN, 1)
+    live.expect("set_material")
+    if bpy.app.version < (5, 1):
+        light.use_nodes = False
+        live.expect(...)
+
+
+def test_image_settings(scene):
+    image = filled((0.5, 0.5, 0.5))
+    image.pack()
+    tile(glow_from("TexImage", image=image))
+    live = Checked()
+    image.colorspace_settings.name = "Non-Color"
+    live.expect("set_image")
 
 
 def test_material_follows_its_group_and_its_object(scene):

@@ -3,7 +3,7 @@
 from types import SimpleNamespace
 
 import bpy
-from inside import ADDON, RED, addon, enable, folder, is_shown, render, tile, workers
+from inside import ADDON, RED, addon, assert_colour, enable, folder, is_shown, render, tile, workers
 
 from stage import assign, lamp, sky
 
@@ -125,6 +125,29 @@ def test_switching_back_leaves_the_file_as_it_was(scene):
     scene.render.engine = "CYCLES"
     changed = [set(a[1]) ^ set(b[1]) for a, b in zip(before, snapshot(), strict=True)]
     assert snapshot() == before, changed
+
+
+def test_compositor_runs_and_keeps_its_links(scene):
+    tile(RED)
+    scene.render.engine, scene.view_layers[0].use_pass_diffuse_color = "CYCLES", True
+    if bpy.app.version >= (5, 0):
+        tree = scene.compositing_node_group = bpy.data.node_groups.new("Tree", "CompositorNodeTree")
+        tree.interface.new_socket("Image", in_out="OUTPUT", socket_type="NodeSocketColor")
+        output, pass_name = tree.nodes.new("NodeGroupOutput"), "Diffuse Color"
+    else:
+        scene.use_nodes = True
+        tree = scene.node_tree
+        output, pass_name = tree.nodes["Composite"], "DiffCol"
+    kinds = ("RLayers", "Invert", "Viewer")
+    layers, invert, viewer = (tree.nodes.new(f"CompositorNode{kind}") for kind in kinds)
+    tree.links.new(layers.outputs["Image"], invert.inputs["Color"])
+    tree.links.new(invert.outputs[0], output.inputs[0])
+    tree.links.new(layers.outputs[pass_name], viewer.inputs[0])
+    scene.render.engine = "KILN"
+    assert_colour(render(), (0, 1, 1))
+    scene.render.engine = "CYCLES"
+    (link,) = viewer.inputs[0].links
+    assert (link.from_socket.name, link.from_socket.enabled) == (pass_name, True)
 
 
 def test_disabling_removes_everything(scene):

@@ -1,10 +1,11 @@
 """Kiln's panels draw in a real window. An exception in one is printed, which fails the test."""
 
 import bpy
-from inside import ADDON, RED, addon, is_shown, tile
-from screen import View, start_window, until, window
+import numpy as np
+from inside import ADDON, BLUE, GREEN, RED, addon, is_shown, replaced, tile, workers
+from screen import View, screenshot, start_window, until, window
 
-from stage import blank, lamp, sky
+from stage import blank, lamp, matte, sky
 
 assert start_window  # Each test begins with it.
 
@@ -60,6 +61,37 @@ def test_every_panel_draws(scene):
     assert drawn == wanted, wanted - drawn
     yield from until(lambda: not bpy.app.is_job_running("RENDER_PREVIEW"), "the previews")
     assert not addon("render.outcome").latest.error
+
+
+def test_previews_of_a_material_a_world_and_a_light(scene):
+    sky(scene, (*GREEN, 1))
+    owners = [matte(*RED), scene.world, lamp("POINT", 100, color=BLUE).data]
+    view, shown = View(), []
+
+    class Preview(bpy.types.Panel):
+        bl_idname, bl_label, bl_options = "TEST_PT_preview", "", {"HIDE_HEADER"}
+        bl_space_type, bl_region_type = "PROPERTIES", "WINDOW"
+
+        def draw(self, context):
+            if context.area == view.area and shown:  # An area has one preview job.
+                self.layout.template_preview(shown[-1], preview_id=shown[-1].name)
+
+    def tinted_pixels(channel):
+        pixels = screenshot()[view.area.y :, : view.area.width]
+        others = np.delete(pixels, channel, axis=-1).max(axis=-1)
+        return (pixels[..., channel] > 3 * others + 0.1).sum()
+
+    bpy.utils.register_class(Preview)
+    view.area.type = "PROPERTIES"
+    with replaced(addon("sync.settings"), "PREVIEW_SAMPLES", 1):
+        for channel, owner in enumerate(owners):
+            assert tinted_pixels(channel) < 1000
+            shown.append(owner)
+            view.area.tag_redraw()
+            yield from until(lambda channel=channel: tinted_pixels(channel) > 3000, owner.name)
+            yield from until(lambda: not bpy.app.is_job_running("RENDER_PREVIEW"), "its end")
+    assert workers()  # It was Kiln that rendered them.
+    bpy.utils.unregister_class(Preview)
 
 
 def test_preferences_list_devices_and_run_the_doctor(scene):
