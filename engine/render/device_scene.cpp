@@ -17,13 +17,17 @@ const Item* find(const scene::Items<Item>& items, scene::Id id) {
 }
 
 bool emit_alike(const kernel::Material& a, const kernel::Material& b) {
-  constexpr uint32_t kFlags = kernel::kEmissive | kernel::kConstantEmission | kernel::kSampledFront | kernel::kSampledBack;
-  return ((a.programs.flags ^ b.programs.flags) & kFlags) == 0 && is_zero(a.emission.radiance - b.emission.radiance);
+  constexpr uint32_t kFlags =
+      kernel::kEmissive | kernel::kConstantEmission | kernel::kSampledFront | kernel::kSampledBack;
+  return ((a.programs.flags ^ b.programs.flags) & kFlags) == 0 &&
+         is_zero(a.emission.radiance - b.emission.radiance);
 }
 
-std::vector<std::vector<shader::AttributeKey>> attributes_by_material(const MaterialStore& materials) {
+std::vector<std::vector<shader::AttributeKey>> attributes_by_material(
+    const MaterialStore& materials) {
   std::vector<std::vector<shader::AttributeKey>> keys;
-  for (uint32_t i = 0; i < materials.linked().materials.size(); ++i) keys.push_back(materials.compiled(i).resources.attributes);
+  for (uint32_t i = 0; i < materials.linked().materials.size(); ++i)
+    keys.push_back(materials.compiled(i).resources.attributes);
   return keys;
 }
 
@@ -71,18 +75,22 @@ void DeviceScene::note_edits(const scene::Scene& scene, bool interactive) {
   const scene::Settings& settings = scene.settings;
   const scene::Settings& before = scene_.settings;
   const bool version = settings.blender_version != before.blender_version;
-  const bool images = version || scene.images != scene_.images || settings.color_config != before.color_config;
+  const bool images =
+      version || scene.images != scene_.images || settings.color_config != before.color_config;
   const auto world_of = [](const scene::Scene& of) {
-    return std::tuple(find(of.materials, of.world.material), of.world.importance_sampling, of.world.map_resolution);
+    return std::tuple(find(of.materials, of.world.material), of.world.importance_sampling,
+                      of.world.map_resolution);
   };
   const auto ids = [](const auto& items) { return std::views::keys(items); };
 
   stale_.materials |= version || scene.materials != scene_.materials;
   stale_.textures |= images;
-  stale_.geometry |= interactive != interactive_ || scene.meshes != scene_.meshes || scene.objects != scene_.objects ||
+  stale_.geometry |= interactive != interactive_ || scene.meshes != scene_.meshes ||
+                     scene.objects != scene_.objects ||
                      !std::ranges::equal(ids(scene.materials), ids(scene_.materials));
   stale_.world |= images || world_of(scene) != world_of(scene_);
-  stale_.lights |= scene.lights != scene_.lights || scene.world.visibility != scene_.world.visibility ||
+  stale_.lights |= scene.lights != scene_.lights ||
+                   scene.world.visibility != scene_.world.visibility ||
                    scene.world.max_bounces != scene_.world.max_bounces;
   stale_.filter |= settings.filter != before.filter || settings.filter_width != before.filter_width;
   interactive_ = interactive;
@@ -115,28 +123,38 @@ void DeviceScene::update_features() {
   }
   features_.veiled_shadows = (view_.material_flags & kernel::kSeeThrough) != 0;
   const scene::World& world = scene_.world;
-  view_.lights.world_material = world.material == scene::kNoId ? MaterialStore::kBlack : materials_.indices().at(world.material);
+  view_.lights.world_material = world.material == scene::kNoId
+                                    ? MaterialStore::kBlack
+                                    : materials_.indices().at(world.material);
   view_.lights.world_visibility = world.visibility;
 }
 
 void DeviceScene::update_world(Wavefront& wavefront, const std::stop_token& stop) {
   lights_.forget_world(view_);
   const shader::CompiledMaterial& world = materials_.compiled(view_.lights.world_material);
-  if (!scene_.world.importance_sampling || (world.record.programs.flags & kernel::kConstantEmission) != 0) return;
+  if (!scene_.world.importance_sampling ||
+      (world.record.programs.flags & kernel::kConstantEmission) != 0)
+    return;
   uint32_t texture_width = 0;
-  for (const scene::Id image : world.resources.images) texture_width = std::max(texture_width, textures_.width_of(image));
+  for (const scene::Id image : world.resources.images)
+    texture_width = std::max(texture_width, textures_.width_of(image));
   wavefront.prepare(uint64_t{1} << 20, features_, false);
-  lights_.map_world(scene_.world, texture_width, wavefront, view_, stop);
+  lights_.map_world(scene_.world, texture_width, world.resources.sun, wavefront, view_, stop);
 }
 
 void DeviceScene::update_lights() {
-  const light::LightSources sources = {scene_, materials_.linked().materials, materials_.indices(), geometry_.merged_run(),
-                                       geometry_.mesh_runs(), lights_.world_radiance()};
+  const light::LightSources sources = {scene_,
+                                       materials_.linked().materials,
+                                       materials_.indices(),
+                                       geometry_.merged_run(),
+                                       geometry_.mesh_runs(),
+                                       lights_.world_radiance()};
   lights_.upload(light::gather_lights(sources, table_), view_);
   view_.instances = instances_.upload(table_.instances);
 }
 
-void DeviceScene::update(const scene::Scene& scene, bool interactive, const TextureDecoder& decoder, Wavefront& wavefront, Steps& steps) {
+void DeviceScene::update(const scene::Scene& scene, bool interactive, const TextureDecoder& decoder,
+                         Wavefront& wavefront, Steps& steps) {
   note_edits(scene, interactive);
   scene::check_references(scene_);
   const auto refresh = [&](bool& stale, const char* activity, const auto& work) {
@@ -155,11 +173,17 @@ void DeviceScene::update(const scene::Scene& scene, bool interactive, const Text
     view_.objects = objects_.upload(table_.objects);
     view_.slot_materials = slot_materials_.upload(table_.slot_materials);
   });
-  refresh(stale_.attributes, "Uploading attributes", [&] { attributes_.update(scene_, table_, materials_, view_); });
-  refresh(stale_.textures, "Loading textures", [&] { textures_.update(scene_, materials_.linked().images, decoder, view_, steps.stop()); });
-  device_.load_kernels(features_.stages(), [&](const std::string& text) { steps.say(Phase::Compiling, text); }, steps.stop());
+  refresh(stale_.attributes, "Uploading attributes",
+          [&] { attributes_.update(scene_, table_, materials_, view_); });
+  refresh(stale_.textures, "Loading textures", [&] {
+    textures_.update(scene_, materials_.linked().images, decoder, view_, steps.stop());
+  });
+  device_.load_kernels(
+      features_.stages(), [&](const std::string& text) { steps.say(Phase::Compiling, text); },
+      steps.stop());
 
-  if (stale_.filter) filter_.upload(filter_offsets(scene_.settings.filter, scene_.settings.filter_width));
+  if (stale_.filter)
+    filter_.upload(filter_offsets(scene_.settings.filter, scene_.settings.filter_width));
   stale_.filter = false;
   view_.integrator = kernel_integrator(scene_.settings);
   view_.camera = kernel_camera(scene_.camera, scene_.settings, 1);

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "engine/geometry/kernel_types.h"
+#include "engine/light/sun_disc.h"
 #include "engine/render/film_buffer.h"
 
 namespace kiln {
@@ -18,7 +20,8 @@ void LightStore::forget_world(kernel::SceneView& view) {
   view.lights.world_map = {};
 }
 
-void LightStore::map_world(const scene::World& world, uint32_t texture_width, Wavefront& wavefront,
+void LightStore::map_world(const scene::World& world, uint32_t texture_width,
+                           const std::optional<shader::SkySun>& sun, Wavefront& wavefront,
                            kernel::SceneView& view, const std::stop_token& stop) {
   const uint32_t detail = texture_width > 0 ? texture_width : kProceduralMapWidth;
   // A small texture gets several cells for each texel, to follow the slopes that filtering makes.
@@ -33,11 +36,17 @@ void LightStore::map_world(const scene::World& world, uint32_t texture_width, Wa
   kernel::Launch launch = {view, {}, film.begin({0, 0, width, height}, false), {}, {}};
   launch.scene.integrator.clamp_direct = kernel::kLargest;
   wavefront.probe_world(launch, side, stop);
-  const light::WorldDistribution map = light::build_world_distribution(
-      film.resolve(wavefront.first_stream(), launch, side * side, 1)[0].values, width, height);
-  world_radiance_ = map.mean_radiance;
+  const std::span<const float> probed =
+      film.resolve(wavefront.first_stream(), launch, side * side, 1)[0].values;
+  std::vector<float> pixels(probed.begin(), probed.end());
+  light::SeparatedSun apart;
+  if (sun) {
+    apart = light::separate_sun(pixels, width, height, to_kernel(sun->direction), sun->radius);
+  }
+  const light::WorldDistribution map = light::build_world_distribution(pixels, width, height);
+  world_radiance_ = map.mean_radiance + apart.mean_radiance;
   view.lights.world_map = {row_cdf_.upload(map.row_cdf), column_cdf_.upload(map.column_cdf),
-                           map.width, map.height};
+                           map.width, map.height, apart.sun};
 }
 
 void LightStore::upload(const light::Lights& lights, kernel::SceneView& view) {

@@ -4,6 +4,7 @@
 #include "engine/light/emitters.h"
 #include "engine/light/world_map.h"
 #include "engine/render/wavefront.h"
+#include "engine/shader/ir.h"
 
 namespace kiln {
 
@@ -19,8 +20,9 @@ class LightStore {
 
   // Runs the world's program on the device to make its importance map. `texture_width` is that of
   // its widest image, or 0.
-  void map_world(const scene::World& world, uint32_t texture_width, Wavefront& wavefront, kernel::SceneView& view,
-                 const std::stop_token& stop);
+  void map_world(const scene::World& world, uint32_t texture_width,
+                 const std::optional<shader::SkySun>& sun, Wavefront& wavefront,
+                 kernel::SceneView& view, const std::stop_token& stop);
   void forget_world(kernel::SceneView& view);
   float world_radiance() const { return world_radiance_; }
 

@@ -6,6 +6,7 @@
 #include <compare>
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -71,10 +72,17 @@ struct AttributeKey {
   auto operator<=>(const AttributeKey&) const = default;
 };
 
+// The disc of a Sky texture, which the world's sampling aims at.
+struct SkySun {
+  scene::Vec3 direction;
+  float radius;
+};
+
 struct Resources {
   std::vector<scene::Id> images;
   std::vector<AttributeKey> attributes;
   std::vector<std::vector<float>> tables;  // Four floats an entry.
+  std::optional<SkySun> sun;
 };
 
 class Ir {
@@ -85,6 +93,7 @@ class Ir {
   Word image(scene::Id id);
   Word attribute(const AttributeKey& key);
   Word table(const std::vector<float>& entries);
+  void set_sun(const SkySun& sun) { resources_.sun = sun; }
 
   // An instruction comes after those it reads.
   const std::vector<Instruction>& instructions() const { return instructions_; }

@@ -29,6 +29,10 @@ Words baked_sky_of(NodeReader& node) {
       .sun_size = node.number("sun_size"),
       .sun_intensity = node.number("sun_intensity", 1),
   });
+  if (sky.sun.radius > 0 && !node.is_linked("Vector") && !node.has("texture_mapping")) {
+    const auto [x, y, z] = sky.sun.direction;
+    node.ir().set_sun({{x, y, z}, sky.sun.radius});
+  }
   const auto sun = std::bit_cast<std::array<float, sizeof sky.sun / sizeof(float)>>(sky.sun);
   return join({node.table(std::move(sky.table)), constant_words(sun)});
 }

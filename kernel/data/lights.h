@@ -64,12 +64,19 @@ struct alignas(16) LightNode {
   float radius_squared;
 };
 
-// A piecewise constant density over the sphere, in equirectangular cells.
+struct WorldSun {
+  float3 direction;
+  float height;  // One minus the cosine of its half angle.
+  float share;   // Of the world's samples; 0 for no sun.
+};
+
+// A piecewise constant density over the sphere, in equirectangular cells, mixed with a cone.
 struct WorldMap {
   const float* row_cdf;     // height + 1 values.
   const float* column_cdf;  // width + 1 values for each row.
   uint32_t width;           // 0 when the world is not sampled.
   uint32_t height;
+  WorldSun sun;
 };
 
 struct LightsView {

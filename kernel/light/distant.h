@@ -42,15 +42,7 @@ KERNEL_FN float per_solid_angle(float density, float3 direction) {
   return density / (2 * kPi * kPi * max(level, 1e-6f));
 }
 
-KERNEL_FN LightPath sample_world(const WorldMap& map, float2 random) {
-  const CdfCell row = invert_cdf(map.row_cdf, map.height, random.y);
-  const CdfCell column =
-      invert_cdf(map.column_cdf + row.index * (map.width + 1), map.width, random.x);
-  const float3 direction = equirectangular_to_direction({column.position, row.position});
-  return {direction, kLargest, 1, per_solid_angle(row.density * column.density, direction)};
-}
-
-KERNEL_FN float world_pdf(const WorldMap& map, float3 direction) {
+KERNEL_FN float world_cell_pdf(const WorldMap& map, float3 direction) {
   const float2 uv = direction_to_equirectangular(direction);
   const uint32_t row = min(uint32_t(saturate(uv.y) * float(map.height)), map.height - 1);
   const uint32_t column = min(uint32_t(saturate(uv.x) * float(map.width)), map.width - 1);
@@ -58,6 +50,33 @@ KERNEL_FN float world_pdf(const WorldMap& map, float3 direction) {
   const float share =
       (load(map.row_cdf + row + 1) - load(map.row_cdf + row)) * (load(cell + 1) - load(cell));
   return per_solid_angle(share * float(map.width * map.height), direction);
+}
+
+KERNEL_FN float with_world_sun(const WorldSun& sun, float3 direction, float cell_pdf) {
+  const bool inside = length_squared(direction - sun.direction) < 2 * sun.height;
+  return (1 - sun.share) * cell_pdf + (inside ? sun.share * cone_pdf(sun.height) : 0.0f);
+}
+
+KERNEL_FN float world_pdf(const WorldMap& map, float3 direction) {
+  return with_world_sun(map.sun, direction, world_cell_pdf(map, direction));
+}
+
+KERNEL_FN LightPath sample_world(const WorldMap& map, float2 random) {
+  const WorldSun& sun = map.sun;
+  if (random.y < sun.share) {
+    const float3 direction =
+        frame_around(sun.direction)
+            .to_world(sample_cone(sun.height, {random.x, random.y / sun.share}));
+    return {direction, kLargest, 1,
+            mix(world_cell_pdf(map, direction), cone_pdf(sun.height), sun.share)};
+  }
+  const CdfCell row =
+      invert_cdf(map.row_cdf, map.height, min((random.y - sun.share) / (1 - sun.share), kBelowOne));
+  const CdfCell column =
+      invert_cdf(map.column_cdf + row.index * (map.width + 1), map.width, random.x);
+  const float3 direction = equirectangular_to_direction({column.position, row.position});
+  return {direction, kLargest, 1,
+          with_world_sun(sun, direction, per_solid_angle(row.density * column.density, direction))};
 }
 
 }  // namespace kiln::kernel

@@ -81,8 +81,8 @@ KERNEL_OUTLINED RadialTilingOut radial_coordinates(RadialTilingIn in) {
   if (turn > half.flat) {
     const float to_center =
         half.center.x * cosf(half.angle - turn) + half.center.y * sinf(half.angle - turn);
-    const float outline = to_center + safe_sqrt(square(to_center) + square(half.radius) -
-                                                square(half.center.x) - square(half.center.y));
+    const float outline = to_center + sqrtf(square(to_center) + square(half.radius) -
+                                            square(half.center.x) - square(half.center.y));
     depth = distance / outline * half.scale / own_scale;
     const float bent = turn - half.flat;
     const float eased = min(bent, half.easing());

@@ -4,6 +4,7 @@
 #include "engine/geometry/kernel_types.h"
 #include "engine/light/lamps.h"
 #include "engine/light/light_tree.h"
+#include "engine/light/sun_disc.h"
 #include "engine/light/world_map.h"
 #include "engine/scene/matrix.h"
 #include "kernel/light/any_light.h"
@@ -127,11 +128,31 @@ TEST(WorldMap, SamplesFollowPdfWhichCoversTheSphere) {
   std::vector<float> pixels(size_t{kWidth} * kHeight * 4);
   for (float& value : pixels) value = random.next() < 0.5f ? 0 : powf(random.next(), 4);
   const light::WorldDistribution built = light::build_world_distribution(pixels, kWidth, kHeight);
-  const WorldMap map = {built.row_cdf.data(), built.column_cdf.data(), kWidth, kHeight};
+  const WorldMap map = {built.row_cdf.data(), built.column_cdf.data(), kWidth, kHeight, {}};
   const auto pdf = [&](float3 direction) { return world_pdf(map, direction); };
   EXPECT_TRUE(chi_square_fits(
       [&](Random& numbers) { return sample_world(map, numbers.square()).direction; }, pdf));
   EXPECT_NEAR(integrate(pdf), 1, 0.002);
+}
+
+TEST(WorldMap, ASunIsTakenOutOfTheCellsAndSampledAsACone) {
+  constexpr uint32_t kWidth = 32;
+  constexpr uint32_t kHeight = 16;
+  std::vector<float> pixels(size_t{kWidth} * kHeight * 4, 1);
+  std::fill_n(&pixels[size_t{4} * (10 * kWidth + 5)], 3, 500);
+  const float before = light::build_world_distribution(pixels, kWidth, kHeight).mean_radiance;
+  const float3 toward = equirectangular_to_direction({5.5f / kWidth, 10.5f / kHeight});
+  const light::SeparatedSun apart = light::separate_sun(pixels, kWidth, kHeight, toward, 0.6f);
+  const light::WorldDistribution built = light::build_world_distribution(pixels, kWidth, kHeight);
+  EXPECT_NEAR(built.mean_radiance, 1, 0.01);
+  EXPECT_NEAR(built.mean_radiance + apart.mean_radiance, before, 0.03 * before);
+  EXPECT_NEAR(apart.sun.share, 1 - 1 / before, 0.02);
+
+  const WorldMap map = {built.row_cdf.data(), built.column_cdf.data(), kWidth, kHeight, apart.sun};
+  const auto pdf = [&](float3 direction) { return world_pdf(map, direction); };
+  EXPECT_TRUE(chi_square_fits(
+      [&](Random& numbers) { return sample_world(map, numbers.square()).direction; }, pdf));
+  EXPECT_NEAR(integrate(pdf), 1, 0.005);
 }
 
 class LightTree : public testing::Test {
