@@ -26,7 +26,7 @@ struct Setup {
   std::string nvrtc;  // A library or a folder, "none", or empty to search the usual places.
   std::vector<std::string> extra_options;
   unsigned jobs = 0;  // Compiles at once; 0 fits them to the cores and the free memory.
-  std::chrono::milliseconds time_limit = std::chrono::minutes(5);
+  std::chrono::milliseconds time_limit = std::chrono::minutes(15);  // A busy machine is slow.
   uint64_t memory_limit_bytes = uint64_t{4} << 30;
 
   // This installation, with the KILN_… variables of docs/kernels.md. Throws Error.
