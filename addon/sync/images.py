@@ -12,8 +12,9 @@ import numpy as np
 
 from .. import binding as kiln
 from .color import transform_text
-from .common import Target, uid
+from .common import BLENDER_VERSION, Target, uid
 
+_RARE_PNG_LAYOUTS = {bytes([8, 4]), bytes([16, 4]), bytes([16, 6])}
 _STARTED = time.time()
 _ALPHA = {
     "STRAIGHT": kiln.Alpha.STRAIGHT,
@@ -73,11 +74,27 @@ def _decoded(image: bpy.types.Image, path: str) -> kiln.Image:
         rgba = np.ones((height, width, 4), np.float32)
         rgba[..., :3] = pixels if channels == 3 else pixels[..., :1]
         pixels = rgba
+    is_from_blender = image.packed_file or _exists_only_in_memory(image)
+    is_straight = image.alpha_mode == "STRAIGHT" and not image.colorspace_settings.is_data
+    if BLENDER_VERSION >= 501 and image.is_float and is_from_blender and is_straight:
+        pixels[..., :3] *= pixels[..., 3:]  # Cycles multiplies what Blender has multiplied already.
     return replace(_described(image), pixels=pixels, bytes_as_floats=not image.is_float)
 
 
 def _exists_only_in_memory(image: bpy.types.Image) -> bool:
     return image.is_dirty or image.source not in {"FILE", "SEQUENCE", "TILED"}
+
+
+def _has_unusual_alpha(image: bpy.types.Image, contents: bytes) -> bool:
+    """Blender decodes packed images for Cycles, and then converts alpha in a way of its own."""
+    if contents.startswith(b"#?"):  # Radiance HDR has no alpha.
+        return False
+    if contents.startswith(b"v/1\x01"):  # OpenEXR.
+        return image.alpha_mode == "STRAIGHT"
+    # A PNG's bit depth and colour type: grey with alpha, or 16-bit RGBA.
+    is_rare_png = contents.startswith(b"\x89PNG") and contents[24:26] in _RARE_PNG_LAYOUTS
+    is_tiff = contents.startswith((b"II*", b"MM\0*"))
+    return image.alpha_mode == "PREMUL" or is_rare_png or is_tiff
 
 
 def _differences(image: bpy.types.Image, reads_files: Callable[[], bool]) -> Iterator[str]:
@@ -150,6 +167,8 @@ class ImageSync:
         if image.packed_file:
             item.file = image.packed_file.data
             content = (len(item.file), zlib.crc32(item.file))
+            if _has_unusual_alpha(image, item.file):
+                return (meaning, content), lambda: _decoded(image, path)
         else:
             item.path = path
             content = self._file_version(path)

@@ -77,9 +77,10 @@ enum class Handedness : uint8_t { Right, Left, Unmapped, Collapsed };
 
 class Solver {
  public:
-  Solver(const scene::Mesh& mesh, const scene::Attribute* uv)
+  Solver(const scene::Mesh& mesh, const scene::Attribute* uv, uint32_t blender_version)
       : mesh_(mesh),
         uv_(uv),
+        u_wraps_(uv == nullptr && blender_version >= 500),
         handedness_(mesh.triangle_corners.size()),
         identities_(3 * handedness_.size()),
         tangents_(3 * handedness_.size()) {}
@@ -154,8 +155,12 @@ class Solver {
     }
     const Vec3 side1 = p[1] - p[0];
     const Vec3 side2 = p[2] - p[0];
-    const Uv step1 = {uv[1][0] - uv[0][0], uv[1][1] - uv[0][1]};
-    const Uv step2 = {uv[2][0] - uv[0][0], uv[2][1] - uv[0][1]};
+    const auto step_to = [&](int i) {
+      const float u = uv[i][0] - uv[0][0];
+      return Uv{u_wraps_ ? u - std::round(u) : u, uv[i][1] - uv[0][1]};
+    };
+    const Uv step1 = step_to(1);
+    const Uv step2 = step_to(2);
     const float uv_area = step1[0] * step2[1] - step1[1] * step2[0];
     const Vec3 along_u = side1 * step2[1] - side2 * step1[1];
     const Vec3 along_v = side2 * step1[0] - side1 * step2[0];
@@ -242,6 +247,7 @@ class Solver {
 
   const scene::Mesh& mesh_;
   const scene::Attribute* uv_;
+  bool u_wraps_;                        // On a sphere, U goes the short way across the seam.
   std::vector<Handedness> handedness_;  // By triangle.
   std::vector<uint64_t> identities_;    // By wedge; equal where position, normal and UV are.
   std::vector<Tangent> tangents_;
@@ -249,8 +255,9 @@ class Solver {
 
 }  // namespace
 
-std::vector<Tangent> triangle_tangents(const scene::Mesh& mesh, const scene::Attribute* uv) {
-  return Solver(mesh, uv).solve();
+std::vector<Tangent> triangle_tangents(const scene::Mesh& mesh, const scene::Attribute* uv,
+                                       uint32_t blender_version) {
+  return Solver(mesh, uv, blender_version).solve();
 }
 
 }  // namespace kiln::geometry

@@ -163,12 +163,13 @@ class Loader {
 
  private:
   void plan(uint32_t channels, bool file_says_straight) {
-    // Before 5.1, Cycles believes the file and not the image's Alpha setting. It never multiplies
-    // a grey image.
+    // Before 5.1, Cycles believes the file and not the image's Alpha setting. Before 5.3 it
+    // does not multiply a grey image.
     const bool straight =
         blender_version_ < 501 ? file_says_straight : source_.alpha == AlphaMode::Straight;
     recipe_.channels = channels;
-    recipe_.multiply = recipe_.premultiplied && straight && channels == 4;
+    const bool has_alpha = channels == 4 || (channels == 2 && blender_version_ >= 503);
+    recipe_.multiply = recipe_.premultiplied && straight && has_alpha;
     try {
       recipe_.color_space = ColorSpace(source_, color_config_);
     } catch (const Error& error) {

@@ -24,18 +24,22 @@ const scene::Attribute* find_attribute(const scene::Mesh& mesh, const shader::At
 }
 
 // For each mesh, the materials that some object gives it.
-std::vector<std::set<uint32_t>> materials_by_mesh(const geometry::InstanceTable& table, const MaterialStore& materials) {
+std::vector<std::set<uint32_t>> materials_by_mesh(const geometry::InstanceTable& table,
+                                                  const MaterialStore& materials) {
   std::vector<std::set<uint32_t>> used(table.meshes.size());
   for (const geometry::PlacedObject& placed : table.placed) {
     if (placed.mesh == kernel::kNone) continue;
-    for (const scene::Id id : placed.object->materials) used[placed.mesh].insert(materials.indices().at(id));
+    for (const scene::Id id : placed.object->materials)
+      used[placed.mesh].insert(materials.indices().at(id));
   }
   return used;
 }
 
 }  // namespace
 
-kernel::Attribute AttributeStore::attribute(const scene::Mesh& mesh, const shader::AttributeKey& key, MeshData& data) {
+kernel::Attribute AttributeStore::attribute(const scene::Mesh& mesh,
+                                            const shader::AttributeKey& key, MeshData& data,
+                                            uint32_t blender_version) {
   const auto [entry, is_new] = data.attributes.try_emplace(key, device_);
   Uploaded& uploaded = entry->second;
   if (!is_new) return uploaded.record;
@@ -43,9 +47,10 @@ kernel::Attribute AttributeStore::attribute(const scene::Mesh& mesh, const shade
   const scene::Attribute* source = find_attribute(mesh, key);
   if (key.kind != AttributeKind::Tangent) {
     if (source == nullptr) return {};
-    uploaded.record = {uploaded.values.upload(source->values.span()), static_cast<kernel::Domain>(source->domain), source->components};
+    uploaded.record = {uploaded.values.upload(source->values.span()),
+                       static_cast<kernel::Domain>(source->domain), source->components};
   } else if (source != nullptr ? source->components >= 2 : key.name.empty()) {
-    uploaded.values.upload(geometry::triangle_tangents(mesh, source));
+    uploaded.values.upload(geometry::triangle_tangents(mesh, source, blender_version));
     return uploaded.record = {uploaded.values.as<float>(), kernel::Domain::TriangleCorner, 4};
   } else {
     return {};
@@ -59,7 +64,8 @@ kernel::Attribute AttributeStore::attribute(const scene::Mesh& mesh, const shade
   } else {
     upload_once(data.corners, mesh.triangle_corners);
   }
-  if (uploaded.record.domain == kernel::Domain::Point) upload_once(data.vertices, mesh.corner_vertices);
+  if (uploaded.record.domain == kernel::Domain::Point)
+    upload_once(data.vertices, mesh.corner_vertices);
   return uploaded.record;
 }
 
@@ -71,8 +77,10 @@ void AttributeStore::update(const scene::Scene& scene, const geometry::InstanceT
   // One item may stand under several ids, and is then filled in by one task.
   std::map<MeshData*, std::vector<size_t>> indices;
   size_t count = 0;
-  for (const auto& [id, mesh] : scene.meshes) indices[&meshes_.try_emplace(mesh, device_).first->second].push_back(count++);
-  const std::vector<std::pair<MeshData*, std::vector<size_t>>> tasks(indices.begin(), indices.end());
+  for (const auto& [id, mesh] : scene.meshes)
+    indices[&meshes_.try_emplace(mesh, device_).first->second].push_back(count++);
+  const std::vector<std::pair<MeshData*, std::vector<size_t>>> tasks(indices.begin(),
+                                                                     indices.end());
 
   std::vector<kernel::Mesh> records(count);
   std::vector<kernel::Attribute> table(count * keys.size());
@@ -83,11 +91,14 @@ void AttributeStore::update(const scene::Scene& scene, const geometry::InstanceT
       for (const uint32_t material : used[index]) {
         for (const shader::AttributeKey& key : materials.compiled(material).resources.attributes) {
           const auto id = static_cast<size_t>(std::ranges::find(keys, key) - keys.begin());
-          if (id < keys.size()) table[index * keys.size() + id] = attribute(mesh, key, data);
+          if (id < keys.size())
+            table[index * keys.size() + id] =
+                attribute(mesh, key, data, scene.settings.blender_version);
         }
       }
-      records[index] = {data.corners.as<kernel::uint3>(), data.vertices.as<uint32_t>(), data.faces.as<uint32_t>(),
-                        to_kernel(mesh.generated_scale), to_kernel(mesh.generated_offset)};
+      records[index] = {data.corners.as<kernel::uint3>(), data.vertices.as<uint32_t>(),
+                        data.faces.as<uint32_t>(), to_kernel(mesh.generated_scale),
+                        to_kernel(mesh.generated_offset)};
     }
   });
   view.meshes = records_.upload(records);

@@ -8,10 +8,11 @@ namespace kiln {
 // The attributes that each mesh's materials read, and the indices that lead to them.
 class AttributeStore {
  public:
-  explicit AttributeStore(Device& device) : device_(device), records_(device, "meshes"), table_(device, "attributes") {}
+  explicit AttributeStore(Device& device)
+      : device_(device), records_(device, "meshes"), table_(device, "attributes") {}
 
-  void update(const scene::Scene& scene, const geometry::InstanceTable& instances, const MaterialStore& materials,
-              kernel::SceneView& view);
+  void update(const scene::Scene& scene, const geometry::InstanceTable& instances,
+              const MaterialStore& materials, kernel::SceneView& view);
 
  private:
   struct Uploaded {
@@ -22,10 +23,12 @@ class AttributeStore {
   struct MeshData {
     Buffer corners, vertices, faces;
     std::map<shader::AttributeKey, Uploaded> attributes;
-    explicit MeshData(Device& device) : corners(device, "meshes"), vertices(device, "meshes"), faces(device, "meshes") {}
+    explicit MeshData(Device& device)
+        : corners(device, "meshes"), vertices(device, "meshes"), faces(device, "meshes") {}
   };
 
-  kernel::Attribute attribute(const scene::Mesh& mesh, const shader::AttributeKey& key, MeshData& data);
+  kernel::Attribute attribute(const scene::Mesh& mesh, const shader::AttributeKey& key,
+                              MeshData& data, uint32_t blender_version);
 
   Device& device_;
   ItemCache<scene::Mesh, MeshData> meshes_;

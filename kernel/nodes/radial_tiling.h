@@ -19,15 +19,16 @@ struct RadialTilingOut {
 };
 
 struct HalfSegment {
-  float angle;    // From the segment's middle to its corner.
-  float flat;     // The part of that angle where the outline is straight.
-  float2 center;  // Of the corner's circle, with the corner on +X and the segment above.
-  float radius;   // Of that circle.
-  float scale;    // Of the distance from the middle of the polygon.
+  float angle;     // From the segment's middle to its corner.
+  float flat;      // The part of that angle where the outline is straight.
+  float straight;  // The share of the side that is not rounded.
+  float2 center;   // Of the corner's circle, with the corner on +X and the segment above.
+  float radius;    // Of that circle.
+  float scale;     // Of the distance from the middle of the polygon.
 
   KERNEL_FN float bend() const { return angle - flat; }
   // Over this angle, lengths along the outline ease from distances into angles.
-  KERNEL_FN float easing() const { return bend() * tanf(flat) / tanf(angle); }
+  KERNEL_FN float easing() const { return bend() * straight; }
   // The length of the whole half, on the outline whose straight part is `depth` from the middle.
   KERNEL_FN float length_at(float depth) const {
     return depth * tanf(flat) + easing() * (depth - 1) / 2 + bend();
@@ -46,10 +47,10 @@ KERNEL_FN HalfSegment half_at_last_corner(float regular, float last, float round
   const float2 center = {cosf(last - flat) / cosf(flat) - radius * cosf(last),
                          radius * sinf(last) - sinf(last - flat) / cosf(flat)};
   const float scale = cosf(regular) / cosf(last);
-  if (in_last) return {last, flat, {center.x, -center.y}, radius, scale};
+  if (in_last) return {last, flat, 1 - roundness, {center.x, -center.y}, radius, scale};
   const float bend =
       atanf((center.y + radius * sinf(regular)) / (center.x + radius * cosf(regular)));
-  return {regular, regular - bend, center, radius, scale};
+  return {regular, regular - bend, tanf(regular - bend) / tanf(regular), center, radius, scale};
 }
 
 KERNEL_OUTLINED RadialTilingOut radial_coordinates(RadialTilingIn in) {
@@ -64,8 +65,9 @@ KERNEL_OUTLINED RadialTilingOut radial_coordinates(RadialTilingIn in) {
   const float rotation = 2 * regular * id + (in_last ? last : regular);
   const float turn = fabsf(bearing - rotation);
 
-  HalfSegment half = {
-      regular, flat_angle(regular, roundness), {(1 - roundness) / cosf(regular), 0}, roundness, 1};
+  HalfSegment half = {regular,       flat_angle(regular, roundness),
+                      1 - roundness, {(1 - roundness) / cosf(regular), 0},
+                      roundness,     1};
   const bool is_slab = sides == 2 && roundness == 0;  // Its sides have no end.
   float width = is_slab ? 0.0f : half.length_at(1);
   if (has_last && (in_last || id == (bearing < rotation ? 0 : floorf(sides) - 1))) {

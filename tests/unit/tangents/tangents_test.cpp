@@ -44,7 +44,7 @@ struct Soup {
     uv.values = uvs;
   }
 
-  std::vector<Tangent> tangents() const { return triangle_tangents(mesh, &uv); }
+  std::vector<Tangent> tangents() const { return triangle_tangents(mesh, &uv, 503); }
 
   scene::Mesh mesh;
   scene::Attribute uv;
@@ -105,7 +105,14 @@ TEST(Tangents, CollapsedTrianglesDoNotSpoilTheirNeighbors) {
 TEST(Tangents, WithoutUvsCircleTheZAxis) {
   Soup soup({{{1, 0, 0}, 0, 0}, {{1, 0.01f, 0}, 0, 0}, {{1, 0, 0.01f}, 0, 0}});
   soup.mesh.normal_domain = scene::Domain::Face;
-  EXPECT_THAT(triangle_tangents(soup.mesh, nullptr), Each(is_near({0, 1, 0, 1}, 1e-3f)));
+  EXPECT_THAT(triangle_tangents(soup.mesh, nullptr, 503), Each(is_near({0, 1, 0, 1}, 1e-3f)));
+}
+
+TEST(Tangents, WithoutUvsCrossTheSeamOfTheSphere) {
+  Soup soup({{{-0.01f, -1, 0}, 0, 0}, {{0.01f, -1, 0}, 0, 0}, {{0.01f, -1, 0.01f}, 0, 0}});
+  soup.mesh.normal_domain = scene::Domain::Face;
+  EXPECT_THAT(triangle_tangents(soup.mesh, nullptr, 503), Each(is_near({1, 0, 0, 1}, 1e-3f)));
+  EXPECT_EQ(triangle_tangents(soup.mesh, nullptr, 402)[0][3], -1);
 }
 
 TEST(Tangents, APoleOfManyTrianglesIsOneFan) {
@@ -121,7 +128,9 @@ TEST(Tangents, APoleOfManyTrianglesIsOneFan) {
   for (int i = 0; i < kCount; ++i) ASSERT_EQ(tangents[size_t{3} * i], tangents[0]);
 }
 
-TEST(Tangents, AnEmptyMeshHasNone) { EXPECT_THAT(triangle_tangents({}, nullptr), testing::IsEmpty()); }
+TEST(Tangents, AnEmptyMeshHasNone) {
+  EXPECT_THAT(triangle_tangents({}, nullptr, 503), testing::IsEmpty());
+}
 
 }  // namespace
 }  // namespace kiln::geometry

@@ -92,11 +92,12 @@ TEST_F(ImageFiles, SixteenBitsKeepTheirDepthAndEncoding) {
   EXPECT_THAT(values<uint16_t>(texture), are_near({0.2f, 0.08f, 0.0002f, 0.2f}, 2e-5f));
 }
 
-TEST_F(ImageFiles, GreyFillsAllColorsAndIsNotMultiplied) {
+TEST_F(ImageFiles, GreyFillsAllColorsAndIsMultipliedSinceBlender53) {
   EXPECT_THAT(samples<uint8_t>(load(saved("a.png", 1, TypeDesc::UINT8, {0.4f}))),
               ElementsAre(102, 102, 102, 255));
-  EXPECT_THAT(samples<uint8_t>(load(saved("b.png", 2, TypeDesc::UINT8, {0.4f, 0.2f}))),
-              ElementsAre(102, 102, 102, 51));
+  const ImageSource source = saved("b.png", 2, TypeDesc::UINT8, {0.4f, 0.2f});
+  EXPECT_THAT(samples<uint8_t>(load_texture(source, "", 402)), ElementsAre(102, 102, 102, 51));
+  EXPECT_THAT(samples<uint8_t>(load(source)), ElementsAre(20, 20, 20, 51));
 }
 
 TEST_F(ImageFiles, CmykBecomesOpaqueRgb) {
