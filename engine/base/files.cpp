@@ -14,7 +14,7 @@ namespace kiln {
 
 InputFile::InputFile(const std::filesystem::path& path)
     : path_(path), file_(open(path.c_str(), O_RDONLY | O_CLOEXEC)) {
-  struct stat status {};
+  struct stat status{};
   if (!file_ || fstat(file_.number(), &status) != 0) {
     throw Error(ErrorKind::File, with_system_reason("Cannot read " + path.string()));
   }

@@ -16,7 +16,7 @@ namespace kiln::scene {
 struct Range {
   constexpr Range(double from, double to) : low(from), high(to) {}
   template <typename Enum>
-  requires std::is_enum_v<Enum>
+    requires std::is_enum_v<Enum>
   constexpr explicit Range(Enum last)
       : low(0), high(static_cast<std::underlying_type_t<Enum>>(last)) {}
 
@@ -32,9 +32,7 @@ template <typename T>
 struct Fields;
 
 template <typename T>
-concept Record = requires {
-  sizeof(Fields<T>);
-};
+concept Record = requires { sizeof(Fields<T>); };
 
 #define KILN_RECORD(Type)                     \
   template <>                                 \

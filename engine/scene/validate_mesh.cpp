@@ -64,8 +64,7 @@ template <typename Element>
 void zero_what_is_not_finite(Array<Element>& array) {
   if (all_finite(array)) return;
   std::vector<Element> repaired(array.begin(), array.end());
-  std::ranges::replace_if(
-      repaired, [](const Element& e) { return !is_finite(e); }, Element{});
+  std::ranges::replace_if(repaired, [](const Element& e) { return !is_finite(e); }, Element{});
   array = std::move(repaired);
 }
 

@@ -38,7 +38,7 @@ size_t shared_bytes() {
   size_t bytes = 0;
   for (const auto& entry : std::filesystem::directory_iterator("/proc/self/fd")) {
     std::error_code closed;
-    struct stat status {};
+    struct stat status{};
     if (read_symlink(entry.path(), closed).string().starts_with("/memfd:kiln") &&
         stat(entry.path().c_str(), &status) == 0) {
       bytes += status.st_blocks * 512;

@@ -12,7 +12,7 @@ using kiln::scene::Scene;
 namespace {
 
 template <typename Item, typename C>
-kiln_status set_item(kiln_scene* scene, Items<Item> Scene::*items, kiln_id id, const C* given) {
+kiln_status set_item(kiln_scene* scene, Items<Item> Scene::* items, kiln_id id, const C* given) {
   return guarded([&] {
     Scene& contents = required(scene, "The scene").contents;
     if (id == 0) throw kiln::Error(kiln::ErrorKind::InvalidArgument, "An item's id must not be 0");
@@ -21,17 +21,17 @@ kiln_status set_item(kiln_scene* scene, Items<Item> Scene::*items, kiln_id id, c
 }
 
 template <typename Item>
-kiln_status remove_item(kiln_scene* scene, Items<Item> Scene::*items, kiln_id id) {
+kiln_status remove_item(kiln_scene* scene, Items<Item> Scene::* items, kiln_id id) {
   return guarded([&] { (required(scene, "The scene").contents.*items).erase(id); });
 }
 
 template <typename Part, typename C>
-kiln_status set_part(kiln_scene* scene, Part Scene::*part, const C* given) {
+kiln_status set_part(kiln_scene* scene, Part Scene::* part, const C* given) {
   return guarded([&] { required(scene, "The scene").contents.*part = item_of(given); });
 }
 
 template <typename Part, typename C>
-kiln_status get_part(const kiln_scene* scene, Part Scene::*part, C* result) {
+kiln_status get_part(const kiln_scene* scene, Part Scene::* part, C* result) {
   return guarded([&] {
     checked_size(&required(result, "The result"), sizeof(C), "The result");
     give(to_c<C>(required(scene, "The scene").contents.*part), result, result->struct_size);

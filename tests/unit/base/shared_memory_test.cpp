@@ -14,7 +14,7 @@ namespace kiln {
 namespace {
 
 struct stat status_of(const SharedPool& pool) {
-  struct stat status {};
+  struct stat status{};
   fstat(pool.descriptor(), &status);
   return status;
 }

@@ -22,20 +22,11 @@ std::string refusal(Item item, void (*spoil)(std::type_identity_t<Item>&)) {
 }
 
 TEST(Validation, NamesTheIndexThatIsOutOfRange) {
-  EXPECT_EQ(refusal(quad(),
-                    [](Mesh& m) {
-                      m.corner_vertices = {0, 1, 4, 3};
-                    }),
+  EXPECT_EQ(refusal(quad(), [](Mesh& m) { m.corner_vertices = {0, 1, 4, 3}; }),
             "Mesh \"Quad\": corner_vertices[2] is 4, but there are 4 vertices");
-  EXPECT_EQ(refusal(quad(),
-                    [](Mesh& m) {
-                      m.triangle_corners = {{0, 1, 2}, {0, 2, 9}};
-                    }),
+  EXPECT_EQ(refusal(quad(), [](Mesh& m) { m.triangle_corners = {{0, 1, 2}, {0, 2, 9}}; }),
             "Mesh \"Quad\": triangle_corners[5] is 9, but there are 4 corners");
-  EXPECT_EQ(refusal(quad(),
-                    [](Mesh& m) {
-                      m.triangle_faces = {0, 1};
-                    }),
+  EXPECT_EQ(refusal(quad(), [](Mesh& m) { m.triangle_faces = {0, 1}; }),
             "Mesh \"Quad\": triangle_faces[1] is 1, but there are 1 faces");
 }
 
@@ -53,17 +44,11 @@ TEST(Validation, FindsAWrongIndexAnywhereInALargeMesh) {
 TEST(Validation, CountsMustAgree) {
   EXPECT_EQ(refusal(quad(), [](Mesh& m) { m.normal_domain = Domain::Point; }),
             "Mesh \"Quad\": normals has 0 entries instead of 4");
-  EXPECT_EQ(refusal(quad(),
-                    [](Mesh& m) {
-                      m.face_slots = {0, 0};
-                    }),
+  EXPECT_EQ(refusal(quad(), [](Mesh& m) { m.face_slots = {0, 0}; }),
             "Mesh \"Quad\": face_slots has 2 entries instead of 1");
   EXPECT_EQ(refusal(quad(), [](Mesh& m) { m.attributes[0].components = 3; }),
             "Mesh \"Quad\", attribute \"UV\": values has 8 entries instead of 12");
-  EXPECT_EQ(refusal(Image(),
-                    [](Image& i) {
-                      i.floats = {1, 2, 3, 4};
-                    }),
+  EXPECT_EQ(refusal(Image(), [](Image& i) { i.floats = {1, 2, 3, 4}; }),
             "Image: 4 values do not make 0 by 0 RGBA pixels");
   EXPECT_EQ(refusal(Object(), [](Object& o) { o.random_ids = {1}; }),
             "Object: random_ids must have one entry for each transform");
@@ -76,10 +61,7 @@ TEST(Validation, NamesTheFieldAndItsBound) {
             "Light: radius is -0.1, but must be at least 0");
   EXPECT_EQ(refusal(Settings(), [](Settings& s) { s.samples = 20'000'000; }),
             "Settings: samples is 20000000, but must be at most 16777216");
-  EXPECT_EQ(refusal(Settings(),
-                    [](Settings& s) {
-                      s.border = {UINT32_MAX, 0, 2, 2};
-                    }),
+  EXPECT_EQ(refusal(Settings(), [](Settings& s) { s.border = {UINT32_MAX, 0, 2, 2}; }),
             "Settings: the border reaches outside the frame");
   EXPECT_EQ(refusal(Camera(), [](Camera& c) { c.right = c.left; }),
             "Camera: its frame has no area");
