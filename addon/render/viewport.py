@@ -87,7 +87,7 @@ class ViewportRender:
                 sync = SceneSync(library(), runtime.reads_image_files)
                 sync.export(depsgraph, context.space_data)
             else:
-                sync.update(depsgraph, context.space_data, check_all=self._wants_check)
+                sync.update(depsgraph, context.space_data, recheck=self._wants_check)
             self._sync, self._wants_check, self._edit_time = sync, False, time.monotonic()
 
     def draw(self, context: bpy.types.Context, depsgraph: bpy.types.Depsgraph) -> None:
@@ -106,7 +106,7 @@ class ViewportRender:
             return None
         is_quiet = time.monotonic() - self._edit_time > QUIET_SECONDS
         try:
-            if self._sync and self._sync.owes_check and is_quiet and not self._wants_check:
+            if self._sync and self._sync.unchecked and is_quiet and not self._wants_check:
                 self._wants_check = True
                 self._engine.tag_update()
                 self._engine.tag_redraw()

@@ -41,7 +41,7 @@ class Target:
 
 
 def uid(data: bpy.types.ID) -> int:
-    """The one identity that survives evaluation, renaming and undo."""
+    """The one identity that survives evaluation, renaming and undo. Copies lack their own."""
     return data.original.session_uid
 
 

@@ -81,7 +81,7 @@ class ObjectSync:
         self, found: dict[Key, Placement], reshaped: Container[int], depsgraph: bpy.types.Depsgraph
     ) -> bool:
         """`reshaped` holds the uids of objects with new geometry. True if something fell unused."""
-        self._seen |= found.keys()
+        self._seen.update(found)
         meshes: dict[int, list[Key]] = defaultdict(list)
         let_go = False
         material_id = cache(lambda m: self._materials.require(m, depsgraph) if m else 0)

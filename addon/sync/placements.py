@@ -82,7 +82,7 @@ class PlacementReader:
 
     def visibility_state(self) -> object:
         """Changes when something is hidden or shown, which Blender reports like a selection."""
-        shown = [obj.session_uid for obj in self._depsgraph.objects if self._is_in_view(obj)]
+        shown = [uid(obj) for obj in self._depsgraph.objects if self._is_in_view(obj)]
         collections = [self._layer.layer_collection]
         for collection in collections:
             collections += collection.children

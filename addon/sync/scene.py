@@ -19,7 +19,7 @@ from .world import describe_world, world_of
 
 # Blender lists a material's users as changed along with it. So many are read again at once; the
 # check that more of them did not also change by themselves waits until the edits pause.
-MAX_RESTYLED = 200
+MAX_RESTYLED = 20
 
 
 def check_cycles_settings(scene: bpy.types.Scene) -> None:
@@ -48,7 +48,7 @@ def _may_instance(obj: bpy.types.Object) -> bool:
 class SceneSync:
     def __init__(self, library: kiln.Library, reads_image_files: Callable[[], bool]) -> None:
         self.target = Target(kiln.Scene(library))
-        self.owes_check = False  # Update with `check_all` once the user pauses.
+        self.unchecked: set[int] = set()  # Objects to `recheck` once the user pauses.
         self._images = ImageSync(self.target, reads_image_files)
         self._materials = MaterialSync(self.target, self._images)
         self._objects = ObjectSync(self.target, self._materials)
@@ -79,21 +79,23 @@ class SceneSync:
         self._drop_unused()
         self._visibility = space and reader.visibility_state()
         self._frame = depsgraph.scene_eval.frame_float
-        self.owes_check = False
+        self.unchecked.clear()
 
     def update(
-        self, depsgraph: bpy.types.Depsgraph, space: bpy.types.SpaceView3D, check_all: bool = False
+        self, depsgraph: bpy.types.Depsgraph, space: bpy.types.SpaceView3D, recheck: bool = False
     ) -> None:
         check_cycles_settings(depsgraph.scene_eval)
         changes = read_changes(depsgraph)
+        if recheck:
+            changes.restyled += [o for o in depsgraph.ids if uid(o) in self.unchecked]
+            self.unchecked.clear()
         is_new_frame = self._frame != depsgraph.scene_eval.frame_float
         wants_more = self._refresh_materials(changes, depsgraph, is_new_frame)
         reader = PlacementReader(depsgraph, space)
         # Switches of the viewport itself come with no list at all.
         may_hide = changes.scene or changes == Changes()
         if (
-            check_all
-            or wants_more
+            wants_more
             or is_new_frame
             or changes.collections
             or (may_hide and reader.visibility_state() != self._visibility)
@@ -127,7 +129,7 @@ class SceneSync:
         self._images.doubt(image_ids)
         unlisted = {*materials.showing(image_ids), *(materials.animated() if is_new_frame else ())}
         if unlisted := unlisted - owners.keys():
-            owners |= {uid(data): data for data in depsgraph.ids if data.session_uid in unlisted}
+            owners |= {uid(data): data for data in depsgraph.ids if uid(data) in unlisted}
         wants_more = False
         for material_id, owner in owners.items():
             # A light that has lost its nodes lets go of its material when it is read.
@@ -146,8 +148,10 @@ class SceneSync:
         """Reads only the listed objects. False when that cannot be enough."""
         objects, restyled = self._objects, changes.restyled
         by_material = any(isinstance(o, bpy.types.Material) for o in changes.node_owners.values())
+        by_material &= not changes.scene  # Which comes with each change of a slot.
         if by_material and len(restyled) > MAX_RESTYLED:
-            restyled, self.owes_check = [], True
+            self.unchecked.update([uid(obj) for obj in restyled])
+            restyled = []
         styled = {uid(obj): obj for obj in restyled}
         found = {}
         for key, obj in (styled | changes.moved | changes.reshaped).items():
@@ -161,7 +165,8 @@ class SceneSync:
                 return False
             if key in changes.moved and (is_instanced or not objects.move(key, obj)):
                 return False
-            self.owes_check |= key in styled
+            if key in styled:
+                self.unchecked.add(key)
         if objects.update(found, changes.reshaped, depsgraph):
             self._drop_unused()
         return True

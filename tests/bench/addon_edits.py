@@ -24,26 +24,38 @@ from live import LiveSync  # noqa: E402
 
 import render_picture  # noqa: E402
 from features import geometry_nodes  # noqa: E402
-from stage import link  # noqa: E402
 
-REPEATS = 21
+REPEATS = 9
+
+
+def crowd(first, mesh_of):
+    """Joins the scene only when full: Blender does work for each object linked into a scene."""
+    collection = bpy.data.collections.new("Crowd")
+    for i in range(1, 10_000):
+        obj = bpy.data.objects.new(f"Tile {i:05}", mesh_of(i))
+        obj.location = (i % 100 * 3, i // 100 * 3, 0)
+        collection.objects.link(obj)
+    bpy.context.scene.collection.children.link(collection)
+    return first, None
 
 
 def objects_scene():
-    """10,000 objects with a mesh each. A hundred share each material."""
+    """A mesh for each object, and a material for each hundred."""
     looks = [inside.glow((i / 100, 0.5, 0.5)) for i in range(100)]
-    objects = [
-        inside.tile(looks[i % 100], i % 100 * 3, i // 100 * 3, f"Tile {i}") for i in range(10_000)
-    ]
-    return objects[0], None
+
+    def own_mesh(i):
+        mesh = bpy.data.meshes.new(f"Tile {i:05}")
+        mesh.from_pydata([(0, 0, 0), (1, 0, 0), (0, 1, 0)], [], [(0, 1, 2)])
+        mesh.materials.append(looks[i % 100])
+        return mesh
+
+    return crowd(inside.tile(looks[0]), own_mesh)
 
 
 def one_material_scene():
     """The worst case for a slider: Blender lists all 10,000 users with it."""
     first = inside.tile(inside.RED)
-    for i in range(1, 10_000):
-        link(first.data, name=f"Tile {i}", location=(i % 100 * 3, i // 100 * 3, 0))
-    return first, None
+    return crowd(first, lambda _: first.data)
 
 
 def instances_scene():

@@ -85,6 +85,24 @@ def folder():
     return Path(tempfile.mkdtemp(dir=bpy.app.tempdir))
 
 
+def write_png(path, colour):
+    image = filled(colour)
+    stage.assign(image, filepath_raw=str(path), file_format="PNG").save()
+    bpy.data.images.remove(image)
+    return str(path)
+
+
+def sequence(*colours):
+    """A material that glows with an image file for each frame."""
+    place = folder()
+    paths = [write_png(place / f"frame{i + 1}.png", colour) for i, colour in enumerate(colours)]
+    image = stage.assign(bpy.data.images.load(paths[0]), source="SEQUENCE")
+    look = glow_from("TexImage", image=image)
+    user = look.node_tree.nodes["Image Texture"].image_user
+    stage.assign(user, frame_duration=len(colours), use_auto_refresh=True)
+    return look
+
+
 def load_pixels(path):
     """Bottom row first."""
     image = bpy.data.images.load(str(path))

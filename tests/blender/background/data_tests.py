@@ -18,19 +18,14 @@ from inside import (
     glow_from,
     render,
     replaced,
+    sequence,
     tile,
+    write_png,
 )
 
 from stage import assign, finish, link, material, node
 
 runtime, outcome = addon("runtime"), addon("render.outcome")
-
-
-def write_png(path, colour):
-    image = filled(colour)
-    assign(image, filepath_raw=str(path), file_format="PNG").save()
-    bpy.data.images.remove(image)
-    return str(path)
 
 
 def both_ways():
@@ -100,13 +95,7 @@ def test_unchanged_images_are_not_handed_over_again(scene):
 def test_sequence_follows_the_frame(scene):
     if not runtime.reads_image_files():
         raise Skip("the image module does not load")
-    place = folder()
-    paths = [
-        write_png(place / f"frame{i + 1}.png", colour) for i, colour in enumerate((RED, GREEN))
-    ]
-    look = glow_from("TexImage", image=assign(bpy.data.images.load(paths[0]), source="SEQUENCE"))
-    look.node_tree.nodes["Image Texture"].image_user.frame_duration = 2
-    tile(look)
+    tile(sequence(RED, GREEN))
     for frame, colour in ((2, GREEN), (1, RED)):
         scene.frame_set(frame)
         assert_colour(render(), colour)

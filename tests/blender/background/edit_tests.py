@@ -5,7 +5,7 @@ import functools
 import bmesh
 import bpy
 import numpy as np
-from inside import BLUE, GREEN, RED, addon, fill, filled, glow, glow_from, tile
+from inside import BLUE, GREEN, RED, Skip, addon, fill, filled, glow, glow_from, sequence, tile
 from live import LiveSync
 
 from features import geometry_nodes
@@ -94,13 +94,17 @@ def test_edits_that_change_nothing(scene):
 
 
 def test_hiding(scene):
-    obj, _ = tile(RED), tile(GREEN, 2)
+    obj, other = tile(RED), tile(GREEN, 2)
     live = Checked()
     for hide in (obj.hide_set, functools.partial(setattr, obj, "hide_viewport")):
         hide(True)
         live.expect("remove_object", "remove_mesh", "remove_material")
         hide(False)
         live.expect("set_object", "set_mesh", "set_material")
+    for hidden in (True, False):  # The second time, as many objects show as before.
+        obj.hide_set(hidden)
+        other.hide_set(not hidden)
+        live.expect(...)
     scene.view_layers[0].material_override = glow(BLUE)
     live.expect(...)
 
@@ -159,14 +163,14 @@ def test_material_follows_its_group_and_its_object(scene):
 
 def test_slider_with_many_users_puts_off_their_check(scene):
     first = tile(RED)
-    others = [link(first.data, location=(10 + 3 * i, 0, 0)) for i in range(250)]
+    others = [link(first.data, location=(10 + 3 * i, 0, 0)) for i in range(50)]
     live = Checked()
     colour_of(first.active_material).default_value = (*GREEN, 1)
     others[0].color = (*BLUE, 1)
     assert live.flush() == ["set_material"]
-    assert live.sync.owes_check
-    live.sync.update(bpy.context.evaluated_depsgraph_get(), live.space, check_all=True)
-    assert not live.sync.owes_check
+    assert live.sync.unchecked
+    live.sync.update(bpy.context.evaluated_depsgraph_get(), live.space, recheck=True)
+    assert not live.sync.unchecked
     assert live.flush() == ["set_object"]
 
 
@@ -225,6 +229,15 @@ def test_instances(scene):
     live.expect("set_object")
     obj.scale = (1, 1, 1)
     live.expect("set_object")
+
+
+def test_image_sequence(scene):
+    if not addon("runtime").reads_image_files():
+        raise Skip("the image module does not load")
+    tile(sequence(RED, GREEN))
+    live = Checked()
+    scene.frame_set(2)
+    live.expect("set_material", "set_image", "remove_image")
 
 
 def test_frames_and_painting(scene):

@@ -27,7 +27,7 @@ from inside import (
 from mathutils import Euler
 from screen import View, f12, f12_under_way, send, start_window, until, viewports, window
 
-from stage import aim, assign, ball, lamp, matte, node, sky, studio
+from stage import aim, assign, ball, lamp, link, matte, node, sky, studio
 
 assert start_window  # Each test begins with it.
 WHITE = (1, 1, 1)
@@ -157,6 +157,17 @@ def test_selecting_and_dragging_a_node_restart_nothing(scene):
     scene.cycles.preview_samples = 3
     yield from view.settled()
     assert (viewport.restarts, viewport.state.picture.samples) == (restarts + 1, 3)
+
+
+def test_edit_that_hides_behind_a_slider_shows(scene):
+    first = tile(RED, -2)
+    others = [link(first.data, location=(2 + 3 * i, 0, 0)) for i in range(50)]
+    view = View().start()
+    yield from view.shows(RED, 2)
+    first.active_material.node_tree.nodes["Emission"].inputs[0].default_value = (*BLUE, 1)
+    others[0].visible_camera = False
+    yield from view.shows(BLUE, -2)
+    yield from view.shows(BLACK, 2)
 
 
 def test_texture_painting_shows(scene):
