@@ -1,1 +1,1 @@
-kiln_library(engine_light . DEPENDS engine_geometry)
+kiln_library(engine_light . DEPENDS engine_geometry kernel_geometry)

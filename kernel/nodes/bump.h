@@ -107,9 +107,10 @@ KERNEL_FN VectorOut normal_map(const NormalMapIn& in, const ShadingPoint& point)
         read_attribute(scene, in.tangents.id, point.triangle, point.instance, point.u, point.v);
     if (tangent.components == 0) return {in.normal};
     const TriangleNormals normals = load(&scene.normals[point.triangle]);
-    const float3 z = normals.smooth != 0
-                         ? smooth_normal(normals, point.u, point.v)
-                         : normal_to_object(scene, point.instance, point.true_normal * side);
+    float3 z = normals.smooth != 0
+                   ? smooth_normal(normals, point.u, point.v)
+                   : normal_to_object(scene, point.instance, point.true_normal * side);
+    if (scene.integrator.blender_version >= 501) z = normalize_or(z, {});
     const Frame frame = {xyz(tangent.value), cross(z, xyz(tangent.value)) * tangent.value.w, z};
     const float3 local = frame.to_world({stored.x * in.strength, stored.y * in.strength,
                                          mix(1.0f, stored.z, saturate(in.strength))});

@@ -42,7 +42,7 @@ KERNEL_OUTLINED GaborOut gabor_noise(GaborIn in) {
   for (uint32_t index = 0; index < (N == 2 ? 9 : 27) * kGaborImpulses; ++index) {
     const uint32_t neighbor = index / kGaborImpulses;
     const float3 offset = {float(neighbor % 3) - 1, float(neighbor / 3 % 3) - 1,
-                           N == 3 ? float(neighbor / 9) - 1 : 0.0f};
+                           N == 3 ? float(neighbor / 9 % 3) - 1 : 0.0f};
     const float3 cell = home + offset;
     const float property = 3 * float(index % kGaborImpulses);
     const float2 flat_center = gabor_random<2>(cell, property + 1);

@@ -86,7 +86,9 @@ def modes_of(kind: str) -> list[dict]:
         if name in bpy.types.ShaderNode.bl_rna.properties or kind == "TexIES":
             continue
         if prop.type == "ENUM":
-            choices[name] = sorted({item.identifier for item in prop.enum_items} - UNSUPPORTED_MODES)
+            choices[name] = sorted(
+                {item.identifier for item in prop.enum_items} - UNSUPPORTED_MODES
+            )
         elif prop.type == "BOOLEAN":
             choices[name] = [False, True]
     modes = [dict(zip(choices, row, strict=True)) for row in itertools.product(*choices.values())]
@@ -137,7 +139,7 @@ def vary_settings(made: bpy.types.Node, rng: random.Random) -> None:
             curve.points.new(rng.uniform(0.3, 0.8), rng.random())
         made.mapping.update()
     if hasattr(made, "sun_direction"):
-        direction = np.array(triple(-1, 1)[:2] + [rng.uniform(0.1, 1)])
+        direction = np.array([*triple(-1, 1)[:2], rng.uniform(0.1, 1)])
         made.sun_direction = direction / np.linalg.norm(direction)
     if hasattr(made, "ies"):
         made.ies = random_ies(rng)

@@ -14,7 +14,11 @@ CASES = Path(__file__).resolve().with_name("cases")
 MATCHING = [
     "core/",
     "nodes/groups_reroutes_and_muting",
+    "nodes/ies_lamp",
+    "nodes/image_",
     "nodes/link_on_hidden_socket",
+    "nodes/sky_",
+    "nodes/tangents_",
     "scene/geometry_node_instances",
     "scene/material_override",
     "scene/ray_visibility",

@@ -15,6 +15,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parent))
 import every_node  # noqa: E402
 import features  # noqa: E402, F401
 import pitfalls  # noqa: E402, F401
+import textures  # noqa: E402, F401
 from stage import CASES, reset  # noqa: E402
 
 folder, *prefixes = sys.argv[sys.argv.index("--") + 1 if "--" in sys.argv else 1 :]
