@@ -39,7 +39,6 @@ def library(addon, tmp_path_factory):
     folder = tmp_path_factory.mktemp("package")
     with zipfile.ZipFile(addon) as archive:
         archive.extractall(folder)
-    (folder / "bin/kiln").chmod(0o755)
     loaded = kiln.Library(folder / "lib/libkiln.so")
     if os.environ["KILN_DEVICE"] != "cpu" and (reason := loaded.devices().why_no_gpu):
         pytest.skip(reason)
