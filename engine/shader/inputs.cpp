@@ -104,7 +104,8 @@ Words curve_extension_of(NodeReader& node, const Words& inputs) {
   const auto is_outside = [&](Word word) {
     return word.value() < node.number("mapping.min") || word.value() > node.number("mapping.max");
   };
-  if (extrapolate && node.blender_version() >= 500 && std::ranges::all_of(inputs, &Word::is_constant) &&
+  if (extrapolate && node.blender_version() >= 500 &&
+      std::ranges::all_of(inputs, &Word::is_constant) &&
       std::ranges::any_of(slice(inputs, 0, 3), is_outside)) {
     node.report("Blender may clip a constant input that lies outside the curve; Kiln extrapolates");
   }

@@ -81,7 +81,8 @@ struct HueSaturationIn {
 KERNEL_FN ColorOut hue_saturation(const HueSaturationIn& in) {
   const float3 hsv = rgb_to_hsv(in.color);
   const float hue = hsv.x + in.hue + 0.5f;
-  const float3 changed = hsv_to_rgb({hue - (in.keeps_sign.on != 0 ? truncf(hue) : floorf(hue)), saturate(hsv.y * in.saturation), hsv.z * in.value});
+  const float3 changed = hsv_to_rgb({hue - (in.keeps_sign.on != 0 ? truncf(hue) : floorf(hue)),
+                                     saturate(hsv.y * in.saturation), hsv.z * in.value});
   return {non_negative(mix(in.color, changed, in.factor))};
 }
 

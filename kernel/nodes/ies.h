@@ -51,7 +51,8 @@ KERNEL_FN ValueOut ies_texture(const IesIn& in, const ShadingPoint& point) {
   const ProfileSpan row = find_span(tilts, rows, safe_acos(-direction.z));
   if (column.first < 0 || row.first < 0) return {0};
 
-  // Past an end, Cycles mirrors the samples around straight down and repeats a nearby one elsewhere.
+  // Past an end, Cycles mirrors the samples around straight down and repeats a nearby one
+  // elsewhere.
   const bool from_nadir = load(tilts) < 1e-7f;
   float total = 0;
   KERNEL_NO_UNROLL

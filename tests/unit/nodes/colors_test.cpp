@@ -102,7 +102,8 @@ TEST(Curves, ExtrapolateTheirEndSegments) {
   };
   const std::string vector = "'Vector': [-2, 0.5, 2]";
   EXPECT_THAT((Node{"VectorCurve", curves("true"), vector, 405}["Vector"]), is_near({-1, 3, 5}));
-  EXPECT_THAT((Node{"VectorCurve", curves("true"), vector, 500}.reports("Vector")), testing::HasSubstr("clip"));
+  EXPECT_THAT((Node{"VectorCurve", curves("true"), vector, 500}.reports("Vector")),
+              testing::HasSubstr("clip"));
   EXPECT_THAT((Node{"VectorCurve", curves("false"), vector}["Vector"]), is_near({0, 3, 4}));
   EXPECT_THAT((Node{"FloatCurve", curves("true"), "'Value': 0, 'Factor': 0.5"}["Value"]),
               is_near(0.5f));
