@@ -50,8 +50,14 @@ class Device {
   virtual DeviceShape shape() const = 0;
   virtual uint64_t free_bytes() const = 0;
   // Does nothing for those already loaded. `status` hears of compiles.
-  virtual void load_kernels(std::span<const kernel::Stage> stages, const std::function<void(const std::string&)>& status,
+  virtual void load_kernels(std::span<const kernel::Stage> stages,
+                            const std::function<void(const std::string&)>& status,
                             const std::stop_token& stop) = 0;
+  // Source from shader::generate_source(), which a device may compile in the background and then
+  // use in place of the interpreter. Empty withdraws it. No kernel may be running.
+  virtual void offer_programs(const std::string& /*source*/) {}
+  // Throws if they did not compile.
+  virtual void wait_for_programs(const std::stop_token& /*stop*/) {}
   virtual std::unique_ptr<Stream> open_stream() = 0;
 
   // Both are complete when they return.
@@ -100,7 +106,8 @@ class Buffer {
   template <std::ranges::contiguous_range Elements>
   void write(size_t first, const Elements& elements) {
     using T = std::ranges::range_value_t<Elements>;
-    if (std::size(elements) > 0) device_.write(as<T>() + first, std::data(elements), std::size(elements) * sizeof(T));
+    if (std::size(elements) > 0)
+      device_.write(as<T>() + first, std::data(elements), std::size(elements) * sizeof(T));
   }
 
   template <typename T>

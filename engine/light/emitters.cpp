@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "engine/light/lamps.h"
-#include "engine/light/light_tree.h"
+
 
 namespace kiln::light {
 namespace {
@@ -27,7 +27,7 @@ class Gatherer {
     lights_.distant_count = lights_.emitters.size();
     add_lamps(false);
     add_meshes();
-    lights_.tree = build_light_tree(lights_.emitters, brightness_, lights_.distant_count);
+    
     return std::move(lights_);
   }
 
@@ -50,7 +50,7 @@ class Gatherer {
       emitter.shape.u.x = brightness * (emitter.shape.radius > 0 ? kernel::kTwoPi * emitter.shape.radius : 1.0f);
     }
     lights_.emitters.push_back(emitter);
-    brightness_.push_back(brightness);
+    lights_.brightness.push_back(brightness);
   }
 
   void add_lamps(bool suns) {
@@ -153,7 +153,7 @@ class Gatherer {
   const LightSources& sources_;
   geometry::InstanceTable& table_;
   Lights lights_;
-  std::vector<float> brightness_;
+  
 };
 
 }  // namespace

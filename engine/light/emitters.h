@@ -29,14 +29,14 @@ struct LightSources {
 // The arrays of a kernel::LightsView.
 struct Lights {
   std::vector<kernel::Emitter> emitters;
-  std::vector<kernel::LightNode> tree;
+  std::vector<float> brightness;  // Of each emitter: its mean radiance, or an estimate.
   std::vector<uint32_t> triangle_emitters;
   uint32_t sun_count = 0;
   uint32_t distant_count = 0;
   uint32_t lamp_visibility = 0;
 };
 
-// Sets the instances' `first_emitter`.
+// Sets the instances' `first_emitter`. Leaves the tree to build_light_tree().
 Lights gather_lights(const LightSources& sources, geometry::InstanceTable& table);
 
 }  // namespace kiln::light

@@ -11,7 +11,10 @@ namespace kiln::light {
 namespace {
 
 constexpr int kBins = 12;
-constexpr size_t kTaskSize = 512;
+constexpr size_t kTaskSize = 128;
+// The smallest groups of a large tree take most of its time, and matter least.
+constexpr size_t kManyEmitters = 1000;
+constexpr size_t kDetailSize = 16;
 
 struct Entry {
   LightBounds bounds;
@@ -72,7 +75,8 @@ struct TreeBuilder {
       return entries[0].bounds;
     }
     const bool short_of_depth = depth + std::bit_width(entries.size() - 1) >= kernel::kMaxLightTreeDepth;
-    const size_t first = split(entries, short_of_depth);
+    const bool is_detail = emitters.size() > kManyEmitters && entries.size() <= kDetailSize;
+ const size_t first = split(entries, short_of_depth || is_detail);
     std::array<LightBounds, 2> sides;
     parallel_for_each(2, entries.size() > kTaskSize ? 1 : 2, [&](size_t side) {
       sides[side] = side == 0 ? build(entries.first(first), children, children + 2, depth + 1, trail)

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/base/error.h"
+#include "engine/render/shading_tier.h"
 #include "engine/render/view_settings.h"
 #include "engine/scene/validate.h"
 #include "engine/tables/tables.h"
@@ -103,12 +104,14 @@ void DeviceScene::update_materials() {
   const std::vector<kernel::Material> records = materials_.linked().materials;
   const std::vector<scene::Id> images = materials_.linked().images;
   const std::vector<shader::AttributeKey> ids = materials_.linked().attributes;
+  const std::vector<shader::Shape> topologies = materials_.linked().topologies;
   const auto attributes = std::exchange(attributes_read_, {});
   materials_.update(scene_.materials, scene_.settings.blender_version, view_);
   attributes_read_ = attributes_by_material(materials_);
 
   stale_ = before;
   stale_.materials = false;
+  stale_.programs |= topologies != materials_.linked().topologies;
   stale_.textures |= images != materials_.linked().images;
   stale_.attributes |= ids != materials_.linked().attributes || attributes != attributes_read_;
   stale_.lights |= !std::ranges::equal(records, materials_.linked().materials, emit_alike);
@@ -119,9 +122,14 @@ void DeviceScene::update_features() {
   view_.material_flags = 0;
   for (const kernel::Material& material : materials_.linked().materials) {
     view_.material_flags |= material.programs.flags;
+    features_.veiled_shadows |=
+        (material.programs.flags & (kernel::kSeeThrough | kernel::kCutout)) == kernel::kSeeThrough;
     features_.varying_emitters |= (material.programs.flags & kernel::kConstantEmission) == 0;
   }
-  features_.veiled_shadows = (view_.material_flags & kernel::kSeeThrough) != 0;
+  features_.plain_surfaces = std::ranges::all_of(materials_.indices(), [&](const auto& entry) {
+    return materials_.compiled(entry.second).surface.is_plain;
+  });
+  features_.cutouts = (view_.material_flags & kernel::kCutout) != 0;
   const scene::World& world = scene_.world;
   view_.lights.world_material = world.material == scene::kNoId
                                     ? MaterialStore::kBlack
@@ -182,6 +190,8 @@ void DeviceScene::update(const scene::Scene& scene, bool interactive, const Text
       features_.stages(), [&](const std::string& text) { steps.say(Phase::Compiling, text); },
       steps.stop());
 
+  if (stale_.programs) choose_shading_tier(device_, materials_.linked(), steps.stop());
+  stale_.programs = false;
   if (stale_.filter)
     filter_.upload(filter_offsets(scene_.settings.filter, scene_.settings.filter_width));
   stale_.filter = false;

@@ -36,7 +36,8 @@ class DeviceScene {
   explicit DeviceScene(Device& device);
 
   // After an exception, the next call does what was left undone.
-  void update(const scene::Scene& scene, bool interactive, const TextureDecoder& decoder, Wavefront& wavefront, Steps& steps);
+  void update(const scene::Scene& scene, bool interactive, const TextureDecoder& decoder,
+              Wavefront& wavefront, Steps& steps);
 
   const kernel::SceneView& view() const { return view_; }
   const WaveFeatures& features() const { return features_; }
@@ -45,6 +46,7 @@ class DeviceScene {
  private:
   struct Stale {
     bool materials = true;
+    bool programs = true;
     bool textures = true;
     bool geometry = true;
     bool attributes = true;

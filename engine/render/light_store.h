@@ -26,12 +26,14 @@ class LightStore {
   void forget_world(kernel::SceneView& view);
   float world_radiance() const { return world_radiance_; }
 
-  void upload(const light::Lights& lights, kernel::SceneView& view);
+  // Builds the tree only if an emitter has changed.
+ void upload(light::Lights lights, kernel::SceneView& view);
 
  private:
   Device& device_;
   Buffer emitters_, tree_, triangle_emitters_, row_cdf_, column_cdf_;
   float world_radiance_ = 0;
+ light::Lights uploaded_;
 };
 
 }  // namespace kiln

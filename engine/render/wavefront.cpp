@@ -26,20 +26,28 @@ size_t lay_out(kernel::Queues& queues, std::byte* base, size_t capacity, bool em
   const auto take_each = [&](auto&... arrays) { (take(arrays, capacity), ...); };
   take(queues.counters, 1);
   for (kernel::PathQueue* paths : {&queues.paths, &queues.next_paths}) {
-    take_each(paths->start, paths->end, paths->source, paths->weight, paths->history, paths->footprint);
+    take_each(paths->start, paths->end, paths->source, paths->weight, paths->history,
+              paths->footprint);
   }
   kernel::ShadowQueue& shadows = queues.shadows;
   take_each(shadows.start, shadows.end, shadows.source, shadows.light, shadows.target);
-  take_each(queues.hits, queues.hit_instances, queues.sort_keys, queues.surfaces, queues.veiled_shadows);
+  take_each(queues.hits, queues.hit_instances, queues.sort_keys, queues.surfaces,
+            queues.veiled_shadows);
   take(queues.emitter_jobs, emitter_jobs ? capacity * kernel::kEmitterJobsPerPath : 0);
   return used;
 }
 
 }  // namespace
 
+Stage WaveFeatures::shade_surface() const { return plain_surfaces ? Stage::shade_surface_plain : Stage::shade_surface; }
+
+Stage WaveFeatures::trace_shadow() const {
+  return cutouts ? Stage::trace_shadow_cutout : Stage::trace_shadow;
+}
+
 std::vector<Stage> WaveFeatures::stages() const {
-  std::vector<Stage> stages = {Stage::begin_wave,    Stage::start_paths,   Stage::trace_closest, Stage::meet_lights,
-                               Stage::sort_surfaces, Stage::shade_surface, Stage::trace_shadow,  Stage::resolve_film};
+  std::vector<Stage> stages = {Stage::begin_wave,  Stage::start_paths,   Stage::trace_closest,
+                               Stage::meet_lights, Stage::sort_surfaces, shade_surface(), trace_shadow(),     Stage::resolve_film};
   if (veiled_shadows) stages.push_back(Stage::shade_shadow);
   if (varying_emitters) stages.insert(stages.end(), {Stage::shade_emitter, Stage::probe_world});
   return stages;
@@ -47,7 +55,8 @@ std::vector<Stage> WaveFeatures::stages() const {
 
 uint32_t paced_wave_size(uint32_t paths, double seconds, uint32_t capacity) {
   const double affordable = paths * kLongestWaveSeconds / std::max(seconds, 1e-9);
-  return uint32_t(std::clamp(affordable, double(std::min(kSmallestWave, capacity)), double(capacity)));
+  return uint32_t(
+      std::clamp(affordable, double(std::min(kSmallestWave, capacity)), double(capacity)));
 }
 
 void Wavefront::prepare(uint64_t work, const WaveFeatures& features, bool time_kernels) {
@@ -66,11 +75,15 @@ void Wavefront::prepare(uint64_t work, const WaveFeatures& features, bool time_k
     uint64_t room = device_.free_bytes();
     for (const Lane& lane : lanes_) room += lane.memory.bytes();
     // The other half is for the driver's stacks, the film and other programs.
-    while (capacity_ > 2 * kSmallestWave && bytes_for(capacity_) * active_lanes_ > room / 2) capacity_ /= 2;
+    while (capacity_ > 2 * kSmallestWave && bytes_for(capacity_) * active_lanes_ > room / 2)
+      capacity_ /= 2;
   }
   for (Lane& lane : lanes_ | std::views::take(active_lanes_)) {
-    lay_out(lane.queues, lane.memory.reserve<std::byte>(bytes_for(capacity_)), capacity_, features.varying_emitters);
-    lane.queues.target_paths = std::clamp(std::max(lane.queues.target_paths, shape.paths_per_stream / kFirstWaveShare), kSmallestWave, capacity_);
+    lay_out(lane.queues, lane.memory.reserve<std::byte>(bytes_for(capacity_)), capacity_,
+            features.varying_emitters);
+    lane.queues.target_paths =
+        std::clamp(std::max(lane.queues.target_paths, shape.paths_per_stream / kFirstWaveShare),
+                   kSmallestWave, capacity_);
   }
   for (Lane& lane : lanes_) {
     lane.seconds = {};
@@ -78,31 +91,37 @@ void Wavefront::prepare(uint64_t work, const WaveFeatures& features, bool time_k
   }
 }
 
-void Wavefront::launch_wave(Lane& lane, kernel::Launch& launch, uint32_t paths, bool starts_paths) const {
+void Wavefront::launch_wave(Lane& lane, kernel::Launch& launch, uint32_t paths,
+                            bool starts_paths) const {
   Stream& stream = *lane.stream;
   stream.launch(Stage::begin_wave, launch, 1);
   if (starts_paths) stream.launch(Stage::start_paths, launch, paths);
-  for (const Stage stage : {Stage::trace_closest, Stage::meet_lights, Stage::sort_surfaces, Stage::shade_surface, Stage::trace_shadow}) {
+  for (const Stage stage : {Stage::trace_closest, Stage::meet_lights, Stage::sort_surfaces,
+                            features_.shade_surface(), features_.trace_shadow()}) {
     stream.launch(stage, launch, paths);
   }
   if (features_.veiled_shadows) stream.launch(Stage::shade_shadow, launch, paths);
-  if (features_.varying_emitters) stream.launch(Stage::shade_emitter, launch, paths * kernel::kEmitterJobsPerPath);
+  if (features_.varying_emitters)
+    stream.launch(Stage::shade_emitter, launch, paths * kernel::kEmitterJobsPerPath);
   std::swap(launch.queues.paths, launch.queues.next_paths);
 }
 
-uint32_t Wavefront::drain(Lane& lane, kernel::Launch launch, std::atomic<uint32_t>& started, const std::stop_token& stop) const {
+uint32_t Wavefront::drain(Lane& lane, kernel::Launch launch, std::atomic<uint32_t>& started,
+                          const std::stop_token& stop) const {
   const unsigned waves = device_.shape().waves_per_wait;
   launch.queues = lane.queues;
   kernel::Counters counters = {};
   device_.clear(launch.queues.counters, sizeof counters);
   bool work_left = true;
   while (!stop.stop_requested() && (work_left || counters.next_paths > 0)) {
-    const uint32_t paths = std::max(counters.next_paths, work_left ? launch.queues.target_paths : 0);
+    const uint32_t paths =
+        std::max(counters.next_paths, work_left ? launch.queues.target_paths : 0);
     const Stopwatch watch;
     for (unsigned wave = 0; wave < waves; ++wave) launch_wave(lane, launch, paths, work_left);
     lane.stream->read(&counters, launch.queues.counters, sizeof counters);
     if (work_left) {
-      launch.queues.target_paths = lane.queues.target_paths = paced_wave_size(paths, watch.seconds() / waves, capacity_);
+      launch.queues.target_paths = lane.queues.target_paths =
+          paced_wave_size(paths, watch.seconds() / waves, capacity_);
       started = std::max(started.load(), counters.work_seen);
     }
     work_left = counters.work_seen < launch.batch.work_count;
@@ -110,7 +129,8 @@ uint32_t Wavefront::drain(Lane& lane, kernel::Launch launch, std::atomic<uint32_
   return counters.faults;
 }
 
-uint32_t Wavefront::run(kernel::Launch launch, const std::function<void(double)>& poll, const std::stop_token& stop) {
+uint32_t Wavefront::run(kernel::Launch launch, const std::function<void(double)>& poll,
+                        const std::stop_token& stop) {
   launch.batch.next_work = next_work_.reserve<uint32_t>(1);
   device_.clear(launch.batch.next_work, sizeof(uint32_t));
   std::atomic<uint32_t> started = 0;
@@ -120,10 +140,12 @@ uint32_t Wavefront::run(kernel::Launch launch, const std::function<void(double)>
   uint32_t faults = 0;
   try {
     for (Lane& lane : lanes_ | std::views::take(active_lanes_)) {
-      running.push_back(std::async(std::launch::async, [&] { return drain(lane, launch, started, halt.get_token()); }));
+      running.push_back(std::async(std::launch::async,
+                                   [&] { return drain(lane, launch, started, halt.get_token()); }));
     }
     for (std::future<uint32_t>& lane : running) {
-      while (lane.wait_for(std::chrono::milliseconds(100)) != std::future_status::ready) poll(double(started) / launch.batch.work_count);
+      while (lane.wait_for(std::chrono::milliseconds(100)) != std::future_status::ready)
+        poll(double(started) / launch.batch.work_count);
       faults |= lane.get();
     }
   } catch (...) {
@@ -157,7 +179,8 @@ void Wavefront::probe_world(kernel::Launch launch, uint32_t side, const std::sto
 StageSeconds Wavefront::stage_seconds() const {
   StageSeconds mean = {};
   for (const Lane& lane : lanes_) {
-    for (size_t stage = 0; stage < mean.size(); ++stage) mean[stage] += lane.seconds[stage] / double(active_lanes_);
+    for (size_t stage = 0; stage < mean.size(); ++stage)
+      mean[stage] += lane.seconds[stage] / double(active_lanes_);
   }
   return mean;
 }

@@ -10,9 +10,13 @@ namespace kiln {
 
 // The optional stages that a scene needs.
 struct WaveFeatures {
+  bool plain_surfaces = false;
+ bool cutouts = false;
   bool veiled_shadows = false;
   bool varying_emitters = false;
 
+  kernel::Stage shade_surface() const;
+  kernel::Stage trace_shadow() const;
   std::vector<kernel::Stage> stages() const;
 };
 
@@ -26,7 +30,8 @@ class Wavefront {
 
   // Traces every path of launch.batch, and returns the Faults that were raised. `poll` is called on
   // this thread now and then, with the share of the batch that has been started.
-  uint32_t run(kernel::Launch launch, const std::function<void(double)>& poll, const std::stop_token& stop);
+  uint32_t run(kernel::Launch launch, const std::function<void(double)>& poll,
+               const std::stop_token& stop);
 
   // Fills launch.film with the world's radiance, from `side` by `side` probes for each pixel.
   void probe_world(kernel::Launch launch, uint32_t side, const std::stop_token& stop);
@@ -40,11 +45,13 @@ class Wavefront {
     Buffer memory;
     kernel::Queues queues = {};
     StageSeconds seconds = {};
-    explicit Lane(Device& device) : stream(device.open_stream()), memory(device, "the path queues") {}
+    explicit Lane(Device& device)
+        : stream(device.open_stream()), memory(device, "the path queues") {}
   };
 
   void launch_wave(Lane& lane, kernel::Launch& launch, uint32_t paths, bool starts_paths) const;
-  uint32_t drain(Lane& lane, kernel::Launch launch, std::atomic<uint32_t>& started, const std::stop_token& stop) const;
+  uint32_t drain(Lane& lane, kernel::Launch launch, std::atomic<uint32_t>& started,
+                 const std::stop_token& stop) const;
 
   Device& device_;
   std::deque<Lane> lanes_;

@@ -4,7 +4,6 @@
 #include <functional>
 #include <optional>
 #include <queue>
-#include <string_view>
 
 #include "engine/base/error.h"
 #include "kernel/data/material.h"
@@ -69,7 +68,8 @@ class Assembler {
     for (const Branch& branch : branches) add_branch(branch);
     begin(kernel::kOpEnd);
     pad();
-    code.topology = std::hash<std::u32string>{}(shape_);
+    code.shape = code.words;
+    for (const size_t place : values_) code.shape[place] = kValueInCode;
   }
 
   Bytecode code;
@@ -82,7 +82,6 @@ class Assembler {
           "it needs more than " + std::to_string(kernel::kMaxInstructions) + " instructions");
     }
     code.words.push_back(opcode);
-    shape_.push_back(opcode);
   }
 
   void pad() { code.words.resize((code.words.size() + 3) / 4 * 4); }
@@ -108,6 +107,7 @@ class Assembler {
   void add_operand(const Word& word) {
     if (word.kind == Word::Kind::Output) return code.words.push_back(kernel::kSlotTag + read(word));
     if (!word.is_constant()) code.references.push_back({code.words.size(), word});
+    if (word.kind != Word::Kind::Choice) values_.push_back(code.words.size());
     const bool looks_like_slot = word.bits - kernel::kSlotTag < kernel::kShaderStackSize;
     code.words.push_back(looks_like_slot ? 0 : word.bits);
   }
@@ -123,6 +123,7 @@ class Assembler {
     for (const uint32_t index : branch.instructions) {
       const Instruction& instruction = instructions_[index];
       begin(static_cast<uint32_t>(instruction.opcode));
+ code.is_plain &= operation(instruction.opcode).is_plain;
       for (const Word& input : instruction.inputs) add_operand(input);
       for (uint32_t i = 0; i < operation(instruction.opcode).output_words; ++i) {
         code.words.push_back(write({Word::Kind::Output, i, index}));
@@ -136,7 +137,7 @@ class Assembler {
   std::map<Word, uint32_t> reads_left_;
   std::map<Word, uint32_t> slots_;
   std::priority_queue<uint32_t, std::vector<uint32_t>, std::greater<>> free_slots_;
-  std::u32string shape_;
+  std::vector<size_t> values_;
   uint32_t count_ = 0;
 };
 

@@ -7,6 +7,11 @@
 
 namespace kiln::shader {
 
+// Bytecode with kValueInCode in place of each value and resource: its operations, links and
+// choices.
+using Shape = std::vector<uint32_t>;
+constexpr uint32_t kValueInCode = 0x7FA4FFFF;
+
 struct Bytecode {
   struct Reference {
     size_t place;
@@ -14,7 +19,8 @@ struct Bytecode {
   };
   std::vector<uint32_t> words;  // Whole kernel::CodeBlocks.
   std::vector<Reference> references;
-  uint64_t topology = 0;  // A hash that leaves out values and resources.
+  Shape shape;
+ bool is_plain = true;  // See kernel::is_plain().
 };
 
 // The instructions with any of these effects, and all that they read. Throws Error past the

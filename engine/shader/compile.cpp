@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/base/error.h"
+#include "engine/shader/cutout.h"
 #include "engine/shader/lowering.h"
 #include "kernel/closure/closures.h"
 
@@ -38,10 +39,9 @@ uint32_t sampled_sides(scene::EmissionSampling sampling, kernel::float3 estimate
   }
 }
 
-kernel::Material describe(const scene::Material& material,
-                          const std::vector<Instruction>& instructions) {
-  const Summary emission = summarize(instructions, kEmits);
-  const Summary shadow = summarize(instructions, kTransmits);
+kernel::Material describe(const scene::Material& material, const Ir& ir) {
+  const Summary emission = summarize(ir.instructions(), kEmits);
+  const Summary shadow = summarize(ir.instructions(), kTransmits);
   const kernel::float3 radiance =
       is_finite(emission.closures.emission) ? emission.closures.emission : kernel::float3{};
   const kernel::float3 transparency = saturate(shadow.closures.transparency);
@@ -54,7 +54,13 @@ kernel::Material describe(const scene::Material& material,
   }
   if (shadow.constant) flags |= kernel::kConstantTransparency;
   if (material.bump_map_correction) flags |= kernel::kBumpCorrection;
-  return {{0, 0, 0, flags}, {radiance, static_cast<float>(material.pass_index)}, {transparency, 0}};
+  const std::optional<Cutout> cutout = find_cutout(ir);
+  if (cutout) flags |= kernel::kCutout;
+  const Cutout parts = cutout.value_or(Cutout{});
+  return {{0, 0, 0, flags},
+          {radiance, static_cast<float>(material.pass_index)},
+          {transparency, 0},
+          {parts.image, parts.attribute, parts.wrap}};
 }
 
 }  // namespace
@@ -67,7 +73,7 @@ CompiledMaterial compile(const scene::Material& material, uint32_t blender_versi
   return {assemble(instructions, kScatters | kTransmits | kEmits),
           assemble(instructions, kTransmits),
           assemble(instructions, kEmits),
-          describe(material, instructions),
+          describe(material, lowering.ir),
           lowering.ir.resources(),
           lowering.unsupported};
 } catch (const Error& error) {

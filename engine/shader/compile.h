@@ -11,7 +11,8 @@ namespace kiln::shader {
 
 struct CompiledMaterial {
   Bytecode surface, shadow, emission;
-  // Without its programs' places and its sort key. Varying emission is an estimate.
+  // Until it is linked, it has no programs or sort key, and its cut-out indexes `resources`.
+  // Varying emission is an estimate.
   kernel::Material record;
   Resources resources;
   std::vector<Unsupported> unsupported;

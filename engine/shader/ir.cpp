@@ -10,9 +10,9 @@ namespace kiln::shader {
 namespace {
 
 template <auto kFunction>
-constexpr Operation describe(const char* name) {
+constexpr Operation describe(const char* name, kernel::Opcode opcode) {
   using Shape = kernel::Signature<decltype(kFunction)>;
-  Operation described = {name, Shape::kInWords, Shape::kOutWords, nullptr};
+  Operation described = {name, Shape::kInWords, Shape::kOutWords, is_plain(opcode), nullptr};
   if constexpr (kernel::kIsPure<kFunction> || kernel::kIsPureEffect<kFunction>) {
     described.run = [](const uint32_t* inputs, uint32_t* outputs,
                        [[maybe_unused]] kernel::Closures& closures) {
@@ -31,7 +31,7 @@ constexpr Operation describe(const char* name) {
 }
 
 constexpr Operation kOperations[] = {
-#define OPERATION(function) describe<&kernel::function>(#function),
+#define OPERATION(function) describe<&kernel::function>(#function, kernel::Opcode::function),
 #include "kernel/nodes/operations.def"
 };
 
@@ -44,7 +44,7 @@ Word intern(Word::Kind kind, std::vector<T>& list, const T& item) {
 
 }  // namespace
 
-Word Word::of(float value) { return of_bits(std::bit_cast<uint32_t>(value)); }
+Word Word::of(float value) { return {Kind::Constant, std::bit_cast<uint32_t>(value), 0}; }
 float Word::value() const { return std::bit_cast<float>(bits); }
 
 Words constant_words(std::span<const float> values) {
@@ -86,7 +86,8 @@ Words Ir::call(kernel::Opcode opcode, Words inputs, uint32_t effects, Word guard
   Words outputs;
   if (instruction.is_constant()) {
     kernel::Closures ignored;
-    for (const uint32_t bits : instruction.run(ignored)) outputs.push_back(Word::of_bits(bits));
+    for (const uint32_t bits : instruction.run(ignored))
+      outputs.push_back({Word::Kind::Constant, bits, 0});
     if (effects != 0) instructions_.push_back(instruction);
     return outputs;
   }

@@ -21,15 +21,16 @@ struct Closures;
 namespace kiln::shader {
 
 struct Word {
-  // The last three index the material's Resources, and get their value when the scene is linked.
-  enum class Kind : uint8_t { Constant, Output, Image, Attribute, Table };
+  // A choice is a constant menu, switch or count, which generated code builds in. The last three
+  // index the material's Resources, and get their value when the scene is linked.
+  enum class Kind : uint8_t { Constant, Choice, Output, Image, Attribute, Table };
   Kind kind = Kind::Constant;
   uint32_t bits = 0;  // For an output, its place among the instruction's outputs.
   uint32_t instruction = 0;
 
   static Word of(float value);
-  static Word of_bits(uint32_t bits) { return {Kind::Constant, bits, 0}; }
-  bool is_constant() const { return kind == Kind::Constant; }
+  static Word of_bits(uint32_t bits) { return {Kind::Choice, bits, 0}; }
+  bool is_constant() const { return kind <= Kind::Choice; }
   bool equals(float expected) const { return is_constant() && value() == expected; }
   float value() const;
   auto operator<=>(const Word&) const = default;
@@ -47,6 +48,7 @@ struct Operation {
   const char* name;
   uint32_t input_words;
   uint32_t output_words;
+ bool is_plain;
   // Runs it on the host. Null when it reads the shading point.
   void (*run)(const uint32_t* inputs, uint32_t* outputs, kernel::Closures& closures);
 };

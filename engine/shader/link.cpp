@@ -25,10 +25,10 @@ class Numbering {
 
 LinkedMaterials link(std::span<const CompiledMaterial* const> materials) {
   LinkedMaterials linked;
-  std::vector<uint64_t> topologies;
+
   Numbering image_index(linked.images);
   Numbering attribute_id(linked.attributes);
-  Numbering topology_index(topologies);
+  Numbering topology_index(linked.topologies);
   for (const AttributeKind kind :
        {AttributeKind::Uv, AttributeKind::Generated, AttributeKind::Color}) {
     attribute_id({kind, ""});
@@ -57,7 +57,11 @@ LinkedMaterials link(std::span<const CompiledMaterial* const> materials) {
     record.programs.surface = append(material->surface);
     record.programs.shadow = append(material->shadow);
     record.programs.emission = append(material->emission);
-    record.transparency.sort_key = topology_index(material->surface.topology) % kernel::kSortKeys;
+    record.transparency.sort_key = topology_index(material->surface.shape) % kernel::kSortKeys;
+    if ((record.programs.flags & kernel::kCutout) != 0) {
+      record.cutout.image = image_index(resources.images[record.cutout.image]);
+      record.cutout.attribute = attribute_id(resources.attributes[record.cutout.attribute]);
+    }
     linked.materials.push_back(record);
   }
   return linked;

@@ -12,7 +12,8 @@ struct LinkedMaterials {
   std::vector<kernel::Material> materials;
   std::vector<uint32_t> code;
   std::vector<float> tables;
-  std::vector<scene::Id> images;         // By index in SceneView::images.
+  std::vector<Shape> topologies;  // Of the surface programs, by sort key while those suffice.
+  std::vector<scene::Id> images;  // By index in SceneView::images.
   std::vector<AttributeKey> attributes;  // By id, starting with kernel::StandardAttribute.
 };
 

@@ -13,6 +13,7 @@ enum MaterialFlag : uint32_t {
   kConstantTransparency = 32,  // Material::transparency is exact.
   kBumpCorrection = 64,
   kTransparent = 128,  // It may let paths pass.
+  kCutout = 256,       // Material::cutout says how opaque it is.
 };
 
 struct alignas(16) Material {
@@ -31,6 +32,11 @@ struct alignas(16) Material {
     float3 color;
     uint32_t sort_key;  // Equal for materials that run the same instructions.
   } transparency;
+  struct alignas(16) Cutout {
+    uint32_t image;  // Its alpha is the opacity.
+    uint32_t attribute;
+    uint32_t wrap;
+  } cutout;
 };
 
 constexpr uint32_t kSortKeys = 256;

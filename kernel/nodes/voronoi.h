@@ -14,6 +14,7 @@ struct VoronoiIn {
   VoronoiMetric metric;
   Switch normalize;
   Switch pcg;
+  Switch with_color;
 };
 
 struct VoronoiOut {
@@ -48,8 +49,8 @@ struct VoronoiSample {
 
 // A polynomial smooth minimum over 5^N cells. The result depends on their order.
 template <int N>
-KERNEL_FN VoronoiSample<N> smooth_nearest(const Cells<N>& cells, const Metric& metric,
-                                          float width) {
+KERNEL_FN VoronoiSample<N> smooth_nearest(const Cells<N>& cells, const Metric& metric, float width,
+                                          bool with_color) {
   VoronoiSample<N> blend = {1e30f, {}, {}};
   float reach = kLargest;
   cells.template search<2>(reach, [&](const Coordinates<N>& offset) {
@@ -60,7 +61,7 @@ KERNEL_FN VoronoiSample<N> smooth_nearest(const Cells<N>& cells, const Metric& m
     const float dent = width * share * (1 - share);
     const float lesser_dent = dent / (1 + 3 * width);
     blend.distance = blend.distance * (1 - share) + distance * share - dent;
-    blend.color = mix(blend.color, cells.color(offset), share) - splat(lesser_dent);
+    if (with_color) blend.color = mix(blend.color, cells.color(offset), share) - splat(lesser_dent);
     blend.point = per_axis<N>(
         [&](int axis) { return mix(blend.point.at[axis], point.at[axis], share) - lesser_dent; });
     reach = (blend.distance + width) * metric.stretch();
@@ -79,10 +80,12 @@ KERNEL_OUTLINED VoronoiOut fractal_cells(Coordinates<N> p, VoronoiIn in) {
       p, in, [&](const Cells<N>& cells, float frequency, float amplitude, float share) {
         VoronoiSample<N> octave;
         if constexpr (kSmooth) {
-          octave = smooth_nearest(cells, metric, clamp(in.smoothness / 2, 1e-8f, 0.5f));
+          octave = smooth_nearest(cells, metric, clamp(in.smoothness / 2, 1e-8f, 0.5f),
+                                  in.with_color.on != 0);
         } else {
           const Neighbor<N> found = nearest_point(cells, metric, second);
-          octave = {found.distance, cells.color(found.offset), found.point};
+          octave = {found.distance, in.with_color.on != 0 ? cells.color(found.offset) : float3{},
+                    found.point};
         }
         const float weight = amplitude * share;
         total_weight += weight;

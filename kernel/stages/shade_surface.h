@@ -3,9 +3,14 @@
 #include "kernel/shading/interpreter.h"
 #include "kernel/stages/scatter.h"
 
+#ifdef KILN_GENERATED_PROGRAMS
+#include "generated_programs.h"
+#endif
+
 namespace kiln::kernel::stages {
 
-struct shade_surface {
+template <bool kPlainOnly>
+struct SurfaceShading {
   static KERNEL_FN uint32_t count(const Launch& launch) { return launch.queues.counters->surfaces; }
 
   static KERNEL_FN void run(const Launch& launch, uint32_t rank) {
@@ -31,10 +36,20 @@ struct shade_surface {
     if (scene.integrator.inverse_filter_glossy > 0 && sharpness < 1)
       closures.min_alpha = sqrtf(1 - sharpness) / 2;
 
-    run_program(load(&scene.materials[surface.point.material].programs.surface), surface.point,
-                closures, queues.counters);
+    const Material& material = scene.materials[surface.point.material];
+#ifdef KILN_GENERATED_PROGRAMS
+    run_generated(load(&material.transparency.sort_key),
+                  scene.code + load(&material.programs.surface), surface.point, closures);
+#else
+    run_program<kPlainOnly>(load(&material.programs.surface), surface.point, closures, queues.counters);
+#endif
+#ifdef KILN_BARRIER
+ __syncthreads();
+#endif
     Scattering(launch, item, surface, closures).run();
   }
 };
+
+using shade_surface = SurfaceShading<false>;
 
 }  // namespace kiln::kernel::stages

@@ -25,9 +25,11 @@ struct trace_shadow {
       return !see_through;
     }
 
-    KERNEL_FN void close() const {
+    KERNEL_FN void close() const { finish(1); }
+
+    KERNEL_FN void finish(float transmittance) const {
       const Queues& queues = launch.queues;
-      if (state == kClear) deliver(splat(1));
+      if (state == kClear) deliver(splat(transmittance));
       if (state == kVeiled) queues.veiled_shadows[append(&queues.counters->veiled_shadows)] = item;
     }
   };

@@ -127,13 +127,6 @@ KERNEL_FN void trace_ray(const BvhView& bvh, Query& query, Counters* counters) {
   }
 }
 
-#ifndef KILN_REFILL
-#define KILN_REFILL 8
-#endif
-#ifndef KILN_TRI_VOTE
-#define KILN_TRI_VOTE 4
-#endif
-
 // Traces a whole queue with warps that take new rays as theirs finish (Aila and Laine,
 // "Understanding the Efficiency of Ray Traversal on GPUs", 2009). The Query also has open(item)
 // and close().
@@ -142,8 +135,8 @@ KERNEL_FN void trace_queue(const BvhView& bvh, Query query, uint32_t count, uint
                            Counters* counters) {
   // Refilling and testing triangles cost a warp as much for one lane as for all, so both wait
   // until enough lanes want them.
-  constexpr uint32_t kIdleLanesToRefill = kWarpSize > 1 ? KILN_REFILL : 1;
-  constexpr uint32_t kNodeLanesPerTriangleLane = KILN_TRI_VOTE;
+  constexpr uint32_t kIdleLanesToRefill = kWarpSize > 1 ? 8 : 1;
+  constexpr uint32_t kNodeLanesPerTriangleLane = 2;
 
   TraversalStack stack;
   Traversal traversal;

@@ -14,7 +14,9 @@
 #include "kernel/stages/sort_surfaces.h"
 #include "kernel/stages/start_paths.h"
 #include "kernel/stages/trace_closest.h"
+#include "kernel/stages/shade_surface_plain.h"
 #include "kernel/stages/trace_shadow.h"
+#include "kernel/stages/trace_shadow_cutout.h"
 
 namespace kiln {
 namespace {
@@ -37,6 +39,8 @@ constexpr void (*kRunners[])(const kernel::Launch&) = {
 
 }  // namespace
 
-void KILN_RUNNER(unsigned stage, const void* launch) { kRunners[stage](*static_cast<const kernel::Launch*>(launch)); }
+void KILN_RUNNER(unsigned stage, const void* launch) {
+  kRunners[stage](*static_cast<const kernel::Launch*>(launch));
+}
 
 }  // namespace kiln

@@ -1,10 +1,12 @@
 #include "engine/device/cuda/cuda_device.h"
 
 #include <algorithm>
-#include <cstdlib>
+#include <future>
 #include <vector>
 
+#include "engine/base/error.h"
 #include "engine/base/stopwatch.h"
+#include "engine/compiler/generated.h"
 #include "engine/compiler/kernel_store.h"
 #include "engine/device/cuda/driver.h"
 
@@ -16,11 +18,15 @@ using cuda::driver;
 using cuda::Handle;
 using kernel::Stage;
 
-uint32_t knob(const char* name, uint32_t fallback) { const char* text = std::getenv(name); return text ? std::atoi(text) : fallback; }
+// A second stream fills the GPU while the last warps of the first one's kernel finish.
+constexpr unsigned kStreams = 2;
+constexpr uint32_t kPathsPerMultiprocessor = 16384;
+constexpr unsigned kWavesPerWait = 4;
 
 // Threads of these stages loop over their queue, so the grid need only fill the GPU.
 bool is_persistent(Stage stage) {
-  return stage == Stage::trace_closest || stage == Stage::trace_shadow || stage == Stage::sort_surfaces;
+  return stage == Stage::sort_surfaces ||
+         std::string_view(kernel::info(stage).name).starts_with("trace_");
 }
 
 struct LoadedKernel {
@@ -30,13 +36,24 @@ struct LoadedKernel {
   uint32_t resident_blocks = 0;
 };
 
-using Kernels = std::array<LoadedKernel, kernel::kStageCount>;
+struct Kernels {
+  std::array<LoadedKernel, kernel::kStageCount> stages;
+  LoadedKernel generated;  // Written by the compiling thread, before it sets the flag.
+  std::atomic<bool> has_generated = false;
+
+  const LoadedKernel& operator[](Stage stage) const {
+    const bool shades = stage == Stage::shade_surface || stage == Stage::shade_surface_plain;
+ return shades && has_generated ? generated
+                                                          : stages[static_cast<unsigned>(stage)];
+  }
+};
 
 class Context {
  public:
   explicit Context(int ordinal) {
     check(driver().cuDeviceGet(&device_, ordinal), "starting");
-    check(driver().cuDeviceGetAttribute(&multiprocessors_, cuda::kMultiprocessorCount, device_), "starting");
+    check(driver().cuDeviceGetAttribute(&multiprocessors_, cuda::kMultiprocessorCount, device_),
+          "starting");
     check(driver().cuDevicePrimaryCtxRetain(&handle_, device_), "starting");
   }
   Context(const Context&) = delete;
@@ -58,7 +75,8 @@ class Context {
 
 class CudaStream : public Stream {
  public:
-  CudaStream(const Context& context, const Kernels& kernels) : context_(context), kernels_(kernels) {
+  CudaStream(const Context& context, const Kernels& kernels)
+      : context_(context), kernels_(kernels) {
     check(context_->cuStreamCreate(&handle_, cuda::kNonBlockingStream), "starting");
   }
   CudaStream(const CudaStream&) = delete;
@@ -66,12 +84,14 @@ class CudaStream : public Stream {
   ~CudaStream() override { context_->cuStreamDestroy(handle_); }
 
   void launch(Stage stage, const kernel::Launch& launch, uint32_t items) override {
-    const LoadedKernel& loaded = kernels_[static_cast<unsigned>(stage)];
+    const LoadedKernel& loaded = kernels_[stage];
     uint32_t blocks = std::max((items + loaded.threads - 1) / loaded.threads, 1U);
     if (is_persistent(stage)) blocks = std::min(blocks, loaded.resident_blocks);
     void* parameter = const_cast<kernel::Launch*>(&launch);
     const Stopwatch watch;
-    check(context_->cuLaunchKernel(loaded.function, blocks, 1, 1, loaded.threads, 1, 1, 0, handle_, &parameter, nullptr), "rendering");
+    check(context_->cuLaunchKernel(loaded.function, blocks, 1, 1, loaded.threads, 1, 1, 0, handle_,
+                                   &parameter, nullptr),
+          "rendering");
     if (timings == nullptr) return;
     wait();
     (*timings)[static_cast<unsigned>(stage)] += watch.seconds();
@@ -94,21 +114,23 @@ class CudaStream : public Stream {
 
 class CudaDevice : public Device {
  public:
-  explicit CudaDevice(const DeviceInfo& info) : target_{info.name, info.architecture, 0}, context_(info.ordinal) {
+  explicit CudaDevice(const DeviceInfo& info)
+      : target_{info.name, info.architecture, 0}, context_(info.ordinal) {
     check(driver().cuDriverGetVersion(&target_.driver_version), "starting");
   }
   CudaDevice(const CudaDevice&) = delete;
   CudaDevice& operator=(const CudaDevice&) = delete;
 
   ~CudaDevice() override {
-    for (const LoadedKernel& loaded : kernels_) {
+    withdraw_programs();
+    for (const LoadedKernel& loaded : kernels_.stages) {
       if (loaded.module != nullptr) context_->cuModuleUnload(loaded.module);
     }
   }
 
-  // A second stream fills the GPU while the last warps of the first one's kernel finish.
   DeviceShape shape() const override {
-    return {knob("KILN_STREAMS", 2), context_.multiprocessors() * knob("KILN_PATHS", 16384), knob("KILN_WAVES", 4)};
+    return {kStreams, context_.multiprocessors() * kPathsPerMultiprocessor,
+            kWavesPerWait};
   }
 
   uint64_t free_bytes() const override {
@@ -118,18 +140,45 @@ class CudaDevice : public Device {
     return free;
   }
 
-  void load_kernels(std::span<const Stage> stages, const std::function<void(const std::string&)>& status,
+  void load_kernels(std::span<const Stage> stages,
+                    const std::function<void(const std::string&)>& status,
                     const std::stop_token& stop) override {
     std::vector<Stage> missing(stages.begin(), stages.end());
-    std::erase_if(missing, [&](Stage stage) { return kernels_[static_cast<unsigned>(stage)].function != nullptr; });
+    std::erase_if(missing, [&](Stage stage) {
+      return kernels_.stages[static_cast<unsigned>(stage)].function != nullptr;
+    });
     if (missing.empty()) return;
-    for (const compiler::KernelBinary& binary : compiler::load_kernels(target_, missing, status, stop)) load(binary);
+    for (const compiler::KernelBinary& binary :
+         compiler::load_kernels(target_, missing, status, stop)) {
+      kernels_.stages[static_cast<unsigned>(binary.stage)] = load(binary);
+    }
   }
 
-  std::unique_ptr<Stream> open_stream() override { return std::make_unique<CudaStream>(context_, kernels_); }
+  void offer_programs(const std::string& source) override {
+    if (source == programs_) return;
+    withdraw_programs();
+    programs_ = source;
+    if (source.empty()) return;
+    compiling_ = std::async(std::launch::async, [this, source, stop = abandon_.get_token()] {
+      kernels_.generated = load(compiler::load_generated_kernel(target_, source, stop));
+      kernels_.has_generated = true;
+    });
+  }
+
+  void wait_for_programs(const std::stop_token& stop) override {
+    if (!compiling_.valid()) return;
+    while (compiling_.wait_for(std::chrono::milliseconds(20)) != std::future_status::ready)
+      throw_if_stopped(stop);
+    compiling_.get();
+  }
+
+  std::unique_ptr<Stream> open_stream() override {
+    return std::make_unique<CudaStream>(context_, kernels_);
+  }
 
   void write(void* device, const void* host, size_t bytes) override {
-    check(context_->cuMemcpyHtoDAsync(device, host, bytes, transfers_.handle()), "receiving the scene");
+    check(context_->cuMemcpyHtoDAsync(device, host, bytes, transfers_.handle()),
+          "receiving the scene");
     transfers_.wait();
   }
 
@@ -139,25 +188,40 @@ class CudaDevice : public Device {
   }
 
  private:
-  void load(const compiler::KernelBinary& binary) {
-    LoadedKernel& loaded = kernels_[static_cast<unsigned>(binary.stage)];
+  void withdraw_programs() {
+    abandon_.request_stop();
+    if (compiling_.valid()) compiling_.wait();
+    compiling_ = {};
+    abandon_ = {};
+    if (kernels_.has_generated.exchange(false)) context_->cuModuleUnload(kernels_.generated.module);
+  }
+
+  LoadedKernel load(const compiler::KernelBinary& binary) const {
+    Handle module = nullptr;
     const std::string entry = std::string("kiln_") + kernel::info(binary.stage).name;
     const char* doing = "loading its kernels";
     Handle function = nullptr;
     int blocks = 0;
-    check(context_->cuModuleLoadData(&loaded.module, binary.image.data()), doing);
-    check(context_->cuModuleGetFunction(&function, loaded.module, entry.c_str()), doing);
-    check(context_->cuFuncSetAttribute(function, cuda::kPreferredSharedCarveout, binary.shared_carveout), doing);
-    check(context_->cuOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, function, binary.threads, 0), doing);
-    loaded = {loaded.module, function, uint32_t(binary.threads), std::max(blocks, 1) * context_.multiprocessors()};
+    check(context_->cuModuleLoadData(&module, binary.image.data()), doing);
+    check(context_->cuModuleGetFunction(&function, module, entry.c_str()), doing);
+    check(context_->cuFuncSetAttribute(function, cuda::kPreferredSharedCarveout,
+                                       binary.shared_carveout),
+          doing);
+    check(
+        context_->cuOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, function, binary.threads, 0),
+        doing);
+    return {module, function, uint32_t(binary.threads),
+            std::max(blocks, 1) * context_.multiprocessors()};
   }
 
   // With unified addressing, which every 64-bit system has, mapped host memory has the same address
   // on the GPU.
   void* allocate(size_t bytes, Memory memory) override {
     void* pointer = nullptr;
-    const cuda::Result result = memory == Memory::Device ? context_->cuMemAlloc(&pointer, bytes)
-                                                         : context_->cuMemHostAlloc(&pointer, bytes, cuda::kMappedHostMemory);
+    const cuda::Result result =
+        memory == Memory::Device
+            ? context_->cuMemAlloc(&pointer, bytes)
+            : context_->cuMemHostAlloc(&pointer, bytes, cuda::kMappedHostMemory);
     if (result == cuda::kOutOfMemory) return nullptr;
     check(result, "allocating memory");
     return pointer;
@@ -171,10 +235,15 @@ class CudaDevice : public Device {
   Context context_;
   Kernels kernels_;
   CudaStream transfers_{context_, kernels_};
+  std::string programs_;
+  std::stop_source abandon_;
+  std::shared_future<void> compiling_;
 };
 
 }  // namespace
 
-std::unique_ptr<Device> open_cuda_device(const DeviceInfo& info) { return std::make_unique<CudaDevice>(info); }
+std::unique_ptr<Device> open_cuda_device(const DeviceInfo& info) {
+  return std::make_unique<CudaDevice>(info);
+}
 
 }  // namespace kiln

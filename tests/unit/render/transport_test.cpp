@@ -132,6 +132,37 @@ TEST_P(Transport, FacesThatOverlapExactlyShadowEachOtherAsInCycles) {
   EXPECT_LT(render(scene).mean(), 0.005);
 }
 
+TEST_P(Transport, CutOutsLookAndCountTheSameWithoutTheirShortcut) {
+  scene::Image image;
+  image.width = image.height = 4;
+  std::vector<uint8_t> texels(64, 255);
+  for (size_t i = 0; i < 16; ++i) texels[i * 4 + 3] = i % 4 < 3 ? 0 : 255;
+  image.bytes = texels;
+  scene::Mesh leaf = quad();
+  leaf.attributes = {
+      {"UV", scene::AttributeRole::DefaultUv, scene::Domain::Corner, 2, {0, 0, 1, 0, 1, 1, 0, 1}}};
+  const auto mean = [&](const std::string& alpha_source, uint32_t limit) {
+    TestScene scene;
+    scene.settings.samples = 256;
+    scene.settings.transparent_bounces = limit;
+    scene.images[9] = std::make_shared<const scene::Image>(image);
+    scene.set_world(0.5f);
+    scene.add(lamp(scene::LightType::Sun, 0.5f), at(0, 0, 0));
+    scene.add(quad(), diffuse(0.8f));
+    scene.add(
+        leaf,
+        graph_of({node("TexImage", "", R"("image": 9)"), node("Math", link("Value", 0, "Alpha")),
+                  node("BsdfPrincipled", value("Base Color", 0.3f) + alpha_source)}),
+        {at(0, 0, 1), at(0.1f, 0, 1.2f), at(-0.1f, 0, 1.4f)});
+    return render(scene).mean();
+  };
+  for (const uint32_t limit : {2, 3, 4, 6, 32}) {
+    EXPECT_NEAR(mean(link("Alpha", 0, "Alpha"), limit), mean(link("Alpha", 1, "Value"), limit),
+                0.002)
+        << limit;
+  }
+}
+
 TEST_P(Transport, TheClampLimitsEachContribution) {
   TestScene scene;
   scene.set_world(50);

@@ -1,0 +1,26 @@
+#include "engine/compiler/generated.h"
+
+#include "engine/base/error.h"
+#include "engine/compiler/setup.h"
+
+namespace kiln::compiler {
+
+KernelBinary load_generated_kernel(const GpuTarget& target, const std::string& programs,
+                                   const std::stop_token& stop) {
+  Setup setup = Setup::current();
+  std::vector<EmbeddedFile> files = {{"generated_programs.h", programs}};
+  for (const auto& [path, text] : setup.source.files()) files.push_back({path, text});
+  setup.source = KernelSource(files);
+  setup.extra_options.emplace_back("-DKILN_GENERATED_PROGRAMS");
+  try {
+    return load_kernels(
+               setup, target, {kernel::Stage::shade_surface}, [](const std::string&) {}, stop)
+        .front();
+  } catch (const Error& error) {
+    if (!stop.stop_requested())
+      setup.cache().log(std::string("Materials stay interpreted. ") + error.what());
+    throw;
+  }
+}
+
+}  // namespace kiln::compiler

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "engine/compiler/kernel_store.h"
+
+namespace kiln::compiler {
+
+// shade_surface with the text of shader::generate_source() in place of the interpreter, from the
+// cache or else from NVRTC. Throws Error, after noting it in the cache's log.
+KernelBinary load_generated_kernel(const GpuTarget& target, const std::string& programs,
+                                   const std::stop_token& stop);
+
+}  // namespace kiln::compiler

@@ -1,0 +1,33 @@
+#include "engine/render/shading_tier.h"
+
+#include <algorithm>
+
+#include "engine/base/error.h"
+#include "engine/base/host.h"
+#include "engine/shader/source.h"
+
+namespace kiln {
+namespace {
+
+// About 90 seconds and 450 MB for the compiler.
+constexpr size_t kMostGeneratedWords = 8000;
+
+}  // namespace
+
+void choose_shading_tier(Device& device, const shader::LinkedMaterials& materials,
+                         const std::stop_token& stop) {
+  const std::string mode = environment_variable("KILN_SHADING");
+  if (!mode.empty() && mode != "auto" && mode != "generated" && mode != "interpreted") {
+    throw Error(ErrorKind::InvalidArgument,
+                "KILN_SHADING is \"" + mode + "\", but must be auto, generated or interpreted");
+  }
+  size_t words = 0;
+  for (const shader::Shape& shape : materials.topologies) words += shape.size();
+  const bool fits =
+      materials.topologies.size() <= kernel::kSortKeys && words <= kMostGeneratedWords;
+  device.offer_programs(
+      fits && mode != "interpreted" ? shader::generate_source(materials.topologies) : "");
+  if (mode == "generated") device.wait_for_programs(stop);
+}
+
+}  // namespace kiln
