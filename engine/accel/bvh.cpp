@@ -21,8 +21,10 @@ Box transformed(const Box& box, const kernel::Transform& m) {
   const Lanes middle = box.doubled_center() * 0.5f;
   const kernel::float3 center = {middle[0], middle[1], middle[2]};
   // The margin covers the rounding of this transform, and of the ray's into the object.
-  const kernel::float3 reach = kernel::float3{half[0], half[1], half[2]} * 1.00001f + abs(center) * 1e-6f;
-  const Lanes extent = lanes(kernel::float3{dot(abs(m.x.axis), reach), dot(abs(m.y.axis), reach), dot(abs(m.z.axis), reach)} +
+  const kernel::float3 reach =
+      kernel::float3{half[0], half[1], half[2]} * 1.00001f + abs(center) * 1e-6f;
+  const Lanes extent = lanes(kernel::float3{dot(abs(m.x.axis), reach), dot(abs(m.y.axis), reach),
+                                            dot(abs(m.z.axis), reach)} +
                              abs(translation(m)) * 1e-6f);
   const Lanes moved = lanes(transform_point(m, center));
   return {moved - extent, moved + extent};
@@ -40,12 +42,14 @@ std::vector<Box> outline_of(const WideTree& tree) {
 }
 
 void drop_unusable(Bulk<Reference>& references) {
-  std::erase_if(references, [](const Reference& reference) { return reference.item == kernel::kNone; });
+  std::erase_if(references,
+                [](const Reference& reference) { return reference.item == kernel::kNone; });
 }
 
 }  // namespace
 
-WideTree build_triangle_tree(std::span<const kernel::Triangle> triangles, const std::stop_token& stop) {
+WideTree build_triangle_tree(std::span<const kernel::Triangle> triangles,
+                             const std::stop_token& stop) {
   Bulk<Reference> references(triangles.size());
   parallel_for_each(triangles.size(), kGrain, [&](size_t i) {
     const kernel::Triangle& triangle = triangles[i];
@@ -53,20 +57,24 @@ WideTree build_triangle_tree(std::span<const kernel::Triangle> triangles, const 
     box.grow(Box::around(lanes(triangle.b)));
     box.grow(Box::around(lanes(triangle.c)));
     const kernel::float3 area = cross(triangle.b - triangle.a, triangle.c - triangle.a);
-    references[i] = Reference::to(is_usable(box) && is_finite(area) && !is_zero(area) ? i : kernel::kNone, box);
+    references[i] =
+        Reference::to(is_usable(box) && is_finite(area) && !is_zero(area) ? i : kernel::kNone, box);
   });
   drop_unusable(references);
   return build_wide_tree(std::move(references), Leaves::Triangles, stop);
 }
 
-Bulk<kernel::BvhNode> relocated(const WideTree& tree, uint32_t first_node, uint32_t first_triangle) {
+Bulk<kernel::BvhNode> relocated(const WideTree& tree, uint32_t first_node,
+                                uint32_t first_triangle) {
   Bulk<kernel::BvhNode> nodes(tree.nodes.size());
-  parallel_for_each(nodes.size(), kGrain, [&](size_t i) { nodes[i] = relocated(tree.nodes[i], first_node, first_triangle); });
+  parallel_for_each(nodes.size(), kGrain, [&](size_t i) {
+    nodes[i] = relocated(tree.nodes[i], first_node, first_triangle);
+  });
   return nodes;
 }
 
-Bulk<kernel::BvhNode> build_top_level(std::span<const PlacedTree> trees, std::span<const TopItem> items,
-                                      const std::stop_token& stop) {
+Bulk<kernel::BvhNode> build_top_level(std::span<const PlacedTree> trees,
+                                      std::span<const TopItem> items, const std::stop_token& stop) {
   const auto root_of = [&](const TopItem& item) {
     const PlacedTree& placed = trees[item.placed_tree];
     return relocated(placed.tree->nodes[0], placed.first_node, placed.first_triangle);
@@ -94,11 +102,15 @@ Bulk<kernel::BvhNode> build_top_level(std::span<const PlacedTree> trees, std::sp
   WideTree top = build_wide_tree(std::move(references), Leaves::Nodes, stop);
   parallel_for_each(kept.size(), kGrain, [&](size_t i) {
     const TopItem& item = items[kept[i]];
-    top.nodes[top.leaves[i]] =
-        item.instance == kernel::kNone
-            ? root_of(item)
-            : std::bit_cast<kernel::BvhNode>(kernel::InstanceNode{
-                  trees[item.placed_tree].first_node, item.instance, item.visibility, 0, *item.to_object, {}});
+    top.nodes[top.leaves[i]] = item.instance == kernel::kNone
+                                   ? root_of(item)
+                                   : std::bit_cast<kernel::BvhNode>(
+                                         kernel::InstanceNode{trees[item.placed_tree].first_node,
+                                                              item.instance,
+                                                              item.visibility,
+                                                              0,
+                                                              *item.to_object,
+                                                              {}});
   });
   return std::move(top.nodes);
 }

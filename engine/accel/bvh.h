@@ -10,7 +10,8 @@
 namespace kiln::accel {
 
 // Leaves out triangles without area, and those too far away to be traced.
-WideTree build_triangle_tree(std::span<const kernel::Triangle> triangles, const std::stop_token& stop);
+WideTree build_triangle_tree(std::span<const kernel::Triangle> triangles,
+                             const std::stop_token& stop);
 
 // The tree's nodes for when they and its triangles start at these places in the scene's arrays.
 Bulk<kernel::BvhNode> relocated(const WideTree& tree, uint32_t first_node, uint32_t first_triangle);
@@ -34,7 +35,7 @@ struct TopItem {
 constexpr size_t top_level_room(size_t items) { return 2 * items + 1; }
 
 // The nodes that start the scene's array.
-Bulk<kernel::BvhNode> build_top_level(std::span<const PlacedTree> trees, std::span<const TopItem> items,
-                                      const std::stop_token& stop);
+Bulk<kernel::BvhNode> build_top_level(std::span<const PlacedTree> trees,
+                                      std::span<const TopItem> items, const std::stop_token& stop);
 
 }  // namespace kiln::accel

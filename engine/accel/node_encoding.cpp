@@ -13,7 +13,8 @@ Slots assign_slots(std::span<const Box> boxes, const Box& bounds) {
   for (size_t i = 0; i < boxes.size(); ++i) {
     const Lanes offset = boxes[i].doubled_center() - bounds.doubled_center();
     for (uint32_t slot = 0; slot < kBvhWidth; ++slot) {
-      fits[i][slot] = ((slot & 1) != 0 ? offset[0] : -offset[0]) + ((slot & 2) != 0 ? offset[1] : -offset[1]) +
+      fits[i][slot] = ((slot & 1) != 0 ? offset[0] : -offset[0]) +
+                      ((slot & 2) != 0 ? offset[1] : -offset[1]) +
                       ((slot & 4) != 0 ? offset[2] : -offset[2]);
     }
   }
@@ -39,7 +40,9 @@ Slots assign_slots(std::span<const Box> boxes, const Box& bounds) {
   return slots;
 }
 
-float cell_size(uint32_t exponents, int axis) { return kernel::as_float((exponents >> 8 * axis & 255) << 23); }
+float cell_size(uint32_t exponents, int axis) {
+  return kernel::as_float((exponents >> 8 * axis & 255) << 23);
+}
 
 }  // namespace
 

@@ -20,7 +20,8 @@ struct Grid {
   Lanes origin, scale;
   int bins;
 
-  Grid(const Box& centers, size_t count) : origin(centers.low), bins(int(std::min<size_t>(kMaxBins, 4 + count / 8))) {
+  Grid(const Box& centers, size_t count)
+      : origin(centers.low), bins(int(std::min<size_t>(kMaxBins, 4 + count / 8))) {
     const Lanes size = centers.high - centers.low;
     scale = size > 1e-30f ? float(bins) * 0.9999f / size : Lanes{};
   }
@@ -72,7 +73,8 @@ class Bins {
   Plane cheapest() const {
     std::array<Lanes, kMaxBins> right_costs;
     Sweep right;
-    for (int bin = count_ - 1; bin > 0; --bin) right_costs[bin] = right.take(boxes_[bin], sizes_[bin]);
+    for (int bin = count_ - 1; bin > 0; --bin)
+      right_costs[bin] = right.take(boxes_[bin], sizes_[bin]);
     Sweep left;
     Lanes least = kernel::kLargest + Lanes{};
     Indices where = {};
@@ -83,7 +85,8 @@ class Bins {
     }
     Plane best;
     for (int axis = 0; axis < 3; ++axis) {
-      if (where[axis] != 0 && (best.axis < 0 || least[axis] < least[best.axis])) best = {axis, where[axis]};
+      if (where[axis] != 0 && (best.axis < 0 || least[axis] < least[best.axis]))
+        best = {axis, where[axis]};
     }
     return best;
   }
@@ -141,12 +144,14 @@ Split split_together(std::span<Reference> references, const Box& centers) {
 
   const size_t left = bins.count_left(plane);
   std::vector<size_t> left_before(chunks + 1, 0);
-  for (size_t chunk = 0; chunk < chunks; ++chunk) left_before[chunk + 1] = left_before[chunk] + parts[chunk].count_left(plane);
+  for (size_t chunk = 0; chunk < chunks; ++chunk)
+    left_before[chunk + 1] = left_before[chunk] + parts[chunk].count_left(plane);
   parallel_for(references.size(), kChunk, [&](size_t begin, size_t end) {
     const size_t before = left_before[begin / kChunk];
     std::array<size_t, 2> places = {left + begin - before, before};
     for (size_t i = begin; i < end; ++i) {
-      references[places[grid.bin_of(copy[i].box())[plane.axis] < plane.first_right_bin ? 1 : 0]++] = copy[i];
+      references[places[grid.bin_of(copy[i].box())[plane.axis] < plane.first_right_bin ? 1 : 0]++] =
+          copy[i];
     }
   });
   return {left, center_bounds(references.first(left)), center_bounds(references.subspan(left))};
@@ -157,7 +162,8 @@ Split split_together(std::span<Reference> references, const Box& centers) {
 Box center_bounds(std::span<const Reference> references) {
   Box bounds = Box::empty();
   if (references.size() < kSharedFrom) {
-    for (const Reference& reference : references) bounds.grow(Box::around(reference.box().doubled_center()));
+    for (const Reference& reference : references)
+      bounds.grow(Box::around(reference.box().doubled_center()));
     return bounds;
   }
   std::vector<Box> parts((references.size() + kChunk - 1) / kChunk);
@@ -170,15 +176,17 @@ Box center_bounds(std::span<const Reference> references) {
 
 Split split_by_area(std::span<Reference> references, const Box& centers) {
   if (references.size() == 2) return {1, centers, centers};
-  return references.size() < kSharedFrom ? split_alone(references, centers) : split_together(references, centers);
+  return references.size() < kSharedFrom ? split_alone(references, centers)
+                                         : split_together(references, centers);
 }
 
 Split split_in_half(std::span<Reference> references, const Box& centers) {
   const Lanes size = centers.high - centers.low;
   const int axis = size[0] >= std::max(size[1], size[2]) ? 0 : size[1] >= size[2] ? 1 : 2;
   const size_t left = references.size() / 2;
-  std::ranges::nth_element(references, references.begin() + ptrdiff_t(left), {},
-                           [axis](const Reference& reference) { return reference.box().doubled_center()[axis]; });
+  std::ranges::nth_element(
+      references, references.begin() + ptrdiff_t(left), {},
+      [axis](const Reference& reference) { return reference.box().doubled_center()[axis]; });
   return {left, center_bounds(references.first(left)), center_bounds(references.subspan(left))};
 }
 

@@ -46,8 +46,13 @@ struct Subtree {
 
 class Builder {
  public:
-  Builder(Bulk<Reference>& references, Leaves leaves, uint32_t area_depth, const std::stop_token& stop)
-      : references_(references), leaves_(leaves), area_depth_(area_depth), stop_(stop), binary_(references.size()) {}
+  Builder(Bulk<Reference>& references, Leaves leaves, uint32_t area_depth,
+          const std::stop_token& stop)
+      : references_(references),
+        leaves_(leaves),
+        area_depth_(area_depth),
+        stop_(stop),
+        binary_(references.size()) {}
 
   // False when the tree is too deep for the traversal's stack.
   bool run(WideTree& tree) {
@@ -55,7 +60,9 @@ class Builder {
     tree.leaves.resize(count);
     Range root = {0, 0, count};
     if (count > 0) root.middle = build(0, count, center_bounds(references_), 0).middle;
-    tree.nodes.resize(1 + (count > 1 ? binary_[root.middle].bounds.item : leaves_ == Leaves::Nodes ? count : 0));
+    tree.nodes.resize(1 + (count > 1                  ? binary_[root.middle].bounds.item
+                           : leaves_ == Leaves::Nodes ? count
+                                                      : 0));
     if (count > 0) tree.bounds = box_of(root);
     emit(tree, {root, 0, 1, 0}, 1);
     return !too_deep_;
@@ -70,7 +77,8 @@ class Builder {
       return single;
     }
     const std::span<Reference> span(&references_[begin], end - begin);
-    const Split split = depth < area_depth_ ? split_by_area(span, centers) : split_in_half(span, centers);
+    const Split split =
+        depth < area_depth_ ? split_by_area(span, centers) : split_in_half(span, centers);
     const uint32_t middle = begin + split.left_count;
     std::array<Subtree, 2> sides;
     const auto build_side = [&](size_t side) {
@@ -114,7 +122,8 @@ class Builder {
     const float area = both.box.half_area();
     const float as_node = area + shared_costs.back();
     const float as_leaf = area * kTriangleCost * float(range.size());
-    const bool is_leaf = leaves_ == Leaves::Triangles && range.size() <= kernel::kMaxLeafTriangles && as_leaf <= as_node;
+    const bool is_leaf = leaves_ == Leaves::Triangles &&
+                         range.size() <= kernel::kMaxLeafTriangles && as_leaf <= as_node;
     node.bounds = Reference::to(shared_counts.back(), both.box);
     node.left_slots[0] = is_leaf ? 1 : 0;
     both.costs[0] = is_leaf ? as_leaf : as_node;
@@ -176,7 +185,8 @@ class Builder {
       const bool is_leaf = range.size() == 1 || binary_[range.middle].left_slots[0] == 1;
       if (is_leaf && leaves_ == Leaves::Triangles) {
         node.contents |= ((1U << range.size()) - 1) << 3 * slot;
-        for (uint32_t i = range.begin; i < range.end; ++i) tree.leaves[next_triangle++] = references_[i].item;
+        for (uint32_t i = range.begin; i < range.end; ++i)
+          tree.leaves[next_triangle++] = references_[i].item;
         continue;
       }
       node.contents |= 1U << (24 + slot);
@@ -212,7 +222,8 @@ class Builder {
 WideTree build_wide_tree(Bulk<Reference> references, Leaves leaves, const std::stop_token& stop) {
   WideTree tree;
   // Halving alone is shallow enough for any number of items within the limits.
-  if (!Builder(references, leaves, kMaxBinaryDepth, stop).run(tree)) Builder(references, leaves, 0, stop).run(tree);
+  if (!Builder(references, leaves, kMaxBinaryDepth, stop).run(tree))
+    Builder(references, leaves, 0, stop).run(tree);
   return tree;
 }
 

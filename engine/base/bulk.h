@@ -14,7 +14,8 @@ struct UnfilledAllocator : std::allocator<T> {
   };
   template <typename U, typename... Arguments>
   void construct(U* place, Arguments&&... arguments) {
-    if constexpr (sizeof...(arguments) > 0) std::construct_at(place, std::forward<Arguments>(arguments)...);
+    if constexpr (sizeof...(arguments) > 0)
+      std::construct_at(place, std::forward<Arguments>(arguments)...);
   }
 };
 

@@ -23,10 +23,13 @@ void Buffer::grow(size_t bytes) {
   free();
   pointer_ = device_.allocate(bytes, memory_);
   if (pointer_ == nullptr) {
-    const auto megabytes = [](uint64_t count) { return std::to_string((count + (1 << 20) - 1) >> 20) + " MB"; };
-    throw Error(ErrorKind::OutOfMemory, "The device is out of memory: " + megabytes(bytes) + " are needed for " + purpose_ + ", " +
-                                            megabytes(device_.free_bytes()) + " are free, and Kiln already uses " +
-                                            megabytes(device_.used_bytes()));
+    const auto megabytes = [](uint64_t count) {
+      return std::to_string((count + (1 << 20) - 1) >> 20) + " MB";
+    };
+    throw Error(ErrorKind::OutOfMemory,
+                "The device is out of memory: " + megabytes(bytes) + " are needed for " + purpose_ +
+                    ", " + megabytes(device_.free_bytes()) + " are free, and Kiln already uses " +
+                    megabytes(device_.used_bytes()));
   }
   bytes_ = bytes;
   if (memory_ == Memory::Device) device_.used_bytes_ += bytes;

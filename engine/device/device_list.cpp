@@ -14,7 +14,8 @@ namespace {
 
 std::string tidied(std::string text) {
   std::erase_if(text, [](unsigned char letter) { return std::isspace(letter) != 0; });
-  std::ranges::transform(text, text.begin(), [](unsigned char letter) { return char(std::tolower(letter)); });
+  std::ranges::transform(text, text.begin(),
+                         [](unsigned char letter) { return char(std::tolower(letter)); });
   return text;
 }
 
@@ -29,7 +30,8 @@ DeviceList list_devices() {
   DeviceList list = {{}, survey.driver_version, survey.why_none};
   for (const compiler::SurveyedGpu& gpu : survey.gpus) {
     const auto ordinal = static_cast<int>(list.devices.size());
-    list.devices.push_back({"cuda:" + std::to_string(ordinal), gpu.target.name, gpu.memory_bytes, ordinal, gpu.target.architecture});
+    list.devices.push_back({"cuda:" + std::to_string(ordinal), gpu.target.name, gpu.memory_bytes,
+                            ordinal, gpu.target.architecture});
   }
   list.devices.push_back(cpu_info());
   return list;
@@ -43,9 +45,11 @@ DeviceChoice choose_device(const std::string& request) {
   if (wanted.starts_with("cuda:") && wanted.find(',') != std::string::npos) {
     refuse(typed, "Several GPUs cannot share a frame yet: name one.");
   }
-  const bool numbered = wanted.starts_with("cuda:") && wanted.size() > 5 && wanted.find_first_not_of("0123456789", 5) == std::string::npos;
+  const bool numbered = wanted.starts_with("cuda:") && wanted.size() > 5 &&
+                        wanted.find_first_not_of("0123456789", 5) == std::string::npos;
   if (!automatic && wanted != "cuda" && !numbered) {
-    throw Error(ErrorKind::Device, "Unknown device \"" + typed + "\". Use auto, cpu, cuda or cuda:N.");
+    throw Error(ErrorKind::Device,
+                "Unknown device \"" + typed + "\". Use auto, cpu, cuda or cuda:N.");
   }
 
   const DeviceList list = list_devices();
@@ -56,7 +60,8 @@ DeviceChoice choose_device(const std::string& request) {
     if (why.empty()) return {gpu, ""};
   }
   if (automatic) return {cpu_info(), why};
-  refuse(typed, why.empty() ? "The last GPU is " + list.devices[list.devices.size() - 2].id + "." : why);
+  refuse(typed,
+         why.empty() ? "The last GPU is " + list.devices[list.devices.size() - 2].id + "." : why);
 }
 
 }  // namespace kiln

@@ -53,7 +53,8 @@ kernel::Instance place(const scene::Matrix& to_world, kernel::Instance instance)
 
 uint32_t random_id_of(const std::string& name) {
   uint32_t hash = 0;
-  for (const char letter : name) hash = hash * 37 + static_cast<uint32_t>(int32_t{static_cast<int8_t>(letter)});
+  for (const char letter : name)
+    hash = hash * 37 + static_cast<uint32_t>(int32_t{static_cast<int8_t>(letter)});
   // The final mix of Jenkins' lookup3, on the pair (hash, 0).
   constexpr uint32_t kStart = 0xDEADBEEF + 8 + 13;
   std::array<uint32_t, 3> state = {kStart + hash, kStart, kStart};
@@ -66,7 +67,8 @@ uint32_t random_id_of(const std::string& name) {
   return state[2];
 }
 
-InstanceTable spread_instances(const scene::Scene& scene, const std::map<scene::Id, uint32_t>& material_indices,
+InstanceTable spread_instances(const scene::Scene& scene,
+                               const std::map<scene::Id, uint32_t>& material_indices,
                                bool merge_static) {
   InstanceTable table;
   std::map<scene::Id, uint32_t> mesh_indices;
@@ -78,30 +80,40 @@ InstanceTable spread_instances(const scene::Scene& scene, const std::map<scene::
   std::vector<uint32_t> first_materials;
   size_t count = 0;
   for (const auto& [id, object] : scene.objects) {
-    table.placed.push_back({object.get(), uint32_t(count), object->mesh == scene::kNoId ? kernel::kNone : mesh_indices.at(object->mesh)});
+    table.placed.push_back(
+        {object.get(), uint32_t(count),
+         object->mesh == scene::kNoId ? kernel::kNone : mesh_indices.at(object->mesh)});
     count += object->transforms.size();
     const auto& [red, green, blue, alpha] = object->color;
-    table.objects.push_back({{red, green, blue}, alpha, float(object->pass_index),
-                             1 / (1 - std::min(object->terminator_shading_offset, 1.0f) / 2), object->visibility});
+    table.objects.push_back({{red, green, blue},
+                             alpha,
+                             float(object->pass_index),
+                             1 / (1 - std::min(object->terminator_shading_offset, 1.0f) / 2),
+                             object->visibility});
     first_materials.push_back(table.slot_materials.size());
-    for (const scene::Id material : object->materials) table.slot_materials.push_back(material_indices.at(material));
-    if (object->materials.empty()) table.slot_materials.push_back(material_indices.at(scene::kNoId));
+    for (const scene::Id material : object->materials)
+      table.slot_materials.push_back(material_indices.at(material));
+    if (object->materials.empty())
+      table.slot_materials.push_back(material_indices.at(scene::kNoId));
   }
 
-  const std::vector<bool> merged = merge_static ? meshes_to_merge(table) : std::vector<bool>(table.meshes.size(), false);
+  const std::vector<bool> merged =
+      merge_static ? meshes_to_merge(table) : std::vector<bool>(table.meshes.size(), false);
   table.instances.resize(count);
   parallel_for_each(table.placed.size(), 256, [&](size_t index) {
     const PlacedObject& placed = table.placed[index];
     const scene::Object& object = *placed.object;
     kernel::Instance shared = {};
-    shared.surface = {first_materials[index], uint32_t(std::max<size_t>(object.materials.size(), 1) - 1),
-                      placed.mesh != kernel::kNone && merged[placed.mesh] ? kernel::kMerged : 0U, placed.mesh};
+    shared.surface = {
+        first_materials[index], uint32_t(std::max<size_t>(object.materials.size(), 1) - 1),
+        placed.mesh != kernel::kNone && merged[placed.mesh] ? kernel::kMerged : 0U, placed.mesh};
     shared.identity = {uint32_t(index), kernel::kNone, 0, object.terminator_geometry_offset};
     const uint32_t own_random_id = random_id_of(object.name);
     parallel_for_each(object.transforms.size(), 4096, [&](size_t i) {
       kernel::Instance& instance = table.instances[placed.first_instance + i];
       instance = place(object.transforms[i], shared);
-      instance.identity.random = float(object.random_ids.empty() ? own_random_id : object.random_ids[i]) * 0x1p-32f;
+      instance.identity.random =
+          float(object.random_ids.empty() ? own_random_id : object.random_ids[i]) * 0x1p-32f;
     });
   });
   return table;

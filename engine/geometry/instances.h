@@ -28,7 +28,8 @@ struct InstanceTable {
 
 // `material_indices` must hold kNoId too. Without `merge_static`, only instances that flatten space
 // are merged, since no ray can be taken into theirs.
-InstanceTable spread_instances(const scene::Scene& scene, const std::map<scene::Id, uint32_t>& material_indices,
+InstanceTable spread_instances(const scene::Scene& scene,
+                               const std::map<scene::Id, uint32_t>& material_indices,
                                bool merge_static);
 
 // What Cycles' Object Info node makes of an object's name.

@@ -7,7 +7,11 @@
 
 namespace kiln {
 
-inline kernel::float3 to_kernel(const scene::Vec3& vector) { return std::bit_cast<kernel::float3>(vector); }
-inline kernel::Transform to_kernel(const scene::Matrix& matrix) { return std::bit_cast<kernel::Transform>(matrix); }
+inline kernel::float3 to_kernel(const scene::Vec3& vector) {
+  return std::bit_cast<kernel::float3>(vector);
+}
+inline kernel::Transform to_kernel(const scene::Matrix& matrix) {
+  return std::bit_cast<kernel::Transform>(matrix);
+}
 
 }  // namespace kiln

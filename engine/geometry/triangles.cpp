@@ -17,7 +17,8 @@ kernel::TriangleNormals normals_of(const scene::Mesh& mesh, const scene::Index3&
   std::array<uint32_t, 3> packed;
   for (size_t i = 0; i < 3; ++i) {
     const bool per_point = mesh.normal_domain == scene::Domain::Point;
-    const kernel::float3 normal = to_kernel(mesh.normals[per_point ? mesh.corner_vertices[corners[i]] : corners[i]]);
+    const kernel::float3 normal =
+        to_kernel(mesh.normals[per_point ? mesh.corner_vertices[corners[i]] : corners[i]]);
     if (is_zero(normal)) return {};
     packed[i] = pack_direction(normal);
   }
@@ -28,8 +29,10 @@ kernel::TriangleNormals normals_of(const scene::Mesh& mesh, const scene::Index3&
 
 Triangles gather_triangles(std::span<const Part> parts) {
   std::vector<size_t> starts = {0};
-  for (const Part& part : parts) starts.push_back(starts.back() + part.mesh->triangle_corners.size());
-  Triangles triangles = {Bulk<kernel::Triangle>(starts.back()), Bulk<kernel::TriangleNormals>(starts.back())};
+  for (const Part& part : parts)
+    starts.push_back(starts.back() + part.mesh->triangle_corners.size());
+  Triangles triangles = {Bulk<kernel::Triangle>(starts.back()),
+                         Bulk<kernel::TriangleNormals>(starts.back())};
 
   parallel_for_each(parts.size(), 1 + parts.size() / 1024, [&](size_t index) {
     const Part& part = parts[index];
@@ -38,12 +41,15 @@ Triangles gather_triangles(std::span<const Part> parts) {
     parallel_for_each(mesh.triangle_corners.size(), kGrain, [&](size_t i) {
       const scene::Index3& corners = mesh.triangle_corners[i];
       const auto position = [&](size_t corner) {
-        return transform_point(to_world, to_kernel(mesh.positions[mesh.corner_vertices[corners[corner]]]));
+        return transform_point(to_world,
+                               to_kernel(mesh.positions[mesh.corner_vertices[corners[corner]]]));
       };
       const size_t face = mesh.triangle_faces.empty() ? i : mesh.triangle_faces[i];
-      const uint32_t slot = mesh.face_slots.empty() ? 0 : std::min(mesh.face_slots[face], kLastSlot);
-      triangles.shapes[starts[index] + i] = {position(0), uint32_t(i), position(1), part.instance, position(2),
-                                             slot << 8 | part.visibility};
+      const uint32_t slot =
+          mesh.face_slots.empty() ? 0 : std::min(mesh.face_slots[face], kLastSlot);
+      triangles.shapes[starts[index] + i] = {position(0), uint32_t(i),
+                                             position(1), part.instance,
+                                             position(2), slot << 8 | part.visibility};
       triangles.normals[starts[index] + i] = normals_of(mesh, corners);
     });
   });
@@ -51,7 +57,8 @@ Triangles gather_triangles(std::span<const Part> parts) {
 }
 
 Triangles reordered(const Triangles& triangles, std::span<const uint32_t> order) {
-  Triangles result = {Bulk<kernel::Triangle>(order.size()), Bulk<kernel::TriangleNormals>(order.size())};
+  Triangles result = {Bulk<kernel::Triangle>(order.size()),
+                      Bulk<kernel::TriangleNormals>(order.size())};
   parallel_for_each(order.size(), kGrain, [&](size_t i) {
     result.shapes[i] = triangles.shapes[order[i]];
     result.normals[i] = triangles.normals[order[i]];

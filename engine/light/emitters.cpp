@@ -4,7 +4,6 @@
 
 #include "engine/light/lamps.h"
 
-
 namespace kiln::light {
 namespace {
 
@@ -18,7 +17,8 @@ constexpr uint32_t kLitRays = scene::kDiffuse | scene::kGlossy | scene::kTransmi
 
 class Gatherer {
  public:
-  Gatherer(const LightSources& sources, geometry::InstanceTable& table) : sources_(sources), table_(table) {}
+  Gatherer(const LightSources& sources, geometry::InstanceTable& table)
+      : sources_(sources), table_(table) {}
 
   Lights run() {
     add_lamps(true);
@@ -27,7 +27,7 @@ class Gatherer {
     lights_.distant_count = lights_.emitters.size();
     add_lamps(false);
     add_meshes();
-    
+
     return std::move(lights_);
   }
 
@@ -47,7 +47,8 @@ class Gatherer {
 
   void add(Emitter emitter, float brightness) {
     if (emitter.head.kind == EmitterKind::Sun) {
-      emitter.shape.u.x = brightness * (emitter.shape.radius > 0 ? kernel::kTwoPi * emitter.shape.radius : 1.0f);
+      emitter.shape.u.x =
+          brightness * (emitter.shape.radius > 0 ? kernel::kTwoPi * emitter.shape.radius : 1.0f);
     }
     lights_.emitters.push_back(emitter);
     lights_.brightness.push_back(brightness);
@@ -60,16 +61,19 @@ class Gatherer {
       if ((light.type == scene::LightType::Sun) != suns) continue;
       const uint32_t material = sources_.material_indices.at(light.material);
       const bool has_nodes = light.material != scene::kNoId;
-      if (has_nodes && (sources_.materials[material].programs.flags & kernel::kEmissive) == 0) continue;
+      if (has_nodes && (sources_.materials[material].programs.flags & kernel::kEmissive) == 0)
+        continue;
 
       for (uint32_t i = first_instance; i < first_instance + object->transforms.size(); ++i) {
-        std::optional<Emitter> emitter = lamp_emitter(light, table_.instances[i], object->visibility);
+        std::optional<Emitter> emitter =
+            lamp_emitter(light, table_.instances[i], object->visibility);
         if (!emitter) continue;
         emitter->shape.instance = i;
         const bool hit_by_rays = (emitter->head.flags & kernel::kHitByRays) != 0;
         if (suns && !hit_by_rays) emitter->head.flags &= ~scene::kCamera;
         if (!suns && (light.type == scene::LightType::Area || light.radius > 0)) {
-          lights_.lamp_visibility |= object->visibility & (scene::kCamera | (hit_by_rays ? kLitRays : 0));
+          lights_.lamp_visibility |=
+              object->visibility & (scene::kCamera | (hit_by_rays ? kLitRays : 0));
         }
         if (has_nodes) {
           add(*emitter, material);
@@ -83,7 +87,9 @@ class Gatherer {
   void add_world() {
     const scene::World& world = sources_.scene.world;
     Emitter emitter = {};
-    emitter.head = {EmitterKind::World, world.visibility | kernel::kHitByRays | kernel::kCastsShadow | kernel::kVaries, world.max_bounces, 0};
+    emitter.head = {EmitterKind::World,
+                    world.visibility | kernel::kHitByRays | kernel::kCastsShadow | kernel::kVaries,
+                    world.max_bounces, 0};
     emitter.source.radiance = kernel::splat(1);
     emitter.shape.u.x = kernel::kPi * sources_.world_radiance;
     emitter.shape.instance = emitter.shape.triangle = kernel::kNone;
@@ -95,16 +101,20 @@ class Gatherer {
     for (const auto& [object, first_instance, mesh] : table_.placed) {
       if (mesh == kernel::kNone || object->transforms.empty()) continue;
       const kernel::Instance::Surface& surface = table_.instances[first_instance].surface;
-      const bool is_light = (object->visibility & kLitRays) != 0 &&
-                            std::ranges::any_of(std::span(table_.slot_materials).subspan(surface.first_material, surface.last_slot + 1),
-                                                [&](uint32_t material) { return is_sampled(material); });
+      const bool is_light =
+          (object->visibility & kLitRays) != 0 &&
+          std::ranges::any_of(std::span(table_.slot_materials)
+                                  .subspan(surface.first_material, surface.last_slot + 1),
+                              [&](uint32_t material) { return is_sampled(material); });
       const size_t triangles = table_.meshes[mesh]->triangle_corners.size();
       for (uint32_t i = first_instance; i < first_instance + object->transforms.size(); ++i) {
         kernel::Instance& instance = table_.instances[i];
         instance.identity.first_emitter = kernel::kNone;
-        if (!is_light || lights_.triangle_emitters.size() + triangles > kMaxTriangleEmitters) continue;
+        if (!is_light || lights_.triangle_emitters.size() + triangles > kMaxTriangleEmitters)
+          continue;
         instance.identity.first_emitter = lights_.triangle_emitters.size();
-        lights_.triangle_emitters.resize(lights_.triangle_emitters.size() + triangles, kernel::kNone);
+        lights_.triangle_emitters.resize(lights_.triangle_emitters.size() + triangles,
+                                         kernel::kNone);
         if ((instance.surface.flags & kernel::kMerged) != 0) {
           any_merged = true;
         } else {
@@ -115,7 +125,9 @@ class Gatherer {
     if (any_merged) add_triangles(sources_.merged, kernel::kNone);
   }
 
-  bool is_sampled(uint32_t material) const { return (sources_.materials[material].programs.flags & kSampled) != 0; }
+  bool is_sampled(uint32_t material) const {
+    return (sources_.materials[material].programs.flags & kSampled) != 0;
+  }
 
   // `owner` is kNone for merged triangles, which name their own.
   void add_triangles(const TriangleRun& run, uint32_t owner) {
@@ -124,28 +136,35 @@ class Gatherer {
       const uint32_t index = owner != kernel::kNone ? owner : triangle.instance;
       const kernel::Instance& instance = table_.instances[index];
       if (instance.identity.first_emitter == kernel::kNone) continue;
-      const uint32_t material = table_.slot_materials[instance.surface.first_material + std::min(triangle.slot(), instance.surface.last_slot)];
+      const uint32_t material =
+          table_.slot_materials[instance.surface.first_material +
+                                std::min(triangle.slot(), instance.surface.last_slot)];
       if (!is_sampled(material)) continue;
 
       Emitter emitter = {};
       kernel::Emitter::Shape& shape = emitter.shape;
-      shape = {triangle.a, index, triangle.b - triangle.a, run.first + i, triangle.c - triangle.a, 0, {}, 0};
+      shape = {
+          triangle.a, index, triangle.b - triangle.a, run.first + i, triangle.c - triangle.a, 0,
+          {},         0};
       if (owner != kernel::kNone) {
         shape.position = transform_point(instance.to_world, shape.position);
         shape.u = transform_direction(instance.to_world, shape.u);
         shape.v = transform_direction(instance.to_world, shape.v);
       }
-      shape.axis = normalize_or(cross(shape.u, shape.v), {}) * ((instance.surface.flags & kernel::kMirrored) != 0 ? -1.0f : 1.0f);
+      shape.axis = normalize_or(cross(shape.u, shape.v), {}) *
+                   ((instance.surface.flags & kernel::kMirrored) != 0 ? -1.0f : 1.0f);
       if (is_zero(shape.axis) || !is_finite(shape.axis)) continue;
 
       const uint32_t sides = sources_.materials[material].programs.flags;
       emitter.head = {EmitterKind::Triangle,
-                      table_.objects[instance.identity.object].visibility | kernel::kHitByRays | kernel::kCastsShadow |
+                      table_.objects[instance.identity.object].visibility | kernel::kHitByRays |
+                          kernel::kCastsShadow |
                           ((sides & kernel::kSampledFront) != 0 ? kernel::kEmitsFront : 0U) |
                           ((sides & kernel::kSampledBack) != 0 ? kernel::kEmitsBack : 0U),
                       kernel::kNone, 0};
       emitter.source.radiance = kernel::splat(1);
-      lights_.triangle_emitters[instance.identity.first_emitter + triangle.primitive] = lights_.emitters.size();
+      lights_.triangle_emitters[instance.identity.first_emitter + triangle.primitive] =
+          lights_.emitters.size();
       add(emitter, material);
     }
   }
@@ -153,11 +172,12 @@ class Gatherer {
   const LightSources& sources_;
   geometry::InstanceTable& table_;
   Lights lights_;
-  
 };
 
 }  // namespace
 
-Lights gather_lights(const LightSources& sources, geometry::InstanceTable& table) { return Gatherer(sources, table).run(); }
+Lights gather_lights(const LightSources& sources, geometry::InstanceTable& table) {
+  return Gatherer(sources, table).run();
+}
 
 }  // namespace kiln::light

@@ -15,7 +15,8 @@ using kernel::kPi;
 float shape_point(const scene::Light& light, Emitter& emitter) {
   emitter.head.kind = EmitterKind::Point;
   emitter.shape.radius = light.radius;
-  if (light.radius > 0) emitter.head.flags |= kernel::kHitByRays | (light.soft_falloff ? 0U : kernel::kSphere);
+  if (light.radius > 0)
+    emitter.head.flags |= kernel::kHitByRays | (light.soft_falloff ? 0U : kernel::kSphere);
   const float area = light.radius > 0 ? 4 * kPi * light.radius * light.radius : 4.0f;
   return 1 / (kPi * (light.normalize ? area : 1.0f));
 }
@@ -69,7 +70,8 @@ float shape_area(const scene::Light& light, const kernel::Transform& to_world, E
 
 }  // namespace
 
-std::optional<Emitter> lamp_emitter(const scene::Light& light, const kernel::Instance& instance, uint32_t visibility) {
+std::optional<Emitter> lamp_emitter(const scene::Light& light, const kernel::Instance& instance,
+                                    uint32_t visibility) {
   Emitter emitter = {};
   emitter.head.flags = visibility | (light.cast_shadow ? kernel::kCastsShadow : 0U);
   emitter.head.max_bounces = light.max_bounces;
@@ -85,7 +87,8 @@ std::optional<Emitter> lamp_emitter(const scene::Light& light, const kernel::Ins
     case scene::LightType::Area: radiance = shape_area(light, instance.to_world, emitter); break;
   }
   if (!light.multiple_importance) emitter.head.flags &= ~kernel::kHitByRays;
-  emitter.source.radiance = kernel::float3{light.strength[0], light.strength[1], light.strength[2]} * radiance;
+  emitter.source.radiance =
+      kernel::float3{light.strength[0], light.strength[1], light.strength[2]} * radiance;
   if (is_zero(emitter.source.radiance) || !is_finite(emitter.source.radiance)) return std::nullopt;
   return emitter;
 }

@@ -9,6 +9,7 @@
 namespace kiln::light {
 
 // A placed lamp as an emitter of constant radiance. Nothing when it gives no light.
-std::optional<kernel::Emitter> lamp_emitter(const scene::Light& light, const kernel::Instance& instance, uint32_t visibility);
+std::optional<kernel::Emitter> lamp_emitter(const scene::Light& light,
+                                            const kernel::Instance& instance, uint32_t visibility);
 
 }  // namespace kiln::light

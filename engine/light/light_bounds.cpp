@@ -21,12 +21,14 @@ void bound_point(const kernel::Emitter& lamp, LightBounds& bounds) {
 
   // Scale widens the cone. With shear it is not bounded at all.
   bounds.axis = normalize_or(shape.axis, {0, 0, -1});
-  const float shear = std::abs(dot(normalize(shape.u), bounds.axis)) + std::abs(dot(normalize(shape.v), bounds.axis)) +
+  const float shear = std::abs(dot(normalize(shape.u), bounds.axis)) +
+                      std::abs(dot(normalize(shape.v), bounds.axis)) +
                       std::abs(dot(normalize(shape.u), normalize(shape.v)));
   if (!(shear < 1e-3f)) return;
   const float widening = length(shape.axis) / std::min(length(shape.u), length(shape.v));
   bounds.facing_angle = 0;
-  bounds.beam_angle = std::atan2(kernel::sine_from_cosine(lamp.beam.edge) * widening, lamp.beam.edge) + 0.005f;
+  bounds.beam_angle =
+      std::atan2(kernel::sine_from_cosine(lamp.beam.edge) * widening, lamp.beam.edge) + 0.005f;
 }
 
 }  // namespace
@@ -48,7 +50,8 @@ LightBounds LightBounds::of(const kernel::Emitter& emitter, float brightness) {
     const float3 reach = (abs(shape.u) + abs(shape.v)) * 0.5f;
     bounds.low = shape.position - reach;
     bounds.high = shape.position + reach;
-    bounds.intensity *= length(shape.u) * length(shape.v) * ((flags & kernel::kEllipse) != 0 ? kPi / 4 : 1.0f);
+    bounds.intensity *=
+        length(shape.u) * length(shape.v) * ((flags & kernel::kEllipse) != 0 ? kPi / 4 : 1.0f);
     bounds.beam_angle = std::min(std::atan(emitter.beam.edge) + 0.005f, kPi / 2);
     bounds.intensity /= std::max(kernel::square(std::sin(bounds.beam_angle)), 1e-3f);
     bounds.has_lamps = true;
@@ -83,8 +86,10 @@ void LightBounds::merge(const LightBounds& other) {
     return;
   }
   const float widened = (facing_angle + between + other.facing_angle) / 2;
-  const float3 side = normalize_or(other_axis - axis * dot(axis, other_axis), kernel::frame_around(axis).x);
-  axis = normalize(axis * std::cos(widened - facing_angle) + side * std::sin(widened - facing_angle));
+  const float3 side =
+      normalize_or(other_axis - axis * dot(axis, other_axis), kernel::frame_around(axis).x);
+  axis =
+      normalize(axis * std::cos(widened - facing_angle) + side * std::sin(widened - facing_angle));
   facing_angle = std::min(widened, kPi);
 }
 
@@ -93,17 +98,25 @@ float LightBounds::cost() const {
   const float outer = std::min(facing_angle + beam_angle, kPi);
   const float sine = std::sin(facing_angle);
   const float cosine = std::cos(facing_angle);
-  const float directions = 2 * kPi * (1 - cosine) +
-                           kPi / 2 * (2 * (outer - facing_angle) * sine - std::cos(facing_angle - 2 * outer) + cosine);
+  const float directions =
+      2 * kPi * (1 - cosine) +
+      kPi / 2 * (2 * (outer - facing_angle) * sine - std::cos(facing_angle - 2 * outer) + cosine);
   // The squared diagonal, unlike the area, still tells rows of point lamps apart.
   return intensity * directions * length_squared(high - low);
 }
 
 kernel::LightNode LightBounds::node(uint32_t link) const {
   const float3 half = (high - low) * 0.50001f + abs(center()) * 2e-7f;
-  return {center(), intensity, half, link, axis,
+  return {center(),
+          intensity,
+          half,
+          link,
+          axis,
           facing_angle >= kPi ? -1.0f : std::cos(facing_angle),
-          std::cos(beam_angle) - 1e-4f, two_sided ? 1U : 0U, has_lamps ? 1U : 0U, length_squared(half)};
+          std::cos(beam_angle) - 1e-4f,
+          two_sided ? 1U : 0U,
+          has_lamps ? 1U : 0U,
+          length_squared(half)};
 }
 
 }  // namespace kiln::light

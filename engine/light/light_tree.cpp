@@ -31,7 +31,9 @@ size_t split(std::span<Entry> entries, bool in_half) {
   }
   const kernel::float3 size = high - low;
   const auto bin_of = [&](const Entry& entry, int axis) {
-    return std::min(int(component(entry.bounds.center() - low, axis) / component(size, axis) * kBins), kBins - 1);
+    return std::min(
+        int(component(entry.bounds.center() - low, axis) / component(size, axis) * kBins),
+        kBins - 1);
   };
 
   float least = kernel::kLargest;
@@ -55,11 +57,13 @@ size_t split(std::span<Entry> entries, bool in_half) {
     }
   }
   if (best_bin > 0) {
-    const auto second = std::ranges::partition(entries, [&](const Entry& entry) { return bin_of(entry, best_axis) < best_bin; });
+    const auto second = std::ranges::partition(
+        entries, [&](const Entry& entry) { return bin_of(entry, best_axis) < best_bin; });
     return entries.size() - second.size();
   }
-  std::ranges::nth_element(entries, entries.begin() + ptrdiff_t(entries.size() / 2), {},
-                           [&](const Entry& entry) { return component(entry.bounds.center(), best_axis); });
+  std::ranges::nth_element(
+      entries, entries.begin() + ptrdiff_t(entries.size() / 2), {},
+      [&](const Entry& entry) { return component(entry.bounds.center(), best_axis); });
   return entries.size() / 2;
 }
 
@@ -68,19 +72,23 @@ struct TreeBuilder {
   std::vector<kernel::LightNode>& nodes;
 
   // A subtree over n entries has 2n - 2 nodes below its root, which start at `children`.
-  LightBounds build(std::span<Entry> entries, uint32_t node, uint32_t children, uint32_t depth, uint32_t trail) const {
+  LightBounds build(std::span<Entry> entries, uint32_t node, uint32_t children, uint32_t depth,
+                    uint32_t trail) const {
     if (entries.size() == 1) {
       emitters[entries[0].emitter].head.trail = trail;
       nodes[node] = entries[0].bounds.node(kernel::kLeafBit | entries[0].emitter);
       return entries[0].bounds;
     }
-    const bool short_of_depth = depth + std::bit_width(entries.size() - 1) >= kernel::kMaxLightTreeDepth;
+    const bool short_of_depth =
+        depth + std::bit_width(entries.size() - 1) >= kernel::kMaxLightTreeDepth;
     const bool is_detail = emitters.size() > kManyEmitters && entries.size() <= kDetailSize;
- const size_t first = split(entries, short_of_depth || is_detail);
+    const size_t first = split(entries, short_of_depth || is_detail);
     std::array<LightBounds, 2> sides;
     parallel_for_each(2, entries.size() > kTaskSize ? 1 : 2, [&](size_t side) {
-      sides[side] = side == 0 ? build(entries.first(first), children, children + 2, depth + 1, trail)
-                              : build(entries.subspan(first), children + 1, children + 2 * first, depth + 1, trail | 1U << depth);
+      sides[side] = side == 0
+                        ? build(entries.first(first), children, children + 2, depth + 1, trail)
+                        : build(entries.subspan(first), children + 1, children + 2 * first,
+                                depth + 1, trail | 1U << depth);
     });
     sides[0].merge(sides[1]);
     nodes[node] = sides[0].node(children);
@@ -90,7 +98,8 @@ struct TreeBuilder {
 
 }  // namespace
 
-std::vector<kernel::LightNode> build_light_tree(std::span<kernel::Emitter> emitters, std::span<const float> brightness, uint32_t first) {
+std::vector<kernel::LightNode> build_light_tree(std::span<kernel::Emitter> emitters,
+                                                std::span<const float> brightness, uint32_t first) {
   if (first == emitters.size()) return {};
   std::vector<Entry> entries(emitters.size() - first);
   parallel_for_each(entries.size(), 4096, [&](size_t i) {

@@ -27,14 +27,16 @@ kernel::FilmView FilmBuffer::begin(const scene::Rect& rect, bool guides) {
   return view;
 }
 
-std::vector<PassPixels> FilmBuffer::resolve(Stream& stream, kernel::Launch launch, uint32_t samples, float exposure) {
+std::vector<PassPixels> FilmBuffer::resolve(Stream& stream, kernel::Launch launch, uint32_t samples,
+                                            float exposure) {
   std::vector<PassPixels> passes;
   auto* next = pixels_.as<float>();
   for (uint32_t pass = 0; pass < kernel::kPassCount; ++pass) {
     if (launch.film.passes[pass] == nullptr) continue;
     const auto& [name, channels] = kPasses[pass];
     const uint32_t values = launch.film.width * launch.film.height * channels;
-    launch.resolve = {next, kernel::Pass(pass), channels, 1 / float(samples), pass == kernel::kCombined ? exposure : 1};
+    launch.resolve = {next, kernel::Pass(pass), channels, 1 / float(samples),
+                      pass == kernel::kCombined ? exposure : 1};
     stream.launch(kernel::Stage::resolve_film, launch, values);
     passes.push_back({name, channels, {next, values}});
     next += values;

@@ -10,13 +10,17 @@ namespace kiln {
 // One tile's passes on the device.
 class FilmBuffer {
  public:
-  explicit FilmBuffer(Device& device) : device_(device), sums_(device, "the film"), pixels_(device, "the picture", Memory::Shared) {}
+  explicit FilmBuffer(Device& device)
+      : device_(device),
+        sums_(device, "the film"),
+        pixels_(device, "the picture", Memory::Shared) {}
 
   // Starts a tile with nothing in it.
   kernel::FilmView begin(const scene::Rect& rect, bool guides);
 
   // The tile's passes so far; valid until the next call.
-  std::vector<PassPixels> resolve(Stream& stream, kernel::Launch launch, uint32_t samples, float exposure);
+  std::vector<PassPixels> resolve(Stream& stream, kernel::Launch launch, uint32_t samples,
+                                  float exposure);
 
  private:
   Device& device_;

@@ -10,8 +10,9 @@ namespace kiln {
 std::vector<scene::Rect> split_into_tiles(const scene::Rect& region, uint32_t size);
 
 // Samples every tile of a scene that is on the device, and fills in the statistics of that.
-void render_frame(const scene::Scene& scene, const RenderOptions& options, const DeviceScene& uploaded, Device& device,
-                  Wavefront& wavefront, FilmBuffer& film, RenderListener& listener, RenderStatistics& statistics,
+void render_frame(const scene::Scene& scene, const RenderOptions& options,
+                  const DeviceScene& uploaded, Device& device, Wavefront& wavefront,
+                  FilmBuffer& film, RenderListener& listener, RenderStatistics& statistics,
                   const std::stop_token& stop);
 
 }  // namespace kiln

@@ -12,10 +12,12 @@ constexpr size_t kMaxSceneTriangles = size_t{1} << 30;
 
 }  // namespace
 
-GeometryStore::Piece GeometryStore::build(std::span<const geometry::Part> parts, const std::stop_token& stop) {
+GeometryStore::Piece GeometryStore::build(std::span<const geometry::Part> parts,
+                                          const std::stop_token& stop) {
   size_t count = 0;
   for (const geometry::Part& part : parts) count += part.mesh->triangle_corners.size();
-  if (count > kMaxSceneTriangles) throw Error(ErrorKind::InvalidArgument, "The scene has more than 2^30 triangles");
+  if (count > kMaxSceneTriangles)
+    throw Error(ErrorKind::InvalidArgument, "The scene has more than 2^30 triangles");
   const geometry::Triangles gathered = geometry::gather_triangles(parts);
   accel::WideTree tree = accel::build_triangle_tree(gathered.shapes, stop);
   geometry::Triangles ordered = geometry::reordered(gathered, tree.leaves);
@@ -37,8 +39,11 @@ void GeometryStore::place(std::span<Piece* const> pieces, size_t top_nodes, bool
   if (top_nodes > top_room_ || (end_.node + new_nodes) * sizeof(kernel::BvhNode) > nodes_.bytes() ||
       (end_.triangle + new_triangles) * sizeof(kernel::Triangle) > shapes_.bytes()) {
     const auto [nodes, triangles] = total(true);
-    if (triangles > kMaxSceneTriangles) throw Error(ErrorKind::InvalidArgument, "The scene has more than 2^30 triangles");
-    const auto with_room = [&](size_t count) { return leave_room ? count + count / 2 + 1024 : count; };
+    if (triangles > kMaxSceneTriangles)
+      throw Error(ErrorKind::InvalidArgument, "The scene has more than 2^30 triangles");
+    const auto with_room = [&](size_t count) {
+      return leave_room ? count + count / 2 + 1024 : count;
+    };
     for (auto& [mesh, piece] : meshes_) {
       if (piece) piece->place.reset();
     }
@@ -61,8 +66,8 @@ void GeometryStore::place(std::span<Piece* const> pieces, size_t top_nodes, bool
   }
 }
 
-void GeometryStore::update(const scene::Scene& scene, const geometry::InstanceTable& table, bool leave_room,
-                           kernel::SceneView& view, const std::stop_token& stop) {
+void GeometryStore::update(const scene::Scene& scene, const geometry::InstanceTable& table,
+                           bool leave_room, kernel::SceneView& view, const std::stop_token& stop) {
   drop_stale(meshes_, scene.meshes);
   std::vector<std::shared_ptr<const scene::Mesh>> meshes;
   for (const auto& [id, mesh] : scene.meshes) meshes.push_back(mesh);
@@ -78,13 +83,15 @@ void GeometryStore::update(const scene::Scene& scene, const geometry::InstanceTa
     for (uint32_t i = 0; i < object->transforms.size(); ++i) {
       const kernel::Instance& instance = table.instances[first_instance + i];
       if ((instance.surface.flags & kernel::kMerged) != 0) {
-        merged_parts.push_back({table.meshes[mesh], first_instance + i, object->transforms[i], object->visibility});
+        merged_parts.push_back(
+            {table.meshes[mesh], first_instance + i, object->transforms[i], object->visibility});
         merged_meshes.push_back(meshes[mesh]);
         continue;
       }
       const auto [number, is_new] = piece_numbers.try_emplace(table.meshes[mesh], needed.size());
       if (is_new) needed.emplace_back(table.meshes[mesh], &meshes_[meshes[mesh]]);
-      items.push_back({number->second, first_instance + i, object->visibility, &instance.to_world, &instance.to_object});
+      items.push_back({number->second, first_instance + i, object->visibility, &instance.to_world,
+                       &instance.to_object});
     }
   }
   if (merged_parts != merged_parts_) merged_.reset();
@@ -105,17 +112,21 @@ void GeometryStore::update(const scene::Scene& scene, const geometry::InstanceTa
   place(pieces, accel::top_level_room(items.size()), leave_room);
 
   std::vector<accel::PlacedTree> trees;
-  for (const Piece* piece : pieces) trees.push_back({&piece->tree, piece->place.value().node, piece->place.value().triangle});
+  for (const Piece* piece : pieces)
+    trees.push_back({&piece->tree, piece->place.value().node, piece->place.value().triangle});
   nodes_.write(0, accel::build_top_level(trees, items, stop));
   view.bvh = {nodes_.as<kernel::BvhNode>(), shapes_.as<kernel::Triangle>()};
   view.normals = normals_.as<kernel::TriangleNormals>();
 
-  const auto run_of = [&](size_t number) { return light::TriangleRun{pieces[number]->triangles.shapes, trees[number].first_triangle}; };
+  const auto run_of = [&](size_t number) {
+    return light::TriangleRun{pieces[number]->triangles.shapes, trees[number].first_triangle};
+  };
   merged_run_ = merged_ ? run_of(pieces.size() - 1) : light::TriangleRun{};
   mesh_runs_.clear();
   for (const scene::Mesh* mesh : table.meshes) {
     const auto number = piece_numbers.find(mesh);
-    mesh_runs_.push_back(number == piece_numbers.end() ? light::TriangleRun{} : run_of(number->second));
+    mesh_runs_.push_back(number == piece_numbers.end() ? light::TriangleRun{}
+                                                       : run_of(number->second));
   }
 }
 

@@ -19,8 +19,8 @@ class GeometryStore {
       : nodes_(device, "the BVH"), shapes_(device, "triangles"), normals_(device, "normals") {}
 
   // `leave_room` is for scenes that will be edited.
-  void update(const scene::Scene& scene, const geometry::InstanceTable& table, bool leave_room, kernel::SceneView& view,
-              const std::stop_token& stop);
+  void update(const scene::Scene& scene, const geometry::InstanceTable& table, bool leave_room,
+              kernel::SceneView& view, const std::stop_token& stop);
 
   const light::TriangleRun& merged_run() const { return merged_run_; }
   const std::vector<light::TriangleRun>& mesh_runs() const { return mesh_runs_; }
@@ -41,7 +41,8 @@ class GeometryStore {
 
   ItemCache<scene::Mesh, std::optional<Piece>> meshes_;
   std::vector<geometry::Part> merged_parts_;
-  std::vector<std::shared_ptr<const scene::Mesh>> merged_meshes_;  // Keeps the parts' addresses theirs.
+  std::vector<std::shared_ptr<const scene::Mesh>>
+      merged_meshes_;  // Keeps the parts' addresses theirs.
   std::optional<Piece> merged_;
   light::TriangleRun merged_run_;
   std::vector<light::TriangleRun> mesh_runs_;

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "engine/geometry/kernel_types.h"
-#include "engine/light/sun_disc.h"
 #include "engine/light/light_tree.h"
+#include "engine/light/sun_disc.h"
 #include "engine/render/film_buffer.h"
 
 namespace kiln {
@@ -52,9 +52,11 @@ void LightStore::map_world(const scene::World& world, uint32_t texture_width,
 
 void LightStore::upload(light::Lights lights, kernel::SceneView& view) {
   const auto bytes = [](const light::Lights& of) { return std::as_bytes(std::span(of.emitters)); };
-  if (!std::ranges::equal(bytes(lights), bytes(uploaded_)) || lights.brightness != uploaded_.brightness) {
+  if (!std::ranges::equal(bytes(lights), bytes(uploaded_)) ||
+      lights.brightness != uploaded_.brightness) {
     uploaded_ = lights;
-    view.lights.tree = tree_.upload(light::build_light_tree(lights.emitters, lights.brightness, lights.distant_count));
+    view.lights.tree = tree_.upload(
+        light::build_light_tree(lights.emitters, lights.brightness, lights.distant_count));
     view.lights.emitters = emitters_.upload(lights.emitters);
   }
   view.lights.triangle_emitters = triangle_emitters_.upload(lights.triangle_emitters);

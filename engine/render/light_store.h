@@ -27,13 +27,13 @@ class LightStore {
   float world_radiance() const { return world_radiance_; }
 
   // Builds the tree only if an emitter has changed.
- void upload(light::Lights lights, kernel::SceneView& view);
+  void upload(light::Lights lights, kernel::SceneView& view);
 
  private:
   Device& device_;
   Buffer emitters_, tree_, triangle_emitters_, row_cdf_, column_cdf_;
   float world_radiance_ = 0;
- light::Lights uploaded_;
+  light::Lights uploaded_;
 };
 
 }  // namespace kiln

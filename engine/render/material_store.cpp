@@ -4,10 +4,12 @@
 
 namespace kiln {
 
-void MaterialStore::update(const scene::Items<scene::Material>& materials, uint32_t blender_version, kernel::SceneView& view) {
+void MaterialStore::update(const scene::Items<scene::Material>& materials, uint32_t blender_version,
+                           kernel::SceneView& view) {
   if (version_ != blender_version) {
     cache_.clear();
-    built_in_ = {shader::compile(shader::default_surface(blender_version), blender_version), shader::compile({}, blender_version)};
+    built_in_ = {shader::compile(shader::default_surface(blender_version), blender_version),
+                 shader::compile({}, blender_version)};
     version_ = blender_version;
   }
   drop_stale(cache_, materials);
@@ -15,7 +17,9 @@ void MaterialStore::update(const scene::Items<scene::Material>& materials, uint3
   for (const auto& [id, material] : materials) {
     if (!cache_.contains(material)) fresh.push_back({material, {}});
   }
-  parallel_for_each(fresh.size(), 1, [&](size_t i) { fresh[i].second = shader::compile(*fresh[i].first, blender_version); });
+  parallel_for_each(fresh.size(), 1, [&](size_t i) {
+    fresh[i].second = shader::compile(*fresh[i].first, blender_version);
+  });
   cache_.insert(std::move_iterator(fresh.begin()), std::move_iterator(fresh.end()));
 
   compiled_ = {&built_in_[kDefaultSurface], &built_in_[kBlack]};

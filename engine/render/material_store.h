@@ -16,10 +16,13 @@ class MaterialStore {
   static constexpr uint32_t kBlack = 1;
 
   explicit MaterialStore(Device& device)
-      : records_(device, "materials"), code_(device, "shader code"), tables_(device, "shader tables") {}
+      : records_(device, "materials"),
+        code_(device, "shader code"),
+        tables_(device, "shader tables") {}
 
   // Compiles only new items.
-  void update(const scene::Items<scene::Material>& materials, uint32_t blender_version, kernel::SceneView& view);
+  void update(const scene::Items<scene::Material>& materials, uint32_t blender_version,
+              kernel::SceneView& view);
 
   const shader::LinkedMaterials& linked() const { return linked_; }
   const std::map<scene::Id, uint32_t>& indices() const { return indices_; }  // With kNoId.

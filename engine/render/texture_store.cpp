@@ -11,13 +11,16 @@ void TextureDecoder::start(const scene::Scene& scene) {
   const std::pair settings(scene.settings.color_config, scene.settings.blender_version);
   if (std::exchange(settings_, settings) != settings) cache_.clear();
   drop_stale(cache_, scene.images);
-  std::erase_if(batches_, [](const std::future<void>& batch) { return batch.wait_for(0s) == std::future_status::ready; });
+  std::erase_if(batches_, [](const std::future<void>& batch) {
+    return batch.wait_for(0s) == std::future_status::ready;
+  });
 
   std::vector<std::packaged_task<std::shared_ptr<image::Texture>()>> tasks;
   for (const auto& [id, source] : scene.images) {
     if (cache_.contains(source)) continue;
     tasks.emplace_back([source = source, settings] {
-      return std::make_shared<image::Texture>(image::load_texture(*source, settings.first, settings.second));
+      return std::make_shared<image::Texture>(
+          image::load_texture(*source, settings.first, settings.second));
     });
     cache_[source] = tasks.back().get_future();
   }
@@ -27,8 +30,9 @@ void TextureDecoder::start(const scene::Scene& scene) {
   }));
 }
 
-void TextureStore::update(const scene::Scene& scene, std::span<const scene::Id> ids, const TextureDecoder& decoder,
-                          kernel::SceneView& view, const std::stop_token& stop) {
+void TextureStore::update(const scene::Scene& scene, std::span<const scene::Id> ids,
+                          const TextureDecoder& decoder, kernel::SceneView& view,
+                          const std::stop_token& stop) {
   // A texture that the decoder has dropped is held by this store alone.
   std::erase_if(texels_, [](const auto& entry) { return entry.first.use_count() == 1; });
   std::vector<kernel::Image> records;
@@ -39,7 +43,8 @@ void TextureStore::update(const scene::Scene& scene, std::span<const scene::Id> 
     widths_[id] = 0;
     const auto source = scene.images.find(id);
     if (source == scene.images.end()) {
-      if (id != scene::kNoId) warnings_.push_back("Image " + std::to_string(id) + " is not in the scene");
+      if (id != scene::kNoId)
+        warnings_.push_back("Image " + std::to_string(id) + " is not in the scene");
       continue;
     }
     const TextureDecoder::Pending& pending = decoder.pending(source->second);
@@ -48,8 +53,9 @@ void TextureStore::update(const scene::Scene& scene, std::span<const scene::Id> 
     Buffer& buffer = texels_.try_emplace(texture, device_, "textures").first->second;
     if (!texture->texels.empty()) buffer.upload(texture->texels.span());
     texture->texels = {};
-    record = {buffer.as<void>(), texture->width, texture->height, static_cast<kernel::TexelFormat>(texture->format),
-              texture->srgb, texture->premultiplied};
+    record = {buffer.as<void>(), texture->width,
+              texture->height,   static_cast<kernel::TexelFormat>(texture->format),
+              texture->srgb,     texture->premultiplied};
     widths_[id] = texture->width;
     if (!texture->warning.empty()) warnings_.push_back(texture->warning);
   }

@@ -17,7 +17,9 @@ class TextureDecoder {
 
   // Starts on those that it has not seen with these settings.
   void start(const scene::Scene& scene);
-  const Pending& pending(const std::shared_ptr<const scene::Image>& image) const { return cache_.at(image); }
+  const Pending& pending(const std::shared_ptr<const scene::Image>& image) const {
+    return cache_.at(image);
+  }
 
  private:
   std::pair<std::string, uint32_t> settings_;
@@ -30,8 +32,8 @@ class TextureStore {
  public:
   explicit TextureStore(Device& device) : device_(device), records_(device, "textures") {}
 
-  void update(const scene::Scene& scene, std::span<const scene::Id> ids, const TextureDecoder& decoder,
-              kernel::SceneView& view, const std::stop_token& stop);
+  void update(const scene::Scene& scene, std::span<const scene::Id> ids,
+              const TextureDecoder& decoder, kernel::SceneView& view, const std::stop_token& stop);
 
   const std::vector<std::string>& warnings() const { return warnings_; }
   uint32_t width_of(scene::Id id) const { return widths_.contains(id) ? widths_.at(id) : 0; }

@@ -15,7 +15,8 @@ double filter_weight(scene::PixelFilter filter, double at) {
   switch (filter) {
     case scene::PixelFilter::Gaussian: return std::exp(-18 * at * at);
     case scene::PixelFilter::BlackmanHarris:
-      return 0.35875 + 0.48829 * std::cos(phase) + 0.14128 * std::cos(2 * phase) + 0.01168 * std::cos(3 * phase);
+      return 0.35875 + 0.48829 * std::cos(phase) + 0.14128 * std::cos(2 * phase) +
+             0.01168 * std::cos(3 * phase);
     default: return 1;
   }
 }
@@ -34,12 +35,15 @@ double filter_radius(scene::PixelFilter filter, double width) {
 std::vector<float> filter_offsets(scene::PixelFilter filter, float width) {
   constexpr size_t kSteps = 2048;
   std::vector<double> cdf = {0};
-  for (size_t i = 0; i < kSteps; ++i) cdf.push_back(cdf.back() + filter_weight(filter, (2 * double(i) + 1) / kSteps - 1));
+  for (size_t i = 0; i < kSteps; ++i)
+    cdf.push_back(cdf.back() + filter_weight(filter, (2 * double(i) + 1) / kSteps - 1));
   std::vector<float> offsets;
   size_t step = 0;
   for (uint32_t i = 0; i <= kernel::kFilterTableSize; ++i) {
     // The two ends stand for their whole strata, not for the far tips of the tails.
-    const double target = cdf.back() * std::clamp(double(i), 0.125, kernel::kFilterTableSize - 0.125) / kernel::kFilterTableSize;
+    const double target = cdf.back() *
+                          std::clamp(double(i), 0.125, kernel::kFilterTableSize - 0.125) /
+                          kernel::kFilterTableSize;
     while (cdf[step + 1] < target) ++step;
     const double at = double(step) + (target - cdf[step]) / (cdf[step + 1] - cdf[step]);
     offsets.push_back(float((2 * at / kSteps - 1) * filter_radius(filter, width)));
@@ -47,7 +51,8 @@ std::vector<float> filter_offsets(scene::PixelFilter filter, float width) {
   return offsets;
 }
 
-kernel::Camera kernel_camera(const scene::Camera& camera, const scene::Settings& settings, uint32_t divider) {
+kernel::Camera kernel_camera(const scene::Camera& camera, const scene::Settings& settings,
+                             uint32_t divider) {
   scene::Matrix to_world = camera.to_world;
   for (size_t column = 0; column < 3; ++column) {
     const float length = std::hypot(to_world[column], to_world[4 + column], to_world[8 + column]);
@@ -57,7 +62,8 @@ kernel::Camera kernel_camera(const scene::Camera& camera, const scene::Settings&
   return {to_kernel(to_world),
           to_kernel(scene::inverse(to_world).value_or(scene::kIdentity)),
           {camera.left, camera.bottom},
-          {size.x * float(divider) / float(settings.width), size.y * float(divider) / float(settings.height)},
+          {size.x * float(divider) / float(settings.width),
+           size.y * float(divider) / float(settings.height)},
           size,
           camera.projection == scene::Projection::Orthographic ? 1U : 0U,
           camera.clip_start,
@@ -90,7 +96,9 @@ kernel::Integrator kernel_integrator(const scene::Settings& settings) {
           settings.reflective_caustics,
           settings.refractive_caustics,
           settings.transparent_film,
-          settings.transparent_film && settings.transparent_glass ? kernel::square(settings.transparent_glass_roughness) : -1};
+          settings.transparent_film && settings.transparent_glass
+              ? kernel::square(settings.transparent_glass_roughness)
+              : -1};
 }
 
 }  // namespace kiln

@@ -10,7 +10,8 @@
 namespace kiln {
 
 // For a frame whose pixels are `divider` times as wide. Its filter is left unset.
-kernel::Camera kernel_camera(const scene::Camera& camera, const scene::Settings& settings, uint32_t divider);
+kernel::Camera kernel_camera(const scene::Camera& camera, const scene::Settings& settings,
+                             uint32_t divider);
 kernel::Integrator kernel_integrator(const scene::Settings& settings);
 std::vector<float> filter_offsets(scene::PixelFilter filter, float width);
 

@@ -39,7 +39,9 @@ size_t lay_out(kernel::Queues& queues, std::byte* base, size_t capacity, bool em
 
 }  // namespace
 
-Stage WaveFeatures::shade_surface() const { return plain_surfaces ? Stage::shade_surface_plain : Stage::shade_surface; }
+Stage WaveFeatures::shade_surface() const {
+  return plain_surfaces ? Stage::shade_surface_plain : Stage::shade_surface;
+}
 
 Stage WaveFeatures::trace_shadow() const {
   return cutouts ? Stage::trace_shadow_cutout : Stage::trace_shadow;
@@ -47,7 +49,8 @@ Stage WaveFeatures::trace_shadow() const {
 
 std::vector<Stage> WaveFeatures::stages() const {
   std::vector<Stage> stages = {Stage::begin_wave,  Stage::start_paths,   Stage::trace_closest,
-                               Stage::meet_lights, Stage::sort_surfaces, shade_surface(), trace_shadow(),     Stage::resolve_film};
+                               Stage::meet_lights, Stage::sort_surfaces, shade_surface(),
+                               trace_shadow(),     Stage::resolve_film};
   if (veiled_shadows) stages.push_back(Stage::shade_shadow);
   if (varying_emitters) stages.insert(stages.end(), {Stage::shade_emitter, Stage::probe_world});
   return stages;

@@ -11,7 +11,7 @@ namespace kiln {
 // The optional stages that a scene needs.
 struct WaveFeatures {
   bool plain_surfaces = false;
- bool cutouts = false;
+  bool cutouts = false;
   bool veiled_shadows = false;
   bool varying_emitters = false;
 

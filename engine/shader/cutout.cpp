@@ -23,9 +23,12 @@ bool all_equal(const Words& words, size_t first, size_t count, float value) {
 }
 
 std::optional<Word> opacity_of(const Ir& ir, const Instruction& clear) {
-  if (clear.opcode == Opcode::alpha_layer) return all_equal(clear.inputs, 0, 3, 1) ? std::optional(clear.inputs[3]) : std::nullopt;
-  const Instruction* mix = maker(ir, clear.inputs[0], Opcode::mix_weights, offsetof(kernel::MixWeightsOut, first));
-  if (mix == nullptr || !mix->inputs[0].equals(1) || !all_equal(clear.inputs, 3, 3, 1)) return std::nullopt;
+  if (clear.opcode == Opcode::alpha_layer)
+    return all_equal(clear.inputs, 0, 3, 1) ? std::optional(clear.inputs[3]) : std::nullopt;
+  const Instruction* mix =
+      maker(ir, clear.inputs[0], Opcode::mix_weights, offsetof(kernel::MixWeightsOut, first));
+  if (mix == nullptr || !mix->inputs[0].equals(1) || !all_equal(clear.inputs, 3, 3, 1))
+    return std::nullopt;
   return mix->inputs[1];
 }
 

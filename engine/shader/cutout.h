@@ -13,7 +13,8 @@ struct Cutout {
   uint32_t wrap;
 };
 
-// Recognises a material that is exactly as opaque as an image's alpha at a UV map: a Principled BSDF's Alpha, or a mix with a white Transparent BSDF.
+// Recognises a material that is exactly as opaque as an image's alpha at a UV map: a Principled
+// BSDF's Alpha, or a mix with a white Transparent BSDF.
 std::optional<Cutout> find_cutout(const Ir& ir);
 
 }  // namespace kiln::shader

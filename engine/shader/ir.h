@@ -48,7 +48,7 @@ struct Operation {
   const char* name;
   uint32_t input_words;
   uint32_t output_words;
- bool is_plain;
+  bool is_plain;
   // Runs it on the host. Null when it reads the shading point.
   void (*run)(const uint32_t* inputs, uint32_t* outputs, kernel::Closures& closures);
 };

@@ -1,7 +1,6 @@
 #include "engine/tables/tables.h"
 
 #include <array>
-#include <cstdint>
 #include <bit>
 #include <cstdint>
 

@@ -36,9 +36,12 @@ enum class Opcode : uint32_t {
 };
 
 // Shaders, images and what they read: enough for many scenes, and little to compile.
-constexpr bool is_plain(Opcode opcode) { return opcode < Opcode::noise_texture || opcode == Opcode::mapping; }
+constexpr bool is_plain(Opcode opcode) {
+  return opcode < Opcode::noise_texture || opcode == Opcode::mapping;
+}
 
-template <auto kFunction> using InputsOf = typename Signature<decltype(kFunction)>::In;
+template <auto kFunction>
+using InputsOf = typename Signature<decltype(kFunction)>::In;
 template <auto kFunction>
 using OutputsOf = typename Signature<decltype(kFunction)>::Out;
 

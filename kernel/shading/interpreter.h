@@ -51,10 +51,11 @@ KERNEL_FN void run_program(uint32_t start, const ShadingPoint& point, Closures& 
     const CodeBlock first = load(code);
     switch (first.words[0]) {
       case kOpSkipIfZero: code += as_float(stack[first.words[1]]) == 0 ? first.words[2] : 1; break;
-#define OPERATION(function) \
- case uint32_t(Opcode::function): \
- if constexpr (!kPlainOnly || is_plain(Opcode::function)) code += execute<&function>(first, code, stack, point, closures); \
- break;
+#define OPERATION(function)                                            \
+  case uint32_t(Opcode::function):                                     \
+    if constexpr (!kPlainOnly || is_plain(Opcode::function))           \
+      code += execute<&function>(first, code, stack, point, closures); \
+    break;
 #include "kernel/nodes/operations.def"
       default: return;
     }

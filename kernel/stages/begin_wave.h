@@ -11,7 +11,8 @@ struct begin_wave {
   static KERNEL_FN void run(const Launch& launch, uint32_t) {
     Counters& counters = *launch.queues.counters;
     const Batch& batch = launch.batch;
-    const uint32_t room = launch.queues.target_paths - min(counters.next_paths, launch.queues.target_paths);
+    const uint32_t room =
+        launch.queues.target_paths - min(counters.next_paths, launch.queues.target_paths);
     uint32_t first = atomic_load(batch.next_work);
     if (first < batch.work_count) first = atomic_add(batch.next_work, room);
     const uint32_t claimed = min(room, batch.work_count - min(first, batch.work_count));

@@ -41,10 +41,11 @@ struct SurfaceShading {
     run_generated(load(&material.transparency.sort_key),
                   scene.code + load(&material.programs.surface), surface.point, closures);
 #else
-    run_program<kPlainOnly>(load(&material.programs.surface), surface.point, closures, queues.counters);
+    run_program<kPlainOnly>(load(&material.programs.surface), surface.point, closures,
+                            queues.counters);
 #endif
 #ifdef KILN_BARRIER
- __syncthreads();
+    __syncthreads();
 #endif
     Scattering(launch, item, surface, closures).run();
   }

@@ -11,8 +11,6 @@
 namespace kiln::kernel {
 
 template <typename StageCode>
-constexpr bool kRunsPerItem = requires(const Launch& launch) {
-  StageCode::count(launch);
-};
+constexpr bool kRunsPerItem = requires(const Launch& launch) { StageCode::count(launch); };
 
 }  // namespace kiln::kernel

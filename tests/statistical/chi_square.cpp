@@ -25,7 +25,8 @@ std::vector<double> integrate_cells(const std::function<float(float3)>& function
       const float angle = kTwoPi * (float(column) + jitter.next()) / kColumns - kPi;
       const float drop = cap.height * chord * chord;
       const float sine = sqrtf(drop * (2 - drop));
-      const float value = function(frame.to_world({sine * cosf(angle), sine * sinf(angle), 1 - drop}));
+      const float value =
+          function(frame.to_world({sine * cosf(angle), sine * sinf(angle), 1 - drop}));
       cells[row / kPointsAcrossCell * kSectors + column / kPointsAcrossCell] +=
           double{value} * 2 * cap.height * chord * kTwoPi / (kRows * kColumns);
     }
@@ -35,7 +36,8 @@ std::vector<double> integrate_cells(const std::function<float(float3)>& function
 
 }  // namespace
 
-testing::AssertionResult counts_fit(std::span<const double> observed, std::span<const double> expected) {
+testing::AssertionResult counts_fit(std::span<const double> observed,
+                                    std::span<const double> expected) {
   double statistic = 0;
   int cells = 1;
   double pooled_observed = 0;
@@ -54,11 +56,13 @@ testing::AssertionResult counts_fit(std::span<const double> observed, std::span<
   const double spread = 2.0 / (9 * cells);
   const double sigmas = (std::cbrt(statistic / cells) - 1 + spread) / std::sqrt(spread);
   if (cells > 1 && sigmas < 3.72) return testing::AssertionSuccess();
-  return testing::AssertionFailure() << "chi-square is " << statistic << " over " << cells << " cells";
+  return testing::AssertionFailure()
+         << "chi-square is " << statistic << " over " << cells << " cells";
 }
 
-testing::AssertionResult chi_square_fits(const std::function<std::optional<float3>(Random&)>& sample,
-                                         const std::function<float(float3)>& pdf, const Cap& cap) {
+testing::AssertionResult chi_square_fits(
+    const std::function<std::optional<float3>(Random&)>& sample,
+    const std::function<float(float3)>& pdf, const Cap& cap) {
   std::vector<double> expected = integrate_cells(pdf, cap);
   for (double& cell : expected) cell *= kSamples;
   std::vector<double> observed(expected.size());
@@ -70,7 +74,8 @@ testing::AssertionResult chi_square_fits(const std::function<std::optional<float
     const float chord = sqrtf(length_squared(local - float3{0, 0, 1}) / (2 * cap.height));
     if (!(chord <= 1.001f)) return testing::AssertionFailure() << "a sample is outside the cap";
     const int sector = int((atan2f(local.y, local.x) + kPi) / kTwoPi * kSectors);
-    ++observed[std::min(int(chord * kRings), kRings - 1) * kSectors + std::min(sector, kSectors - 1)];
+    ++observed[std::min(int(chord * kRings), kRings - 1) * kSectors +
+               std::min(sector, kSectors - 1)];
   }
   return counts_fit(observed, expected);
 }

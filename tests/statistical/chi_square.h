@@ -29,11 +29,13 @@ struct Cap {
 };
 
 // Pearson's test at the 0.01% level. Cells that expect few samples are pooled.
-testing::AssertionResult counts_fit(std::span<const double> observed, std::span<const double> expected);
+testing::AssertionResult counts_fit(std::span<const double> observed,
+                                    std::span<const double> expected);
 
 // Whether `sample` makes directions with the density `pdf`, and none outside the cap.
-testing::AssertionResult chi_square_fits(const std::function<std::optional<float3>(Random&)>& sample,
-                                         const std::function<float(float3)>& pdf, const Cap& cap = {});
+testing::AssertionResult chi_square_fits(
+    const std::function<std::optional<float3>(Random&)>& sample,
+    const std::function<float(float3)>& pdf, const Cap& cap = {});
 
 double integrate(const std::function<float(float3)>& function, const Cap& cap = {});
 

@@ -34,7 +34,8 @@ TEST(Sobol, PixelsVerticesAndSeedsAreIndependent) {
   constexpr uint32_t kPairs = 64000;
   const auto independent = [](const auto& other) {
     std::vector<double> observed(64);
-    for (uint32_t pixel = 0; pixel < kPairs; ++pixel) ++observed[cell(point(pixel, 5).x, 8) * 8 + cell(other(pixel), 8)];
+    for (uint32_t pixel = 0; pixel < kPairs; ++pixel)
+      ++observed[cell(point(pixel, 5).x, 8) * 8 + cell(other(pixel), 8)];
     return counts_fit(observed, std::vector<double>(64, kPairs / 64.0));
   };
   EXPECT_TRUE(independent([](uint32_t pixel) { return point(pixel + kPairs, 5).x; }));
@@ -49,7 +50,8 @@ TEST(Shapes, AnApertureIsSampledEvenly) {
   const auto pdf = [](float3 direction) {
     for (uint32_t blade = 0; blade < kBlades; ++blade) {
       const float angle = 0.4f + kTwoPi * float(blade) / kBlades;
-      if (direction.x * cosf(angle) + direction.y * sinf(angle) > direction.z * cosf(kPi / kBlades)) return 0.0f;
+      if (direction.x * cosf(angle) + direction.y * sinf(angle) > direction.z * cosf(kPi / kBlades))
+        return 0.0f;
     }
     return 1 / (kArea * direction.z * direction.z * direction.z);
   };

@@ -16,7 +16,9 @@ constexpr uint32_t kPathsPerStream = 1024;
 
 StageRunner best_runner() {
 #ifdef __x86_64__
-  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2")) return run_stage_avx2;
+  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
+      __builtin_cpu_supports("bmi2"))
+    return run_stage_avx2;
 #endif
   return run_stage_baseline;
 }
@@ -30,7 +32,9 @@ class CpuStream : public Stream {
     if (timings != nullptr) (*timings)[static_cast<unsigned>(stage)] += watch.seconds();
   }
   void wait() override {}
-  void read(void* host, const void* device, size_t bytes) override { std::memcpy(host, device, bytes); }
+  void read(void* host, const void* device, size_t bytes) override {
+    std::memcpy(host, device, bytes);
+  }
 
  private:
   StageRunner runner_ = best_runner();
@@ -40,9 +44,12 @@ class CpuDevice : public Device {
  public:
   DeviceShape shape() const override { return {core_count(), kPathsPerStream, 1}; }
   uint64_t free_bytes() const override { return free_memory_bytes(); }
-  void load_kernels(std::span<const kernel::Stage>, const std::function<void(const std::string&)>&, const std::stop_token&) override {}
+  void load_kernels(std::span<const kernel::Stage>, const std::function<void(const std::string&)>&,
+                    const std::stop_token&) override {}
   std::unique_ptr<Stream> open_stream() override { return std::make_unique<CpuStream>(); }
-  void write(void* device, const void* host, size_t bytes) override { std::memcpy(device, host, bytes); }
+  void write(void* device, const void* host, size_t bytes) override {
+    std::memcpy(device, host, bytes);
+  }
   void clear(void* device, size_t bytes) override { std::memset(device, 0, bytes); }
 
  private:
@@ -55,7 +62,9 @@ class CpuDevice : public Device {
 
 }  // namespace
 
-DeviceInfo cpu_info() { return {"cpu", "CPU (" + std::to_string(core_count()) + " threads)", free_memory_bytes(), -1, 0}; }
+DeviceInfo cpu_info() {
+  return {"cpu", "CPU (" + std::to_string(core_count()) + " threads)", free_memory_bytes(), -1, 0};
+}
 
 std::unique_ptr<Device> open_cpu_device() { return std::make_unique<CpuDevice>(); }
 

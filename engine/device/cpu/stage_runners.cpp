@@ -11,10 +11,10 @@
 #include "kernel/stages/shade_emitter.h"
 #include "kernel/stages/shade_shadow.h"
 #include "kernel/stages/shade_surface.h"
+#include "kernel/stages/shade_surface_plain.h"
 #include "kernel/stages/sort_surfaces.h"
 #include "kernel/stages/start_paths.h"
 #include "kernel/stages/trace_closest.h"
-#include "kernel/stages/shade_surface_plain.h"
 #include "kernel/stages/trace_shadow.h"
 #include "kernel/stages/trace_shadow_cutout.h"
 

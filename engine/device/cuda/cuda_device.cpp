@@ -43,8 +43,7 @@ struct Kernels {
 
   const LoadedKernel& operator[](Stage stage) const {
     const bool shades = stage == Stage::shade_surface || stage == Stage::shade_surface_plain;
- return shades && has_generated ? generated
-                                                          : stages[static_cast<unsigned>(stage)];
+    return shades && has_generated ? generated : stages[static_cast<unsigned>(stage)];
   }
 };
 
@@ -129,8 +128,7 @@ class CudaDevice : public Device {
   }
 
   DeviceShape shape() const override {
-    return {kStreams, context_.multiprocessors() * kPathsPerMultiprocessor,
-            kWavesPerWait};
+    return {kStreams, context_.multiprocessors() * kPathsPerMultiprocessor, kWavesPerWait};
   }
 
   uint64_t free_bytes() const override {

@@ -10,7 +10,8 @@ namespace kiln::cuda {
 const Driver& driver() {
   static const Driver kDriver = [] {
     const SharedLibrary library("libcuda.so.1");
-    if (!library) throw Error(ErrorKind::Device, "NVIDIA's driver cannot be opened: " + library.why_not());
+    if (!library)
+      throw Error(ErrorKind::Device, "NVIDIA's driver cannot be opened: " + library.why_not());
     Driver functions;
 #define KILN_BIND(name, suffix, ...) library.bind(functions.name, #name suffix);
     KILN_CUDA_FUNCTIONS(KILN_BIND)
@@ -27,7 +28,8 @@ void check(Result result, const char* doing) {
   driver().cuGetErrorName(result, &name);
   driver().cuGetErrorString(result, &meaning);
   throw Error(result == kOutOfMemory ? ErrorKind::OutOfMemory : ErrorKind::Device,
-              std::string("The GPU failed while ") + doing + ": " + (meaning != nullptr ? meaning : "unknown error") + " (" +
+              std::string("The GPU failed while ") + doing + ": " +
+                  (meaning != nullptr ? meaning : "unknown error") + " (" +
                   (name != nullptr ? name : std::to_string(result)) + ")");
 }
 

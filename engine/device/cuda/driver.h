@@ -16,32 +16,32 @@ constexpr unsigned kMappedHostMemory = 2;
 constexpr unsigned kNonBlockingStream = 1;
 
 // Device addresses are 64-bit integers in cuda.h, and are passed as pointers are.
-#define KILN_CUDA_FUNCTIONS(F)                                                                 \
-  F(cuGetErrorName, , Result, const char**)                                                    \
-  F(cuGetErrorString, , Result, const char**)                                                  \
-  F(cuDriverGetVersion, , int*)                                                                \
-  F(cuDeviceGet, , int*, int)                                                                  \
-  F(cuDeviceGetAttribute, , int*, int, int)                                                    \
-  F(cuDevicePrimaryCtxRetain, , Handle*, int)                                                  \
-  F(cuDevicePrimaryCtxRelease, "_v2", int)                                                     \
-  F(cuCtxSetCurrent, , Handle)                                                                 \
-  F(cuMemGetInfo, "_v2", size_t*, size_t*)                                                     \
-  F(cuMemAlloc, "_v2", void**, size_t)                                                         \
-  F(cuMemFree, "_v2", void*)                                                                   \
-  F(cuMemHostAlloc, , void**, size_t, unsigned)                                                \
-  F(cuMemFreeHost, , void*)                                                                    \
-  F(cuMemcpyHtoDAsync, "_v2", void*, const void*, size_t, Handle)                              \
-  F(cuMemcpyDtoHAsync, "_v2", void*, const void*, size_t, Handle)                              \
-  F(cuMemsetD8Async, , void*, unsigned char, size_t, Handle)                                   \
-  F(cuModuleLoadData, , Handle*, const void*)                                                  \
-  F(cuModuleUnload, , Handle)                                                                  \
-  F(cuModuleGetFunction, , Handle*, Handle, const char*)                                       \
-  F(cuFuncSetAttribute, , Handle, int, int)                                                    \
-  F(cuOccupancyMaxActiveBlocksPerMultiprocessor, , int*, Handle, int, size_t)                  \
-  F(cuStreamCreate, , Handle*, unsigned)                                                       \
-  F(cuStreamDestroy, "_v2", Handle)                                                            \
-  F(cuStreamSynchronize, , Handle)                                                             \
-  F(cuLaunchKernel, , Handle, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,      \
+#define KILN_CUDA_FUNCTIONS(F)                                                            \
+  F(cuGetErrorName, , Result, const char**)                                               \
+  F(cuGetErrorString, , Result, const char**)                                             \
+  F(cuDriverGetVersion, , int*)                                                           \
+  F(cuDeviceGet, , int*, int)                                                             \
+  F(cuDeviceGetAttribute, , int*, int, int)                                               \
+  F(cuDevicePrimaryCtxRetain, , Handle*, int)                                             \
+  F(cuDevicePrimaryCtxRelease, "_v2", int)                                                \
+  F(cuCtxSetCurrent, , Handle)                                                            \
+  F(cuMemGetInfo, "_v2", size_t*, size_t*)                                                \
+  F(cuMemAlloc, "_v2", void**, size_t)                                                    \
+  F(cuMemFree, "_v2", void*)                                                              \
+  F(cuMemHostAlloc, , void**, size_t, unsigned)                                           \
+  F(cuMemFreeHost, , void*)                                                               \
+  F(cuMemcpyHtoDAsync, "_v2", void*, const void*, size_t, Handle)                         \
+  F(cuMemcpyDtoHAsync, "_v2", void*, const void*, size_t, Handle)                         \
+  F(cuMemsetD8Async, , void*, unsigned char, size_t, Handle)                              \
+  F(cuModuleLoadData, , Handle*, const void*)                                             \
+  F(cuModuleUnload, , Handle)                                                             \
+  F(cuModuleGetFunction, , Handle*, Handle, const char*)                                  \
+  F(cuFuncSetAttribute, , Handle, int, int)                                               \
+  F(cuOccupancyMaxActiveBlocksPerMultiprocessor, , int*, Handle, int, size_t)             \
+  F(cuStreamCreate, , Handle*, unsigned)                                                  \
+  F(cuStreamDestroy, "_v2", Handle)                                                       \
+  F(cuStreamSynchronize, , Handle)                                                        \
+  F(cuLaunchKernel, , Handle, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, \
     unsigned, Handle, void**, void**)
 
 struct Driver {

@@ -39,7 +39,8 @@ TEST_P(Rendering, SampleRangesAddUpAndSeedsDiffer) {
   Picture joined = render(scene);
   scene.settings.sample_offset = scene.settings.samples;
   const Picture second = render(scene);
-  for (size_t i = 0; i < joined.pixels.size(); ++i) joined.pixels[i] = (joined.pixels[i] + second.pixels[i]) / 2;
+  for (size_t i = 0; i < joined.pixels.size(); ++i)
+    joined.pixels[i] = (joined.pixels[i] + second.pixels[i]) / 2;
   EXPECT_TRUE(same_picture(whole, joined));
   scene.settings.seed = 1;
   EXPECT_FALSE(same_picture(second, render(scene)));
@@ -48,20 +49,29 @@ TEST_P(Rendering, SampleRangesAddUpAndSeedsDiffer) {
 TEST_P(Rendering, AfterEachEditThePictureIsThatOfAFreshSession) {
   using Edit = std::function<void(TestScene&)>;
   const auto set_graph = [](scene::Id id, const std::string& graph) -> Edit {
-    return [=](TestScene& s) { TestScene::edit(s.materials, id, [&](scene::Material& m) { m.graph = graph; }); };
+    return [=](TestScene& s) {
+      TestScene::edit(s.materials, id, [&](scene::Material& m) { m.graph = graph; });
+    };
   };
   const std::vector<Edit> edits = {
       [](TestScene& s) { s.camera.to_world = at(0.2f, 0, 10); },
       set_graph(1, diffuse(0.2f)),
       set_graph(2, emission(3)),
-      set_graph(1, graph_of({node("TexChecker", value("Color1", 1) + value("Scale", 2.3f)), node("BsdfDiffuse", link("Color", 0, "Color"))})),
+      set_graph(1, graph_of({node("TexChecker", value("Color1", 1) + value("Scale", 2.3f)),
+                             node("BsdfDiffuse", link("Color", 0, "Color"))})),
       set_graph(7, emission(0.4f)),
-      [](TestScene& s) { TestScene::edit(s.objects, 2, [](scene::Object& o) { o.transforms = {at(0, 0, 0.5f, 0.2f)}; }); },
+      [](TestScene& s) {
+        TestScene::edit(s.objects, 2,
+                        [](scene::Object& o) { o.transforms = {at(0, 0, 0.5f, 0.2f)}; });
+      },
       [](TestScene& s) { s.meshes[3] = std::make_shared<const scene::Mesh>(quad()); },
-      [](TestScene& s) { TestScene::edit(s.lights, 6, [](scene::Light& l) { l.strength = {5, 5, 90}; }); },
+      [](TestScene& s) {
+        TestScene::edit(s.lights, 6, [](scene::Light& l) { l.strength = {5, 5, 90}; });
+      },
       [](TestScene& s) { s.objects.erase(5); },
       [](TestScene& s) {
-        for (const float x : {-0.7f, -0.2f, 0.3f, 0.8f}) s.add(ball(), diffuse(0.9f), {at(x, 0, 1, 0.2f)});
+        for (const float x : {-0.7f, -0.2f, 0.3f, 0.8f})
+          s.add(ball(), diffuse(0.9f), {at(x, 0, 1, 0.2f)});
       },
       [](TestScene& s) { s.settings.filter_width = 3; },
   };
@@ -73,7 +83,8 @@ TEST_P(Rendering, AfterEachEditThePictureIsThatOfAFreshSession) {
       edits[i](scene);
       const Picture after = render(scene, {.interactive = interactive});
       Session fresh(GetParam());
-      EXPECT_TRUE(same_picture(after, kiln::render(fresh, scene, {.interactive = interactive}))) << "edit " << i;
+      EXPECT_TRUE(same_picture(after, kiln::render(fresh, scene, {.interactive = interactive})))
+          << "edit " << i;
       EXPECT_FALSE(same_picture(after, before)) << "edit " << i;
       before = after;
     }
@@ -85,13 +96,16 @@ TEST_P(Rendering, AnEditRedoesOnlyWhatItTouches) {
   const auto steps = [&] {
     RenderListener silent;
     std::vector<std::string> names;
-    for (const NamedTime& step : session->render(scene, {.interactive = true, .sample_limit = 1}, silent, {}).preparation) names.push_back(step.name);
+    for (const NamedTime& step :
+         session->render(scene, {.interactive = true, .sample_limit = 1}, silent, {}).preparation)
+      names.push_back(step.name);
     return names;
   };
   steps();
   scene.camera.to_world = at(1, 0, 10);
   EXPECT_THAT(steps(), testing::IsEmpty());
-  TestScene::edit(scene.materials, 1, [](scene::Material& material) { material.graph = diffuse(0.1f); });
+  TestScene::edit(scene.materials, 1,
+                  [](scene::Material& material) { material.graph = diffuse(0.1f); });
   EXPECT_THAT(steps(), testing::ElementsAre("Compiling materials"));
 }
 
@@ -109,7 +123,8 @@ TEST_P(Rendering, ACancelledRenderThrowsAndTheNextOneIsWhole) {
     session->release();
     Canceller canceller;
     canceller.reports_left = reports;
-    EXPECT_THAT([&] { session->render(scene, {}, canceller, canceller.source.get_token()); }, ThrowsMessage<Error>(HasSubstr("cancelled")));
+    EXPECT_THAT([&] { session->render(scene, {}, canceller, canceller.source.get_token()); },
+                ThrowsMessage<Error>(HasSubstr("cancelled")));
     EXPECT_TRUE(same_picture(expected, render(scene)));
   }
 }
@@ -121,19 +136,24 @@ TEST_P(Rendering, EmptyAndFlattenedThingsRender) {
   scene.add(ball(), emission(5), {at(0, 0, 0, 0)});
   scene.add(ball(), emission(5), {});
   scene.add(ball(), emission(1), {{1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 0, 0}});
-  for (const bool interactive : {false, true}) EXPECT_NEAR(render(scene, {.interactive = interactive}).mean(), std::numbers::pi / 4, 0.01);
+  for (const bool interactive : {false, true})
+    EXPECT_NEAR(render(scene, {.interactive = interactive}).mean(), std::numbers::pi / 4, 0.01);
 }
 
 TEST_P(Rendering, WhatDiffersFromCyclesIsNamed) {
   TestScene scene;
-  scene.add(quad(), graph_of({node("FromTheFuture"), node("TexImage", link("Vector", 0, "Vector"), R"("image": 9)"),
-                              node("Emission", link("Color", 1, "Color"))}, "Emission"));
+  scene.add(quad(), graph_of({node("FromTheFuture"),
+                              node("TexImage", link("Vector", 0, "Vector"), R"("image": 9)"),
+                              node("Emission", link("Color", 1, "Color"))},
+                             "Emission"));
   scene::Image image;
   image.path = "/no/such/file.png";
   scene.images[9] = std::make_shared<const scene::Image>(image);
   const Picture picture = render(scene);
-  EXPECT_THAT(picture.warnings, testing::UnorderedElementsAre(testing::AllOf(HasSubstr("Material 1"), HasSubstr("FromTheFuture")),
-                                                              HasSubstr("/no/such/file.png")));
+  EXPECT_THAT(picture.warnings,
+              testing::UnorderedElementsAre(
+                  testing::AllOf(HasSubstr("Material 1"), HasSubstr("FromTheFuture")),
+                  HasSubstr("/no/such/file.png")));
   EXPECT_NEAR(picture.mean(0) - picture.mean(1), 1, 1e-5);
 }
 

@@ -9,23 +9,30 @@
 namespace kiln {
 
 std::string graph_of(const std::vector<std::string>& nodes, const std::string& output) {
-  std::string text = R"({"version": 1, "trees": [{"output": )" + std::to_string(nodes.size()) + R"(, "nodes": [)";
+  std::string text =
+      R"({"version": 1, "trees": [{"output": )" + std::to_string(nodes.size()) + R"(, "nodes": [)";
   for (const std::string& each : nodes) text += each + ",";
   return text + node("OutputMaterial", link("Surface", int(nodes.size()) - 1, output)) + "]}]}";
 }
 
-std::string node(const std::string& type, const std::string& inputs, const std::string& properties) {
+std::string node(const std::string& type, const std::string& inputs,
+                 const std::string& properties) {
   const std::string members = inputs.substr(0, inputs.find_last_not_of(',') + 1);
-  return R"({"type": "ShaderNode)" + type + R"(", "name": ")" + type + R"(", "inputs": {)" + members + R"(}, "properties": {)" + properties + "}}";
+  return R"({"type": "ShaderNode)" + type + R"(", "name": ")" + type + R"(", "inputs": {)" +
+         members + R"(}, "properties": {)" + properties + "}}";
 }
 
-std::string value(const std::string& socket, float number) { return '"' + socket + R"(": {"value": )" + std::to_string(number) + "},"; }
+std::string value(const std::string& socket, float number) {
+  return '"' + socket + R"(": {"value": )" + std::to_string(number) + "},";
+}
 
 std::string link(const std::string& socket, int from, const std::string& output) {
   return '"' + socket + R"(": {"link": [)" + std::to_string(from) + R"(, ")" + output + R"("]},)";
 }
 
-std::string diffuse(float albedo) { return graph_of({node("BsdfDiffuse", value("Color", albedo))}); }
+std::string diffuse(float albedo) {
+  return graph_of({node("BsdfDiffuse", value("Color", albedo))});
+}
 
 std::string emission(float strength) {
   return graph_of({node("Emission", value("Color", 1) + value("Strength", strength))}, "Emission");
@@ -52,7 +59,9 @@ scene::Mesh ball() {
       positions.push_back({radius * std::cos(angle), radius * std::sin(angle), -std::cos(polar)});
       const uint32_t here = ring * kSteps + sector;
       const uint32_t next = ring * kSteps + (sector + 1) % kSteps;
-      if (ring < kSteps) triangles.insert(triangles.end(), {{here, next, next + kSteps}, {here, next + kSteps, here + kSteps}});
+      if (ring < kSteps)
+        triangles.insert(triangles.end(),
+                         {{here, next, next + kSteps}, {here, next + kSteps, here + kSteps}});
     }
   }
   std::vector<uint32_t> corners(positions.size());
@@ -66,7 +75,9 @@ scene::Mesh ball() {
   return mesh;
 }
 
-scene::Matrix at(float x, float y, float z, float scale) { return scene::compose({x, y, z}, {}, {scale, scale, scale}); }
+scene::Matrix at(float x, float y, float z, float scale) {
+  return scene::compose({x, y, z}, {}, {scale, scale, scale});
+}
 
 TestScene::TestScene() {
   camera.projection = scene::Projection::Orthographic;
@@ -89,7 +100,8 @@ scene::Id TestScene::add_material(const std::string& graph) {
 }
 
 // A mesh, its material and its object share one id, as do a light and its object.
-scene::Id TestScene::add(scene::Mesh mesh, const std::string& graph, std::vector<scene::Matrix> transforms) {
+scene::Id TestScene::add(scene::Mesh mesh, const std::string& graph,
+                         std::vector<scene::Matrix> transforms) {
   scene::Object object;
   const scene::Id id = object.mesh = add_material(graph);
   object.materials = {id};
@@ -116,17 +128,23 @@ TestScene busy_scene() {
   scene.settings.samples = 16;
   scene.settings.filter = scene::PixelFilter::BlackmanHarris;
   scene.add(quad(), diffuse(0.6f), {at(0, 0, 0, 3)});
-  scene.add(ball(), graph_of({node("BsdfPrincipled", value("Base Color", 0.7f) + value("Roughness", 0.3f) + value("Coat Weight", 0.5f))}),
+  scene.add(ball(),
+            graph_of({node("BsdfPrincipled", value("Base Color", 0.7f) + value("Roughness", 0.3f) +
+                                                 value("Coat Weight", 0.5f))}),
             {at(-0.5f, -0.5f, 0.3f, 0.3f), at(0.5f, -0.5f, 0.3f, -0.3f)});
-  scene.add(ball(), graph_of({node("BsdfGlass", value("Color", 1) + value("Roughness", 0.2f))}), {at(-0.5f, 0.5f, 0.4f, 0.3f)});
-  scene.add(quad(), graph_of({node("TexChecker", value("Scale", 3.1f)), node("BsdfPrincipled", link("Alpha", 0, "Fac"))}),
+  scene.add(ball(), graph_of({node("BsdfGlass", value("Color", 1) + value("Roughness", 0.2f))}),
+            {at(-0.5f, 0.5f, 0.4f, 0.3f)});
+  scene.add(quad(),
+            graph_of({node("TexChecker", value("Scale", 3.1f)),
+                      node("BsdfPrincipled", link("Alpha", 0, "Fac"))}),
             {at(0.5f, 0.5f, 0.6f, 0.4f)});
   scene.add(quad(), emission(4), {at(1.6f, 0, 1, 0.4f)});
   scene::Light lamp;
   lamp.radius = 0.2f;
   lamp.strength = {40, 30, 20};
   scene.add(lamp, at(0, 0.3f, 2));
-  scene.world.material = scene.add_material(graph_of({node("TexGradient"), node("Background", link("Color", 0, "Color"))}, "Background"));
+  scene.world.material = scene.add_material(
+      graph_of({node("TexGradient"), node("Background", link("Color", 0, "Color"))}, "Background"));
   scene.world.map_resolution = 64;
   return scene;
 }
@@ -155,7 +173,8 @@ Picture render(Session& session, const scene::Scene& scene, const RenderOptions&
 testing::AssertionResult same_picture(const Picture& a, const Picture& b) {
   for (size_t i = 0; i < a.pixels.size(); ++i) {
     if (std::abs(a.pixels[i] - b.pixels.at(i)) <= 1e-4f * std::abs(a.pixels[i]) + 1e-6f) continue;
-    return testing::AssertionFailure() << "pixel " << i / 4 % a.width << ", " << i / 4 / a.width << " is " << a.pixels[i] << " and " << b.pixels[i];
+    return testing::AssertionFailure() << "pixel " << i / 4 % a.width << ", " << i / 4 / a.width
+                                       << " is " << a.pixels[i] << " and " << b.pixels[i];
   }
   return testing::AssertionSuccess();
 }

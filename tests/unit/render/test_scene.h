@@ -15,7 +15,8 @@ namespace kiln {
 // A graph of these nodes, as JSON objects with commas, whose last one's `output` is the surface.
 std::string graph_of(const std::vector<std::string>& nodes, const std::string& output = "BSDF");
 // A node whose inputs are given as JSON members.
-std::string node(const std::string& type, const std::string& inputs = "", const std::string& properties = "");
+std::string node(const std::string& type, const std::string& inputs = "",
+                 const std::string& properties = "");
 std::string value(const std::string& socket, float number);
 std::string link(const std::string& socket, int from, const std::string& output);
 std::string diffuse(float albedo);
@@ -31,7 +32,8 @@ class TestScene : public scene::Scene {
   TestScene();
 
   scene::Id add_material(const std::string& graph);
-  scene::Id add(scene::Mesh mesh, const std::string& graph, std::vector<scene::Matrix> transforms = {scene::kIdentity});
+  scene::Id add(scene::Mesh mesh, const std::string& graph,
+                std::vector<scene::Matrix> transforms = {scene::kIdentity});
   scene::Id add(const scene::Light& light, const scene::Matrix& transform);
   void set_world(float radiance) { world.material = add_material(emission(radiance)); }
 
@@ -57,7 +59,9 @@ struct Picture : RenderListener {
   void on_tile(const Tile& tile) override;
   void on_warning(const std::string& message) override { warnings.push_back(message); }
   double mean(size_t channel = 0) const;
-  float at(uint32_t x, uint32_t y, size_t channel = 0) const { return pixels[(size_t{y} * width + x) * 4 + channel]; }
+  float at(uint32_t x, uint32_t y, size_t channel = 0) const {
+    return pixels[(size_t{y} * width + x) * 4 + channel];
+  }
 };
 
 Picture render(Session& session, const scene::Scene& scene, const RenderOptions& options = {});
@@ -71,13 +75,16 @@ std::string why_not(const std::string& device);
 class OnDevice : public testing::TestWithParam<std::string> {
  protected:
   void SetUp() override;
-  Picture render(const scene::Scene& scene, const RenderOptions& options = {}) { return kiln::render(*session, scene, options); }
+  Picture render(const scene::Scene& scene, const RenderOptions& options = {}) {
+    return kiln::render(*session, scene, options);
+  }
 
   std::unique_ptr<Session> session;
 };
 
-#define KILN_ON_EACH_DEVICE(Suite) \
-  using Suite = OnDevice;          \
-  INSTANTIATE_TEST_SUITE_P(, Suite, testing::Values("cpu", "cuda"), [](const auto& info) { return info.param; })
+#define KILN_ON_EACH_DEVICE(Suite)                                  \
+  using Suite = OnDevice;                                           \
+  INSTANTIATE_TEST_SUITE_P(, Suite, testing::Values("cpu", "cuda"), \
+                           [](const auto& info) { return info.param; })
 
 }  // namespace kiln

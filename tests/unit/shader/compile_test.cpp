@@ -143,7 +143,8 @@ TEST(Compile, OnlyAnImagesAlphaAloneIsACutOut) {
   EXPECT_TRUE(is_cutout(mix("Alpha", 1, 2), "Shader"));
   EXPECT_FALSE(is_cutout(mix("Alpha", 2, 1), "Shader"));
   EXPECT_FALSE(is_cutout(mix("Color", 1, 2), "Shader"));
-  EXPECT_FALSE(is_cutout(node("AddShader", {{"Shader", from(3, "BSDF")}, {"Shader_001", from(1, "BSDF")}}), "Shader"));
+  EXPECT_FALSE(is_cutout(
+      node("AddShader", {{"Shader", from(3, "BSDF")}, {"Shader_001", from(1, "BSDF")}}), "Shader"));
 }
 
 TEST(Compile, BadGraphsAreRefusedByName) {
