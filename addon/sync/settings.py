@@ -72,6 +72,7 @@ def _shared_settings(
         transparent_film=is_transparent,
         transparent_glass=is_transparent and cycles.film_transparent_glass,
         transparent_glass_roughness=cycles.film_transparent_roughness,
+        light_tree=cycles.use_light_tree,
         color_config=config_path(),
     )
 

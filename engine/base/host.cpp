@@ -1,6 +1,7 @@
 #include "engine/base/host.h"
 
 #include <pwd.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -44,6 +45,8 @@ uint64_t free_in_group(const fs::path& group, const char* limit, const char* use
 }
 
 }  // namespace
+
+void name_this_process(const char* name) { prctl(PR_SET_NAME, name); }
 
 std::string environment_variable(const char* name) {
   const char* value = std::getenv(name);

@@ -13,6 +13,9 @@ std::string environment_variable(const char* name);  // Empty when it is not set
 // A leading "~/" means the home folder, also where no shell saw it.
 std::filesystem::path typed_path(const std::string& text);
 
+// What process lists call this process. Started through the loader, it would bear that name.
+void name_this_process(const char* name);
+
 // Neither need exist yet.
 std::filesystem::path user_cache_folder();  // Of all the user's programs.
 std::filesystem::path kiln_cache_folder();  // KILN_CACHE_DIR, else "kiln" in the above.

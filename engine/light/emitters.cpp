@@ -28,10 +28,32 @@ class Gatherer {
     add_lamps(false);
     add_meshes();
 
+    if (!sources_.scene.settings.light_tree) set_flat_probabilities();
     return std::move(lights_);
   }
 
  private:
+  // Lamps are equally likely, triangles go by area, and each of the two groups gets half.
+  void set_flat_probabilities() {
+    const auto area_of = [](const Emitter& emitter) {
+      return emitter.head.kind == EmitterKind::Triangle
+                 ? length(cross(emitter.shape.u, emitter.shape.v))
+                 : 0.0f;
+    };
+    double total_area = 0;
+    size_t lamps = 0;
+    for (const Emitter& emitter : lights_.emitters) {
+      total_area += area_of(emitter);
+      lamps += emitter.head.kind == EmitterKind::Triangle ? 0 : 1;
+    }
+    const double group = total_area > 0 && lamps > 0 ? 0.5 : 1;
+    for (Emitter& emitter : lights_.emitters) {
+      emitter.shape.flat_probability =
+          float(group * (emitter.head.kind == EmitterKind::Triangle ? area_of(emitter) / total_area
+                                                                    : 1 / double(lamps)));
+    }
+  }
+
   // Applies the material to an emitter's radiance, or leaves that to its emission program.
   void add(Emitter emitter, uint32_t material_index) {
     const kernel::Material& material = sources_.materials[material_index];

@@ -90,7 +90,7 @@ void DeviceScene::note_edits(const scene::Scene& scene, bool interactive) {
                      scene.objects != scene_.objects ||
                      !std::ranges::equal(ids(scene.materials), ids(scene_.materials));
   stale_.world |= images || world_of(scene) != world_of(scene_);
-  stale_.lights |= scene.lights != scene_.lights ||
+  stale_.lights |= scene.lights != scene_.lights || settings.light_tree != before.light_tree ||
                    scene.world.visibility != scene_.world.visibility ||
                    scene.world.max_bounces != scene_.world.max_bounces;
   stale_.filter |= settings.filter != before.filter || settings.filter_width != before.filter_width;

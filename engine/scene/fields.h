@@ -144,6 +144,7 @@ KILN_RECORD(Settings) {
   KILN_FIELD(transparent_film);
   KILN_FIELD(transparent_glass);
   KILN_FIELD(transparent_glass_roughness, 0, 1);
+  KILN_FIELD(light_tree);
   KILN_FIELD(color_config);
 }
 

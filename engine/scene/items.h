@@ -183,6 +183,7 @@ struct Settings {
   bool transparent_film = false;
   bool transparent_glass = false;
   float transparent_glass_roughness = 0.1f;
+  bool light_tree = true;  // Kiln always uses one, but what the clamps remove depends on it.
 
   std::string color_config;  // Path of the OpenColorIO configuration.
 };

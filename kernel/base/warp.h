@@ -13,6 +13,9 @@ constexpr uint32_t kWarpSize = 32;
 // How many lanes vote yes. All lanes of the warp must call it together.
 KERNEL_FN uint32_t warp_count(bool vote) { return bit_count(__ballot_sync(kNone, vote)); }
 
+// All threads of the block that have not ended must call it.
+KERNEL_FN void wait_for_block() { __syncthreads(); }
+
 // Reserves the next place in a queue, with one atomic operation for the lanes that ask together.
 KERNEL_FN uint32_t append(uint32_t* size) {
   const uint32_t lanes = __activemask();
@@ -27,6 +30,7 @@ KERNEL_FN uint32_t append(uint32_t* size) {
 
 constexpr uint32_t kWarpSize = 1;
 KERNEL_FN uint32_t warp_count(bool vote) { return vote ? 1 : 0; }
+KERNEL_FN void wait_for_block() {}
 KERNEL_FN uint32_t append(uint32_t* size) { return (*size)++; }
 
 #endif

@@ -35,9 +35,9 @@ struct alignas(16) Emitter {
     float3 u;  // Area: the full edges. Triangle: the edges from its first corner.
     uint32_t triangle;
     float3 v;
-    float radius;  // Sun: one minus the cosine of its half angle.
-    float3 axis;   // Where it shines; a triangle's front.
-    float unused;
+    float radius;            // Sun: one minus the cosine of its half angle.
+    float3 axis;             // Where it shines; a triangle's front.
+    float flat_probability;  // Of Cycles' choosing it without a light tree; 0 with one.
   } shape;
   struct alignas(16) Beam {
     float edge;   // Spot: the cosine of its half angle. Area: the tangent of half its spread.

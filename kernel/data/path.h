@@ -100,7 +100,8 @@ struct alignas(16) ShadowTarget {
 
 // An emitter that a ray or a light sample reached, waiting for its emission program.
 struct alignas(16) EmitterJob {
-  RayStart start;
+  float3 origin;
+  float limit_scale;
   RayEnd end;  // It ends on the emitter.
   float3 weight;
   uint32_t emitter;  // kNone for the world.

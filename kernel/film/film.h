@@ -22,11 +22,13 @@ KERNEL_FN void add_to_pass(const FilmView& film, Pass pass, uint32_t pixel, floa
 }
 
 // All light reaches the film here. `scatterings` counts the bounces between camera and emitter.
+// See clamp_scale() for `limit_scale`.
 KERNEL_FN void add_light(const FilmView& film, const Integrator& integrator, uint32_t pixel,
-                         float3 light, uint32_t scatterings) {
+                         float3 light, uint32_t scatterings, float limit_scale = 1) {
   const float total = sum(abs(light));
   if (total == 0 || !is_finite(total)) return;
-  const float limit = scatterings > 1 ? integrator.clamp_indirect : integrator.clamp_direct;
+  const float limit =
+      limit_scale * (scatterings > 1 ? integrator.clamp_indirect : integrator.clamp_direct);
   if (total > limit) light *= limit / total;
   add_to_pass(film, kCombined, pixel, with_w(light, 0));
 }

@@ -148,7 +148,8 @@ struct meet_lights {
     KERNEL_FN void queue_job(float3 weight, uint32_t emitter, float distance) const {
       const Queues& queues = launch.queues;
       queues.emitter_jobs[append(&queues.counters->emitter_jobs)] = {
-          start, {end.direction, distance}, weight, emitter, source.flags, source.pixel, bounces()};
+          start.origin, 1,        {end.direction, distance}, weight, emitter, source.flags,
+          source.pixel, bounces()};
     }
   };
 };

@@ -20,8 +20,8 @@ struct probe_world {
     const float3 direction = equirectangular_to_direction(
         {(float(x) + 0.5f) / float(columns), (float(y) + 0.5f) / float(launch.film.height * side)});
     launch.queues.emitter_jobs[item] = {
-        {},           {direction, kLargest},          splat(1), kNone,
-        kLightSample, pack_pixel(x / side, y / side), {}};
+        {}, 1, {direction, kLargest}, splat(1), kNone, kLightSample, pack_pixel(x / side, y / side),
+        {}};
     if (item == 0) launch.queues.counters->emitter_jobs = launch.batch.work_count;
   }
 };

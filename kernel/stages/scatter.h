@@ -119,7 +119,10 @@ class Scattering {
     // Everything that is needed of the emitter, before the lobes take the registers.
     const float pdf = choice.probability * path.pdf;
     const float3 arriving = emitter.source.radiance * (path.scale / pdf);
-    const uint32_t light_flags = emitter.head.flags;
+    const float limit_scale =
+        clamp_scale(lights, emitter, choice.probability, {random.x, random.y});
+    const uint32_t light_flags =
+        emitter.head.flags | ((as_uint(limit_scale) + 0x8000) & 0xFFFF0000);
     const uint32_t light_triangle = emitter.shape.triangle;
 
     const LobeValue scattered = bsdf.evaluate(path.direction, light_flags, kNone);

@@ -22,8 +22,8 @@ struct shade_emitter {
     run_program(load(&scene.materials[point.material].programs.emission), point, closures,
                 launch.queues.counters);
     const uint32_t scatterings = job.bounces.total() + ((job.flags & kLightSample) != 0 ? 1 : 0);
-    add_light(launch.film, scene.integrator, job.pixel, job.weight * closures.emission,
-              scatterings);
+    add_light(launch.film, scene.integrator, job.pixel, job.weight * closures.emission, scatterings,
+              job.limit_scale);
   }
 
  private:
@@ -32,7 +32,7 @@ struct shade_emitter {
     const uint32_t index = job.emitter;
     if (index == kNone || load(&scene.lights.emitters[index].head.kind) == EmitterKind::World) {
       // An orthographic camera's window coordinates need to know where the ray started.
-      const float3 seen = transform_point(scene.camera.to_camera, job.start.origin);
+      const float3 seen = transform_point(scene.camera.to_camera, job.origin);
       return {scene,      direction,   -direction, -direction,
               -direction, seen.x,      seen.y,     kLargest,
               0,          kNone,       kNone,      scene.lights.world_material,
@@ -41,7 +41,7 @@ struct shade_emitter {
 
     const Emitter emitter = load(scene.lights.emitters + index);
     const Emitter::Shape& shape = emitter.shape;
-    const float3 position = job.start.origin + direction * job.end.t_max;
+    const float3 position = job.origin + direction * job.end.t_max;
     if (emitter.head.kind == EmitterKind::Triangle) {
       const float2 at = barycentric_step(shape.u, shape.v, position - shape.position);
       return surface_at(scene, {job.end.t_max, at.x, at.y, shape.triangle}, shape.instance,

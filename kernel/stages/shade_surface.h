@@ -44,9 +44,9 @@ struct SurfaceShading {
     run_program<kPlainOnly>(load(&material.programs.surface), surface.point, closures,
                             queues.counters);
 #endif
-#ifdef KILN_BARRIER
-    __syncthreads();
-#endif
+    // Shading is bound by fetching instructions. A block that fills a multiprocessor, and whose
+    // warps go on together, fetches each once.
+    if constexpr (!kPlainOnly) wait_for_block();
     Scattering(launch, item, surface, closures).run();
   }
 };

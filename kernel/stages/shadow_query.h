@@ -7,7 +7,8 @@
 
 namespace kiln::kernel {
 
-// What both shadow stages know of a shadow ray. Its source holds its emitter's flags.
+// What both shadow stages know of a shadow ray. Its source holds its emitter's flags,
+// and above them the high half of its clamp_scale().
 struct ShadowRay {
   const Launch& launch;
   uint32_t item = 0;
@@ -36,12 +37,14 @@ struct ShadowRay {
     const RaySource from = source();
     const ShadowLight light = load(queues.shadows.light + item);
     const float3 arriving = light.radiance * transmittance;
+    const float limit_scale = as_float(from.flags & 0xFFFF0000);
     if ((from.flags & kVaries) == 0) {
       return add_light(launch.film, launch.scene.integrator, from.pixel, arriving,
-                       target().bounces.total() + 1);
+                       target().bounces.total() + 1, limit_scale);
     }
     queues.emitter_jobs[append(&queues.counters->emitter_jobs)] = {
-        start(), end(), arriving, light.emitter, kLightSample, from.pixel, target().bounces};
+        start().origin, limit_scale,  end(),      arriving,
+        light.emitter,  kLightSample, from.pixel, target().bounces};
   }
 };
 

@@ -1,3 +1,4 @@
+#include "engine/base/host.h"
 #include "plugin/cli/command.h"
 
 namespace kiln::cli {
@@ -13,5 +14,6 @@ void add_commands([[maybe_unused]] Command& kiln) {
 }  // namespace kiln::cli
 
 int main(int count, char** arguments) {
+  kiln::name_this_process("kiln");
   return kiln::cli::run_command_line(count, arguments, kiln::cli::add_commands);
 }

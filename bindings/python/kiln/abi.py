@@ -183,6 +183,7 @@ Settings = _sized(
     transparent_film=c_uint32,
     transparent_glass=c_uint32,
     transparent_glass_roughness=c_float,
+    light_tree=c_uint32,
     color_config=c_char_p,
 )
 

@@ -181,6 +181,7 @@ class Settings:
     transparent_film: bool = False
     transparent_glass: bool = False
     transparent_glass_roughness: float = 0.1
+    light_tree: bool = True
     color_config: str = ""
 
 

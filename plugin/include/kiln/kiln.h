@@ -280,6 +280,7 @@ typedef struct kiln_settings {
   kiln_bool transparent_film;
   kiln_bool transparent_glass;
   float transparent_glass_roughness;
+  kiln_bool light_tree; /* Cycles' setting, which changes what its clamps remove. */
 
   const char* color_config; /* Path of the OpenColorIO configuration. */
 } kiln_settings;

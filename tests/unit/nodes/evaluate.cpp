@@ -1,11 +1,9 @@
 #include "tests/unit/nodes/evaluate.h"
 
 #include <algorithm>
-#include <cstring>
 #include <nlohmann/json.hpp>
 
-#include "engine/shader/link.h"
-#include "kernel/shading/interpreter.h"
+#include "tests/unit/nodes/both_tiers.h"
 
 namespace kiln::test {
 namespace {
@@ -39,34 +37,13 @@ shader::CompiledMaterial compile(const Node& node, const std::string& output) {
   return shader::compile(material, node.version);
 }
 
-template <typename Block, typename Word>
-std::vector<Block> aligned(const std::vector<Word>& words) {
-  std::vector<Block> blocks(words.size() / 4);
-  if (!blocks.empty()) std::memcpy(blocks.data(), words.data(), blocks.size() * sizeof(Block));
-  return blocks;
-}
-
 }  // namespace
 
 Rgb Node::operator[](const std::string& output) const {
   const shader::CompiledMaterial material = compile(*this, output);
   for (const auto& found : material.unsupported) ADD_FAILURE() << type << ": " << found.reason;
-  const shader::LinkedMaterials linked = shader::link(std::array{&material});
-  const auto code = aligned<kernel::CodeBlock>(linked.code);
-  const auto tables = aligned<kernel::float4>(linked.tables);
-
-  kernel::SceneView scene{};
-  scene.code = code.data();
-  scene.node_tables = tables.data();
-  // The camera is at (0, 0, 5), and looks down with +X to its right.
-  scene.camera.to_world = {{{1, 0, 0}, 0}, {{0, 1, 0}, 0}, {{0, 0, 1}, 5}};
-  scene.camera.to_camera = {{{1, 0, 0}, 0}, {{0, 1, 0}, 0}, {{0, 0, 1}, -5}};
-  const kernel::ShadingPoint point = {scene,         {3, 0, 1},     {}, {}, {}, 0,    0, 2, 0,
-                                      kernel::kNone, kernel::kNone, 0,  0,  {}, false};
-  kernel::Closures closures;
-  kernel::Counters counters{};
-  run_program(linked.materials[0].programs.emission, point, closures, &counters);
-  return {closures.emission.x, closures.emission.y, closures.emission.z};
+  const kernel::float3 emission = run_in_both_tiers(type, shader::link(std::array{&material}));
+  return {emission.x, emission.y, emission.z};
 }
 
 std::string Node::reports(const std::string& output) const {

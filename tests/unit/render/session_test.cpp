@@ -195,6 +195,22 @@ TEST(Devices, CpuEqualsCudaWithinNoise) {
   }
 }
 
+TEST(Devices, GeneratedCodeGivesTheInterpretersPictureOnCuda) {
+  if (const std::string reason = why_not("cuda"); !reason.empty()) GTEST_SKIP() << reason;
+  TestScene scene = busy_scene();
+  scene.settings.samples = 256;
+  const auto shaded = [&](const char* tier) {
+    setenv("KILN_SHADING", tier, 1);
+    Session session("cuda");
+    const Picture picture = render(session, scene);
+    unsetenv("KILN_SHADING");
+    return picture;
+  };
+  const Picture interpreted = shaded("interpreted");
+  EXPECT_THAT(shaded("generated").pixels,
+              testing::Pointwise(testing::FloatNear(0.02f), interpreted.pixels));
+}
+
 TEST(Devices, NamesAreReadAsPeopleTypeThem) {
   EXPECT_EQ(choose_device(" CPU\n").info.id, "cpu");
   EXPECT_THAT(why_not("metal"), HasSubstr("Unknown device \"metal\""));

@@ -171,6 +171,19 @@ TEST_P(Transport, TheClampLimitsEachContribution) {
   EXPECT_NEAR(render(scene).mean(), 0.5, 1e-5);
 }
 
+TEST_P(Transport, WithoutCyclesLightTreeAClampedLampIsWorthItsShareOfTheLamps) {
+  TestScene scene = white_spot();
+  scene::Light sun = lamp(scene::LightType::Sun, 0);
+  sun.strength = {1e-4f, 1e-4f, 1e-4f};
+  scene.add(sun, at(0, 0, 0));
+  sun.strength = {1000, 1000, 1000};
+  scene.add(sun, at(0, 0, 0));
+  scene.settings.clamp_direct = 2;
+  EXPECT_NEAR(render(scene).mean(), 2, 0.01);
+  scene.settings.light_tree = false;
+  EXPECT_NEAR(render(scene).mean(), 1, 0.01);
+}
+
 TEST_P(Transport, ATransparentFilmKeepsOnlyWhatCoversIt) {
   TestScene scene;
   scene.set_world(1);

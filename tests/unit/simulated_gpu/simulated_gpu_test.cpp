@@ -97,7 +97,7 @@ TEST_F(SimulatedGpu, TheTrialSceneGivesWorkToTheTracingAndShadingKernels) {
   for (const NamedTime& time : statistics.kernels) {
     if (time.seconds > 0) timed.push_back(time.name);
   }
-  EXPECT_THAT(timed, testing::IsSupersetOf({"trace_closest", "meet_lights", "shade_surface_plain",
+  EXPECT_THAT(timed, testing::IsSupersetOf({"trace_closest", "meet_lights", "shade_surface",
                                             "trace_shadow", "shade_shadow", "shade_emitter"}));
 }
 
