@@ -146,7 +146,7 @@ void DeviceScene::update_world(Wavefront& wavefront, const std::stop_token& stop
   uint32_t texture_width = 0;
   for (const scene::Id image : world.resources.images)
     texture_width = std::max(texture_width, textures_.width_of(image));
-  wavefront.prepare(uint64_t{1} << 20, features_, false);
+  wavefront.prepare(uint64_t{1} << 20, features_, false, false);
   lights_.map_world(scene_.world, texture_width, world.resources.sun, wavefront, view_, stop);
 }
 

@@ -153,7 +153,7 @@ void render_frame(const scene::Scene& scene, const RenderOptions& options,
   frame.progress = {Phase::Rendering,       "Rendering", 0, 0, frame.samples, 0,
                     uint32_t(tiles.size()), -1,          0};
   wavefront.prepare(uint64_t{tiles[0].width} * tiles[0].height * frame.samples, uploaded.features(),
-                    options.time_kernels);
+                    options.time_kernels, options.interactive);
   for (const scene::Rect& tile : tiles) {
     frame.render_tile(tile);
     ++frame.progress.tile;

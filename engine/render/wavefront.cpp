@@ -62,12 +62,15 @@ uint32_t paced_wave_size(uint32_t paths, double seconds, uint32_t capacity) {
       std::clamp(affordable, double(std::min(kSmallestWave, capacity)), double(capacity)));
 }
 
-void Wavefront::prepare(uint64_t work, const WaveFeatures& features, bool time_kernels) {
+void Wavefront::prepare(uint64_t work, const WaveFeatures& features, bool time_kernels,
+                        bool interactive) {
   const DeviceShape shape = device_.shape();
   // Kernels that overlap cannot be timed apart.
   active_lanes_ = time_kernels && shape.waves_per_wait > 1 ? 1 : shape.streams;
   while (lanes_.size() < active_lanes_) lanes_.emplace_back(device_);
   features_ = features;
+  // An edit waits for the waves that are in flight.
+  waves_per_wait_ = interactive ? 1 : shape.waves_per_wait;
 
   const auto bytes_for = [&](size_t capacity) {
     kernel::Queues unused;
@@ -111,7 +114,6 @@ void Wavefront::launch_wave(Lane& lane, kernel::Launch& launch, uint32_t paths,
 
 uint32_t Wavefront::drain(Lane& lane, kernel::Launch launch, std::atomic<uint32_t>& started,
                           const std::stop_token& stop) const {
-  const unsigned waves = device_.shape().waves_per_wait;
   launch.queues = lane.queues;
   kernel::Counters counters = {};
   device_.clear(launch.queues.counters, sizeof counters);
@@ -119,6 +121,8 @@ uint32_t Wavefront::drain(Lane& lane, kernel::Launch launch, std::atomic<uint32_
   while (!stop.stop_requested() && (work_left || counters.next_paths > 0)) {
     const uint32_t paths =
         std::max(counters.next_paths, work_left ? launch.queues.target_paths : 0);
+    // The last few paths are quick, and would mostly wait for the host.
+    const unsigned waves = work_left ? waves_per_wait_ : device_.shape().waves_per_wait;
     const Stopwatch watch;
     for (unsigned wave = 0; wave < waves; ++wave) launch_wave(lane, launch, paths, work_left);
     lane.stream->read(&counters, launch.queues.counters, sizeof counters);

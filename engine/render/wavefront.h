@@ -26,7 +26,7 @@ class Wavefront {
   explicit Wavefront(Device& device) : device_(device), next_work_(device, "the path queues") {}
 
   // Makes room for as much of `work` paths at once as is useful and fits.
-  void prepare(uint64_t work, const WaveFeatures& features, bool time_kernels);
+  void prepare(uint64_t work, const WaveFeatures& features, bool time_kernels, bool interactive);
 
   // Traces every path of launch.batch, and returns the Faults that were raised. `poll` is called on
   // this thread now and then, with the share of the batch that has been started.
@@ -58,6 +58,7 @@ class Wavefront {
   Buffer next_work_;
   WaveFeatures features_;
   uint32_t capacity_ = 0;
+  unsigned waves_per_wait_ = 1;
   size_t active_lanes_ = 0;
 };
 

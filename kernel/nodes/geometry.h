@@ -31,6 +31,12 @@ KERNEL_FN ValueOut point_backfacing(const NoInputs&, const ShadingPoint& point) 
   return {point.backfacing ? 1.0f : 0.0f};
 }
 
+// Before Blender 4.5 a lamp was no object, and its object coordinates were the world's.
+KERNEL_FN float3 object_coordinates(const ShadingPoint& point, float3 position) {
+  if (point.triangle == kNone && point.scene.integrator.blender_version < 405) return position;
+  return point_to_object(point.scene, point.instance, position);
+}
+
 struct AttributeIn {
   Offset offset;
   AttributeRef attribute;
@@ -49,7 +55,7 @@ KERNEL_FN AttributeOut point_attribute(const AttributeIn& in, const ShadingPoint
       read_attribute(scene, in.attribute.id, point.triangle, point.instance, u, v);
   float3 vector = xyz(found.value);
   if (found.components == 0 && in.attribute.id == kGenerated) {
-    vector = point_to_object(scene, point.instance, point.position + in.offset.position);
+    vector = object_coordinates(point, point.position + in.offset.position);
     if (point.triangle != kNone) {
       const Mesh& mesh = scene.meshes[load(&scene.instances[point.instance].surface.mesh)];
       vector = vector * load(&mesh.generated_scale) + load(&mesh.generated_offset);
@@ -63,7 +69,7 @@ KERNEL_FN AttributeOut point_attribute(const AttributeIn& in, const ShadingPoint
 }
 
 KERNEL_FN VectorOut object_position(const VectorOut& in, const ShadingPoint& point) {
-  return {point_to_object(point.scene, point.instance, in.vector)};
+  return {object_coordinates(point, in.vector)};
 }
 
 KERNEL_FN VectorOut object_normal(const VectorOut& in, const ShadingPoint& point) {

@@ -12,7 +12,7 @@
 namespace kiln::plugin {
 
 struct ViewportOptions {
-  double frame_seconds = 0.012;
+  double frame_seconds = 0.008;
   uint32_t pixel_size = 1;
   Denoising denoising;
 };

@@ -184,6 +184,17 @@ TEST_P(Transport, WithoutCyclesLightTreeAClampedLampIsWorthItsShareOfTheLamps) {
   EXPECT_NEAR(render(scene).mean(), 1, 0.01);
 }
 
+TEST_P(Transport, ALampsObjectCoordinatesFollowTheBlenderVersion) {
+  TestScene scene = white_spot();
+  scene::Light light = lamp(scene::LightType::Point, 0);
+  light.material = scene.add_material(
+      graph_of({node("TexCoord"), node("Emission", link("Color", 0, "Object"))}, "Emission"));
+  scene.add(light, at(0, 0, 2));
+  EXPECT_NEAR(render(scene).mean(2), 0, 1e-6);
+  scene.settings.blender_version = 403;
+  EXPECT_NEAR(render(scene).mean(2) * kPi * kPi * 8, 1, 0.005);
+}
+
 TEST_P(Transport, ATransparentFilmKeepsOnlyWhatCoversIt) {
   TestScene scene;
   scene.set_world(1);
