@@ -1,6 +1,7 @@
 #include "engine/compiler/generated.h"
 
 #include "engine/base/error.h"
+#include "engine/compiler/nvrtc.h"
 #include "engine/compiler/setup.h"
 
 namespace kiln::compiler {
@@ -8,6 +9,10 @@ namespace kiln::compiler {
 KernelBinary load_generated_kernel(const GpuTarget& target, const std::string& programs,
                                    const std::stop_token& stop) {
   Setup setup = Setup::current();
+  // Having only a driver is usual, and not worth a line in the log.
+  const NvrtcChoice compiler = choose_nvrtc(setup, target, stop);
+  if (!compiler.nvrtc)
+    throw Error(ErrorKind::Device, "Generated materials need NVRTC: " + compiler.why_none);
   std::vector<EmbeddedFile> files = {{"generated_programs.h", programs}};
   for (const auto& [path, text] : setup.source.files()) files.push_back({path, text});
   setup.source = KernelSource(files);

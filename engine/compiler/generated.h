@@ -5,7 +5,7 @@
 namespace kiln::compiler {
 
 // shade_surface with the text of shader::generate_source() in place of the interpreter, from the
-// cache or else from NVRTC. Throws Error, after noting it in the cache's log.
+// cache or else from NVRTC. Throws Error; a failed compile is noted in the cache's log.
 KernelBinary load_generated_kernel(const GpuTarget& target, const std::string& programs,
                                    const std::stop_token& stop);
 

@@ -4,7 +4,7 @@
 
 namespace kiln::kernel::stages {
 
-// Takes shade_surface's place when all operations are plain, and compiles five times as fast.
+// Takes shade_surface's place when all operations are plain, and compiles three times as fast.
 using shade_surface_plain = SurfaceShading<true>;
 
 }  // namespace kiln::kernel::stages
