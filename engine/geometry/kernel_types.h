@@ -4,8 +4,17 @@
 
 #include "engine/scene/items.h"
 #include "kernel/base/transform.h"
+#include "kernel/data/path.h"
 
 namespace kiln {
+
+// The scene may not include the kernels, but its visibility masks reach them as they are.
+static_assert(uint32_t{scene::kCamera} == kernel::kCameraRay);
+static_assert(uint32_t{scene::kDiffuse} == kernel::kDiffuseRay);
+static_assert(uint32_t{scene::kGlossy} == kernel::kGlossyRay);
+static_assert(uint32_t{scene::kTransmission} == kernel::kTransmissionRay);
+static_assert(uint32_t{scene::kShadow} == kernel::kShadowRay);
+static_assert(uint32_t{scene::kAllRays} == kernel::kAllRays);
 
 inline kernel::float3 to_kernel(const scene::Vec3& vector) {
   return std::bit_cast<kernel::float3>(vector);
