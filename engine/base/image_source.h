@@ -28,6 +28,7 @@ struct ImageSource {
       color_transform;   // If not empty, the way to scene linear, as an OpenColorIO CTF file.
   bool is_data = false;  // The colour space asks for no conversion.
   AlphaMode alpha = AlphaMode::Straight;
+  uint32_t movie_frame = 0;  // Which picture of a movie, from 0.
 };
 
 }  // namespace kiln

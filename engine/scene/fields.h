@@ -46,6 +46,7 @@ KILN_RECORD(Image) {
   KILN_FIELD(color_transform);
   KILN_FIELD(is_data);
   KILN_FIELD(alpha, AlphaMode::Ignored);
+  KILN_FIELD(movie_frame);
 }
 
 KILN_RECORD(Material) {
@@ -90,6 +91,15 @@ KILN_RECORD(Object) {
   KILN_FIELD(pass_index);
   KILN_FIELD(terminator_geometry_offset);
   KILN_FIELD(terminator_shading_offset);
+  KILN_FIELD(light_group);
+  KILN_FIELD(asset_name);
+  KILN_FIELD(light_sets);
+  KILN_FIELD(shadow_sets);
+  KILN_FIELD(receiver_set, 0, 63);
+  KILN_FIELD(blocker_set, 0, 63);
+  KILN_FIELD(holdout);
+  KILN_FIELD(shadow_catcher);
+  KILN_FIELD(ao_distance, 0, kAny);
 }
 
 KILN_RECORD(World) {
@@ -98,6 +108,8 @@ KILN_RECORD(World) {
   KILN_FIELD(importance_sampling);
   KILN_FIELD(map_resolution, 0, 8192);
   KILN_FIELD(max_bounces, 0, kMaxBounces);
+  KILN_FIELD(light_group);
+  KILN_FIELD(cast_shadow);
 }
 
 KILN_RECORD(Camera) {
@@ -146,6 +158,22 @@ KILN_RECORD(Settings) {
   KILN_FIELD(transparent_glass_roughness, 0, 1);
   KILN_FIELD(light_tree);
   KILN_FIELD(color_config);
+  KILN_FIELD(passes);
+  KILN_FIELD(adaptive_threshold, 0, kAny);
+  KILN_FIELD(adaptive_min_samples, 0, kMaxSamples);
+  KILN_FIELD(pass_alpha_threshold, 0, 1);
+  KILN_FIELD(mist_start);
+  KILN_FIELD(mist_depth, 0, kAny);
+  KILN_FIELD(mist_falloff, 0, kAny);
+  KILN_FIELD(volume_bounces, 0, kMaxBounces);
+  KILN_FIELD(volume_step_rate, 0, kAny);
+  KILN_FIELD(volume_max_steps, 1, 65536);
+  KILN_FIELD(ao_bounces, 0, kMaxBounces);
+  KILN_FIELD(ao_factor, 0, kAny);
+  KILN_FIELD(ao_distance, 0, kAny);
+  KILN_FIELD(ao_added, 0, kAny);
+  KILN_FIELD(texture_limit, 0, kMaxResolution);
+  KILN_FIELD(texture_scale, 0, 1);
 }
 
 }  // namespace kiln::scene

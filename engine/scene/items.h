@@ -112,6 +112,15 @@ struct Object {
   int32_t pass_index = 0;
   float terminator_geometry_offset = 0.1f;
   float terminator_shading_offset = 0;
+  std::string light_group;              // Of the light that it gives.
+  std::string asset_name;               // For Cryptomatte; empty is its own name.
+  uint64_t light_sets = ~uint64_t{0};   // Bit n: it lights objects whose receiver_set is n.
+  uint64_t shadow_sets = ~uint64_t{0};  // Bit n: objects whose blocker_set is n shadow its light.
+  uint32_t receiver_set = 0;
+  uint32_t blocker_set = 0;
+  bool holdout = false;
+  bool shadow_catcher = false;
+  float ao_distance = 0;  // For Fast GI; 0 is the scene's.
 };
 
 struct World {
@@ -120,6 +129,8 @@ struct World {
   bool importance_sampling = true;
   uint32_t map_resolution = 0;  // 0 follows the environment texture.
   uint32_t max_bounces = 1024;
+  std::string light_group;
+  bool cast_shadow = true;
 };
 
 enum class Projection : uint32_t { Perspective, Orthographic };
@@ -185,7 +196,23 @@ struct Settings {
   float transparent_glass_roughness = 0.1f;
   bool light_tree = true;  // Kiln always uses one, but what the clamps remove depends on it.
 
-  std::string color_config;  // Path of the OpenColorIO configuration.
+  std::string color_config;      // Path of the OpenColorIO configuration.
+  std::string passes;            // Those beside Combined, as JSON; see docs/passes.md.
+  float adaptive_threshold = 0;  // The noise at which a pixel is finished; 0 takes all samples.
+  uint32_t adaptive_min_samples = 0;  // 0 follows the threshold.
+  float pass_alpha_threshold = 0.5f;
+  float mist_start = 5;
+  float mist_depth = 25;
+  float mist_falloff = 2;  // The power of the depth.
+  uint32_t volume_bounces = 0;
+  float volume_step_rate = 1;
+  uint32_t volume_max_steps = 1024;
+  uint32_t ao_bounces = 0;  // Fast GI replaces the bounces after so many; 0 is off.
+  float ao_factor = 1;
+  float ao_distance = 10;
+  float ao_added = 0;          // The strength of Fast GI's Add method.
+  uint32_t texture_limit = 0;  // Images are halved until they fit; 0 is none.
+  float texture_scale = 1;     // Simplify's texture resolution.
 };
 
 }  // namespace kiln::scene

@@ -1,31 +1,8 @@
 #pragma once
 
-#include "kernel/nodes/box_projection.h"
-#include "kernel/nodes/bsdf.h"
-#include "kernel/nodes/bump.h"
-#include "kernel/nodes/color.h"
-#include "kernel/nodes/gabor.h"
-#include "kernel/nodes/geometry.h"
-#include "kernel/nodes/ies.h"
-#include "kernel/nodes/image.h"
-#include "kernel/nodes/integer_math.h"
-#include "kernel/nodes/map_range.h"
-#include "kernel/nodes/mapping.h"
-#include "kernel/nodes/math.h"
-#include "kernel/nodes/measures.h"
-#include "kernel/nodes/mix.h"
-#include "kernel/nodes/noise.h"
-#include "kernel/nodes/patterns.h"
-#include "kernel/nodes/plumbing.h"
-#include "kernel/nodes/principled.h"
-#include "kernel/nodes/radial_tiling.h"
-#include "kernel/nodes/ramp.h"
-#include "kernel/nodes/scene_info.h"
-#include "kernel/nodes/sky.h"
-#include "kernel/nodes/spaces.h"
-#include "kernel/nodes/spectrum.h"
-#include "kernel/nodes/vector_math.h"
-#include "kernel/nodes/voronoi.h"
+#define KILN_NODE_HEADERS
+#include "kernel/nodes/list.def"
+#undef KILN_NODE_HEADERS
 
 namespace kiln::kernel {
 

@@ -16,7 +16,7 @@ from ctypes import (
 )
 from typing import Any
 
-API_VERSION = 1
+API_VERSION = 2
 
 
 def _struct(name: str, /, **fields: Any) -> Any:
@@ -77,6 +77,7 @@ Image = _sized(
     is_data=c_uint32,
     alpha=c_uint32,
     color_transform=c_char_p,
+    movie_frame=c_uint32,
 )
 
 Material = _sized(
@@ -126,6 +127,15 @@ Object = _sized(
     pass_index=c_int32,
     terminator_geometry_offset=c_float,
     terminator_shading_offset=c_float,
+    light_group=c_char_p,
+    asset_name=c_char_p,
+    light_sets=c_uint64,
+    shadow_sets=c_uint64,
+    receiver_set=c_uint32,
+    blocker_set=c_uint32,
+    holdout=c_uint32,
+    shadow_catcher=c_uint32,
+    ao_distance=c_float,
 )
 
 World = _sized(
@@ -135,6 +145,8 @@ World = _sized(
     importance_sampling=c_uint32,
     map_resolution=c_uint32,
     max_bounces=c_uint32,
+    light_group=c_char_p,
+    cast_shadow=c_uint32,
 )
 
 Camera = _sized(
@@ -185,6 +197,22 @@ Settings = _sized(
     transparent_glass_roughness=c_float,
     light_tree=c_uint32,
     color_config=c_char_p,
+    passes=c_char_p,
+    adaptive_threshold=c_float,
+    adaptive_min_samples=c_uint32,
+    pass_alpha_threshold=c_float,
+    mist_start=c_float,
+    mist_depth=c_float,
+    mist_falloff=c_float,
+    volume_bounces=c_uint32,
+    volume_step_rate=c_float,
+    volume_max_steps=c_uint32,
+    ao_bounces=c_uint32,
+    ao_factor=c_float,
+    ao_distance=c_float,
+    ao_added=c_float,
+    texture_limit=c_uint32,
+    texture_scale=c_float,
 )
 
 Device = _sized(
@@ -249,7 +277,11 @@ Denoising = _sized(
 )
 
 SessionOptions = _sized(
-    "kiln_session_options", device=c_char_p, isolated=c_uint32, stall_seconds=c_double
+    "kiln_session_options",
+    device=c_char_p,
+    isolated=c_uint32,
+    stall_seconds=c_double,
+    memory_limit=c_uint64,
 )
 
 TileCallback = CFUNCTYPE(None, c_void_p, POINTER(Tile))
@@ -264,6 +296,8 @@ RenderOptions = _sized(
     on_warning=WarningCallback,
     picture_interval=c_double,
     denoising=POINTER(Denoising),
+    checkpoint_path=c_char_p,
+    checkpoint_seconds=c_double,
 )
 
 ViewportOptions = _sized(

@@ -26,6 +26,7 @@ from .enums import (
     Role,
 )
 
+ALL_SETS = 2**64 - 1
 IDENTITY = (1.0, 0.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 0.0, 1.0, 0.0)
 
 
@@ -77,6 +78,7 @@ class Image:
     is_data: bool = False
     alpha: Alpha = Alpha.STRAIGHT
     color_transform: str = ""
+    movie_frame: int = 0
 
 
 @dataclass(kw_only=True, slots=True)
@@ -124,6 +126,15 @@ class Object:
     pass_index: int = 0
     terminator_geometry_offset: float = 0.1
     terminator_shading_offset: float = 0.0
+    light_group: str = ""
+    asset_name: str = ""
+    light_sets: int = ALL_SETS
+    shadow_sets: int = ALL_SETS
+    receiver_set: int = 0
+    blocker_set: int = 0
+    holdout: bool = False
+    shadow_catcher: bool = False
+    ao_distance: float = 0.0
 
 
 @dataclass(kw_only=True, slots=True)
@@ -133,6 +144,8 @@ class World:
     importance_sampling: bool = True
     map_resolution: int = 0
     max_bounces: int = 1024
+    light_group: str = ""
+    cast_shadow: bool = True
 
 
 @dataclass(kw_only=True, slots=True)
@@ -183,6 +196,22 @@ class Settings:
     transparent_glass_roughness: float = 0.1
     light_tree: bool = True
     color_config: str = ""
+    passes: str = ""
+    adaptive_threshold: float = 0.0
+    adaptive_min_samples: int = 0
+    pass_alpha_threshold: float = 0.5
+    mist_start: float = 5.0
+    mist_depth: float = 25.0
+    mist_falloff: float = 2.0
+    volume_bounces: int = 0
+    volume_step_rate: float = 1.0
+    volume_max_steps: int = 1024
+    ao_bounces: int = 0
+    ao_factor: float = 1.0
+    ao_distance: float = 10.0
+    ao_added: float = 0.0
+    texture_limit: int = 0
+    texture_scale: float = 1.0
 
 
 @dataclass(kw_only=True, slots=True)

@@ -28,7 +28,7 @@ extern "C" {
 /* ---- Basics -------------------------------------------------------------------------------- */
 
 /* Rises with each release that adds to this header. Nothing is ever removed or changed. */
-#define KILN_API_VERSION 1
+#define KILN_API_VERSION 2
 
 typedef uint32_t kiln_bool;
 
@@ -142,6 +142,7 @@ typedef struct kiln_image {
   uint32_t alpha;    /* KILN_ALPHA_... */
   /* If not empty, the way from `color_space` to scene linear: an OpenColorIO CTF file's text. */
   const char* color_transform;
+  uint32_t movie_frame; /* Which picture of a movie, from 0. */
 } kiln_image;
 
 enum {
@@ -206,6 +207,15 @@ typedef struct kiln_object {
   int32_t pass_index;
   float terminator_geometry_offset;
   float terminator_shading_offset;
+  const char* light_group; /* Of the light that it gives. */
+  const char* asset_name;  /* For Cryptomatte; empty is its own name. */
+  uint64_t light_sets;     /* Bit n: it lights objects whose receiver_set is n. */
+  uint64_t shadow_sets;    /* Bit n: objects whose blocker_set is n shadow its light. */
+  uint32_t receiver_set;
+  uint32_t blocker_set;
+  kiln_bool holdout;
+  kiln_bool shadow_catcher;
+  float ao_distance; /* For Fast GI; 0 is the scene's. */
 } kiln_object;
 
 typedef struct kiln_world {
@@ -215,6 +225,8 @@ typedef struct kiln_world {
   kiln_bool importance_sampling;
   uint32_t map_resolution; /* 0 follows the environment texture. */
   uint32_t max_bounces;
+  const char* light_group;
+  kiln_bool cast_shadow;
 } kiln_world;
 
 enum { KILN_PROJECTION_PERSPECTIVE = 0, KILN_PROJECTION_ORTHOGRAPHIC = 1 };
@@ -282,7 +294,23 @@ typedef struct kiln_settings {
   float transparent_glass_roughness;
   kiln_bool light_tree; /* Cycles' setting, which changes what its clamps remove. */
 
-  const char* color_config; /* Path of the OpenColorIO configuration. */
+  const char* color_config;      /* Path of the OpenColorIO configuration. */
+  const char* passes;            /* Those beside Combined, as JSON; see docs/passes.md. */
+  float adaptive_threshold;      /* The noise at which a pixel is finished; 0 takes all samples. */
+  uint32_t adaptive_min_samples; /* 0 follows the threshold. */
+  float pass_alpha_threshold;
+  float mist_start;
+  float mist_depth;
+  float mist_falloff; /* The power of the depth. */
+  uint32_t volume_bounces;
+  float volume_step_rate;
+  uint32_t volume_max_steps;
+  uint32_t ao_bounces; /* Fast GI replaces the bounces after so many; 0 is off. */
+  float ao_factor;
+  float ao_distance;
+  float ao_added;         /* The strength of Fast GI's Add method. */
+  uint32_t texture_limit; /* Images are halved until they fit; 0 is none. */
+  float texture_scale;    /* Simplify's texture resolution. */
 } kiln_settings;
 
 /* Each writes the defaults into a struct of `size` bytes. */
@@ -435,13 +463,14 @@ typedef struct kiln_session kiln_session;
 
 typedef struct kiln_session_options {
   size_t struct_size;
-  /* "cpu", "cuda", "cuda:N" or "auto". Empty means the variable KILN_DEVICE, else "auto". Only
-   * "auto" falls back to the CPU. */
+  /* "cpu", "cuda", "cuda:N", "auto", or a list such as "cuda:0,1". Empty means the variable
+   * KILN_DEVICE, else "auto". Only "auto" falls back to the CPU. */
   const char* device;
   /* Renders in a worker process, so that the host survives a crash or a hang, and Kiln's
    * libraries cannot clash with the host's. The call after a failure starts a new worker. */
   kiln_bool isolated;
-  double stall_seconds; /* A worker that is silent for so long is ended. The default is 30. */
+  double stall_seconds;  /* A worker that is silent for so long is ended. The default is 30. */
+  uint64_t memory_limit; /* Bytes of each device that it may use; 0 is all. */
 } kiln_session_options;
 
 typedef struct kiln_render_options {
@@ -457,6 +486,9 @@ typedef struct kiln_render_options {
   /* Seconds between unfinished pictures of a tile; negative delivers only finished tiles. */
   double picture_interval;
   const kiln_denoising* denoising; /* NULL: none. */
+  /* A file that keeps the samples so far, and that a render of the same scene goes on from. */
+  const char* checkpoint_path;
+  double checkpoint_seconds; /* Between writes of it. */
 } kiln_render_options;
 
 KILN_API void kiln_session_options_init(kiln_session_options* options, size_t size);

@@ -5,18 +5,21 @@
 A prefix, such as `core/` or `nodes/Tex`, limits it to the cases whose names start so.
 """
 
+import importlib
 import sys
 from pathlib import Path
 
 import bpy
 
 sys.dont_write_bytecode = True
-sys.path.insert(0, str(Path(__file__).resolve().parent))
+HERE = Path(__file__).resolve().parent
+sys.path.insert(0, str(HERE))
 import every_node  # noqa: E402
-import features  # noqa: E402, F401
-import pitfalls  # noqa: E402, F401
-import textures  # noqa: E402, F401
 from stage import CASES, reset  # noqa: E402
+
+for module in sorted(HERE.glob("*.py")):
+    if not module.stem.startswith("make"):
+        importlib.import_module(module.stem)
 
 folder, *prefixes = sys.argv[sys.argv.index("--") + 1 if "--" in sys.argv else 1 :]
 every_node.register()
