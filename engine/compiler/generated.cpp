@@ -6,8 +6,8 @@
 
 namespace kiln::compiler {
 
-KernelBinary load_generated_kernel(const GpuTarget& target, const std::string& programs,
-                                   const std::stop_token& stop) {
+KernelBinary load_generated_kernel(const GpuTarget& target, kernel::Stage stage,
+                                   const std::string& programs, const std::stop_token& stop) {
   Setup setup = Setup::current();
   // Having only a driver is usual, and not worth a line in the log.
   const NvrtcChoice compiler = choose_nvrtc(setup, target, stop);
@@ -18,9 +18,7 @@ KernelBinary load_generated_kernel(const GpuTarget& target, const std::string& p
   setup.source = KernelSource(files);
   setup.extra_options.emplace_back("-DKILN_GENERATED_PROGRAMS");
   try {
-    return load_kernels(
-               setup, target, {kernel::Stage::shade_surface}, [](const std::string&) {}, stop)
-        .front();
+    return load_kernels(setup, target, {stage}, [](const std::string&) {}, stop).front();
   } catch (const Error& error) {
     if (!stop.stop_requested())
       setup.cache().log(std::string("Materials stay interpreted. ") + error.what());

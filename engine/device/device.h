@@ -55,7 +55,7 @@ class Device {
                             const std::stop_token& stop) = 0;
   // Source from shader::generate_source(), which a device may compile in the background and then
   // use in place of the interpreter. Empty withdraws it. No kernel may be running.
-  virtual void offer_programs(const std::string& /*source*/) {}
+  virtual void offer_programs(kernel::Stage /*stage*/, const std::string& /*source*/) {}
   // Throws if they did not compile.
   virtual void wait_for_programs(const std::stop_token& /*stop*/) {}
   virtual std::unique_ptr<Stream> open_stream() = 0;

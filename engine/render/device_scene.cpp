@@ -126,9 +126,9 @@ void DeviceScene::update_features() {
         (material.programs.flags & (kernel::kSeeThrough | kernel::kCutout)) == kernel::kSeeThrough;
     features_.varying_emitters |= (material.programs.flags & kernel::kConstantEmission) == 0;
   }
-  features_.plain_surfaces = std::ranges::all_of(materials_.indices(), [&](const auto& entry) {
-    return materials_.compiled(entry.second).surface.is_plain;
-  });
+  for (const auto& [id, index] : materials_.indices())
+    features_.repertoire =
+        std::max(features_.repertoire, materials_.compiled(index).surface.repertoire);
   features_.cutouts = (view_.material_flags & kernel::kCutout) != 0;
   const scene::World& world = scene_.world;
   view_.lights.world_material = world.material == scene::kNoId
@@ -190,7 +190,9 @@ void DeviceScene::update(const scene::Scene& scene, bool interactive, const Text
       features_.stages(), [&](const std::string& text) { steps.say(Phase::Compiling, text); },
       steps.stop());
 
-  if (stale_.programs) choose_shading_tier(device_, materials_.linked(), steps.stop());
+  const bool full = features_.repertoire == kernel::Repertoire::Full;
+  if (std::exchange(programs_are_full_, full) != full || stale_.programs)
+    choose_shading_tier(device_, materials_.linked(), full, steps.stop());
   stale_.programs = false;
   if (stale_.filter)
     filter_.upload(filter_offsets(scene_.settings.filter, scene_.settings.filter_width));

@@ -64,6 +64,7 @@ class DeviceScene {
   Device& device_;
   scene::Scene scene_;
   bool interactive_ = false;
+  bool programs_are_full_ = false;
   Stale stale_;
   kernel::SceneView view_ = {};
   WaveFeatures features_;

@@ -14,7 +14,7 @@ constexpr size_t kMostGeneratedWords = 8000;
 
 }  // namespace
 
-void choose_shading_tier(Device& device, const shader::LinkedMaterials& materials,
+void choose_shading_tier(Device& device, const shader::LinkedMaterials& materials, bool full,
                          const std::stop_token& stop) {
   const std::string mode = environment_variable("KILN_SHADING");
   if (!mode.empty() && mode != "auto" && mode != "generated" && mode != "interpreted") {
@@ -26,6 +26,7 @@ void choose_shading_tier(Device& device, const shader::LinkedMaterials& material
   const bool fits =
       materials.topologies.size() <= kernel::kSortKeys && words <= kMostGeneratedWords;
   device.offer_programs(
+      full ? kernel::Stage::shade_surface_full : kernel::Stage::shade_surface,
       fits && mode != "interpreted" ? shader::generate_source(materials.topologies) : "");
   if (mode == "generated") device.wait_for_programs(stop);
 }

@@ -40,7 +40,9 @@ size_t lay_out(kernel::Queues& queues, std::byte* base, size_t capacity, bool em
 }  // namespace
 
 Stage WaveFeatures::shade_surface() const {
-  return plain_surfaces ? Stage::shade_surface_plain : Stage::shade_surface;
+  constexpr Stage kByRepertoire[] = {Stage::shade_surface_plain, Stage::shade_surface,
+                                     Stage::shade_surface_full};
+  return kByRepertoire[size_t(repertoire)];
 }
 
 Stage WaveFeatures::trace_shadow() const {

@@ -10,7 +10,7 @@ namespace kiln {
 
 // The optional stages that a scene needs.
 struct WaveFeatures {
-  bool plain_surfaces = false;
+  kernel::Repertoire repertoire = kernel::Repertoire::Plain;
   bool cutouts = false;
   bool veiled_shadows = false;
   bool varying_emitters = false;

@@ -123,7 +123,7 @@ class Assembler {
     for (const uint32_t index : branch.instructions) {
       const Instruction& instruction = instructions_[index];
       begin(static_cast<uint32_t>(instruction.opcode));
-      code.is_plain &= operation(instruction.opcode).is_plain;
+      code.repertoire = std::max(code.repertoire, operation(instruction.opcode).repertoire);
       for (const Word& input : instruction.inputs) add_operand(input);
       for (uint32_t i = 0; i < operation(instruction.opcode).output_words; ++i) {
         code.words.push_back(write({Word::Kind::Output, i, index}));

@@ -12,7 +12,7 @@ namespace {
 template <auto kFunction>
 constexpr Operation describe(const char* name, kernel::Opcode opcode) {
   using Shape = kernel::Signature<decltype(kFunction)>;
-  Operation described = {name, Shape::kInWords, Shape::kOutWords, is_plain(opcode), nullptr};
+  Operation described = {name, Shape::kInWords, Shape::kOutWords, repertoire_of(opcode), nullptr};
   if constexpr (kernel::kIsPure<kFunction> || kernel::kIsPureEffect<kFunction>) {
     described.run = [](const uint32_t* inputs, uint32_t* outputs,
                        [[maybe_unused]] kernel::Closures& closures) {

@@ -15,6 +15,7 @@
 
 namespace kiln::kernel {
 enum class Opcode : unsigned;
+enum class Repertoire : unsigned;
 struct Closures;
 }  // namespace kiln::kernel
 
@@ -48,7 +49,7 @@ struct Operation {
   const char* name;
   uint32_t input_words;
   uint32_t output_words;
-  bool is_plain;
+  kernel::Repertoire repertoire;
   // Runs it on the host. Null when it reads the shading point.
   void (*run)(const uint32_t* inputs, uint32_t* outputs, kernel::Closures& closures);
 };

@@ -11,6 +11,7 @@ namespace kiln::kernel {
 // The density that stands for a mirror's, so that it compares with rough lobes' as in Cycles.
 constexpr float kSingularPdf = 1e6f;
 
+template <bool kFull>
 struct Bsdf {
   const Closures& closures;
   float3 incoming;

@@ -62,6 +62,13 @@ constexpr uint32_t kShaderStackSize = 192;
 constexpr uint32_t kUnusedOutput = kNone;
 constexpr uint32_t kMaxInstructions = 1 << 16;
 
+// How much of the renderer a shading kernel holds. A scene takes the smallest that will do.
+enum class Repertoire : uint32_t {
+  Plain,  // Common shaders, images and what they read: little to compile.
+  Usual,  // Also procedural textures, colours and maths.
+  Full,   // Also rare operations, extra passes, linking, subsurface, volumes, curves and motion.
+};
+
 enum ControlOpcode : uint32_t {
   kOpEnd,
   kOpSkipIfZero,  // Then a slot, and how many blocks to skip.

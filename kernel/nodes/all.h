@@ -12,9 +12,9 @@ enum class Opcode : uint32_t {
 #include "kernel/nodes/operations.def"
 };
 
-// Shaders, images and what they read: enough for many scenes, and little to compile.
-constexpr bool is_plain(Opcode opcode) {
-  return opcode < Opcode::noise_texture || opcode == Opcode::mapping;
+constexpr Repertoire repertoire_of(Opcode opcode) {
+  if (opcode < Opcode::noise_texture || opcode == Opcode::mapping) return Repertoire::Plain;
+  return opcode < Opcode::first_rare_operation ? Repertoire::Usual : Repertoire::Full;
 }
 
 template <auto kFunction>

@@ -42,7 +42,7 @@ KERNEL_FN uint32_t execute(const CodeBlock& first, const CodeBlock* code, uint32
   return (Shape::kInWords + Shape::kOutWords + 4) / 4;
 }
 
-template <bool kPlainOnly = false>
+template <Repertoire kRepertoire>
 KERNEL_FN void run_program(uint32_t start, const ShadingPoint& point, Closures& closures,
                            Counters* counters) {
   uint32_t stack[kShaderStackSize];
@@ -53,7 +53,7 @@ KERNEL_FN void run_program(uint32_t start, const ShadingPoint& point, Closures& 
       case kOpSkipIfZero: code += as_float(stack[first.words[1]]) == 0 ? first.words[2] : 1; break;
 #define OPERATION(function)                                            \
   case uint32_t(Opcode::function):                                     \
-    if constexpr (!kPlainOnly || is_plain(Opcode::function))           \
+    if constexpr (repertoire_of(Opcode::function) <= kRepertoire)      \
       code += execute<&function>(first, code, stack, point, closures); \
     break;
 #include "kernel/nodes/operations.def"

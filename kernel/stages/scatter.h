@@ -12,7 +12,10 @@
 
 namespace kiln::kernel {
 
+template <bool kFull>
 class Scattering {
+  using Bsdf = kernel::Bsdf<kFull>;
+
  public:
   KERNEL_FN Scattering(const Launch& launch, uint32_t item, const SurfaceHit& hit,
                        const Closures& closures)

@@ -19,8 +19,8 @@ struct shade_emitter {
     const EmitterJob job = load(launch.queues.emitter_jobs + item);
     const ShadingPoint point = point_on_emitter(scene, job);
     Closures closures;
-    run_program(load(&scene.materials[point.material].programs.emission), point, closures,
-                launch.queues.counters);
+    run_program<Repertoire::Usual>(load(&scene.materials[point.material].programs.emission), point,
+                                   closures, launch.queues.counters);
     const uint32_t scatterings = job.bounces.total() + ((job.flags & kLightSample) != 0 ? 1 : 0);
     add_light(launch.film, scene.integrator, job.pixel, job.weight * closures.emission, scatterings,
               job.limit_scale);

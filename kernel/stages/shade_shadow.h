@@ -59,7 +59,8 @@ struct shade_shadow {
         surface_at(scene, query.hit, query.hit_instance, query.end().direction, kShadowRay,
                    query.target().bounces, 0);
     Closures closures;
-    run_program(programs.shadow, surface.point, closures, launch.queues.counters);
+    run_program<Repertoire::Usual>(programs.shadow, surface.point, closures,
+                                   launch.queues.counters);
     return saturate(closures.transparency);
   }
 };

@@ -9,8 +9,10 @@
 
 namespace kiln::kernel::stages {
 
-template <bool kPlainOnly>
+template <Repertoire kRepertoire>
 struct SurfaceShading {
+  static constexpr bool kFull = kRepertoire == Repertoire::Full;
+
   static KERNEL_FN uint32_t count(const Launch& launch) { return launch.queues.counters->surfaces; }
 
   static KERNEL_FN void run(const Launch& launch, uint32_t rank) {
@@ -41,16 +43,16 @@ struct SurfaceShading {
     run_generated(load(&material.transparency.sort_key),
                   scene.code + load(&material.programs.surface), surface.point, closures);
 #else
-    run_program<kPlainOnly>(load(&material.programs.surface), surface.point, closures,
-                            queues.counters);
+    run_program<kRepertoire>(load(&material.programs.surface), surface.point, closures,
+                             queues.counters);
 #endif
     // Shading is bound by fetching instructions. A block that fills a multiprocessor, and whose
     // warps go on together, fetches each once.
-    if constexpr (!kPlainOnly) wait_for_block();
-    Scattering(launch, item, surface, closures).run();
+    if constexpr (kRepertoire != Repertoire::Plain) wait_for_block();
+    Scattering<kFull>(launch, item, surface, closures).run();
   }
 };
 
-using shade_surface = SurfaceShading<false>;
+using shade_surface = SurfaceShading<Repertoire::Usual>;
 
 }  // namespace kiln::kernel::stages

@@ -11,6 +11,7 @@
 #include "kernel/stages/shade_emitter.h"
 #include "kernel/stages/shade_shadow.h"
 #include "kernel/stages/shade_surface.h"
+#include "kernel/stages/shade_surface_full.h"
 #include "kernel/stages/shade_surface_plain.h"
 #include "kernel/stages/sort_surfaces.h"
 #include "kernel/stages/start_paths.h"

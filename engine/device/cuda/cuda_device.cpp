@@ -42,7 +42,7 @@ struct Kernels {
   std::atomic<bool> has_generated = false;
 
   const LoadedKernel& operator[](Stage stage) const {
-    const bool shades = stage == Stage::shade_surface || stage == Stage::shade_surface_plain;
+    const bool shades = std::string_view(kernel::info(stage).name).starts_with("shade_surface");
     return shades && has_generated ? generated : stages[static_cast<unsigned>(stage)];
   }
 };
@@ -152,13 +152,14 @@ class CudaDevice : public Device {
     }
   }
 
-  void offer_programs(const std::string& source) override {
-    if (source == programs_) return;
+  void offer_programs(Stage stage, const std::string& source) override {
+    if (stage == programs_stage_ && source == programs_) return;
+    programs_stage_ = stage;
     withdraw_programs();
     programs_ = source;
     if (source.empty()) return;
-    compiling_ = std::async(std::launch::async, [this, source, stop = abandon_.get_token()] {
-      kernels_.generated = load(compiler::load_generated_kernel(target_, source, stop));
+    compiling_ = std::async(std::launch::async, [this, stage, source, stop = abandon_.get_token()] {
+      kernels_.generated = load(compiler::load_generated_kernel(target_, stage, source, stop));
       kernels_.has_generated = true;
     });
   }
@@ -233,6 +234,7 @@ class CudaDevice : public Device {
   Context context_;
   Kernels kernels_;
   CudaStream transfers_{context_, kernels_};
+  Stage programs_stage_ = Stage::shade_surface;
   std::string programs_;
   std::stop_source abandon_;
   std::shared_future<void> compiling_;
