@@ -14,7 +14,7 @@ constexpr double kHalfTurn = 3.1416;  // Above pi, however that was rounded.
 KILN_RECORD(Attribute) {
   KILN_FIELD(name);
   KILN_FIELD(role, AttributeRole::Generated);
-  KILN_FIELD(domain, Domain::Face);
+  KILN_FIELD(domain, Domain::Instance);
   KILN_FIELD(components, 1, 4);
   KILN_FIELD(values);
 }
@@ -32,6 +32,15 @@ KILN_RECORD(Mesh) {
   KILN_FIELD(attributes);
   KILN_FIELD(generated_scale);
   KILN_FIELD(generated_offset);
+  KILN_FIELD(shape, Shape::RoundLines);
+  KILN_FIELD(radii);
+  KILN_FIELD(curve_starts);
+  KILN_FIELD(curve_pieces, 1, 16);
+  KILN_FIELD(edges);
+  KILN_FIELD(motion_steps, 0, kMaxMotionSteps);
+  KILN_FIELD(motion_positions);
+  KILN_FIELD(motion_radii);
+  KILN_FIELD(motion_normals);
 }
 
 KILN_RECORD(Image) {
@@ -100,6 +109,9 @@ KILN_RECORD(Object) {
   KILN_FIELD(holdout);
   KILN_FIELD(shadow_catcher);
   KILN_FIELD(ao_distance, 0, kAny);
+  KILN_FIELD(attributes);
+  KILN_FIELD(motion_steps, 0, kMaxMotionSteps);
+  KILN_FIELD(motion_transforms);
 }
 
 KILN_RECORD(World) {
@@ -110,10 +122,11 @@ KILN_RECORD(World) {
   KILN_FIELD(max_bounces, 0, kMaxBounces);
   KILN_FIELD(light_group);
   KILN_FIELD(cast_shadow);
+  KILN_FIELD(attributes);
 }
 
 KILN_RECORD(Camera) {
-  KILN_FIELD(projection, Projection::Orthographic);
+  KILN_FIELD(projection, Projection::Cylindrical);
   KILN_FIELD(to_world);
   KILN_FIELD(left);
   KILN_FIELD(right);
@@ -126,6 +139,16 @@ KILN_RECORD(Camera) {
   KILN_FIELD(aperture_blades, 0, 1024);
   KILN_FIELD(aperture_rotation);
   KILN_FIELD(aperture_ratio, 0, kAny);
+  KILN_FIELD(fisheye_fov, 0, kAny);
+  KILN_FIELD(fisheye_polynomial);
+  KILN_FIELD(eye_offset);
+  KILN_FIELD(convergence_distance, 0, kAny);
+  KILN_FIELD(pole_merge_from);
+  KILN_FIELD(pole_merge_to);
+  KILN_FIELD(motion_transforms);
+  KILN_FIELD(motion_zoom);
+  KILN_FIELD(shutter_curve);
+  KILN_FIELD(rolling_shutter, 0, 1);
 }
 
 KILN_RECORD(Settings) {
@@ -174,6 +197,7 @@ KILN_RECORD(Settings) {
   KILN_FIELD(ao_added, 0, kAny);
   KILN_FIELD(texture_limit, 0, kMaxResolution);
   KILN_FIELD(texture_scale, 0, 1);
+  KILN_FIELD(motion_blur);
 }
 
 }  // namespace kiln::scene

@@ -31,7 +31,7 @@ enum Visibility : uint32_t {
   kAllRays = 63,
 };
 
-enum class Domain : uint32_t { Point, Corner, Face };
+enum class Domain : uint32_t { Point, Corner, Face, Whole, Instance };
 
 // What a node gets when it asks for an attribute without a name.
 enum class AttributeRole : uint32_t { None, DefaultUv, DefaultColor, Generated };
@@ -44,6 +44,9 @@ struct Attribute {
   Array<float> values;
 };
 
+enum class Shape : uint32_t { Triangles, Points, Ribbons, RoundCurves, RoundLines };
+
+// Triangles, points or curves. A curve counts as a face.
 struct Mesh {
   std::string name;
   Array<Vec3> positions;
@@ -58,6 +61,21 @@ struct Mesh {
   // Generated coordinates are position * scale + offset, unless an attribute has that role.
   Vec3 generated_scale = {1, 1, 1};
   Vec3 generated_offset = {0, 0, 0};
+  Shape shape = Shape::Triangles;
+  Array<float> radii;
+  Array<uint32_t> curve_starts;
+  uint32_t curve_pieces = 4;             // Of a ribbon, between two vertices.
+  Array<std::array<uint32_t, 2>> edges;  // Empty: the triangles' sides.
+  uint32_t motion_steps =
+      0;  // Evenly spread over the shutter's time, one whole state after another.
+  Array<Vec3> motion_positions;
+  Array<float> motion_radii;   // Empty: they stay.
+  Array<Vec3> motion_normals;  // Empty: they stay.
+
+  bool has_curves() const { return shape >= Shape::Ribbons; }
+  uint32_t curve_end(size_t curve) const {
+    return curve + 1 < curve_starts.size() ? curve_starts[curve + 1] : uint32_t(positions.size());
+  }
 };
 
 using Image = ImageSource;
@@ -121,6 +139,9 @@ struct Object {
   bool holdout = false;
   bool shadow_catcher = false;
   float ao_distance = 0;  // For Fast GI; 0 is the scene's.
+  std::vector<Attribute> attributes;
+  uint32_t motion_steps = 0;
+  Array<Matrix> motion_transforms;  // `transforms` at each step.
 };
 
 struct World {
@@ -131,9 +152,20 @@ struct World {
   uint32_t max_bounces = 1024;
   std::string light_group;
   bool cast_shadow = true;
+  std::vector<Attribute> attributes;  // They stand in for those that an object lacks.
 };
 
-enum class Projection : uint32_t { Perspective, Orthographic };
+enum class Projection : uint32_t {
+  Perspective,
+  Orthographic,
+  Equirectangular,
+  CubemapFace,
+  MirrorBall,
+  FisheyeEquidistant,
+  FisheyeEquisolid,
+  FisheyePolynomial,
+  Cylindrical
+};
 
 struct Camera {
   Projection projection = Projection::Perspective;
@@ -150,6 +182,16 @@ struct Camera {
   uint32_t aperture_blades = 0;
   float aperture_rotation = 0;
   float aperture_ratio = 1;
+  float fisheye_fov = std::numbers::pi_v<float>;
+  std::array<float, 5> fisheye_polynomial = {0, 1, 0, 0, 0};
+  float eye_offset = 0;
+  float convergence_distance = 0;
+  float pole_merge_from = 0;
+  float pole_merge_to = 0;
+  Array<Matrix> motion_transforms;
+  std::array<float, 2> motion_zoom = {1, 1};  // The frame's relative size at the shutter's ends.
+  Array<float> shutter_curve;                 // Empty: fully open.
+  float rolling_shutter = 0;  // The share of the time by which the bottom row follows the top.
 };
 
 enum class PixelFilter : uint32_t { Box, Gaussian, BlackmanHarris };
@@ -213,6 +255,7 @@ struct Settings {
   float ao_added = 0;          // The strength of Fast GI's Add method.
   uint32_t texture_limit = 0;  // Images are halved until they fit; 0 is none.
   float texture_scale = 1;     // Simplify's texture resolution.
+  bool motion_blur = true;  // Without it, motion steps span two frames, and serve the Vector pass.
 };
 
 }  // namespace kiln::scene

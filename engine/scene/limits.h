@@ -15,6 +15,8 @@ constexpr size_t kMaxMeshElements = size_t{1} << 30;  // Vertices, corners or fa
 constexpr size_t kMaxAttributes = 1024;               // On one mesh.
 constexpr size_t kMaxInstances = size_t{1} << 27;     // Of one object.
 constexpr size_t kMaxSlots = 32768;                   // On one object.
+constexpr uint32_t kMaxMotionSteps = 129;             // Cycles' own.
+constexpr size_t kMaxShutterCurve = 65536;
 constexpr size_t kMaxGraphBytes = size_t{256} << 20;
 constexpr size_t kMaxImageFileBytes = size_t{64} << 30;
 

@@ -13,17 +13,42 @@ bool is_finite(const Matrix& matrix) {
   return std::ranges::all_of(matrix, [](float value) { return std::isfinite(value); });
 }
 
-void drop_instances_that_are_not_finite(Object& object) {
-  if (std::ranges::all_of(object.transforms, is_finite)) return;
-  std::vector<Matrix> transforms;
-  std::vector<uint32_t> random_ids;
-  for (size_t i = 0; i < object.transforms.size(); ++i) {
-    if (!is_finite(object.transforms[i])) continue;
-    transforms.push_back(object.transforms[i]);
-    if (!object.random_ids.empty()) random_ids.push_back(object.random_ids[i]);
+// `values` holds one or more runs, each of `width` elements for every instance.
+template <typename T>
+void keep_instances(Array<T>& values, const std::vector<bool>& kept, size_t width = 1) {
+  std::vector<T> remaining;
+  for (size_t i = 0; i < values.size(); ++i) {
+    if (kept[i / width % kept.size()]) remaining.push_back(values[i]);
   }
-  object.transforms = std::move(transforms);
-  object.random_ids = std::move(random_ids);
+  values = std::move(remaining);
+}
+
+void drop_instances_that_are_not_finite(Object& object) {
+  if (std::ranges::all_of(object.transforms, is_finite) &&
+      std::ranges::all_of(object.motion_transforms, is_finite))
+    return;
+  std::vector<bool> kept(object.transforms.size(), true);
+  for (const Array<Matrix>& matrices : {object.transforms, object.motion_transforms}) {
+    for (size_t i = 0; i < matrices.size(); ++i) {
+      if (!is_finite(matrices[i])) kept[i % kept.size()] = false;
+    }
+  }
+  keep_instances(object.transforms, kept);
+  keep_instances(object.motion_transforms, kept);
+  keep_instances(object.random_ids, kept);
+  for (Attribute& attribute : object.attributes) {
+    if (attribute.domain == Domain::Instance)
+      keep_instances(attribute.values, kept, attribute.components);
+  }
+}
+
+void check_camera_pose(const Matrix& m) {
+  if (!is_finite(m)) refuse("Camera", "a transform is not finite");
+  for (size_t axis = 0; axis < 3; ++axis) {
+    if (m[axis] == 0 && m[4 + axis] == 0 && m[8 + axis] == 0) {
+      refuse("Camera", "it is scaled to zero, and so has no direction");
+    }
+  }
 }
 
 template <typename Item>
@@ -51,6 +76,11 @@ void check_limit(const std::string& item, size_t count, size_t limit, const char
   if (count <= limit) return;
   refuse(item, std::to_string(count) + " " + things + " are more than the limit of " +
                    std::to_string(limit));
+}
+
+void check_motion_steps(const std::string& item, size_t steps) {
+  if (steps == 1) refuse(item, "motion needs at least 2 steps");
+  check_limit(item, steps, kMaxMotionSteps, "motion steps");
 }
 
 Image validated(Image image) {
@@ -85,12 +115,19 @@ Object validated(Object object) {
   if (!object.random_ids.empty() && object.random_ids.size() != object.transforms.size()) {
     refuse(item, "random_ids must have one entry for each transform");
   }
+  check_motion_steps(item, object.motion_steps);
+  if (object.motion_transforms.size() != object.motion_steps * object.transforms.size()) {
+    refuse(item, "motion_transforms must have one entry for each transform at each step");
+  }
+  validate_attributes(item, object.attributes,
+                      {{Domain::Whole, 1}, {Domain::Instance, object.transforms.size()}});
   drop_instances_that_are_not_finite(object);
   return object;
 }
 
 World validated(World world) {
   check_fields("World", world);
+  validate_attributes("World", world.attributes, {{Domain::Whole, 1}});
   return world;
 }
 
@@ -99,12 +136,11 @@ Camera validated(Camera camera) {
   if (camera.left == camera.right || camera.bottom == camera.top) {
     refuse("Camera", "its frame has no area");
   }
-  const Matrix& m = camera.to_world;
-  for (size_t axis = 0; axis < 3; ++axis) {
-    if (m[axis] == 0 && m[4 + axis] == 0 && m[8 + axis] == 0) {
-      refuse("Camera", "it is scaled to zero, and so has no direction");
-    }
-  }
+  check_camera_pose(camera.to_world);
+  check_motion_steps("Camera", camera.motion_transforms.size());
+  std::ranges::for_each(camera.motion_transforms, check_camera_pose);
+  for (const float open : camera.shutter_curve)
+    check_number("Camera", "shutter_curve", open, {0, kAny});
   return camera;
 }
 

@@ -28,6 +28,10 @@ void check_references(const Scene& scene);
 
 // Throws when `count` is past `limit`. `item` is as in `Mesh "Cube"`, `things` as in "triangles".
 void check_limit(const std::string& item, size_t count, size_t limit, const char* things);
+void check_motion_steps(const std::string& item, size_t steps);
+// Refuses a domain that has no size here, and sets values that are not finite to 0.
+void validate_attributes(const std::string& item, std::vector<Attribute>& attributes,
+                         const std::map<Domain, size_t>& domain_sizes);
 std::string label(const char* kind, const std::string& name);
 
 }  // namespace kiln::scene

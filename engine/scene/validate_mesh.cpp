@@ -81,6 +81,55 @@ void hide_triangles_that_are_not_finite(Mesh& mesh) {
   zero_what_is_not_finite(mesh.positions);
 }
 
+// A point or a piece of curve is invisible where its radius is 0.
+void hide_points_that_are_not_finite(Mesh& mesh) {
+  if (all_finite(mesh.positions)) return;
+  std::vector<float> radii(mesh.radii.begin(), mesh.radii.end());
+  for (size_t i = 0; i < radii.size(); ++i) {
+    if (!is_finite(mesh.positions[i])) radii[i] = 0;
+  }
+  for (size_t curve = 0; curve < mesh.curve_starts.size(); ++curve) {
+    const size_t first = mesh.curve_starts[curve], count = mesh.curve_end(curve) - first;
+    if (!std::ranges::all_of(mesh.positions.span().subspan(first, count),
+                             [](const Vec3& position) { return is_finite(position); }))
+      std::ranges::fill(std::span(radii).subspan(first, count), 0.0f);
+  }
+  mesh.radii = std::move(radii);
+  mesh.motion_radii = {};
+  zero_what_is_not_finite(mesh.positions);
+}
+
+void check_shape(const std::string& item, const Mesh& mesh) {
+  const bool has_triangles = mesh.shape == Shape::Triangles;
+  if (!has_triangles && !(mesh.corner_vertices.empty() && mesh.normals.empty()))
+    refuse(item, "points and curves cannot have corners or normals");
+  check_count(item, "radii", mesh.radii.size(), has_triangles ? 0 : mesh.positions.size());
+  if (!mesh.has_curves()) check_count(item, "curve_starts", mesh.curve_starts.size(), 0);
+  check_indices(item, "curve_starts", mesh.curve_starts.span(), mesh.positions.size() + 1,
+                "places for a curve to start");
+  if (!std::ranges::is_sorted(mesh.curve_starts)) refuse(item, "curve_starts must not fall");
+  check_indices(item, "edges", flat<uint32_t>(mesh.edges), mesh.positions.size(), "vertices");
+}
+
+void validate_motion(const std::string& item, Mesh& mesh) {
+  check_motion_steps(item, mesh.motion_steps);
+  const size_t steps = mesh.motion_steps;
+  check_count(item, "motion_positions", mesh.motion_positions.size(),
+              steps * mesh.positions.size());
+  if (!mesh.motion_radii.empty())
+    check_count(item, "motion_radii", mesh.motion_radii.size(), steps * mesh.radii.size());
+  if (!mesh.motion_normals.empty())
+    check_count(item, "motion_normals", mesh.motion_normals.size(), steps * mesh.normals.size());
+  zero_what_is_not_finite(mesh.motion_radii);
+  zero_what_is_not_finite(mesh.motion_normals);
+  if (all_finite(mesh.motion_positions)) return;
+  std::vector<Vec3> repaired(mesh.motion_positions.begin(), mesh.motion_positions.end());
+  for (size_t i = 0; i < repaired.size(); ++i) {
+    if (!is_finite(repaired[i])) repaired[i] = mesh.positions[i % mesh.positions.size()];
+  }
+  mesh.motion_positions = std::move(repaired);
+}
+
 size_t domain_size(const Mesh& mesh, Domain domain) {
   if (domain == Domain::Point) return mesh.positions.size();
   return domain == Domain::Corner ? mesh.corner_vertices.size() : mesh.face_count;
@@ -105,28 +154,46 @@ void check_topology(const std::string& item, const Mesh& mesh) {
 
 }  // namespace
 
+void validate_attributes(const std::string& item, std::vector<Attribute>& attributes,
+                         const std::map<Domain, size_t>& domain_sizes) {
+  check_limit(item, attributes.size(), kMaxAttributes, "attributes");
+  for (Attribute& attribute : attributes) {
+    const std::string part = item + ", " + label("attribute", attribute.name);
+    check_fields(part, attribute);
+    const auto size = domain_sizes.find(attribute.domain);
+    if (size == domain_sizes.end()) refuse(part, "its domain is not one of this kind of item");
+    check_count(part, "values", attribute.values.size(), size->second * attribute.components);
+    zero_what_is_not_finite(attribute.values);
+  }
+}
+
 Mesh validated(Mesh mesh) {
   const std::string item = label("Mesh", mesh.name);
   check_fields(item, mesh);
   if (mesh.triangle_faces.empty() && !mesh.triangle_corners.empty()) {
     mesh.face_count = mesh.triangle_corners.size();
   }
+  if (mesh.has_curves()) mesh.face_count = mesh.curve_starts.size();
   check_topology(item, mesh);
-  hide_triangles_that_are_not_finite(mesh);
+  check_shape(item, mesh);
+  if (mesh.shape == Shape::Triangles) {
+    hide_triangles_that_are_not_finite(mesh);
+  } else {
+    hide_points_that_are_not_finite(mesh);
+    zero_what_is_not_finite(mesh.radii);
+  }
 
   const bool shades_flat = mesh.normal_domain == Domain::Face;
   check_count(item, "normals", mesh.normals.size(),
               shades_flat ? 0 : domain_size(mesh, mesh.normal_domain));
   zero_what_is_not_finite(mesh.normals);
 
-  check_limit(item, mesh.attributes.size(), kMaxAttributes, "attributes");
-  for (Attribute& attribute : mesh.attributes) {
-    const std::string part = item + ", " + label("attribute", attribute.name);
-    check_fields(part, attribute);
-    check_count(part, "values", attribute.values.size(),
-                domain_size(mesh, attribute.domain) * attribute.components);
-    zero_what_is_not_finite(attribute.values);
-  }
+  validate_motion(item, mesh);
+
+  std::map<Domain, size_t> sizes = {{Domain::Point, mesh.positions.size()}};
+  if (mesh.shape != Shape::Points) sizes[Domain::Face] = mesh.face_count;
+  if (mesh.shape == Shape::Triangles) sizes[Domain::Corner] = mesh.corner_vertices.size();
+  validate_attributes(item, mesh.attributes, sizes);
   return mesh;
 }
 

@@ -17,6 +17,7 @@ from .enums import (
     Quality,
     Ray,
     Role,
+    Shape,
     Status,
 )
 from .items import (
@@ -79,6 +80,7 @@ __all__ = [
     "Scene",
     "Session",
     "Settings",
+    "Shape",
     "Statistics",
     "Status",
     "Tile",

@@ -61,6 +61,17 @@ Mesh = _sized(
     attributes=_list_of(Attribute),
     generated_scale=c_float * 3,
     generated_offset=c_float * 3,
+    shape=c_uint32,
+    radii=c_void_p,
+    curve_count=c_size_t,
+    curve_starts=c_void_p,
+    curve_pieces=c_uint32,
+    edge_count=c_size_t,
+    edges=c_void_p,
+    motion_steps=c_uint32,
+    motion_positions=c_void_p,
+    motion_radii=c_void_p,
+    motion_normals=c_void_p,
 )
 
 Image = _sized(
@@ -136,6 +147,10 @@ Object = _sized(
     holdout=c_uint32,
     shadow_catcher=c_uint32,
     ao_distance=c_float,
+    attribute_count=c_size_t,
+    attributes=_list_of(Attribute),
+    motion_steps=c_uint32,
+    motion_transforms=c_void_p,
 )
 
 World = _sized(
@@ -147,6 +162,8 @@ World = _sized(
     max_bounces=c_uint32,
     light_group=c_char_p,
     cast_shadow=c_uint32,
+    attribute_count=c_size_t,
+    attributes=_list_of(Attribute),
 )
 
 Camera = _sized(
@@ -164,6 +181,18 @@ Camera = _sized(
     aperture_blades=c_uint32,
     aperture_rotation=c_float,
     aperture_ratio=c_float,
+    fisheye_fov=c_float,
+    fisheye_polynomial=c_float * 5,
+    eye_offset=c_float,
+    convergence_distance=c_float,
+    pole_merge_from=c_float,
+    pole_merge_to=c_float,
+    motion_steps=c_size_t,
+    motion_transforms=c_void_p,
+    motion_zoom=c_float * 2,
+    shutter_curve_size=c_size_t,
+    shutter_curve=c_void_p,
+    rolling_shutter=c_float,
 )
 
 Settings = _sized(
@@ -213,6 +242,7 @@ Settings = _sized(
     ao_added=c_float,
     texture_limit=c_uint32,
     texture_scale=c_float,
+    motion_blur=c_uint32,
 )
 
 Device = _sized(

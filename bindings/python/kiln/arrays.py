@@ -1,14 +1,15 @@
 """Fills in the arrays of an item's C struct. C trusts their lengths, so they are checked here."""
 
 import ctypes
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from . import abi
-from .enums import Domain, PixelFormat
-from .items import Attribute, Image, Mesh, Object
+from . import abi, fields
+from .enums import Domain, PixelFormat, Shape
+from .items import Attribute, Camera, Image, Mesh, Object, World
 from .library import Library
 
 
@@ -41,6 +42,24 @@ def _attribute_struct(library: Library, attribute: Attribute) -> Any:
     return struct
 
 
+def _point_attributes(library: Library, struct: Any, attributes: Sequence[Attribute]) -> None:
+    pointers = [ctypes.pointer(_attribute_struct(library, a)) for a in attributes]
+    struct.attribute_count = len(pointers)
+    struct.attributes = (ctypes.POINTER(abi.Attribute) * len(pointers))(*pointers)
+
+
+def _point_motion(struct: Any, mesh: Mesh, normal_count: int) -> None:
+    width = 3 * max(struct.vertex_count, 1)
+    steps = _point(struct, "motion_positions", mesh.motion_positions, np.float32, width)
+    struct.motion_steps = steps
+    if mesh.motion_radii is not None:
+        rows = _point(struct, "motion_radii", mesh.motion_radii, np.float32)
+        _expect("motion_radii", rows, steps * struct.vertex_count)
+    if mesh.motion_normals is not None:
+        rows = _point(struct, "motion_normals", mesh.motion_normals, np.float32, 3)
+        _expect("motion_normals", rows, steps * normal_count)
+
+
 def mesh_struct(library: Library, mesh: Mesh) -> Any:
     struct = library.struct(abi.Mesh, mesh)
     struct.vertex_count = _point(struct, "positions", mesh.positions, np.float32, 3)
@@ -52,16 +71,19 @@ def mesh_struct(library: Library, mesh: Mesh) -> Any:
         rows = _point(struct, "triangle_faces", mesh.triangle_faces, np.uint32)
         _expect("triangle_faces", rows, struct.triangle_count)
         faces = mesh.face_count
+    struct.curve_count = _point(struct, "curve_starts", mesh.curve_starts, np.uint32)
+    struct.edge_count = _point(struct, "edges", mesh.edges, np.uint32, 2)
+    if mesh.shape >= Shape.RIBBONS:
+        faces = struct.curve_count
+    if mesh.radii is not None:
+        _expect("radii", _point(struct, "radii", mesh.radii, np.float32), struct.vertex_count)
     if mesh.face_slots is not None:
         _expect("face_slots", _point(struct, "face_slots", mesh.face_slots, np.uint32), faces)
+    normals = struct.vertex_count if mesh.normal_domain == Domain.POINT else struct.corner_count
     if mesh.normals is not None and mesh.normal_domain != Domain.FACE:
-        expected = (
-            struct.vertex_count if mesh.normal_domain == Domain.POINT else struct.corner_count
-        )
-        _expect("normals", _point(struct, "normals", mesh.normals, np.float32, 3), expected)
-    attributes = [ctypes.pointer(_attribute_struct(library, a)) for a in mesh.attributes]
-    struct.attribute_count = len(attributes)
-    struct.attributes = (ctypes.POINTER(abi.Attribute) * len(attributes))(*attributes)
+        _expect("normals", _point(struct, "normals", mesh.normals, np.float32, 3), normals)
+    _point_motion(struct, mesh, normals)
+    _point_attributes(library, struct, mesh.attributes)
     return struct
 
 
@@ -90,4 +112,36 @@ def object_struct(library: Library, item: Object) -> Any:
     if item.random_ids is not None:
         rows = _point(struct, "random_ids", item.random_ids, np.uint32)
         _expect("random_ids", rows, struct.instance_count)
+    if item.motion_transforms is not None:
+        width = 12 * max(struct.instance_count, 1)
+        steps = _point(struct, "motion_transforms", item.motion_transforms, np.float32, width)
+        struct.motion_steps = steps
+    if item.attributes:
+        _point_attributes(library, struct, item.attributes)
     return struct
+
+
+def world_struct(library: Library, world: World) -> Any:
+    struct = library.struct(abi.World, world)
+    _point_attributes(library, struct, world.attributes)
+    return struct
+
+
+def camera_struct(library: Library, camera: Camera) -> Any:
+    struct = library.struct(abi.Camera, camera)
+    steps = _point(struct, "motion_transforms", camera.motion_transforms, np.float32, 12)
+    struct.motion_steps = steps
+    struct.shutter_curve_size = _point(struct, "shutter_curve", camera.shutter_curve, np.float32)
+    return struct
+
+
+def read_camera(struct: Any) -> Camera:
+    def floats(address: int | None, count: int) -> tuple[float, ...]:
+        return tuple((ctypes.c_float * count).from_address(address)) if address else ()
+
+    return fields.read(
+        Camera,
+        struct,
+        motion_transforms=floats(struct.motion_transforms, 12 * struct.motion_steps),
+        shutter_curve=floats(struct.shutter_curve, struct.shutter_curve_size),
+    )

@@ -28,6 +28,16 @@ class Domain(IntEnum):
     POINT = 0
     CORNER = 1
     FACE = 2
+    WHOLE = 3
+    INSTANCE = 4
+
+
+class Shape(IntEnum):
+    TRIANGLES = 0
+    POINTS = 1
+    RIBBONS = 2
+    ROUND_CURVES = 3
+    ROUND_LINES = 4
 
 
 class Role(IntEnum):
@@ -74,6 +84,13 @@ class LightType(IntEnum):
 class Projection(IntEnum):
     PERSPECTIVE = 0
     ORTHOGRAPHIC = 1
+    EQUIRECTANGULAR = 2
+    CUBEMAP_FACE = 3
+    MIRROR_BALL = 4
+    FISHEYE_EQUIDISTANT = 5
+    FISHEYE_EQUISOLID = 6
+    FISHEYE_POLYNOMIAL = 7
+    CYLINDRICAL = 8
 
 
 class Filter(IntEnum):

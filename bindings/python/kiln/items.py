@@ -24,6 +24,7 @@ from .enums import (
     Quality,
     Ray,
     Role,
+    Shape,
 )
 
 ALL_SETS = 2**64 - 1
@@ -42,7 +43,7 @@ class Rect(NamedTuple):
 WHOLE_FRAME = Rect()
 
 
-@dataclass(kw_only=True, slots=True, eq=False)
+@dataclass(kw_only=True, slots=True)
 class Attribute:
     name: str = ""
     role: Role = Role.NONE
@@ -65,6 +66,14 @@ class Mesh:
     attributes: Sequence[Attribute] = ()
     generated_scale: Sequence[float] = (1.0, 1.0, 1.0)
     generated_offset: Sequence[float] = (0.0, 0.0, 0.0)
+    shape: Shape = Shape.TRIANGLES
+    radii: ArrayLike | None = None
+    curve_starts: ArrayLike = ()
+    curve_pieces: int = 4
+    edges: ArrayLike = ()
+    motion_positions: ArrayLike = ()  # `positions` at each step.
+    motion_radii: ArrayLike | None = None
+    motion_normals: ArrayLike | None = None
 
 
 @dataclass(kw_only=True, slots=True, eq=False)
@@ -135,6 +144,8 @@ class Object:
     holdout: bool = False
     shadow_catcher: bool = False
     ao_distance: float = 0.0
+    attributes: Sequence[Attribute] = ()
+    motion_transforms: ArrayLike | None = None  # `transforms` at each step.
 
 
 @dataclass(kw_only=True, slots=True)
@@ -146,6 +157,7 @@ class World:
     max_bounces: int = 1024
     light_group: str = ""
     cast_shadow: bool = True
+    attributes: Sequence[Attribute] = ()
 
 
 @dataclass(kw_only=True, slots=True)
@@ -163,6 +175,16 @@ class Camera:
     aperture_blades: int = 0
     aperture_rotation: float = 0.0
     aperture_ratio: float = 1.0
+    fisheye_fov: float = math.pi
+    fisheye_polynomial: Sequence[float] = (0.0, 1.0, 0.0, 0.0, 0.0)
+    eye_offset: float = 0.0
+    convergence_distance: float = 0.0
+    pole_merge_from: float = 0.0
+    pole_merge_to: float = 0.0
+    motion_transforms: Sequence[float] = ()  # `to_world` at each step.
+    motion_zoom: Sequence[float] = (1.0, 1.0)
+    shutter_curve: Sequence[float] = ()
+    rolling_shutter: float = 0.0
 
 
 @dataclass(kw_only=True, slots=True)
@@ -212,6 +234,7 @@ class Settings:
     ao_added: float = 0.0
     texture_limit: int = 0
     texture_scale: float = 1.0
+    motion_blur: bool = True
 
 
 @dataclass(kw_only=True, slots=True)

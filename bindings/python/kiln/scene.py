@@ -40,10 +40,10 @@ class Scene(Handle):
         self._c.kiln_scene_set_object(self.pointer, item_id, struct)
 
     def set_world(self, world: World) -> None:
-        self._c.kiln_scene_set_world(self.pointer, self.library.struct(abi.World, world))
+        self._c.kiln_scene_set_world(self.pointer, arrays.world_struct(self.library, world))
 
     def set_camera(self, camera: Camera) -> None:
-        self._c.kiln_scene_set_camera(self.pointer, self.library.struct(abi.Camera, camera))
+        self._c.kiln_scene_set_camera(self.pointer, arrays.camera_struct(self.library, camera))
 
     def set_settings(self, settings: Settings) -> None:
         self._c.kiln_scene_set_settings(self.pointer, self.library.struct(abi.Settings, settings))
@@ -66,7 +66,7 @@ class Scene(Handle):
     def camera(self) -> Camera:
         struct = self.library.struct(abi.Camera)
         self._c.kiln_scene_get_camera(self.pointer, struct)
-        return fields.read(Camera, struct)
+        return arrays.read_camera(struct)
 
     def settings(self) -> Settings:
         struct = self.library.struct(abi.Settings)

@@ -68,7 +68,13 @@ enum {
   KILN_RAY_ALL = 63
 };
 
-enum { KILN_DOMAIN_POINT = 0, KILN_DOMAIN_CORNER = 1, KILN_DOMAIN_FACE = 2 };
+enum {
+  KILN_DOMAIN_POINT = 0,
+  KILN_DOMAIN_CORNER = 1,
+  KILN_DOMAIN_FACE = 2,    /* Of curves: each curve. */
+  KILN_DOMAIN_WHOLE = 3,   /* One element, for an object or the world. */
+  KILN_DOMAIN_INSTANCE = 4 /* Of an object. */
+};
 
 /* What a node gets when it asks for an attribute without a name. */
 enum {
@@ -87,6 +93,14 @@ typedef struct kiln_attribute {
   size_t value_count;  /* Floats: `components` for each element of the domain. */
   const float* values;
 } kiln_attribute;
+
+enum {
+  KILN_SHAPE_TRIANGLES = 0,
+  KILN_SHAPE_POINTS = 1,  /* A sphere around each vertex. */
+  KILN_SHAPE_RIBBONS = 2, /* Catmull-Rom curves through the vertices, facing each ray. */
+  KILN_SHAPE_ROUND_CURVES = 3,
+  KILN_SHAPE_ROUND_LINES = 4 /* Straight from vertex to vertex, with round ends. */
+};
 
 /* Blender's indexing: a triangle names three corners, and a corner names a vertex. A mesh may be
  * empty. As in Cycles, a triangle with a position that is not finite is invisible. */
@@ -109,6 +123,19 @@ typedef struct kiln_mesh {
   /* Generated coordinates are position * scale + offset, unless an attribute has that role. */
   float generated_scale[3];
   float generated_offset[3];
+  uint32_t shape;     /* KILN_SHAPE_... Points and curves have no corners, triangles or normals. */
+  const float* radii; /* 1 per vertex, for points and curves. */
+  size_t curve_count; /* They stand for the faces. */
+  const uint32_t* curve_starts; /* 1 per curve, rising: its first vertex. */
+  uint32_t curve_pieces;        /* The straight pieces of a ribbon between two vertices. */
+  size_t edge_count;
+  const uint32_t* edges; /* 2 vertices per edge, for Random Per Island. NULL: the triangles'. */
+  /* 0, or at least 2 states evenly spread over the shutter's time, one whole state after another.
+   */
+  uint32_t motion_steps;
+  const float* motion_positions;
+  const float* motion_radii;   /* NULL: they stay. */
+  const float* motion_normals; /* NULL: they stay. */
 } kiln_mesh;
 
 enum {
@@ -216,6 +243,10 @@ typedef struct kiln_object {
   kiln_bool holdout;
   kiln_bool shadow_catcher;
   float ao_distance; /* For Fast GI; 0 is the scene's. */
+  size_t attribute_count;
+  const kiln_attribute* const* attributes; /* docs/c-api.md lists the names that nodes read. */
+  uint32_t motion_steps;                   /* As a mesh's. Lights do not move. */
+  const float* motion_transforms;          /* `transforms` at each step. */
 } kiln_object;
 
 typedef struct kiln_world {
@@ -227,9 +258,22 @@ typedef struct kiln_world {
   uint32_t max_bounces;
   const char* light_group;
   kiln_bool cast_shadow;
+  size_t attribute_count;
+  const kiln_attribute* const* attributes; /* They stand in for those that an object lacks. */
 } kiln_world;
 
-enum { KILN_PROJECTION_PERSPECTIVE = 0, KILN_PROJECTION_ORTHOGRAPHIC = 1 };
+/* With what a panorama's left, right, bottom and top measure. */
+enum {
+  KILN_PROJECTION_PERSPECTIVE = 0,
+  KILN_PROJECTION_ORTHOGRAPHIC = 1,
+  KILN_PROJECTION_EQUIRECTANGULAR = 2,     /* Longitude and latitude. */
+  KILN_PROJECTION_CUBEMAP_FACE = 3,        /* Angles from the axis. */
+  KILN_PROJECTION_MIRROR_BALL = 4,         /* The ball's radii. */
+  KILN_PROJECTION_FISHEYE_EQUIDISTANT = 5, /* Angles from the axis. */
+  KILN_PROJECTION_FISHEYE_EQUISOLID = 6,   /* Focal lengths. */
+  KILN_PROJECTION_FISHEYE_POLYNOMIAL = 7,  /* The polynomial's own unit. */
+  KILN_PROJECTION_CYLINDRICAL = 8          /* Longitude, and height at radius 1. */
+};
 
 typedef struct kiln_camera {
   size_t struct_size;
@@ -247,6 +291,19 @@ typedef struct kiln_camera {
   uint32_t aperture_blades;
   float aperture_rotation;
   float aperture_ratio;
+  float fisheye_fov;
+  float fisheye_polynomial[5]; /* The angle by the distance from the centre; constant term first. */
+  float eye_offset;            /* Spherical stereo: to the right of each ray. */
+  float convergence_distance;  /* 0 is parallel. */
+  float pole_merge_from;       /* The latitudes between which `eye_offset` fades. */
+  float pole_merge_to;         /* 0 is never. */
+  size_t motion_steps;         /* As a mesh's. */
+  const float* motion_transforms;
+  float motion_zoom[2]; /* The frame's size at the shutter's start and end, over that above. */
+  size_t shutter_curve_size;
+  const float*
+      shutter_curve;     /* How open the shutter is, in equal spans of its time. NULL: fully. */
+  float rolling_shutter; /* The share of the time by which the bottom row follows the top. */
 } kiln_camera;
 
 /* Pixels, from the frame's bottom left corner. It never grows, so it carries no size. */
@@ -311,6 +368,8 @@ typedef struct kiln_settings {
   float ao_added;         /* The strength of Fast GI's Add method. */
   uint32_t texture_limit; /* Images are halved until they fit; 0 is none. */
   float texture_scale;    /* Simplify's texture resolution. */
+  /* Without it, the first and last motion steps are the frames before and after, for Vector. */
+  kiln_bool motion_blur;
 } kiln_settings;
 
 /* Each writes the defaults into a struct of `size` bytes. */

@@ -38,13 +38,24 @@ Array<uint8_t> packed(const float* values, size_t count) {
   return {{bytes, count}, block};
 }
 
-scene::Attribute attribute_of(const std::string& mesh, const kiln_attribute* given) {
+scene::Attribute attribute_of(const std::string& owner, const kiln_attribute* given) {
   const kiln_attribute c = complete(given, kiln_attribute_init, "An attribute");
   auto attribute = from_c<scene::Attribute>(c);
-  const std::string item = mesh + ", " + label("attribute", attribute.name);
+  const std::string item = owner + ", " + label("attribute", attribute.name);
   check_limit(item, c.value_count, 4 * scene::kMaxMeshElements, "values");
   attribute.values = copy_of<float>(item, "values", c.values, c.value_count);
   return attribute;
+}
+
+template <typename C>
+std::vector<scene::Attribute> attributes_of(const std::string& item, const C& owner) {
+  check_limit(item, owner.attribute_count, scene::kMaxAttributes, "attributes");
+  if (owner.attribute_count > 0 && owner.attributes == nullptr)
+    scene::refuse(item, "attributes is NULL");
+  std::vector<scene::Attribute> attributes;
+  for (const kiln_attribute* attribute : std::span(owner.attributes, owner.attribute_count))
+    attributes.push_back(attribute_of(item, attribute));
+  return attributes;
 }
 
 }  // namespace
@@ -53,12 +64,15 @@ scene::Mesh item_of(const kiln_mesh* given) {
   const kiln_mesh c = complete(given, kiln_mesh_init, "The mesh");
   auto mesh = from_c<scene::Mesh>(c);
   const std::string item = label("Mesh", mesh.name);
-  const size_t face_count = c.triangle_faces == nullptr ? c.triangle_count : c.face_count;
+  size_t face_count = c.triangle_faces == nullptr ? c.triangle_count : c.face_count;
+  if (mesh.has_curves()) face_count = c.curve_count;
   check_limit(item, c.vertex_count, scene::kMaxMeshElements, "vertices");
   check_limit(item, c.corner_count, scene::kMaxMeshElements, "corners");
   check_limit(item, c.triangle_count, scene::kMaxTriangles, "triangles");
   check_limit(item, face_count, scene::kMaxMeshElements, "faces");
-  check_limit(item, c.attribute_count, scene::kMaxAttributes, "attributes");
+  check_limit(item, c.curve_count, scene::kMaxMeshElements, "curves");
+  check_limit(item, c.edge_count, scene::kMaxMeshElements, "edges");
+  check_limit(item, c.motion_steps, scene::kMaxMotionSteps, "motion steps");
 
   mesh.face_count = face_count;
   mesh.positions = copy_of<scene::Vec3>(item, "positions", c.positions, c.vertex_count);
@@ -72,10 +86,17 @@ scene::Mesh item_of(const kiln_mesh* given) {
     const size_t count = c.normal_domain == KILN_DOMAIN_POINT ? c.vertex_count : c.corner_count;
     mesh.normals = copy_of<scene::Vec3>(item, "normals", c.normals, count);
   }
-  if (c.attribute_count > 0 && c.attributes == nullptr) scene::refuse(item, "attributes is NULL");
-  for (const kiln_attribute* attribute : std::span(c.attributes, c.attribute_count)) {
-    mesh.attributes.push_back(attribute_of(item, attribute));
-  }
+  if (c.shape != KILN_SHAPE_TRIANGLES)
+    mesh.radii = copy_of<float>(item, "radii", c.radii, c.vertex_count);
+  mesh.curve_starts = copy_of<uint32_t>(item, "curve_starts", c.curve_starts, c.curve_count);
+  mesh.edges = optional_copy_of<std::array<uint32_t, 2>>(c.edges, c.edge_count);
+  const size_t steps = c.motion_steps;
+  mesh.motion_positions =
+      copy_of<scene::Vec3>(item, "motion_positions", c.motion_positions, steps * c.vertex_count);
+  mesh.motion_radii = optional_copy_of<float>(c.motion_radii, steps * mesh.radii.size());
+  mesh.motion_normals =
+      optional_copy_of<scene::Vec3>(c.motion_normals, steps * mesh.normals.size());
+  mesh.attributes = attributes_of(item, c);
   return scene::validated(std::move(mesh));
 }
 
@@ -108,6 +129,10 @@ scene::Object item_of(const kiln_object* given) {
   object.materials.assign(c.materials, c.materials + c.material_count);
   object.transforms = copy_of<scene::Matrix>(item, "transforms", c.transforms, c.instance_count);
   object.random_ids = optional_copy_of<uint32_t>(c.random_ids, c.instance_count);
+  check_limit(item, c.motion_steps, scene::kMaxMotionSteps, "motion steps");
+  object.motion_transforms = copy_of<scene::Matrix>(item, "motion_transforms", c.motion_transforms,
+                                                    c.motion_steps * c.instance_count);
+  object.attributes = attributes_of(item, c);
   return scene::validated(std::move(object));
 }
 
@@ -120,11 +145,28 @@ scene::Light item_of(const kiln_light* given) {
 }
 
 scene::World item_of(const kiln_world* given) {
-  return validated(from_c<scene::World>(complete(given, kiln_world_init, "The world")));
+  const kiln_world c = complete(given, kiln_world_init, "The world");
+  auto world = from_c<scene::World>(c);
+  world.attributes = attributes_of("World", c);
+  return validated(std::move(world));
 }
 
 scene::Camera item_of(const kiln_camera* given) {
-  return validated(from_c<scene::Camera>(complete(given, kiln_camera_init, "The camera")));
+  const kiln_camera c = complete(given, kiln_camera_init, "The camera");
+  auto camera = from_c<scene::Camera>(c);
+  check_limit("Camera", c.motion_steps, scene::kMaxMotionSteps, "motion steps");
+  check_limit("Camera", c.shutter_curve_size, scene::kMaxShutterCurve, "shutter curve values");
+  camera.motion_transforms =
+      copy_of<scene::Matrix>("Camera", "motion_transforms", c.motion_transforms, c.motion_steps);
+  camera.shutter_curve = optional_copy_of<float>(c.shutter_curve, c.shutter_curve_size);
+  return validated(std::move(camera));
+}
+
+void lend_arrays(const scene::Camera& camera, kiln_camera& lent) {
+  lent.motion_steps = camera.motion_transforms.size();
+  lent.motion_transforms = reinterpret_cast<const float*>(camera.motion_transforms.data());
+  lent.shutter_curve_size = camera.shutter_curve.size();
+  lent.shutter_curve = camera.shutter_curve.data();
 }
 
 scene::Settings item_of(const kiln_settings* given) {

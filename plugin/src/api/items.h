@@ -17,4 +17,7 @@ scene::World item_of(const kiln_world* given);
 scene::Camera item_of(const kiln_camera* given);
 scene::Settings item_of(const kiln_settings* given);
 
+// Points a host's struct at the item's own arrays.
+void lend_arrays(const scene::Camera& camera, kiln_camera& lent);
+
 }  // namespace kiln::api
