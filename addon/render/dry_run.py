@@ -11,7 +11,8 @@ from ..sync.scene import SceneSync
 from .export import set_active_view
 
 Action = Callable[[SceneSync], None]
-_actions: dict[int, Action] = {}  # By the uid of the scene that stands in.
+Visitor = Callable[[bpy.types.RenderEngine, bpy.types.Depsgraph], None]
+_visitors: dict[int, Visitor] = {}  # By the uid of the scene that stands in.
 
 
 def is_possible() -> bool:
@@ -19,14 +20,14 @@ def is_possible() -> bool:
     return not is_rendering()
 
 
-def run(context: bpy.types.Context, action: Action) -> None:
-    """Raises RuntimeError when Blender, the export or the action fails.
+def visit(original: bpy.types.Scene, layer_name: str, visitor: Visitor) -> None:
+    """Raises RuntimeError when Blender or the visitor fails.
 
     Only a render evaluates a scene with its render settings. It renders a copy, so that the user's
     engine and Render Result stay as they are.
     """
-    scene = context.scene.copy()
-    _actions[scene.session_uid] = action
+    scene = original.copy()
+    _visitors[scene.session_uid] = visitor
     try:
         render = scene.render
         if render.engine != ENGINE_ID:  # Setting it restarts every rendered viewport.
@@ -34,21 +35,34 @@ def run(context: bpy.types.Context, action: Action) -> None:
         render.use_compositing = render.use_sequencer = render.use_freestyle = False
         render.use_persistent_data = False
         for layer in scene.view_layers:
-            layer.use = layer.name == context.view_layer.name
-        bpy.ops.render.render(scene=scene.name, layer=context.view_layer.name)
+            layer.use = layer.name == layer_name
+        bpy.ops.render.render(scene=scene.name, layer=layer_name)
     finally:
-        del _actions[scene.session_uid]
+        del _visitors[scene.session_uid]
         bpy.data.scenes.remove(scene)
+
+
+def run(context: bpy.types.Context, action: Action) -> None:
+    """Exports the active view layer for the action. Raises as `visit` does."""
+
+    def export(engine: bpy.types.RenderEngine, depsgraph: bpy.types.Depsgraph) -> None:
+        sync = SceneSync(library(), runtime.reads_image_files)
+        with sync.scene:
+            set_active_view(engine, depsgraph, sync)
+            sync.export(depsgraph)
+            action(sync)
+
+    visit(context.scene, context.view_layer.name, export)
+
+
+def reason_of(error: RuntimeError) -> str:
+    return str(error).removeprefix("Error: ").strip()
 
 
 def perform(engine: bpy.types.RenderEngine, depsgraph: bpy.types.Depsgraph) -> bool:
     """False if this is a real render."""
-    action = _actions.get(depsgraph.scene.session_uid)
-    if action is None:
+    visitor = _visitors.get(depsgraph.scene.session_uid)
+    if visitor is None:
         return False
-    sync = SceneSync(library(), runtime.reads_image_files)
-    with sync.scene:
-        set_active_view(engine, depsgraph, sync)
-        sync.export(depsgraph)
-        action(sync)
+    visitor(engine, depsgraph)
     return True

@@ -1,12 +1,17 @@
 """What the latest render had to say, for the Render tab."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import bpy
 
 from .. import binding as kiln
 from ..package import user_folder
+
+if TYPE_CHECKING:
+    from .report import Entry
 
 
 @dataclass(frozen=True)
@@ -15,6 +20,7 @@ class Outcome:
     warnings: tuple[str, ...] | None = None  # None until something has looked at the scene.
     error: str = ""
     crash_file: Path | None = None
+    report: Sequence["Entry"] = ()  # The warnings with their places, after Check Scene.
 
 
 latest = Outcome()

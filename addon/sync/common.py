@@ -7,6 +7,7 @@ import bpy
 from mathutils import Matrix
 
 from .. import binding as kiln
+from .differences import Difference, Findings, ImageUse
 
 BLENDER_VERSION = bpy.app.version[0] * 100 + bpy.app.version[1]
 
@@ -23,21 +24,38 @@ class Target:
         self.edited = False  # Set by each write; the reader clears it.
         # Called after each mesh and image. It may raise to stop the sync.
         self.on_bulk: Callable[[], None] = lambda: None
-        self._warnings: dict[Hashable, tuple[str, ...]] = {}
+        # A material past the limits then becomes a difference, and not the end of the export.
+        self.goes_past_refusals = False
+        self._warnings: dict[Hashable, tuple[Difference, ...]] = {}
+        self._findings: dict[int, Findings] = {}
 
     def edit(self) -> kiln.Scene:
         self.edited = True
         return self.scene
 
-    def warn(self, owner: Hashable, messages: Iterable[str] = ()) -> None:
+    def warn(self, owner: Hashable, messages: Iterable[Difference | str] = ()) -> None:
         """Replaces the owner's warnings."""
-        if found := tuple(messages):
+        if found := tuple(Difference(m) if isinstance(m, str) else m for m in messages):
             self._warnings[owner] = found
         else:
             self._warnings.pop(owner, None)
 
+    def note(self, material_id: int, findings: Findings | None = None) -> None:
+        if findings:
+            self._findings[material_id] = findings
+        else:
+            self._findings.pop(material_id, None)
+
     def warnings(self) -> list[str]:
-        return list(dict.fromkeys(m for messages in self._warnings.values() for m in messages))
+        """Those that a render does not give by itself."""
+        return list(dict.fromkeys(d.message for found in self._warnings.values() for d in found))
+
+    def differences(self) -> list[Difference]:
+        groups = [*self._warnings.values(), *(f.unsupported for f in self._findings.values())]
+        return list(dict.fromkeys(difference for group in groups for difference in group))
+
+    def image_uses(self) -> list[ImageUse]:
+        return [use for findings in self._findings.values() for use in findings.image_uses]
 
 
 def uid(data: bpy.types.ID) -> int:

@@ -4,17 +4,20 @@ import itertools
 import os
 import time
 import zlib
-from collections.abc import Callable, Hashable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Hashable
+from dataclasses import replace
 
 import bpy
-import numpy as np
 
 from .. import binding as kiln
-from .color import transform_text
-from .common import BLENDER_VERSION, Target, uid
+from . import color, image_pixels
+from .common import BLENDER_VERSION, Target
+from .image_pixels import Pixels
+from .image_sources import Source
+from .unsupported import image_differences
 
 _RARE_PNG_LAYOUTS = {bytes([8, 4]), bytes([16, 4]), bytes([16, 6])}
+_WEBP_WITH_ALPHA = {b"WEBPVP8X", b"WEBPVP8L"}
 _STARTED = time.time()
 _ALPHA = {
     "STRAIGHT": kiln.Alpha.STRAIGHT,
@@ -23,33 +26,8 @@ _ALPHA = {
     "NONE": kiln.Alpha.IGNORED,
 }
 
-
-@dataclass(frozen=True)
-class Source:
-    """An image as one node uses it. `image` is valid during one sync only."""
-
-    image: bpy.types.Image | None  # None: a file that is no data-block, such as a studio light.
-    path: str
-
-    @property
-    def key(self) -> tuple[int, str]:
-        return (uid(self.image) if self.image else 0, self.path)
-
-    @property
-    def is_animated(self) -> bool:
-        return self.image is not None and self.image.source in {"SEQUENCE", "MOVIE"}
-
-
-def source_of(image: bpy.types.Image, user: bpy.types.ImageUser) -> Source:
-    image = image.original
-    if image.source == "SEQUENCE":
-        return Source(image, image.filepath_from_user(image_user=user))
-    path = bpy.path.abspath(image.filepath_raw, library=image.library)
-    if image.source == "TILED":
-        number = image.tiles[0].number
-        row, column = divmod(number - 1001, 10)
-        path = path.replace("<UDIM>", str(number)).replace("<UVTILE>", f"u{column + 1}_v{row + 1}")
-    return Source(image, path)
+# A value that changes whenever the picture does, and how to read the picture.
+Plan = tuple[Hashable, Callable[[], kiln.Image]]
 
 
 def _described(image: bpy.types.Image) -> kiln.Image:
@@ -59,52 +37,40 @@ def _described(image: bpy.types.Image) -> kiln.Image:
         color_space=space.name,
         is_data=space.is_data,
         alpha=_ALPHA[image.alpha_mode],
-        color_transform="" if space.is_data else transform_text(space.name),
+        color_transform="" if space.is_data else color.transform_text(space.name),
     )
 
 
-def _decoded(image: bpy.types.Image, path: str) -> kiln.Image:
-    width, height = image.size
-    if not width or not height:
-        return replace(_described(image), path=path)  # Kiln names the file in its warning.
-    channels = image.channels
-    pixels = np.empty((height, width, channels), np.float32)
-    image.pixels.foreach_get(pixels.reshape(-1))
-    if channels < 4:
-        rgba = np.ones((height, width, 4), np.float32)
-        rgba[..., :3] = pixels if channels == 3 else pixels[..., :1]
-        pixels = rgba
-    is_from_blender = image.packed_file or _exists_only_in_memory(image)
-    is_straight = image.alpha_mode == "STRAIGHT" and not image.colorspace_settings.is_data
-    if BLENDER_VERSION >= 501 and image.is_float and is_from_blender and is_straight:
-        pixels[..., :3] *= pixels[..., 3:]  # Cycles multiplies what Blender has multiplied already.
-    return replace(_described(image), pixels=pixels, bytes_as_floats=not image.is_float)
-
-
-def _exists_only_in_memory(image: bpy.types.Image) -> bool:
-    return image.is_dirty or image.source not in {"FILE", "SEQUENCE", "TILED"}
-
-
-def _has_unusual_alpha(image: bpy.types.Image, contents: bytes) -> bool:
-    """Blender decodes packed images for Cycles, and then converts alpha in a way of its own."""
-    if contents.startswith(b"#?"):  # Radiance HDR has no alpha.
-        return False
+def _decodes_like_blender(image: bpy.types.Image, contents: bytes) -> bool:
+    """Blender decodes packed images for Cycles, with its own ways with alpha and rare formats."""
+    if contents.startswith((b"#?", b"\xff\xd8")):  # Radiance HDR and JPEG have no alpha.
+        return True
     if contents.startswith(b"v/1\x01"):  # OpenEXR.
-        return image.alpha_mode == "STRAIGHT"
+        return image.alpha_mode != "STRAIGHT"
     # A PNG's bit depth and colour type: grey with alpha, or 16-bit RGBA.
-    is_rare_png = contents.startswith(b"\x89PNG") and contents[24:26] in _RARE_PNG_LAYOUTS
-    is_tiff = contents.startswith((b"II*", b"MM\0*"))
-    return image.alpha_mode == "PREMUL" or is_rare_png or is_tiff
+    is_usual_png = contents.startswith(b"\x89PNG") and contents[24:26] not in _RARE_PNG_LAYOUTS
+    return is_usual_png and image.alpha_mode != "PREMUL"
 
 
-def _differences(image: bpy.types.Image, reads_files: Callable[[], bool]) -> Iterator[str]:
-    name = f'Image "{image.name}"'
-    if image.source == "TILED" and len(image.tiles) > 1:
-        yield f"{name}: UDIM tiles are not supported yet; the first is used everywhere."
-    if image.source == "MOVIE":
-        yield f"{name}: movies are not supported yet; one frame is shown throughout."
-    if image.source == "SEQUENCE" and not reads_files():
-        yield f"{name}: sequences need Kiln's image module; one frame is shown throughout."
+def _needs_blenders_decoder(path: str) -> bool:
+    """OpenImageIO 2 premultiplies a WebP whatever it is asked; Cycles has moved on from it."""
+    try:
+        with open(path, "rb") as file:
+            start = file.read(16)
+    except OSError:
+        return False
+    return BLENDER_VERSION >= 500 and start[8:] in _WEBP_WITH_ALPHA
+
+
+def _packed_contents(image: bpy.types.Image, tile: int) -> bytes | None:
+    found = (file for file in image.packed_files if not tile or file.tile_number == tile)
+    return next((file.packed_file.data for file in found), None)
+
+
+def _is_generated(tile: bpy.types.UDIMTile, path: str) -> bool:
+    if hasattr(tile, "is_generated_tile"):
+        return tile.is_generated_tile
+    return not os.path.isfile(path) and all(tile.size)
 
 
 class ImageSync:
@@ -114,7 +80,7 @@ class ImageSync:
         self._target = target
         self._reads_files = reads_files
         self._new_ids = itertools.count(1)
-        self._ids: dict[tuple[int, str], int] = {}
+        self._ids: dict[tuple[int, str, int, int], int] = {}
         self._versions: dict[int, Hashable] = {}  # Of the images in the scene.
         self._checked: set[int] = set()
 
@@ -124,7 +90,7 @@ class ImageSync:
         return self._ids[key]
 
     def ids_of(self, image_uids: set[int]) -> set[int]:
-        return {image_id for (owner, _), image_id in self._ids.items() if owner in image_uids}
+        return {image_id for key, image_id in self._ids.items() if key[0] in image_uids}
 
     def doubt(self, image_ids: set[int] | None = None) -> None:
         """The next request for these images, or for any, looks whether they have changed."""
@@ -141,7 +107,7 @@ class ImageSync:
             self._versions[image_id] = version
             self._target.on_bulk()
         if source.image:
-            self._target.warn(("image", image_id), _differences(source.image, self._reads_files))
+            self._target.warn(("image", image_id), image_differences(source.image))
         self._checked.add(image_id)
 
     def keep_only(self, image_ids: frozenset[int]) -> None:
@@ -151,28 +117,76 @@ class ImageSync:
             del self._versions[image_id]
         self._checked &= image_ids
 
-    def _plan(self, source: Source) -> tuple[Hashable, Callable[[], kiln.Image]]:
-        """A value that changes whenever the picture does, and how to read the picture."""
-        image, path = source.image, source.path
-        if image is None:
-            return path, lambda: self._loose_file(path)
-        item = _described(image)
-        meaning = (item.name, item.color_space, item.alpha)
-        if _exists_only_in_memory(image):
-            item = _decoded(image, path)
-            pixels = item.pixels
-            checksum = None if pixels is None else (pixels.shape, zlib.crc32(pixels.data))
-            return (meaning, checksum), lambda: item
-        content: Hashable
-        if image.packed_file:
-            item.file = image.packed_file.data
-            content = (len(item.file), zlib.crc32(item.file))
-            if _has_unusual_alpha(image, item.file):
-                return (meaning, content), lambda: _decoded(image, path)
+    def _plan(self, source: Source) -> Plan:
+        if source.image is None:
+            return (source.path, color.is_rec709()), lambda: self._loose_file(source.path)
+        item = _described(source.image)
+        content, read = self._plan_content(source.image, source, item)
+        return (item.name, item.color_space, item.color_transform, item.alpha, content), read
+
+    def _plan_content(self, image: bpy.types.Image, source: Source, item: kiln.Image) -> Plan:
+        path, kind = source.path, image.source
+        is_first = kind != "TILED" or source.tile == image.tiles[0].number
+
+        def decoded(pixels: Pixels | None, *, cycles_too: bool = True) -> kiln.Image:
+            return self._from_pixels(item, path, pixels, cycles_too)
+
+        if kind == "MOVIE":
+            version = (self._file_version(path), image.use_deinterlace)
+            return version, lambda: decoded(image_pixels.movie_pixels(image, source))
+        is_painted = image.is_dirty and (is_first or bpy.app.background)
+        if is_painted or kind not in {"FILE", "SEQUENCE", "TILED"}:
+            if is_first:
+                pixels = image_pixels.own_pixels(image)
+            else:
+                pixels = image_pixels.painted_pixels(image, source.tile)
+            checksum = pixels and (pixels.rgba.shape, zlib.crc32(pixels.rgba.data))
+            return (checksum, pixels and color.xyz_to_working_space()[0]), lambda: decoded(pixels)
+        if (contents := _packed_contents(image, source.tile)) is not None:
+
+            def unpacked() -> kiln.Image:
+                if _decodes_like_blender(image, contents) and self._can_convert(item):
+                    return replace(item, file=contents)
+                if is_first:
+                    return decoded(image_pixels.own_pixels(image))
+                return decoded(image_pixels.packed_pixels(image, contents))
+
+            return (len(contents), zlib.crc32(contents)), unpacked
+        if source.tile and _is_generated(tile := image.tiles.get(source.tile), path):
+            recipe = (tile.size[:], tile.generated_type, tile.generated_color[:])
+            return recipe, lambda: decoded(image_pixels.generated_pixels(image, tile))
+
+        def stored() -> kiln.Image:
+            if self._can_convert(item) and not _needs_blenders_decoder(path):
+                return replace(item, path=path)
+            if kind == "FILE":
+                return decoded(image_pixels.own_pixels(image), cycles_too=False)
+            return decoded(image_pixels.file_pixels(image, path), cycles_too=False)
+
+        return self._file_version(path), stored
+
+    def _can_convert(self, item: kiln.Image) -> bool:
+        return self._reads_files() and not color.is_too_new(item.color_transform)
+
+    def _from_pixels(
+        self, item: kiln.Image, path: str, pixels: Pixels | None, cycles_too: bool
+    ) -> kiln.Image:
+        """`cycles_too`: Cycles would also take this image from Blender, not from its file."""
+        if pixels is None:
+            return replace(item, path=path)  # Kiln names the file in its warning.
+        rgba, is_float = pixels
+        is_straight = item.alpha == kiln.Alpha.STRAIGHT and not item.is_data
+        if is_float:
+            # Cycles multiplies what Blender has multiplied already.
+            multiplies = BLENDER_VERSION >= 501 and cycles_too and is_straight
+        elif item.color_transform and not self._can_convert(item):
+            color.make_linear(rgba, item.color_space)
+            is_float, multiplies = True, is_straight
         else:
-            item.path = path
-            content = self._file_version(path)
-        return (meaning, content), lambda: item if self._reads_files() else _decoded(image, path)
+            multiplies = False
+        if multiplies:
+            rgba[..., :3] *= rgba[..., 3:]
+        return replace(item, pixels=rgba, bytes_as_floats=not is_float)
 
     def _file_version(self, path: str) -> Hashable:
         try:
@@ -186,6 +200,7 @@ class ImageSync:
     def _loose_file(self, path: str) -> kiln.Image:
         with bpy.data.temp_data() as data:
             image = data.images.load(path)
-            if self._reads_files():
-                return replace(_described(image), path=path)
-            return _decoded(image, path)
+            item = _described(image)
+            if self._can_convert(item):
+                return replace(item, path=path)
+            return self._from_pixels(item, path, image_pixels.own_pixels(image), cycles_too=False)

@@ -2,15 +2,19 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import partial
 
 import bpy
 
 from .. import binding as kiln
 from .common import BLENDER_VERSION, Target, node_tree_of, uid
-from .images import ImageSync, Source, source_of
+from .differences import Block, Difference, Findings, ImageUse, at_node
+from .image_sources import Source, sources_of
+from .images import ImageSync
 from .node_properties import plain
-from .node_tree import chain, describe_tree
+from .node_tree import Description, chain, describe_tree
 
+_UNDEFINED = "this Blender does not know its type, so it is left out"
 _EMISSION_SAMPLING = {
     "AUTO": kiln.EmissionSampling.AUTO,
     "NONE": kiln.EmissionSampling.NONE,
@@ -29,7 +33,7 @@ _DISPLACEMENT = {
 class _Record:
     item: kiln.Material
     needs: kiln.Needs
-    is_animated: bool  # It shows an image that depends on the frame.
+    is_animated: bool  # It depends on the frame in a way that Blender does not list.
 
 
 def _without_nodes(owner: bpy.types.Material | bpy.types.World) -> str:
@@ -47,6 +51,17 @@ def _without_nodes(owner: bpy.types.Material | bpy.types.World) -> str:
     )
 
 
+def _material(owner: bpy.types.ID, graph: str) -> kiln.Material:
+    item = kiln.Material(name=owner.name, graph=graph)
+    if isinstance(owner, bpy.types.Material):
+        item.emission_sampling = _EMISSION_SAMPLING[owner.cycles.emission_sampling]
+        item.displacement = _DISPLACEMENT[owner.displacement_method]
+        item.transparent_shadow = owner.use_transparent_shadow
+        item.bump_map_correction = owner.cycles.use_bump_map_correction
+        item.pass_index = owner.pass_index
+    return item
+
+
 class MaterialSync:
     def __init__(self, target: Target, images: ImageSync) -> None:
         self._target = target
@@ -62,37 +77,71 @@ class MaterialSync:
     def require(self, owner: bpy.types.ID, depsgraph: bpy.types.Depsgraph) -> int:
         material_id = uid(owner)
         if material_id not in self._records:
-            self.refresh(owner.evaluated_get(depsgraph))
+            self.refresh(owner.evaluated_get(depsgraph), depsgraph.scene_eval)
         return material_id
 
-    def refresh(self, owner: bpy.types.ID) -> None:
+    def refresh(self, owner: bpy.types.ID, scene: bpy.types.Scene) -> None:
         """Describes an evaluated material, light or world."""
+        block, material_id = Block.of(owner), uid(owner)
         sources: dict[int, Source] = {}
+        uses: dict[tuple[int, str], ImageUse] = {}
 
-        def image_id(image: bpy.types.Image, user: bpy.types.ImageUser) -> int:
-            source = source_of(image, user)
-            found = self._images.id_of(source)
-            sources[found] = source
-            return found
+        def image_ids(node: bpy.types.Node) -> dict[int, int]:
+            ids = {}
+            for source in sources_of(node.image, node.image_user):
+                image_id = ids[source.tile] = self._images.id_of(source)
+                sources[image_id] = source
+                uses[image_id, node.name] = ImageUse(Block.of(node.image), block, node.name)
+            return ids
 
-        graph = describe_tree(owner, image_id) if node_tree_of(owner) else _without_nodes(owner)
-        item = kiln.Material(name=owner.name, graph=graph)
-        if isinstance(owner, bpy.types.Material):
-            item.emission_sampling = _EMISSION_SAMPLING[owner.cycles.emission_sampling]
-            item.displacement = _DISPLACEMENT[owner.displacement_method]
-            item.transparent_shadow = owner.use_transparent_shadow
-            item.bump_map_correction = owner.cycles.use_bump_map_correction
-            item.pass_index = owner.pass_index
-        self.set(uid(owner), item, sources)
+        if node_tree_of(owner):
+            describe = partial(describe_tree, owner, scene, image_ids)
+            tree = describe()
+        else:
+            tree = Description(_without_nodes(owner))
+        item, refusals = _material(owner, tree.graph), []
+        try:
+            needs = self._inspect(material_id, item)
+        except kiln.KilnError as error:
+            if not self._target.goes_past_refusals:
+                raise
+            refusals = [Difference(f"The render would fail: {error}", "error", material=block)]
+            item.graph = ""
+            needs = self._inspect(material_id, item)
+        if needs.unsupported and tree.could_be_inlined:
+            # Blender folds constants for Cycles, which may leave nothing of the node.
+            flat = _material(owner, describe(inline=True).graph)
+            if not (flat_needs := self._inspect(material_id, flat)).unsupported:
+                item, needs = flat, flat_needs
+        unsupported = [at_node(block, found.node, found.reason) for found in needs.unsupported]
+        shown = [use for (image_id, _), use in uses.items() if image_id in needs.images]
+        self._target.note(material_id, Findings(refusals + unsupported, shown))
+        undefined = [at_node(block, name, _UNDEFINED) for name in tree.undefined_nodes]
+        self._target.warn(("material", material_id), undefined)
+        self._store(material_id, item, needs, sources, tree.reads_time)
 
     def set(self, material_id: int, item: kiln.Material, sources: dict[int, Source]) -> None:
+        self._store(material_id, item, self._inspect(material_id, item), sources, False)
+
+    def _inspect(self, material_id: int, item: kiln.Material) -> kiln.Needs:
         record = self._records.get(material_id)
-        if record is None or record.item != item:
-            needs = self._target.scene.library.inspect(item, BLENDER_VERSION)
-            is_animated = any(source.is_animated for source in sources.values())
-            record = self._records[material_id] = _Record(item, needs, is_animated)
+        if record and record.item == item:
+            return record.needs
+        return self._target.scene.library.inspect(item, BLENDER_VERSION)
+
+    def _store(
+        self,
+        material_id: int,
+        item: kiln.Material,
+        needs: kiln.Needs,
+        sources: dict[int, Source],
+        reads_time: bool,
+    ) -> None:
+        if material_id not in self._records or self._records[material_id].item != item:
             self._target.edit().set_material(material_id, item)
-        for image_id in sorted(record.needs.images):
+        is_animated = reads_time or any(source.is_animated for source in sources.values())
+        self._records[material_id] = _Record(item, needs, is_animated)
+        for image_id in sorted(needs.images):
             self._images.require(sources[image_id])
 
     def showing(self, image_ids: Iterable[int]) -> list[int]:
@@ -115,4 +164,6 @@ class MaterialSync:
     def keep_only(self, material_ids: Iterable[int]) -> None:
         for material_id in self._records.keys() - material_ids:
             self._target.edit().remove_material(material_id)
+            self._target.note(material_id)
+            self._target.warn(("material", material_id))
             del self._records[material_id]

@@ -10,7 +10,8 @@ import bpy
 
 from .common import rows
 
-ImageIds = Callable[[bpy.types.Image, bpy.types.ImageUser], int]
+# The ids of the pictures that an image node shows, by their UDIM number or under 0.
+ImageIds = Callable[[bpy.types.Node], dict[int, int]]
 
 TABLE_SIZE = 257
 FLOAT_MAX = 3.4028234e38
@@ -87,7 +88,8 @@ def _own_properties(node_type: Any) -> list[tuple[str, Callable[[Any], Any]]]:
 def _light_profile(node: bpy.types.ShaderNodeTexIES) -> str | None:
     if node.mode == "INTERNAL":
         return node.ies.as_string() if node.ies else None
-    path = Path(bpy.path.abspath(node.filepath, library=node.id_data.library))
+    as_on_linux = node.filepath.replace("\\", "/")
+    path = Path(bpy.path.abspath(as_on_linux, library=node.id_data.library))
     try:
         return path.read_text(encoding="latin-1")  # Only its numbers are used.
     except OSError:
@@ -100,7 +102,10 @@ def describe_properties(node: bpy.types.Node, image_ids: ImageIds) -> dict[str, 
         if (value := getattr(node, name)) is not None and (written := writer(value)) is not None:
             found[name] = written
     if hasattr(node, "image_user") and node.image:
-        found["image"] = image_ids(node.image, node.image_user)
+        ids = image_ids(node)
+        found["image"] = next(iter(ids.values()))
+        if 0 not in ids:
+            found["tiles"] = {str(number): image_id for number, image_id in ids.items()}
     if hasattr(node, "ies") and (profile := _light_profile(node)) is not None:
         found["ies"] = profile
     return found

@@ -7,6 +7,7 @@ import bpy
 
 from .. import binding as kiln
 from .common import packed_rows, uid
+from .differences import Difference
 from .lights import is_portal
 from .unsupported import object_differences
 
@@ -21,7 +22,7 @@ class Placement:
     source: bpy.types.Object
     instancer: bpy.types.Object | None
     item: kiln.Object
-    warnings: list[str]
+    warnings: list[Difference]
     data: bpy.types.Mesh | bpy.types.Light | None = None  # None: there is nothing to render.
     materials: list[bpy.types.Material | None] = field(default_factory=list)
     transforms: bytearray = field(default_factory=bytearray)

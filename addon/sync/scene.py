@@ -136,7 +136,7 @@ class SceneSync:
             is_bare_light = isinstance(owner, bpy.types.Light) and not node_tree_of(owner)
             if material_id in materials and not is_bare_light:
                 before = Wanted.by([materials.needs(material_id)])
-                materials.refresh(owner)
+                materials.refresh(owner, depsgraph.scene_eval)
                 wants_more |= not before.covers(Wanted.by([materials.needs(material_id)]))
         if owners:
             self._images.keep_only(materials.image_ids())

@@ -77,12 +77,20 @@ def _shared_settings(
     )
 
 
+def _limit_textures(item: kiln.Settings, scene: bpy.types.Scene, suffix: str) -> None:
+    if scene.render.use_simplify:
+        limit = getattr(scene.cycles, f"texture_limit{suffix}")
+        item.texture_limit = 0 if limit == "OFF" else int(limit)
+        item.texture_scale = getattr(scene.cycles, f"texture_resolution{suffix}", 1.0)
+
+
 def final_settings(
     depsgraph: bpy.types.Depsgraph, width: int, height: int, border: kiln.Rect
 ) -> kiln.Settings:
     scene, layer = depsgraph.scene_eval, depsgraph.view_layer_eval
     cycles, item = scene.cycles, _shared_settings(scene, width, height, border)
     item.samples, item.time_limit = cycles.samples, cycles.time_limit
+    _limit_textures(item, scene, "_render")
     if layer.samples and cycles.use_layer_samples != "IGNORE":
         is_bounded = cycles.use_layer_samples == "BOUNDED"
         item.samples = min(layer.samples, cycles.samples) if is_bounded else layer.samples
@@ -101,6 +109,7 @@ def viewport_settings(
 ) -> kiln.Settings:
     item = _shared_settings(scene, width, height, border)
     item.samples = scene.cycles.preview_samples or MAX_SAMPLES
+    _limit_textures(item, scene, "")
     return item
 
 

@@ -1,11 +1,47 @@
-"""Names everything outside node trees that Kiln cannot render yet. Nothing may differ silently."""
+"""The table of everything outside node trees that Kiln cannot render yet.
 
-from collections.abc import Iterator
+Warnings, the compatibility report and docs/support.md all come from it. Nothing may differ
+silently, and a feature that lands only has to drop its row.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from typing import Generic, NamedTuple, TypeVar
 
 import bpy
 
-_TYPES_LEFT_OUT = {"CURVES": "hair curves", "POINTCLOUD": "point clouds", "VOLUME": "volumes"}
-_GREASE_PENCIL = {"GPENCIL", "GREASEPENCIL"}
+from . import color
+from .differences import Block, Difference
+
+NEWEST_BLENDER = (5, 3)
+_OPTIX_DENOISER = 2
+
+Subject = TypeVar("Subject")
+
+
+@dataclass(frozen=True)
+class Gap(Generic[Subject]):
+    key: str  # The report's "feature". Scripts rely on it.
+    what: str
+    instead: str
+    applies: Callable[[Subject], object]  # A list also names the cases.
+
+
+class Placed(NamedTuple):
+    obj: bpy.types.Object
+    top: bpy.types.Object  # The instancer, or the object again.
+    scene: bpy.types.Scene
+    type: str  # Empty when only its particles show.
+    show_hair: bool
+    holdout: bool
+
+
+class Layer(NamedTuple):
+    scene: bpy.types.Scene
+    layer: bpy.types.ViewLayer
+    space: bpy.types.SpaceView3D | None  # None in a final render.
+
+
 _PASS_PREFIXES = ("use_pass_", "pass_debug_", "pass_render_time", "denoising_store_passes")
 # Switches that Cycles ignores, or that only modify another pass.
 _NOT_PASSES = (
@@ -19,77 +55,29 @@ _NOT_PASSES = (
 )
 
 
-def _has_hair(obj: bpy.types.Object) -> bool:
-    settings = (system.settings for system in obj.particle_systems)
+def _has_hair(it: Placed) -> bool:
+    settings = (system.settings for system in it.obj.particle_systems)
     return any(s.type == "HAIR" and s.render_type == "PATH" for s in settings)
 
 
-def _subdivides_adaptively(obj: bpy.types.Object, scene: bpy.types.Scene) -> bool:
-    last = obj.modifiers[-1]
+def _has_linking(it: Placed) -> bool:
+    both = (it.obj.light_linking, it.top.light_linking)
+    return any(linking.receiver_collection or linking.blocker_collection for linking in both)
+
+
+def _subdivides_adaptively(it: Placed) -> bool:
+    last = it.obj.modifiers[-1]
     if last.type != "SUBSURF" or not last.show_render:
         return False
     if hasattr(last, "use_adaptive_subdivision"):
         return last.use_adaptive_subdivision
-    return scene.cycles.feature_set == "EXPERIMENTAL" and obj.cycles.use_adaptive_subdivision
+    return it.scene.cycles.feature_set == "EXPERIMENTAL" and it.obj.cycles.use_adaptive_subdivision
 
 
-def _is_culled(obj: bpy.types.Object, scene: bpy.types.Scene) -> bool:
-    ours, theirs = obj.cycles, scene.cycles
+def _is_culled(it: Placed) -> bool:
+    ours, theirs = it.obj.cycles, it.scene.cycles
     by_camera = ours.use_camera_cull and theirs.use_camera_cull
     return by_camera or (ours.use_distance_cull and theirs.use_distance_cull)
-
-
-def _object_features(
-    obj: bpy.types.Object, top: bpy.types.Object, scene: bpy.types.Scene, holdout: bool
-) -> Iterator[str]:
-    kind = obj.type
-    if kind in _TYPES_LEFT_OUT:
-        yield f"{_TYPES_LEFT_OUT[kind]} are not supported yet; it is left out"
-    elif kind in _GREASE_PENCIL:
-        yield "Grease Pencil needs a depth pass, which is not supported yet"
-    if kind not in {"MESH", "LIGHT"}:
-        return
-    for linking in (obj.light_linking, top.light_linking):
-        if linking.receiver_collection or linking.blocker_collection:
-            yield "light and shadow linking are not supported yet; its light reaches everything"
-    if kind == "LIGHT":
-        return
-    if holdout:
-        yield "holdout is not supported yet; it is rendered as usual"
-    if obj.is_shadow_catcher or top.is_shadow_catcher:
-        yield "shadow catchers are not supported yet; it is rendered as usual"
-    if obj.cycles.is_caustics_caster:
-        yield "shadow caustics are not supported yet; its caustics are path traced"
-    if obj.modifiers and _subdivides_adaptively(obj, scene):
-        yield "adaptive subdivision is not supported yet; the modifier's levels are used"
-    if scene.render.use_simplify and _is_culled(obj, scene):
-        yield "culling is not supported yet; it is always rendered"
-
-
-def object_differences(
-    obj: bpy.types.Object,
-    top: bpy.types.Object,  # The instancer, or the object again.
-    scene: bpy.types.Scene,
-    *,
-    show_self: bool,
-    show_hair: bool,
-    holdout: bool,
-) -> list[str]:
-    found = list(_object_features(obj, top, scene, holdout)) if show_self else []
-    if show_hair and _has_hair(obj):
-        found.append("particle hair is not supported yet; it is left out")
-    return [f'Object "{obj.name}": {text}.' for text in found]
-
-
-def camera_differences(camera: bpy.types.Object | None) -> Iterator[str]:
-    if camera and camera.type == "CAMERA" and camera.data.type not in {"PERSP", "ORTHO"}:
-        kind = "panoramic" if camera.data.type == "PANO" else "custom"
-        yield f'Camera "{camera.name}": {kind} cameras are not supported yet; it is perspective.'
-
-
-def world_differences(world: bpy.types.World | None) -> Iterator[str]:
-    if world and not getattr(world.cycles, "use_shadows", True):
-        yield f'World "{world.name}": turning shadows off is not supported yet.'
 
 
 def _passes(layer: bpy.types.ViewLayer) -> list[str]:
@@ -102,27 +90,136 @@ def _passes(layer: bpy.types.ViewLayer) -> list[str]:
     return names + [item.name for item in (*layer.aovs, *layer.lightgroups)]
 
 
+def _denoises_with_optix(it: Layer) -> bool:
+    cycles = it.scene.cycles
+    if it.space or not (cycles.use_denoising and it.layer.cycles.use_denoising):
+        return False
+    # Reading the menu itself would have Cycles start every GPU driver.
+    stored = cycles.bl_system_properties_get() if bpy.app.version >= (5, 0) else cycles
+    return stored is not None and stored.get("denoiser") == _OPTIX_DENOISER
+
+
+def _has_spherical_stereo(it: Layer) -> bool:
+    render, camera = it.scene.render, it.scene.camera
+    is_stereo = render.use_multiview and render.views_format == "STEREO_3D"
+    return (
+        is_stereo and camera and camera.type == "CAMERA" and camera.data.stereo.use_spherical_stereo
+    )
+
+
+def _makes_mipmaps(it: Layer) -> bool:
+    render = it.scene.render
+    return getattr(render, "use_texture_cache", False) and render.use_auto_generate_texture_cache
+
+
+# fmt: off
+OBJECTS: tuple[Gap[Placed], ...] = (
+    Gap("hair_curves", "hair curves", "it is left out", lambda it: it.type == "CURVES"),
+    Gap("particle_hair", "particle hair", "it is left out",
+        lambda it: it.show_hair and _has_hair(it)),
+    Gap("point_cloud", "point clouds", "it is left out", lambda it: it.type == "POINTCLOUD"),
+    Gap("volume_object", "volumes", "it is left out", lambda it: it.type == "VOLUME"),
+    Gap("grease_pencil", "the depth pass that Grease Pencil needs", "nothing hides its strokes",
+        lambda it: it.type in {"GPENCIL", "GREASEPENCIL"}),
+    Gap("linking", "light and shadow linking", "its light reaches everything",
+        lambda it: it.type in {"MESH", "LIGHT"} and _has_linking(it)),
+    Gap("holdout", "holdout", "it is rendered as usual",
+        lambda it: it.type == "MESH" and it.holdout),
+    Gap("shadow_catcher", "shadow catchers", "it is rendered as usual",
+        lambda it: it.type == "MESH" and (it.obj.is_shadow_catcher or it.top.is_shadow_catcher)),
+    Gap("shadow_caustics", "shadow caustics", "its caustics are path traced",
+        lambda it: it.type == "MESH" and it.obj.cycles.is_caustics_caster),
+    Gap("adaptive_subdivision", "adaptive subdivision", "the modifier's levels are used",
+        lambda it: it.type == "MESH" and it.obj.modifiers and _subdivides_adaptively(it)),
+    Gap("culling", "culling", "it is always rendered",
+        lambda it: it.type == "MESH" and it.scene.render.use_simplify and _is_culled(it)),
+)
+CAMERAS: tuple[Gap[bpy.types.Camera], ...] = (
+    Gap("panorama", "panoramic cameras", "it is perspective", lambda it: it.type == "PANO"),
+    Gap("custom_camera", "custom cameras", "it is perspective", lambda it: it.type == "CUSTOM"),
+)
+WORLDS: tuple[Gap[bpy.types.World], ...] = (
+    Gap("world_shadows", "turning shadows off", "its light casts them",
+        lambda it: not getattr(it.cycles, "use_shadows", True)),
+)
+IMAGES: tuple[Gap[bpy.types.Image], ...] = (
+    Gap("painted_tiles", "unsaved paint on UDIM tiles after the first, in a window",
+        "save or pack the image to see it",
+        lambda it: len(it.tiles) > 1 and it.is_dirty and not bpy.app.background),
+    Gap("stereo_image", "images with a picture for each eye", "both eyes see the first",
+        lambda it: it.use_multiview and it.is_multiview),
+    Gap("working_space", "working spaces other than Linear Rec.709 without PyOpenColorIO",
+        "its colours differ",
+        lambda it: not it.colorspace_settings.is_data and not color.can_reach_working_space()),
+)
+SCENES: tuple[Gap[Layer], ...] = (
+    Gap("newer_blender", "a Blender newer than {}.{}".format(*NEWEST_BLENDER),
+        "changes to Cycles since then are missing",
+        lambda _: bpy.app.version[:2] > NEWEST_BLENDER),
+    Gap("fast_gi", "Fast GI Approximation", "all light is path traced",
+        lambda it: it.scene.cycles.use_fast_gi),
+    Gap("pixel_jitter", "pixel jitter", "the pixel filter is used",
+        lambda it: getattr(it.scene.cycles, "use_pixel_jitter", False)),
+    Gap("optix_denoiser", "the OptiX denoiser", "Open Image Denoise is used", _denoises_with_optix),
+    Gap("spherical_stereo", "spherical stereo", "each eye has one position", _has_spherical_stereo),
+    Gap("texture_cache", "the texture cache's mipmaps", "distant textures are a little sharper",
+        _makes_mipmaps),
+    Gap("viewport_pass", "render passes in the viewport", "Combined is shown",
+        lambda it: it.space and it.space.shading.cycles.render_pass != "COMBINED"),
+    Gap("motion_blur", "motion blur", "the frame is sharp",
+        lambda it: not it.space and it.scene.render.use_motion_blur and it.layer.use_motion_blur),
+)
+VIEW_LAYERS: tuple[Gap[Layer], ...] = (
+    Gap("passes", "passes", "the compositor lacks them",
+        lambda it: not it.space and _passes(it.layer)),
+)
+# fmt: on
+ALL = (*OBJECTS, *CAMERAS, *WORLDS, *IMAGES, *SCENES, *VIEW_LAYERS)
+
+
+def _found(gaps: Iterable[Gap[Subject]], subject: Subject) -> Iterator[tuple[str, str]]:
+    for gap in gaps:
+        if cases := gap.applies(subject):
+            named = f" ({', '.join(cases)})" if isinstance(cases, list) else ""
+            yield gap.key, f"no support yet for {gap.what}{named}; {gap.instead}."
+
+
+def object_differences(
+    obj: bpy.types.Object,
+    top: bpy.types.Object,
+    scene: bpy.types.Scene,
+    *,
+    show_self: bool,
+    show_hair: bool,
+    holdout: bool,
+) -> list[Difference]:
+    placed = Placed(obj, top, scene, obj.type if show_self else "", show_hair, holdout)
+    return [
+        Difference(f'Object "{obj.name}": {text}', key, object=Block.of(obj))
+        for key, text in _found(OBJECTS, placed)
+    ]
+
+
+def camera_differences(camera: bpy.types.Object | None) -> Iterator[Difference]:
+    if camera and camera.type == "CAMERA":
+        for key, text in _found(CAMERAS, camera.data):
+            yield Difference(f'Camera "{camera.name}": {text}', key, object=Block.of(camera))
+
+
+def world_differences(world: bpy.types.World | None) -> Iterator[Difference]:
+    if world:
+        for key, text in _found(WORLDS, world):
+            yield Difference(f'World "{world.name}": {text}', key, material=Block.of(world))
+
+
+def image_differences(image: bpy.types.Image) -> Iterator[Difference]:
+    for key, text in _found(IMAGES, image):
+        yield Difference(f'Image "{image.name}": {text}', key, image=Block.of(image))
+
+
 def scene_differences(
     scene: bpy.types.Scene, layer: bpy.types.ViewLayer, space: bpy.types.SpaceView3D | None
-) -> Iterator[str]:
-    cycles, render = scene.cycles, scene.render
-    suffix = "" if space else "_render"
-    if cycles.use_fast_gi:
-        yield "Fast GI Approximation is not supported yet; all light is path traced."
-    if getattr(cycles, "use_pixel_jitter", False):
-        yield "Pixel jitter is not supported yet; the pixel filter is used."
-    shrinks = getattr(cycles, f"texture_resolution{suffix}", 1) < 1
-    if render.use_simplify and (shrinks or getattr(cycles, f"texture_limit{suffix}") != "OFF"):
-        yield "Simplify's texture limit is not supported yet; textures keep their size."
-    if hasattr(bpy.data, "colorspace"):
-        colours = bpy.data.colorspace
-        if colours.working_space_interop_id != "lin_rec709_scene":
-            yield f"The working space {colours.working_space} is not supported yet; colours differ."
-    if space:
-        if space.shading.cycles.render_pass != "COMBINED":
-            yield "Viewport: render passes are not supported yet; Combined is shown."
-        return
-    if render.use_motion_blur and layer.use_motion_blur:
-        yield "Motion blur is not supported yet; the frame is sharp."
-    if passes := _passes(layer):
-        yield f'View layer "{layer.name}": passes are not supported yet: {", ".join(passes)}.'
+) -> Iterator[Difference]:
+    for gaps, place in ((SCENES, "Scene"), (VIEW_LAYERS, f'View layer "{layer.name}"')):
+        for key, text in _found(gaps, Layer(scene, layer, space)):
+            yield Difference(f"{place}: {text}", key)

@@ -5,7 +5,8 @@ from typing import Any
 import bpy
 
 from .. import binding as kiln
-from .images import ImageSync, Source
+from .image_sources import Source
+from .images import ImageSync
 from .materials import MaterialSync
 from .node_tree import chain
 

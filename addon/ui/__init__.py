@@ -1,8 +1,8 @@
 """Panels, menus and operators."""
 
-from . import operators, panels, status
+from . import command, operators, panels, report, status
 
-_PARTS = (operators, status, panels)
+_PARTS = (operators, command, status, report, panels)
 
 
 def register() -> None:

@@ -78,6 +78,7 @@ _CYCLES_SETTINGS = {
     *("blur_glossy", "caustics_reflective", "caustics_refractive"),
     *("film_exposure", "film_transparent_glass", "film_transparent_roughness"),
     *("pixel_filter_type", "filter_width"),
+    *("texture_limit", "texture_limit_render", "texture_resolution", "texture_resolution_render"),
     *("shadow_terminator_offset", "shadow_terminator_geometry_offset"),
     *("use_multiple_importance_sampling", "is_portal", "sampling_method", "sample_map_resolution"),
     *("emission_sampling", "use_bump_map_correction"),

@@ -1,4 +1,4 @@
-"""The top of the Render tab: the device, the last error, and the differences from Cycles."""
+"""The top of the Render tab: the device and the last error."""
 
 import bpy
 
@@ -6,9 +6,6 @@ from .. import labels
 from ..package import ENGINE_ID, MODULE
 from ..preferences import device_request
 from ..render import outcome
-from .operators import KILN_OT_check_scene
-
-MAX_SHOWN = 50
 
 
 def _draw_device(panel: bpy.types.Panel, context: bpy.types.Context) -> None:
@@ -48,29 +45,7 @@ def _draw_pause(header: bpy.types.Header, context: bpy.types.Context) -> None:
         )
 
 
-class KILN_PT_differences(bpy.types.Panel):
-    bl_label = "Differences from Cycles"
-    bl_space_type = "PROPERTIES"
-    bl_region_type = "WINDOW"
-    bl_context = "render"
-
-    @classmethod
-    def poll(cls, context: bpy.types.Context) -> bool:
-        return context.engine == ENGINE_ID
-
-    def draw(self, context: bpy.types.Context) -> None:
-        layout, warnings = self.layout, outcome.latest.warnings
-        if warnings == ():
-            layout.label(text="None found", icon="CHECKMARK")
-        for warning in (warnings or ())[:MAX_SHOWN]:
-            labels.paragraph(layout, context, warning, "ERROR")
-        if warnings and len(warnings) > MAX_SHOWN:
-            layout.label(text=f"And {len(warnings) - MAX_SHOWN} more; the Info editor has all")
-        layout.operator(KILN_OT_check_scene.bl_idname, icon="VIEWZOOM")
-
-
 def register() -> None:
-    bpy.utils.register_class(KILN_PT_differences)
     bpy.types.RENDER_PT_context.append(_draw_device)
     bpy.types.VIEW3D_HT_header.append(_draw_pause)
 
@@ -78,4 +53,3 @@ def register() -> None:
 def unregister() -> None:
     bpy.types.VIEW3D_HT_header.remove(_draw_pause)
     bpy.types.RENDER_PT_context.remove(_draw_device)
-    bpy.utils.unregister_class(KILN_PT_differences)

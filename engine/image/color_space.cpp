@@ -1,9 +1,36 @@
 #include "engine/image/color_space.h"
 
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
 #include "engine/base/error.h"
 #include "engine/image/module_access.h"
 
 namespace kiln::image {
+namespace {
+
+float decode_srgb(float value) {
+  return value < 0.04045f ? value / 12.92f : std::pow((value + 0.055f) / 1.055f, 2.4f);
+}
+
+// Whether the space does nothing but apply `curve` to each channel.
+bool is_curve(const ColorSpace& space, float (*curve)(float)) {
+  std::vector<std::array<float, 4>> probes;
+  for (int step = 0; step <= 32; ++step) {
+    const float value = static_cast<float>(step) / 32;
+    probes.push_back({value, 1 - value, value * value, 1});
+  }
+  std::vector<std::array<float, 4>> results = probes;
+  space.transform(results);
+  return std::ranges::equal(probes, results, [&](const auto& probe, const auto& result) {
+    return std::abs(curve(probe[0]) - result[0]) + std::abs(curve(probe[1]) - result[1]) +
+               std::abs(curve(probe[2]) - result[2]) <
+           1e-4f;
+  });
+}
+
+}  // namespace
 
 ColorSpace::ColorSpace(const ImageSource& source, const std::string& color_config) {
   if (source.is_data) return;
@@ -23,6 +50,10 @@ ColorSpace::ColorSpace(const ImageSource& source, const std::string& color_confi
               : module.parse_transform(source.color_transform.c_str(), &message);
   if (transform == nullptr) throw Error(ErrorKind::File, message.text);
   transform_.reset(transform, module.free_transform);
+
+  // Under any name, these two keep their samples as they are, as in Cycles.
+  is_srgb_ = is_curve(*this, decode_srgb);
+  if (is_srgb_ || is_curve(*this, [](float value) { return value; })) transform_.reset();
 }
 
 void ColorSpace::transform(std::span<std::array<float, 4>> pixels) const {

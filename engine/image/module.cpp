@@ -23,7 +23,7 @@ Loaded load() {
   }
   const SharedLibrary library(path);
   if (!library) return {nullptr, "Kiln's image module cannot be loaded: " + library.why_not()};
-  const auto entry = library.find<const KilnImageModule*()>("kiln_image_module_1");
+  const auto entry = library.find<const KilnImageModule*()>("kiln_image_module_2");
   if (entry == nullptr) return {nullptr, path.string() + " belongs to another version of Kiln"};
   return {entry(), ""};
 }

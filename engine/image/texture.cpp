@@ -206,7 +206,7 @@ class Loader {
     KilnImageInfo info{};
     const std::unique_ptr<KilnImageReader, void (*)(KilnImageReader*)> reader(
         module.open_image(source_.path.c_str(), packed ? source_.file.data() : nullptr,
-                          source_.file.size(), &info, &message),
+                          source_.file.size(), source_.movie_frame, &info, &message),
         module.close_image);
     if (!reader) throw Error(ErrorKind::File, message.text);
     texture_.width = info.width;

@@ -2,13 +2,15 @@
 
 #include "engine/base/error.h"
 #include "engine/base/tasks.h"
+#include "engine/image/shrink.h"
 
 namespace kiln {
 
 using namespace std::chrono_literals;
 
 void TextureDecoder::start(const scene::Scene& scene) {
-  const std::pair settings(scene.settings.color_config, scene.settings.blender_version);
+  const Settings settings = {scene.settings.color_config, scene.settings.blender_version,
+                             scene.settings.texture_limit, scene.settings.texture_scale};
   if (std::exchange(settings_, settings) != settings) cache_.clear();
   drop_stale(cache_, scene.images);
   std::erase_if(batches_, [](const std::future<void>& batch) {
@@ -19,8 +21,10 @@ void TextureDecoder::start(const scene::Scene& scene) {
   for (const auto& [id, source] : scene.images) {
     if (cache_.contains(source)) continue;
     tasks.emplace_back([source = source, settings] {
-      return std::make_shared<image::Texture>(
-          image::load_texture(*source, settings.first, settings.second));
+      auto texture = std::make_shared<image::Texture>(
+          image::load_texture(*source, settings.color_config, settings.blender_version));
+      image::shrink(*texture, settings.limit, settings.scale);
+      return texture;
     });
     cache_[source] = tasks.back().get_future();
   }

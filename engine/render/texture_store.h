@@ -22,7 +22,15 @@ class TextureDecoder {
   }
 
  private:
-  std::pair<std::string, uint32_t> settings_;
+  struct Settings {
+    std::string color_config;
+    uint32_t blender_version = 0;
+    uint32_t limit = 0;
+    float scale = 1;
+    bool operator==(const Settings&) const = default;
+  };
+
+  Settings settings_;
   ItemCache<scene::Image, Pending> cache_;
   std::vector<std::future<void>> batches_;
 };

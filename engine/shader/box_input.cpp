@@ -1,5 +1,6 @@
 #include "engine/shader/box_input.h"
 
+#include "engine/shader/inputs.h"
 #include "kernel/nodes/all.h"
 
 namespace kiln::shader {
@@ -12,9 +13,8 @@ Words box_projected_image(NodeReader& node) {
   const Words box = join({node.texture_vector(Implicit::Uv),
                           ir.call(Opcode::object_normal, node.normal()),
                           {Word::of(blend)}});
-  // The members of ImageIn after its vector.
-  const Words image = {
-      ir.image(node.property("image").id),
+  // The members of ImageIn after its vector and its image.
+  const Words settings = {
       Word::of_bits(node.menu("interpolation", menu_items(kernel::ImageInterpolation{}))),
       Word::of_bits(node.menu("extension", menu_items(kernel::ImageExtension{}))),
       Word::of_bits(node.is_used("Alpha") ? 1 : 0)};
@@ -23,7 +23,12 @@ Words box_projected_image(NodeReader& node) {
     return ir.call(Opcode::box_side, join({box, {Word::of_bits(axis)}}));
   };
   const auto texel = [&](uint32_t axis) {
-    return ir.call(Opcode::image_texture, join({slice(side(axis), 0, 3), image}));
+    const Words vector = slice(side(axis), 0, 3);
+    // Before Blender 5.2, a box shows the first UDIM tile alone.
+    const Words place = node.has("tiles") && node.blender_version() >= 502
+                            ? tile_at(node, vector)
+                            : join({vector, {ir.image(node.property("image").id)}});
+    return ir.call(Opcode::image_texture, join({place, settings}));
   };
 
   if (!(blend > 0)) return texel(kernel::kFacingSide);

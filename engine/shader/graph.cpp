@@ -68,12 +68,36 @@ class Flattener {
 
   Graph run() {
     Scope root{trees_.at(0), nullptr, nullptr, ""};
-    if (member(root.tree, "output").is_number())
+    add_side_outputs(root);
+    if (member(root.tree, "output").is_number()) {
       add_node(root, root.tree.at("output").get<size_t>());
+    } else if (!graph_.empty() || !from_groups_.empty()) {
+      append({"ShaderNodeOutputMaterial", "", {}, {}, {}});
+    }
+    for (const auto& [key, source] : from_groups_) graph_.back().inputs[key] = source;
     return std::move(graph_);
   }
 
  private:
+  void add_side_outputs(Scope& scope) {
+    if (++depth_ > kMaxDepth) refuse("its groups contain themselves");
+    for (const json& place : member(scope.tree, "side_outputs")) {
+      const auto index = place.get<size_t>();
+      const json& node = scope.tree.at("nodes").at(index);
+      if (node.contains("tree")) {
+        add_side_outputs(enter_group(scope, index));
+      } else if (node.at("type") == "ShaderNodeOutputAOV") {
+        add_node(scope, index);
+      } else {
+        for (const auto& [key, socket] : member(node, "inputs").items()) {
+          if (socket.contains("link") && !from_groups_.contains(key))
+            from_groups_[key] = read_input(scope, socket);
+        }
+      }
+    }
+    --depth_;
+  }
+
   int append(Node node) {
     if (graph_.size() >= kMaxNodes)
       refuse("it has more than " + std::to_string(kMaxNodes) + " nodes");
@@ -98,8 +122,13 @@ class Flattener {
       if (socket.contains("value"))
         node.properties["outputs." + key] = property_from(socket.at("value"));
     }
-    for (const auto& [key, socket] : member(source, "inputs").items())
-      node.inputs[key] = read_input(scope, socket);
+    for (const auto& [key, socket] : member(source, "inputs").items()) {
+      if (member(socket, "value").is_string()) {
+        node.properties[key] = property_from(socket.at("value"));
+      } else {
+        node.inputs[key] = read_input(scope, socket);
+      }
+    }
     return scope.nodes[index] = append(std::move(node));
   }
 
@@ -122,6 +151,7 @@ class Flattener {
 
   Source convert(const Source& source, SocketType type) {
     if (type == source.type) return source;
+    if (type == SocketType::Boolean && version_ < 500) type = SocketType::Integer;  // As in Cycles.
     return {type,
             append({kConversionNode, "", {{"Value", source}}, {}, {}}),
             "Value",
@@ -168,7 +198,7 @@ class Flattener {
     return source;
   }
 
-  Source read_group_output(Scope& scope, size_t index, const std::string& identifier) {
+  Scope& enter_group(Scope& scope, size_t index) {
     const json& node = scope.tree.at("nodes").at(index);
     std::unique_ptr<Scope>& inner = scope.groups[index];
     if (!inner) {
@@ -177,14 +207,20 @@ class Flattener {
       inner = std::make_unique<Scope>(Scope{trees_.at(node.at("tree").get<size_t>()), &scope, &node,
                                             scope.prefix + node.value("name", "Group") + "/"});
     }
-    if (!member(inner->tree, "output").is_number()) return {};
-    const json& output = inner->tree.at("nodes").at(inner->tree.at("output").get<size_t>());
-    return pass_on(*inner, member(member(output, "inputs"), identifier));
+    return *inner;
+  }
+
+  Source read_group_output(Scope& scope, size_t index, const std::string& identifier) {
+    Scope& inner = enter_group(scope, index);
+    if (!member(inner.tree, "output").is_number()) return {};
+    const json& output = inner.tree.at("nodes").at(inner.tree.at("output").get<size_t>());
+    return pass_on(inner, member(member(output, "inputs"), identifier));
   }
 
   const json& trees_;
   uint32_t version_;
   Graph graph_;
+  std::map<std::string, Source> from_groups_;  // What outputs inside groups receive.
   size_t depth_ = 0;
   size_t scope_count_ = 0;
 };
@@ -196,7 +232,13 @@ Graph read_graph(const std::string& text, uint32_t blender_version) {
   try {
     const json document = json::parse(text);
     if (document.at("version").get<int>() > kGraphVersion) refuse("it was written by a newer Kiln");
-    return Flattener(document.at("trees"), blender_version).run();
+    Graph graph = Flattener(document.at("trees"), blender_version).run();
+    if (document.contains(kWorkingSpace) && !graph.empty()) {
+      const Property space = property_from(document.at(kWorkingSpace));
+      if (space.numbers.size() != 9) refuse("its working space is not nine numbers");
+      graph.back().properties[kWorkingSpace] = space;
+    }
+    return graph;
   } catch (const json::exception& error) {
     refuse(std::string("its JSON is malformed: ") + error.what());
   }

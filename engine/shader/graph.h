@@ -33,16 +33,20 @@ struct Property {
 // The type of the node that stands for a socket that changes a value's type on its way.
 constexpr const char* kConversionNode = "Conversion";
 
+// A property of the output node, unless the space is Rec. 709: nine numbers, from XYZ.
+constexpr const char* kWorkingSpace = "from_xyz";
+
 struct Node {
   std::string type;
   std::string name;
   std::map<std::string, Source, std::less<>> inputs;
-  std::map<std::string, Property, std::less<>> properties;  // Nested ones as "outer.inner".
+  std::map<std::string, Property, std::less<>>
+      properties;  // Nested as "outer.inner"; string sockets too.
   std::set<std::string, std::less<>> used_outputs;
 };
 
-// The nodes that reach the output, without groups, reroutes, muted nodes and constants. A node
-// comes after those it reads, so the output is last. Empty when the tree has no output.
+// The nodes that reach the output or an AOV, without groups, reroutes, muted nodes and constants.
+// A node comes after those it reads, and the output is last. Empty when the tree has no output.
 using Graph = std::vector<Node>;
 
 // Throws Error when the JSON is malformed, cyclic or past the limits.

@@ -77,6 +77,24 @@ Words image_coordinates_of(NodeReader& node, Implicit fallback) {
   return node.ir().call(Opcode::project_image, vector);
 }
 
+Words tile_at(NodeReader& node, const Words& vector) {
+  constexpr int kFirstTile = 1001;
+  constexpr int kRows = 100;
+  const Word missing = node.ir().image(scene::kNoId);
+  Words found = join({vector, {missing}});
+  for (int row = 0; row < kRows; ++row) {
+    Words tiles;
+    for (int column = 0; column < kernel::kTilesInRow; ++column) {
+      const int number = kFirstTile + row * kernel::kTilesInRow + column;
+      tiles.push_back(node.ir().image(node.property("tiles." + std::to_string(number)).id));
+    }
+    if (std::ranges::count(tiles, missing) == kernel::kTilesInRow) continue;
+    found = node.ir().call(Opcode::pick_tile,
+                           join({vector, {found[3], Word::of(static_cast<float>(row))}, tiles}));
+  }
+  return found;
+}
+
 Words through_texture_mapping(NodeReader& node, const Words& vector) {
   enum Type { kPoint, kTexture, kVector, kNormal };
   const uint32_t type = node.menu("texture_mapping.vector_type", "POINT, TEXTURE, VECTOR, NORMAL");

@@ -3,6 +3,7 @@
 // Inputs that take more than reading one socket or property.
 
 #include "engine/shader/lowering.h"
+#include "engine/shader/working_space.h"
 
 namespace kiln::shader {
 
@@ -18,6 +19,8 @@ Words uv_tangents_of(NodeReader& node);
 Words normal_map_tangents_of(NodeReader& node);
 
 Words image_coordinates_of(NodeReader& node, Implicit fallback);
+// A kernel::TileOut.
+Words tile_at(NodeReader& node, const Words& vector);
 Words through_texture_mapping(NodeReader& node, const Words& vector);
 // A Switch. `inputs` are the value and the factor.
 Words curve_extension_of(NodeReader& node, const Words& inputs);

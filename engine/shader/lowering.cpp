@@ -56,8 +56,8 @@ Words Lowering::read(const Source& source, size_t width, const Words& offset) {
   }
   if (words.size() == 1 || is_scalar(source.type)) return Words(width, words[0]);
   if (width == 3) return words;
-  return ir.call(
-      source.type == SocketType::Color ? Opcode::color_to_value : Opcode::vector_to_value, words);
+  if (source.type != SocketType::Color) return ir.call(Opcode::vector_to_value, words);
+  return ir.call(Opcode::color_to_value, join({words, luminances_of(graph_)}));
 }
 
 Words Lowering::lower_value(const Source& source, const Words& offset) {

@@ -22,6 +22,7 @@ class NodeReader {
   NodeReader(Lowering& lowering, const Node& node, Words offset);
 
   Ir& ir();
+  const Graph& graph() const;
   uint32_t blender_version() const;
   void report(const std::string& reason);
 

@@ -12,6 +12,7 @@ NodeReader::NodeReader(Lowering& lowering, const Node& node, Words offset)
     : lowering_(lowering), node_(node), offset_(std::move(offset)) {}
 
 Ir& NodeReader::ir() { return lowering_.ir; }
+const Graph& NodeReader::graph() const { return lowering_.graph_; }
 uint32_t NodeReader::blender_version() const { return lowering_.version_; }
 void NodeReader::report(const std::string& reason) { lowering_.report(node_, reason); }
 

@@ -1,8 +1,10 @@
 #include "engine/shader/sky_input.h"
 
+#include <algorithm>
 #include <array>
 #include <bit>
 
+#include "engine/shader/sky/hosek_wilkie.h"
 #include "engine/shader/sky/sky.h"
 
 namespace kiln::shader {
@@ -35,6 +37,19 @@ Words baked_sky_of(NodeReader& node) {
   }
   const auto sun = std::bit_cast<std::array<float, sizeof sky.sun / sizeof(float)>>(sky.sun);
   return join({node.table(std::move(sky.table)), constant_words(sun)});
+}
+
+Words sun_direction_of(const NodeReader& node) {
+  std::vector<float> given = node.property("sun_direction").numbers;
+  given.resize(3);
+  const kernel::float3 sun = kernel::normalize_or({given[0], given[1], given[2]}, {0, 0, 1});
+  return constant_words(std::array{sun.x, sun.y, sun.z});
+}
+
+Words hosek_wilkie_fit_of(NodeReader& node) {
+  const float elevation = std::asin(std::clamp(sun_direction_of(node)[2].value(), 0.0f, 1.0f));
+  return node.table(sky::hosek_wilkie_table(elevation, node.number("turbidity", 2.2f),
+                                            node.number("ground_albedo", 0.3f)));
 }
 
 }  // namespace kiln::shader

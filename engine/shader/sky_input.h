@@ -10,4 +10,9 @@ bool is_physical_sky(const NodeReader& node);
 // A kernel::BakedSky.
 Words baked_sky_of(NodeReader& node);
 
+// Of the Preetham and Hosek/Wilkie skies.
+Words sun_direction_of(const NodeReader& node);
+// A Table.
+Words hosek_wilkie_fit_of(NodeReader& node);
+
 }  // namespace kiln::shader

@@ -73,8 +73,8 @@ struct ColorAlphaOut {
   float alpha;
 };
 
-// Rec. 709.
-KERNEL_FN float luminance(float3 color) { return dot(color, {0.2126729f, 0.7151522f, 0.0721750f}); }
+KERNEL_FN float3 rec709_luminances() { return {0.2126729f, 0.7151522f, 0.0721750f}; }
+KERNEL_FN float luminance(float3 color) { return dot(color, rec709_luminances()); }
 
 template <typename Function>
 struct Signature;

@@ -6,7 +6,12 @@
 
 namespace kiln::kernel {
 
-KERNEL_FN ValueOut color_to_value(const ColorOut& in) { return {luminance(in.color)}; }
+struct LuminanceIn {
+  float3 color;
+  float3 primaries;  // Their luminances in the working space.
+};
+KERNEL_FN ValueOut color_to_value(const LuminanceIn& in) { return {dot(in.color, in.primaries)}; }
+
 KERNEL_FN ValueOut vector_to_value(const VectorOut& in) { return {average(in.vector)}; }
 KERNEL_FN ValueOut value_to_integer(const ValueOut& in) { return {truncf(in.value)}; }
 

@@ -33,12 +33,26 @@ KERNEL_FN float3 observer(int sample) {
          1e-4f;
 }
 
-// Rec. 709, without the negative parts of colours outside it.
-KERNEL_FN float3 xyz_to_rgb(float3 xyz) {
-  return non_negative({dot(xyz, {3.2404542f, -1.5371385f, -0.4985314f}),
-                       dot(xyz, {-0.9692660f, 1.8760108f, 0.0415560f}),
-                       dot(xyz, {0.0556434f, -0.2040259f, 1.0572252f})});
+// The rows of a matrix from CIE XYZ.
+struct RgbSpace {
+  float3 red, green, blue;
+};
+
+KERNEL_FN RgbSpace rec709() {
+  return {{3.2404542f, -1.5371385f, -0.4985314f},
+          {-0.9692660f, 1.8760108f, 0.0415560f},
+          {0.0556434f, -0.2040259f, 1.0572252f}};
 }
+
+// Without the negative parts of colours outside the space.
+KERNEL_FN float3 xyz_to_rgb(float3 xyz, const RgbSpace& space = rec709()) {
+  return non_negative({dot(xyz, space.red), dot(xyz, space.green), dot(xyz, space.blue)});
+}
+
+struct SpectrumIn {
+  float value;
+  RgbSpace space;
+};
 
 // Planck's law, without its constant factor.
 KERNEL_FN float planck(float micrometers, float kelvin) {
@@ -46,24 +60,25 @@ KERNEL_FN float planck(float micrometers, float kelvin) {
               (expf(14387.77f / (micrometers * kelvin)) - 1));
 }
 
-KERNEL_FN ColorOut wavelength(const ValueOut& nanometers) {
+KERNEL_FN ColorOut wavelength(const SpectrumIn& nanometers) {
   const float place = (nanometers.value - 380) * (1 / 5.0f);
   if (!(place > -1 && place < kObserverSamples - 1)) return {};
   const int below = int(place);
   constexpr float kCyclesScale = 1 / 2.52f;
-  return {xyz_to_rgb(mix(observer(below), observer(below + 1), place - float(below))) *
+  return {xyz_to_rgb(mix(observer(below), observer(below + 1), place - float(below)),
+                     nanometers.space) *
           kCyclesScale};
 }
 
 // Of luminance 1, and constant outside the temperatures that Cycles covers.
-KERNEL_FN ColorOut blackbody(const ValueOut& temperature) {
+KERNEL_FN ColorOut blackbody(const SpectrumIn& temperature) {
   const float kelvin = clamp(temperature.value, 800.0f, 12000.0f);
   float3 xyz = {};
   KERNEL_NO_UNROLL
   for (int sample = 0; sample < kObserverSamples; ++sample) {
     xyz += observer(sample) * planck(0.38f + 0.005f * float(sample), kelvin);
   }
-  return {xyz_to_rgb(xyz / xyz.y)};
+  return {xyz_to_rgb(xyz / xyz.y, temperature.space)};
 }
 
 }  // namespace kiln::kernel

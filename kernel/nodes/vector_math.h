@@ -91,4 +91,13 @@ KERNEL_FN VectorMathOut normal_dot(const NormalIn& in) {
   return {direction, dot(direction, normalize_or(in.normal, {}))};
 }
 
+struct ComponentIn {
+  float3 vector;
+  float index;
+};
+
+KERNEL_FN ValueOut vector_component(const ComponentIn& in) {
+  return {in.index > -1 && in.index < 3 ? component(in.vector, int(in.index)) : 0.0f};
+}
+
 }  // namespace kiln::kernel

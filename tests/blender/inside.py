@@ -134,6 +134,34 @@ def assert_colour(pixels, colour, x=0, y=0):
     assert np.allclose(found, colour, atol=0.01), f"{found} instead of {colour} at {x}, {y}"
 
 
+def assert_looks_as_in_cycles(scene, looks, tolerance=0.004, warnings=()):
+    """Shows each named material on a square, and compares the centres of its 8 x 8 pixels.
+
+    `warnings` has a word from each one that the render must give.
+    """
+    for obj in [obj for obj in scene.objects if obj.name.startswith("Sample")]:
+        bpy.data.objects.remove(obj)
+    for look, centre in zip(looks.values(), stage.grid(scene, len(looks)), strict=True):
+        tile(look, *centre[:2], name="Sample")
+    side = round(scene.camera.data.ortho_scale / 2)
+    stage.assign(scene.render, resolution_x=8 * side, resolution_y=8 * side)
+    stage.assign(scene.cycles, pixel_filter_type="GAUSSIAN", filter_width=0.01, samples=1)
+    pictures = []
+    for scene.render.engine in ("CYCLES", "KILN"):
+        pixels = render()[..., :3].reshape(side, 8, side, 8, 3)
+        pictures.append(pixels.swapaxes(1, 2).reshape(-1, 64, 3))
+    assert pictures[0].max() > 0.01
+    faults = []
+    for name, theirs, ours in zip(looks, *pictures, strict=False):
+        excess = np.abs(ours - theirs).max(axis=1) - tolerance * (1 + np.abs(theirs).max(axis=1))
+        if not excess.max() <= 0:
+            faults.append(f"{name}: {ours[excess.argmax()]} for {theirs[excess.argmax()]}")
+    given = addon("render.outcome").latest.warnings
+    faults += [text for text in given if not any(word in text for word in warnings)]
+    faults += [f"no warning of {word}" for word in warnings if word not in "".join(given)]
+    assert not faults, "\n".join(faults)
+
+
 @contextlib.contextmanager
 def raises(text):
     try:
@@ -152,6 +180,15 @@ def replaced(owner, name, value):
         yield
     finally:
         setattr(owner, name, original)
+
+
+def both_ways():
+    """Kiln reads the files, if it can; then Blender decodes them."""
+    runtime = addon("runtime")
+    for reads_files in {runtime.reads_image_files(), False}:
+        runtime.renderer.forget_images()
+        with replaced(runtime, "_image_module_loads", reads_files):
+            yield
 
 
 def workers():

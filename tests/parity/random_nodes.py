@@ -37,7 +37,7 @@ VectorCurve VectorMath VectorRotate VectorTransform Wavelength"""
 # Tried only alone: they are chaotic, slow, fitted in Cycles, or undefined for a zero vector.
 ALONE = """Blackbody BooleanMath IntegerMath Normal RadialTiling TexGabor TexIES TexMagic TexSky
 TexWhiteNoise"""
-UNSUPPORTED_MODES = {"HOSEK_WILKIE", "LIGHT", "ROTATION"}
+UNSUPPORTED_MODES = {"LIGHT", "ROTATION"}
 RANGES = {
     "Detail": (-0.5, 4),
     "Detail Roughness": (-0.4, 1.5),

@@ -26,9 +26,9 @@ struct KilnImageReader;
 struct KilnColorTransform;
 
 struct KilnImageModule {
-  // Opens `contents`, or if that is null, `path`.
+  // Opens `contents`, or if that is null, `path`, at one picture of a movie or a multi-part file.
   KilnImageReader* (*open_image)(const char* path, const void* contents, size_t size,
-                                 KilnImageInfo* info, KilnImageMessage* message);
+                                 uint32_t frame, KilnImageInfo* info, KilnImageMessage* message);
   // Bottom row first, four samples apart; samples past `channels` are left as they were.
   bool (*read_image)(KilnImageReader* reader, void* pixels, KilnImageMessage* message);
   void (*close_image)(KilnImageReader* reader);
@@ -46,5 +46,5 @@ struct KilnImageModule {
 };
 
 // The number in the name changes whenever the layouts above do.
-[[gnu::visibility("default")]] const KilnImageModule* kiln_image_module_1();
+[[gnu::visibility("default")]] const KilnImageModule* kiln_image_module_2();
 }

@@ -6,7 +6,7 @@
 
 namespace kiln::image_module {
 
-KilnImageReader* open_image(const char* path, const void* contents, size_t size,
+KilnImageReader* open_image(const char* path, const void* contents, size_t size, uint32_t frame,
                             KilnImageInfo* info);
 void read_image(KilnImageReader* reader, void* pixels);
 void close_image(KilnImageReader* reader);

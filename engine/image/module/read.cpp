@@ -2,6 +2,7 @@
 #include <OpenImageIO/imageio.h>
 
 #include <algorithm>
+#include <climits>
 #include <memory>
 #include <optional>
 #include <stdexcept>
@@ -13,6 +14,7 @@ struct KilnImageReader {
   std::optional<OIIO::Filesystem::IOMemReader> memory;
   OIIO::ImageInput::unique_ptr input;
   OIIO::TypeDesc type;
+  int frame = 0;
   KilnImageInfo info{};
 };
 
@@ -53,7 +55,7 @@ OIIO::ImageInput::unique_ptr open_in_memory(OIIO::Filesystem::IOProxy& memory,
 
 }  // namespace
 
-KilnImageReader* open_image(const char* path, const void* contents, size_t size,
+KilnImageReader* open_image(const char* path, const void* contents, size_t size, uint32_t frame,
                             KilnImageInfo* info) {
   auto reader = std::make_unique<KilnImageReader>();
   OIIO::ImageSpec config;
@@ -63,6 +65,12 @@ KilnImageReader* open_image(const char* path, const void* contents, size_t size,
           ? open_in_memory(reader->memory.emplace(const_cast<void*>(contents), size), config)
           : OIIO::ImageInput::open(path, &config);
   if (!reader->input) throw std::runtime_error(OIIO::geterror());
+
+  reader->frame = static_cast<int>(std::min<uint32_t>(frame, INT_MAX));
+  if (frame > 0 && !reader->input->seek_subimage(reader->frame, 0)) {
+    reader->input->geterror();  // Or it is printed.
+    throw std::runtime_error("it has no frame " + std::to_string(frame));
+  }
 
   const OIIO::ImageSpec& spec = reader->input->spec();
   if (spec.width < 1 || spec.height < 1 || spec.nchannels < 1 || spec.depth > 1) {
@@ -84,8 +92,8 @@ void read_image(KilnImageReader* reader, void* pixels) {
   const auto pixel_bytes = static_cast<OIIO::stride_t>(4 * reader->type.size());
   const OIIO::stride_t row_bytes = pixel_bytes * info.width;
   std::byte* top_row = static_cast<std::byte*>(pixels) + row_bytes * (info.height - 1);
-  if (!reader->input->read_image(0, 0, 0, static_cast<int>(info.channels), reader->type, top_row,
-                                 pixel_bytes, -row_bytes)) {
+  if (!reader->input->read_image(reader->frame, 0, 0, static_cast<int>(info.channels), reader->type,
+                                 top_row, pixel_bytes, -row_bytes)) {
     throw std::runtime_error(reader->input->geterror());
   }
 }

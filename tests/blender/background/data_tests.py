@@ -12,6 +12,7 @@ from inside import (
     Skip,
     addon,
     assert_colour,
+    both_ways,
     fill,
     filled,
     folder,
@@ -26,14 +27,6 @@ from inside import (
 from stage import assign, finish, link, material, node
 
 runtime, outcome = addon("runtime"), addon("render.outcome")
-
-
-def both_ways():
-    """Kiln reads the files, if it can; then Blender decodes them."""
-    for reads_files in {runtime.reads_image_files(), False}:
-        runtime.renderer.forget_images()
-        with replaced(runtime, "_image_module_loads", reads_files):
-            yield
 
 
 def assert_as_cycles(scene):

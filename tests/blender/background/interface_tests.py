@@ -71,7 +71,7 @@ def test_every_visible_cycles_setting_does_something(scene):
     objects = [tile(RED), lamp("AREA", 10)]
     sky(scene, (1, 1, 1, 1))
     scene.world.cycles.sampling_method = "MANUAL"
-    scene.render.film_transparent = True
+    scene.render.film_transparent = scene.render.use_simplify = True
     assign(scene.cycles, use_denoising=True, use_preview_denoising=True, samples=8, tile_size=64)
     scene.cycles.pixel_filter_type = "GAUSSIAN"
     if hasattr(scene.cycles, "use_sample_subset"):

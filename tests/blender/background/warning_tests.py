@@ -1,7 +1,7 @@
 """Nothing differs from Cycles silently, and nothing that Kiln supports is warned about."""
 
 import bpy
-from inside import RED, addon, filled, glow_from, render, start_scene, tile
+from inside import RED, addon, filled, render, start_scene, tile
 
 import features
 from stage import CASES, assign, finish, lamp, link, material, node, sky
@@ -39,7 +39,7 @@ def test_unsupported_cases_are_named(scene):
         "scene/displacement_true": ['"Material', "isplacement"],
         "scene/holdout_and_shadow_catcher": ['"Cube"', "holdout"],
         "scene/light_linking": ['"Object', "linking"],
-        "scene/motion_blur": ["Motion blur"],
+        "scene/motion_blur": ["motion blur"],
         "scene/point_cloud": ['"Suzanne"', "point clouds"],
         "volume/box_absorption": ['"Material', "olume"],
     }
@@ -53,19 +53,14 @@ def test_settings_are_named(scene):
     obj.is_shadow_catcher = obj.cycles.is_caustics_caster = obj.cycles.use_camera_cull = True
     link(bpy.data.volumes.new("Smoke"), name="Smoke")
     scene.render.use_simplify = layer.use_pass_z = layer.use_pass_cryptomatte_object = True
-    assign(scene.cycles, use_fast_gi=True, use_camera_cull=True, texture_limit_render="128")
+    assign(scene.cycles, use_fast_gi=True, use_camera_cull=True)
     layer.aovs.add().name = "Dirt"
-    udim = bpy.data.images.new("Skin", 4, 4, tiled=True)
-    udim.tiles.new(1002)
-    tile(glow_from("TexImage", image=udim))
     for words in (
         ['"Tile"', "shadow catcher"],
         ['"Tile"', "caustics"],
         ['"Tile"', "culling"],
         ['"Smoke"', "volumes"],
         ["Fast GI"],
-        ["texture limit"],
-        ['"Skin"', "UDIM"],
         ['"ViewLayer"', "Cryptomatte Object", "Dirt"],
     ):
         assert_warned(*words)
@@ -73,7 +68,8 @@ def test_settings_are_named(scene):
 
 def test_node_is_named_with_its_material_only_when_it_counts(scene):
     look = assign(material(), name="Ink")
-    script = assign(node(look, "ShaderToRGB"), name="Toon step")
+    script = assign(node(look, "Script"), name="Toon step")
+    script.outputs.new("NodeSocketColor", "Ink")
     node(look, "TexImage", image=filled(RED))
     tile(finish(look, "Emission"))
     assert check() == ()

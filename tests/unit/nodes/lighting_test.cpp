@@ -38,11 +38,10 @@ TEST(Sky, TheDiscCanBeTurnedOff) {
   EXPECT_LT(sky("SINGLE_SCATTERING", kAtSun, 503, "'sun_elevation': 0.5")["Color"][0], 1000);
 }
 
-TEST(Sky, PreethamEqualsCyclesAndHosekIsReported) {
+TEST(Sky, PreethamEqualsCycles) {
   const std::string sun = "'turbidity': 3, 'sun_direction': [0, 0.6, 0.8]";
   EXPECT_THAT(sky("PREETHAM", kAside, 503, sun)["Color"],
               is_near({0.55316f, 0.74299f, 1.1995f}, 1e-3f));
-  EXPECT_THAT(sky("HOSEK_WILKIE", kAside, 503, sun).reports("Color"), HasSubstr("HOSEK_WILKIE"));
 }
 
 TEST(Spectra, EqualCycles) {

@@ -1,0 +1,127 @@
+"""The compatibility report's panel and operators."""
+
+from itertools import groupby
+from pathlib import Path
+
+import bpy
+
+from .. import binding as kiln
+from .. import labels
+from ..package import ENGINE_ID
+from ..render import dry_run, outcome, report
+from .reveal import reveal
+
+MAX_SHOWN = 50
+_ICONS = {"OBJECT": "OBJECT_DATA", "MATERIAL": "MATERIAL", "LIGHT": "LIGHT", "WORLD": "WORLD"}
+
+
+class KILN_OT_check_scene(bpy.types.Operator):
+    """List what Kiln would render differently from Cycles, in all view layers, before rendering"""
+
+    bl_idname = "kiln.check_scene"
+    bl_label = "Check Scene"
+
+    filepath: bpy.props.StringProperty(  # type: ignore[valid-type]
+        description="Also save the report here, as JSON", options={"SKIP_SAVE"}
+    )
+    animation: bpy.props.BoolProperty(  # type: ignore[valid-type]
+        description="Check every frame, not only the current one", options={"SKIP_SAVE"}
+    )
+
+    @classmethod
+    def poll(cls, _context: bpy.types.Context) -> bool:
+        return dry_run.is_possible()
+
+    def execute(self, context: bpy.types.Context) -> set[str]:
+        try:
+            entries = report.check([context.scene], self.animation)
+            messages = tuple(dict.fromkeys(entry.difference.message for entry in entries))
+            outcome.latest = outcome.Outcome(outcome.latest.notice, messages, report=entries)
+            if self.filepath:
+                Path(bpy.path.abspath(self.filepath)).write_text(report.as_json(entries))
+        except (OSError, kiln.KilnError) as error:
+            self.report({"ERROR"}, f"Kiln: {error}")
+            return {"CANCELLED"}
+        for message in messages:
+            self.report({"WARNING"}, f"Kiln: {message}")
+        return {"FINISHED"}
+
+
+class KILN_OT_select_difference(bpy.types.Operator):
+    """Select the objects that this concerns, and show its node in the shader editor"""
+
+    bl_idname = "kiln.select_difference"
+    bl_label = "Select"
+    bl_options = {"UNDO"}
+
+    index: bpy.props.IntProperty(min=0, description="Its place in the latest report")  # type: ignore[valid-type]
+
+    def execute(self, context: bpy.types.Context) -> set[str]:
+        entries = outcome.latest.report
+        if self.index < len(entries) and reveal(context, entries[self.index]):
+            return {"FINISHED"}
+        self.report({"WARNING"}, "Kiln: it is not in this view layer; check the scene again")
+        return {"CANCELLED"}
+
+
+def _heading(entry: report.Entry) -> tuple[str, str]:
+    block = entry.difference.object or entry.difference.material
+    return (_ICONS[block.type], block.name) if block else ("SCENE_DATA", entry.scene)
+
+
+def _draw_entry(
+    layout: bpy.types.UILayout, context: bpy.types.Context, index: int, entry: report.Entry
+) -> None:
+    found = entry.difference
+    labels.paragraph(layout, context, found.message, "ERROR")
+    if entry.objects or found.node:
+        names = [block.name for block in entry.objects[:1]] + ([found.node] if found.node else [])
+        if len(entry.objects) > 1:
+            names[0] += f" and {len(entry.objects) - 1} more"
+        layout.operator(
+            KILN_OT_select_difference.bl_idname,
+            text=" > ".join(names),
+            translate=False,
+            icon="RESTRICT_SELECT_OFF",
+        ).index = index
+
+
+def _draw_report(layout: bpy.types.UILayout, context: bpy.types.Context) -> None:
+    numbered = sorted(enumerate(outcome.latest.report[:MAX_SHOWN]), key=lambda e: _heading(e[1]))
+    for (icon, name), group in groupby(numbered, key=lambda e: _heading(e[1])):
+        box = layout.box()
+        box.label(text=name, icon=icon, translate=False)
+        for index, entry in group:
+            _draw_entry(box, context, index, entry)
+
+
+class KILN_PT_differences(bpy.types.Panel):
+    bl_label = "Differences from Cycles"
+    bl_space_type = "PROPERTIES"
+    bl_region_type = "WINDOW"
+    bl_context = "render"
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        return context.engine == ENGINE_ID
+
+    def draw(self, context: bpy.types.Context) -> None:
+        layout, latest = self.layout, outcome.latest
+        row = layout.row()
+        row.operator(KILN_OT_check_scene.bl_idname, icon="VIEWZOOM")
+        if hasattr(context.scene, "kiln"):
+            row.prop(context.scene.kiln, "strict")
+        if latest.warnings == ():
+            layout.label(text="None found", icon="CHECKMARK")
+        if latest.report:
+            _draw_report(layout, context)
+        else:
+            for warning in (latest.warnings or ())[:MAX_SHOWN]:
+                labels.paragraph(layout, context, warning, "ERROR")
+        if (hidden := len(latest.report or latest.warnings or ()) - MAX_SHOWN) > 0:
+            layout.label(text=f"And {hidden} more; the Info editor has all")
+
+
+register, unregister = bpy.utils.register_classes_factory(
+    (KILN_OT_check_scene, KILN_OT_select_difference, KILN_PT_differences)
+)

@@ -1,0 +1,263 @@
+"""Images as people have them give Cycles' colours."""
+
+import shutil
+from contextlib import suppress
+
+import bpy
+import numpy as np
+from inside import (
+    BLUE,
+    GREEN,
+    RED,
+    Skip,
+    addon,
+    assert_looks_as_in_cycles,
+    both_ways,
+    fill,
+    folder,
+    write_png,
+)
+
+from stage import assign, finish, material, node, picture
+
+runtime = addon("runtime")
+BYTE_STEP = 0.012  # What one of 255 sRGB steps can be worth.
+
+
+def showing(image, span=(1, 1, 1), user=None, with_alpha=False, **properties):
+    look = material()
+    uv = node(look, "TexCoord").outputs["UV"]
+    pixel = node(look, "VectorMath", {0: uv, 1: (1 / 8,) * 3}, operation="SNAP")  # No jitter.
+    inputs = {0: pixel, 1: span, 2: [part / 15 for part in span]}
+    place = node(look, "VectorMath", inputs, operation="MULTIPLY_ADD")
+    texture = node(look, "TexImage", {"Vector": place}, image=image, **properties)
+    assign(texture.image_user, **(user or {}))
+    strength = texture.outputs["Alpha"] if with_alpha else 1
+    return finish(look, "Emission", {"Color": texture, "Strength": strength})
+
+
+def load(path, **properties):
+    return assign(bpy.data.images.load(str(path)), **properties)
+
+
+def saved(scene, path, **settings):
+    assign(scene.render.image_settings, **settings)
+    picture("Linear Rec.709", floats=True, size=32).save_render(str(path), scene=scene)
+    return path
+
+
+def every_kind_of_file(scene):
+    settings, place = scene.render.image_settings, folder()
+    for item in settings.bl_rna.properties["file_format"].enum_items:
+        if item.identifier.startswith(("FFMPEG", "AVI_", "OPEN_EXR_")):
+            continue
+        for mode in ("BW", "RGB", "RGBA"):
+            for depth in ("8", "10", "12", "16", "32"):
+                with suppress(TypeError, RuntimeError):  # The format has no such mode or depth.
+                    assign(settings, file_format=item.identifier, color_mode=mode)
+                    if settings.color_depth != depth:
+                        settings.color_depth = depth
+                    name = f"{item.identifier} {mode} {depth}{scene.render.file_extension}"
+                    yield saved(scene, place / name)
+
+
+def test_every_format(scene):
+    looks = {}
+    for path in list(every_kind_of_file(scene)):
+        looks[path.name] = showing(load(path))
+        if path.name.startswith("IRIS") and bpy.app.version < (5, 0):
+            continue  # Cycles takes it for missing once it is packed.
+        (packed := load(path)).pack()
+        looks[f"packed {path.name}"] = showing(packed)
+    assert len(looks) > 80
+    assert_looks_as_in_cycles(scene, looks, BYTE_STEP)
+
+
+def test_every_alpha_mode_projection_and_filter(scene):
+    looks, place = {}, folder()
+    for kind, depth, name in (
+        ("PNG", "8", "8.png"),
+        ("PNG", "16", "16.png"),
+        ("OPEN_EXR", "16", "half.exr"),
+    ):
+        path = saved(scene, place / name, file_format=kind, color_mode="RGBA", color_depth=depth)
+        for mode in ("STRAIGHT", "PREMUL", "CHANNEL_PACKED", "NONE"):
+            for used in (False, True):
+                image = load(path, alpha_mode=mode)
+                looks[f"{name} {mode} {used}"] = showing(image, with_alpha=used)
+    for extension in ("REPEAT", "EXTEND", "CLIP", "MIRROR"):
+        for smooth in ("Closest", "Linear", "Cubic", "Smart"):
+            options = {"extension": extension, "interpolation": smooth}
+            looks[f"{extension} {smooth}"] = showing(load(path), (2.13, 1.07, 1), **options)
+    for projection in ("BOX", "SPHERE", "TUBE"):
+        looks[projection] = showing(load(path), projection=projection)
+    assert_looks_as_in_cycles(scene, looks, BYTE_STEP)
+
+
+def colour_space_looks(scene):
+    path = saved(scene, folder() / "8.png", file_format="PNG", color_mode="RGB", color_depth="8")
+    looks = {}
+    for item in load(path).colorspace_settings.bl_rna.properties["name"].enum_items:
+        image = load(path)
+        image.colorspace_settings.name = item.identifier
+        looks[item.identifier] = showing(image)
+    return looks
+
+
+def test_every_colour_space(scene):
+    if not runtime.reads_image_files():
+        raise Skip("the image module does not load")
+    looks = colour_space_looks(scene)
+    assert len(looks) > 15
+    assert_looks_as_in_cycles(scene, looks, BYTE_STEP)
+
+
+def test_working_spaces(scene):
+    if bpy.app.version < (5, 0):
+        raise Skip("they came with Blender 5")
+    every = colour_space_looks(scene)
+    looks = {name: every[name] for name in ("sRGB", "Linear Rec.709", "ACEScg", "Non-Color")}
+    looks |= {"packed": showing(picture()), "generated": showing(generated("COLOR_GRID"))}
+    sky = {"Vector": (0.3, 0.2, 0.5)}
+    for name, kind, inputs, properties in (
+        ("blackbody", "Blackbody", {0: 2500}, {}),
+        ("wavelength", "Wavelength", {0: 580}, {}),
+        ("grey", "RGBToBW", {0: (0.9, 0.1, 0.3, 1)}, {}),
+        ("Preetham", "TexSky", sky, {"sky_type": "PREETHAM"}),
+        ("Hosek", "TexSky", sky, {"sky_type": "HOSEK_WILKIE"}),
+        ("scattering", "TexSky", sky, {"sun_disc": False}),
+    ):
+        look = material()
+        looks[name] = finish(look, "Emission", {"Color": node(look, kind, inputs, **properties)})
+    for space in ("ACEScg", "Linear Rec.2020"):
+        bpy.ops.wm.set_working_color_space(working_space=space, convert_colors=False)
+        assert bpy.data.colorspace.working_space == space
+        assert_looks_as_in_cycles(scene, looks, 0.02)
+
+
+def generated(kind="BLANK", **options):
+    return assign(bpy.data.images.new("Made", 16, 16, **options), generated_type=kind)
+
+
+def tiles_on_disk(pattern, names):
+    place = folder()
+    for name, colour in zip(names, (RED, GREEN, BLUE), strict=False):
+        write_png(place / pattern.replace("<UDIM>", name).replace("<UVTILE>", name), colour)
+    first = pattern.replace("<UDIM>", names[0]).replace("<UVTILE>", names[0])
+    bpy.ops.image.open(filepath=str(place / first), directory=str(place), use_udim_detecting=True)
+    image = next(it for it in bpy.data.images if it.source == "TILED" and place.name in it.filepath)
+    assert len(image.tiles) == len(names)
+    return image
+
+
+def test_udim_tiles(scene):
+    numbers = ("1001", "1002", "1012")
+    images = {
+        "files": tiles_on_disk("skin.<UDIM>.png", numbers),
+        "rows and columns": tiles_on_disk("skin_<UVTILE>.png", ("u1_v1", "u3_v1", "u2_v2")),
+        "late start": tiles_on_disk("skin.<UDIM>.png", ("1003", "1011")),
+        "packed": tiles_on_disk("skin.<UDIM>.png", numbers),
+        "generated": generated("UV_GRID", tiled=True),
+    }
+    images["packed"].pack()
+    with bpy.context.temp_override(edit_image=images["generated"]):
+        bpy.ops.image.tile_add(number=1002, color=(0.2, 0.5, 0.9, 1), width=8, height=8)
+    looks = {name: showing(image, (4, 2, 1)) for name, image in images.items()}
+    looks["box"] = showing(images["files"], (4, 2, 1), projection="BOX")
+    looks["tube"] = showing(images["files"], (4, 2, 1), projection="TUBE")
+    for _ in both_ways():
+        assert_looks_as_in_cycles(scene, looks, BYTE_STEP)
+
+
+def test_sequences(scene):
+    place = folder()
+    for number, colour in ((8, RED), (9, GREEN), (10, BLUE)):
+        write_png(place / f"shot2_{number:04}.png", colour)
+    image = load(place / "shot2_0008.png", source="SEQUENCE")
+    users = {
+        "offset": {"frame_offset": 7, "frame_duration": 3},
+        "held": {"frame_offset": 7, "frame_duration": 2},
+        "cyclic": {"frame_offset": 8, "frame_duration": 2, "use_cyclic": True},
+        "early": {"frame_offset": 7, "frame_duration": 3, "frame_start": 0},
+    }
+    looks = {name: showing(image, user=user) for name, user in users.items()}
+    for _ in both_ways():
+        for frame in (3, 1):
+            scene.frame_set(frame)
+            assert_looks_as_in_cycles(scene, looks)
+
+
+def test_movies(scene):
+    path, world = folder() / "clip.mkv", bpy.data.worlds.new("Film")
+    scene.world = assign(world, use_nodes=True)
+    colour = world.node_tree.nodes["Background"].inputs["Color"]
+    for frame, colour.default_value in ((1, (1, 0.1, 0, 1)), (4, (0, 0.4, 1, 1))):
+        colour.keyframe_insert("default_value", frame=frame)
+    settings = scene.render.image_settings
+    kinds = {"media_type": "VIDEO"} if hasattr(settings, "media_type") else {}
+    assign(settings, **kinds, file_format="FFMPEG")
+    assign(scene.render.ffmpeg, format="MKV", codec="FFV1")
+    scene.frame_end, scene.render.filepath = 4, str(path)
+    bpy.ops.render.render(animation=True)
+    assign(settings, **dict.fromkeys(kinds, "IMAGE"))
+    scene.world, image = None, load(path)
+    assert image.source == "MOVIE"
+    users = {"plain": {}, "offset": {"frame_offset": 1}, "past the end": {"frame_offset": 9}}
+    looks = {name: showing(image, user={"frame_duration": 4} | it) for name, it in users.items()}
+    for frame in (3, 1):
+        scene.frame_set(frame)
+        assert_looks_as_in_cycles(scene, looks, BYTE_STEP)
+
+
+def test_paths(scene):
+    place = folder()
+    (place / "assets/贴图 é").mkdir(parents=True)
+    write_png(place / "assets/贴图 é/holz.png", GREEN)
+    image = load(place / "assets/贴图 é/holz.png", filepath="//贴图 é/holz.png")
+    wood = assign(showing(image), name="Wood")
+    bpy.data.libraries.write(str(place / "assets/library.blend"), {wood}, path_remap="NONE")
+    bpy.data.batch_remove([wood, image])
+    bpy.ops.wm.save_as_mainfile(filepath=str(place / "shot.blend"))
+    with bpy.data.libraries.load(str(place / "assets/library.blend"), link=True) as (_, linked):
+        linked.materials = ["Wood"]
+    looks = {"linked": linked.materials[0]}
+    for path in ("//assets\\贴图 é\\holz.png", "//assets/../assets//贴图 é/holz.png"):
+        looks[path] = showing(assign(generated(), source="FILE", filepath=path))
+    shutil.copy(place / "assets/贴图 é/holz.png", place / "really a png.jpg")
+    looks["wrong extension"] = showing(load(place / "really a png.jpg"))
+    for _ in both_ways():
+        assert_looks_as_in_cycles(scene, looks)
+
+
+def test_missing_and_broken_images(scene):
+    place = folder()
+    (place / "empty.png").touch()
+    (place / "text.jpg").write_text("<html>Not found</html>")
+    (place / "folder.png").mkdir()
+    paths = [str(place / name) for name in ("gone.png", "empty.png", "text.jpg", "folder.png")]
+    images = {path: assign(generated(), source="FILE", filepath=path) for path in paths}
+    images["wood.png"] = assign(generated(), source="FILE", filepath="C:\\Textures\\wood.png")
+    images["gone.mp4"] = assign(generated(), source="MOVIE", filepath=str(place / "gone.mp4"))
+    images["skin.1002.png"] = tiles_on_disk("skin.<UDIM>.png", ("1001", "1003"))
+    images["skin.1002.png"].tiles[1].number = 1002
+    looks = {name: showing(image, (2, 1, 1), with_alpha=True) for name, image in images.items()}
+    for _ in both_ways():
+        assert_looks_as_in_cycles(scene, looks, warnings=list(images))
+
+
+def test_simplify_limits_textures(scene):
+    looks, noise = {}, np.random.default_rng(1)
+    for floats in (False, True):
+        image = bpy.data.images.new("Noise", 300, 520, float_buffer=floats)
+        texels = noise.random((520, 300, 4), np.float32)
+        texels[..., 3] = 1
+        image.pixels.foreach_set(texels.ravel())
+        image.pack()
+        looks[f"floats: {floats}"] = showing(image, (0.05, 0.05, 1))
+    looks["small"] = showing(fill(generated(), GREEN))
+    scene.render.use_simplify = True
+    scene.cycles.texture_limit_render = "256"
+    assert_looks_as_in_cycles(scene, looks, BYTE_STEP)
+    if hasattr(scene.cycles, "texture_resolution_render"):
+        assign(scene.cycles, texture_limit_render="OFF", texture_resolution_render=0.4)
+        assert_looks_as_in_cycles(scene, looks, BYTE_STEP)
