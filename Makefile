@@ -15,7 +15,7 @@ INSTALL := bash build_files/setup/packages.sh
 TASK := python3 build_files/tasks.py --build "$(BUILD)" --jobs $(JOBS)
 COMPILE := cmake --build "$(BUILD)" --parallel $(JOBS)
 
-.PHONY: extension render release test format lint tidy budgets check-blend configure clean help
+.PHONY: extension render release test fuzz format lint tidy budgets check-blend configure clean help
 .NOTPARALLEL:
 
 extension: configure ## Build the library, the command and build/dist/kiln-*.zip
@@ -35,6 +35,13 @@ test: configure ## Run all tests: GoogleTest, then those in Blender
 	@$(INSTALL) blender test
 	$(COMPILE)
 	@$(TASK) test
+
+fuzz: ## Fuzz the file readers under sanitizers: a short seeded run, or FUZZ_SECONDS=n each
+	@$(INSTALL) build fuzz
+	cmake -S tests/fuzz/readers -B "$(BUILD)/fuzz" -DCMAKE_CXX_COMPILER=clang++-19 \
+	  -DKILN_FUZZ_SECONDS="$(FUZZ_SECONDS)"
+	cmake --build "$(BUILD)/fuzz" --parallel $(JOBS)
+	ctest --test-dir "$(BUILD)/fuzz" --output-on-failure --no-tests=error -j$(JOBS)
 
 format: ## Format the C++ and Python files
 	@$(INSTALL) format

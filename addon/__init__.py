@@ -1,8 +1,8 @@
 """Kiln as a Blender render engine."""
 
-from . import preferences, render, runtime, ui
+from . import jobs, jobs_panel, preferences, render, runtime, ui
 
-_PARTS = (preferences, runtime, render, ui)
+_PARTS = (preferences, jobs, runtime, render, ui, jobs_panel)
 
 
 def register() -> None:

@@ -24,6 +24,9 @@ def cpu_notice(device: kiln.Device) -> str:
 
 
 def device_name(device: kiln.Device) -> str:
+    count = device.id.count(",") + 1
+    if count > 1:
+        return f"{count} devices"
     return "CPU" if device.id == "cpu" else device.name
 
 

@@ -39,6 +39,29 @@ class KILN_OT_choose_device(bpy.types.Operator):
         return {"FINISHED"}
 
 
+def _listed(request: str) -> list[str]:
+    return [] if request == "auto" else request.split(",")
+
+
+class KILN_OT_toggle_device(bpy.types.Operator):
+    """Let this device share each frame with the others that are ticked"""
+
+    bl_idname = "kiln.toggle_device"
+    bl_label = "Toggle Device"
+    bl_options = {"INTERNAL"}
+
+    device: bpy.props.StringProperty()  # type: ignore[valid-type]
+
+    def execute(self, context: bpy.types.Context) -> set[str]:
+        if preferences := _preferences():
+            chosen = set(_listed(preferences.device)) ^ {self.device}
+            # The viewport takes the first, which should be a GPU.
+            ordered = sorted(chosen, key=lambda device: (device == "cpu", len(device), device))
+            preferences.device = ",".join(ordered) or "auto"
+            context.preferences.is_dirty = True
+        return {"FINISHED"}
+
+
 class KILN_OT_doctor(bpy.types.Operator):
     """Look for GPUs, the driver, a compiler and kernels, and say how to get what is missing"""
 
@@ -71,7 +94,9 @@ class KilnPreferences(bpy.types.AddonPreferences):
     bl_idname = MODULE
 
     device: bpy.props.StringProperty(  # type: ignore[valid-type]
-        name="Device", description="auto, cpu, cuda or cuda:N", default="auto"
+        name="Device",
+        description="auto, cpu, cuda, cuda:N, cuda:all or a list of them",
+        default="auto",
     )
 
     def draw(self, context: bpy.types.Context) -> None:
@@ -101,8 +126,8 @@ class KilnPreferences(bpy.types.AddonPreferences):
             if device.kernels:
                 icon = "BLANK1" if device.usable else "ERROR"
                 labels.paragraph(layout, context, f"Kernels: {device.kernels}", icon)
-        if self.device not in {"auto", *(device.id for device in found.devices)}:
-            self._draw_choice(layout, self.device, self.device, "Chosen, but not in this list")
+        for chosen in sorted(set(_listed(self.device)) - {device.id for device in found.devices}):
+            self._draw_choice(layout, chosen, chosen, "Chosen, but not in this list")
         if found.why_no_gpu:
             labels.paragraph(layout, context, f"No GPU: {found.why_no_gpu}", "ERROR")
 
@@ -112,13 +137,24 @@ class KilnPreferences(bpy.types.AddonPreferences):
         split = layout.split(factor=0.55)
         row = split.row()
         row.alignment = "LEFT"
-        icon = "RADIOBUT_ON" if device == self.device else "RADIOBUT_OFF"
-        button = row.operator(KILN_OT_choose_device.bl_idname, text=name, icon=icon, emboss=False)
+        if device == "auto":
+            operator = KILN_OT_choose_device.bl_idname
+            icon = "RADIOBUT_ON" if self.device == "auto" else "RADIOBUT_OFF"
+        else:
+            operator = KILN_OT_toggle_device.bl_idname
+            icon = "CHECKBOX_HLT" if device in _listed(self.device) else "CHECKBOX_DEHLT"
+        button = row.operator(operator, text=name, icon=icon, emboss=False)
         button.device = device
         split.label(text=details)
         return split
 
 
 register, unregister = bpy.utils.register_classes_factory(
-    (KILN_OT_choose_device, KILN_OT_doctor, KILN_OT_copy_doctor_report, KilnPreferences)
+    (
+        KILN_OT_choose_device,
+        KILN_OT_toggle_device,
+        KILN_OT_doctor,
+        KILN_OT_copy_doctor_report,
+        KilnPreferences,
+    )
 )

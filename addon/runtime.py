@@ -1,8 +1,10 @@
 """The worker that stays between renders. It starts early, so that CUDA is ready at F12."""
 
 import threading
+import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 
 import bpy
 
@@ -26,6 +28,18 @@ def reads_image_files(session: kiln.Session | None = None) -> bool:
     return _image_module_loads
 
 
+class Run:
+    """Lives as long as a depsgraph that Blender keeps from frame to frame, for Persistent Data."""
+
+
+@dataclass
+class Loan:
+    session: kiln.Session
+    sync: SceneSync
+    is_kept: bool  # The scene is as the run's last render left it.
+    is_exported: bool = False  # Set by the borrower once the scene equals the depsgraph.
+
+
 class Renderer:
     """Serves F12 and previews, which Blender runs in turn, and keeps the last images of each."""
 
@@ -35,6 +49,7 @@ class Renderer:
         self._device = ""
         self._session: kiln.Session | None = None
         self._syncs: dict[bool, SceneSync] = {}
+        self._kept_for: weakref.ref[Run] | None = None  # The run whose scene F12's sync holds.
 
     def warm_up(self) -> None:
         with self._if_idle() as is_idle, suppress(OSError, kiln.KilnError):  # F12 will say why.
@@ -42,23 +57,35 @@ class Renderer:
                 self._start()
 
     @contextmanager
-    def borrow(self, is_preview: bool) -> Iterator[tuple[kiln.Session, SceneSync]]:
+    def borrow(self, is_preview: bool, run: Run | None) -> Iterator[Loan]:
+        """With a run, the scene stays on the device until that ends or another begins."""
         with self._lock:
             session = self._start()
             # Taken out, since after an exception it may be half updated.
             sync = self._syncs.pop(is_preview, None)
+            is_kept = False
+            if self._kept_for and not is_preview:
+                is_kept = sync is not None and run is not None and self._kept_for() is run
+                self._kept_for = None
+                if sync and not is_kept:
+                    sync.clear()
             sync = sync or SceneSync(library(), lambda: reads_image_files(self._session))
+            loan = Loan(session, sync, is_kept)
             try:
-                yield session, sync
-                sync.clear()
+                yield loan
+                if run and loan.is_exported:
+                    self._kept_for = weakref.ref(run, lambda _run: self._end_run())
+                else:
+                    sync.clear()
                 self._syncs[is_preview] = sync
             finally:
-                with suppress(kiln.KilnError):  # A worker that died has freed everything.
-                    session.release()
+                if is_preview or not self._kept_for:
+                    self._release()
                 if self.stopping:
                     self._close()
 
     def forget_images(self) -> None:
+        self._end_run()
         with self._if_idle() as is_idle:
             if is_idle:
                 self._syncs.clear()
@@ -79,6 +106,20 @@ class Renderer:
             if is_idle:
                 self._lock.release()
 
+    def _end_run(self) -> None:
+        """While the worker is busy, the next borrower does this."""
+        with self._if_idle() as is_idle:
+            if is_idle and self._kept_for:
+                self._kept_for = None
+                if sync := self._syncs.get(False):
+                    sync.clear()
+                self._release()
+
+    def _release(self) -> None:
+        with suppress(kiln.KilnError):  # A worker that died has freed everything.
+            if self._session:
+                self._session.release()
+
     def _start(self) -> kiln.Session:
         device = device_request()
         if self._session and device != self._device:
@@ -90,7 +131,7 @@ class Renderer:
     def _close(self) -> None:
         if self._session:
             self._session.close()
-        self._session = None
+        self._session = self._kept_for = None
         self._syncs.clear()
 
 

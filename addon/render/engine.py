@@ -7,6 +7,7 @@ import bpy
 from .. import binding as kiln
 from ..background import is_rendering
 from ..package import ENGINE_ID
+from ..runtime import Run
 from ..sync.common import SyncError
 from . import dry_run, outcome, viewport
 from .final import FinalRender, report_error
@@ -21,11 +22,14 @@ class KilnEngine(bpy.types.RenderEngine):
     bl_use_custom_freestyle = True
 
     _viewport: viewport.ViewportRender | None = None
+    _run: Run | None = None  # With Persistent Data, Blender keeps the instance.
 
     def render(self, depsgraph: bpy.types.Depsgraph) -> None:
+        keeps_data = depsgraph.scene.render.use_persistent_data and not self.is_preview
+        self._run = (self._run or Run()) if keeps_data else None
         try:
             if not dry_run.perform(self, depsgraph):
-                FinalRender(self, depsgraph).run()
+                FinalRender(self, depsgraph).run(self._run)
         except (kiln.KilnError, SyncError, OSError) as error:
             report_error(self, str(error))
         except BaseException as error:  # Left to Blender, it would save a blank frame and exit 0.

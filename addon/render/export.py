@@ -40,6 +40,7 @@ def export_early(
     sync: SceneSync,
     session: kiln.Session,
     check: Callable[[], None],
+    is_kept: bool,
 ) -> None:
     """Lets the worker start on each mesh and image while Blender's data is still being read."""
     due = 0.0
@@ -55,6 +56,6 @@ def export_early(
 
     sync.target.on_bulk = hand_over
     try:
-        sync.export(depsgraph)
+        (sync.advance if is_kept else sync.export)(depsgraph)
     finally:
         sync.target.on_bulk = lambda: None

@@ -1,22 +1,21 @@
 """F12, command-line renders and previews."""
 
-import time
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 
 import bpy
 
 from .. import binding as kiln
-from .. import labels
-from ..runtime import renderer
+from .. import jobs, labels
+from ..runtime import Loan, Run, renderer
 from ..sync import settings
 from ..sync.common import SyncError
-from ..sync.scene import SceneSync
 from . import outcome
 from .export import export_early, set_active_view
+from .status_line import StatusLine
 
 PICTURE_SECONDS = 1.0
 PREVIEW_PICTURE_SECONDS = 0.2
-LOG_SECONDS = 2.0  # In the background each status is a line of the log.
 
 
 class _Stopped(Exception):
@@ -31,44 +30,46 @@ class FinalRender:
         self._depsgraph = depsgraph
         self._warnings: dict[str, None] = {}
         self._notice = ""
-        self._device = ""
-        self._status = ""
-        self._status_due = 0.0
+        self._status = StatusLine(engine)
+        self._is_strict = False
+        self._samples = 0  # Of the tile that took the most.
         self._view = ""
         self._border = kiln.Rect()
         self._result: bpy.types.RenderResult | None = None  # Of the tile being refined.
+        self._result_rect = kiln.Rect()
 
-    def run(self) -> None:
+    def run(self, run: Run | None) -> None:
         """Raises nothing: after an exception Blender would save a blank frame and exit with 0."""
-        sync = None
+        loan = None
         try:
-            with renderer.borrow(self._engine.is_preview) as (session, sync), suppress(_Stopped):
-                self._render(session, sync)
+            with renderer.borrow(self._engine.is_preview, run) as loan, suppress(_Stopped):
+                self._render(loan)
         except (kiln.KilnError, SyncError, OSError) as error:
-            self._fail(outcome.failure(error, sync.scene if sync else None))
+            self._fail(outcome.failure(error, loan.sync.scene if loan else None))
             return
         if renderer.stopping:
             self._fail(outcome.Outcome(error="The add-on was disabled during the render."))
         elif not self._engine.is_preview:
             self._publish()
 
-    def _render(self, session: kiln.Session, sync: SceneSync) -> None:
-        engine, depsgraph = self._engine, self._depsgraph
+    def _render(self, loan: Loan) -> None:
+        engine, depsgraph, session, sync = self._engine, self._depsgraph, loan.session, loan.sync
         self._check()
-        self._show("Exporting the scene")
+        self._is_strict = not engine.is_preview and jobs.is_strict(depsgraph.scene)
+        self._status.show("Exporting the scene")
         set_active_view(engine, depsgraph, sync)  # The worker needs the colour settings early.
-        export_early(depsgraph, sync, session, self._check)
-        device = session.device()
-        self._device, self._notice = labels.device_name(device), labels.cpu_notice(device)
-        if self._notice and not engine.is_preview:
-            engine.report({"WARNING"}, f"Kiln: {self._notice}")
-        for warning in sync.target.warnings():
-            self._warn(warning)
+        export_early(depsgraph, sync, session, self._check, loan.is_kept)
+        loan.is_exported = True
+        self._announce(self._await_device(session))
+        differences = [*sync.target.warnings(), *jobs.differences(depsgraph.scene)]
+        self._warn(*differences, *(sync.unsupported_nodes() if self._is_strict else ()))
         interval = PREVIEW_PICTURE_SECONDS if engine.is_preview else PICTURE_SECONDS
         denoising = settings.final_denoising(depsgraph)
         for self._view in [view.name for view in engine.get_result().views]:
             engine.active_view_set(self._view)
             self._border = set_active_view(engine, depsgraph, sync)
+            item = sync.scene.settings()
+            checkpoint = None if engine.is_preview else jobs.checkpoint(depsgraph, self._view, item)
             try:
                 session.render(
                     sync.scene,
@@ -77,19 +78,51 @@ class FinalRender:
                     on_warning=self._warn,
                     picture_interval=-1 if bpy.app.background else interval,
                     denoising=denoising,
+                    checkpoint=checkpoint,
                 )
             finally:
                 self._end_tile()
-        self._status_due = 0
-        self._show(f"Finished on {self._device}")
+        self._stamp_samples(sync.scene.settings())
+        self._status.show(f"Finished on {self._status.device}", at_once=True)
+
+    def _await_device(self, session: kiln.Session) -> kiln.Device:
+        """On another thread, since a driver can take seconds to start and Esc must not wait."""
+        with ThreadPoolExecutor(1) as pool:
+            device = pool.submit(session.device)
+            while wait([device], timeout=0.05).not_done:
+                if self._is_stopped():
+                    session.cancel()
+        self._check()
+        return device.result()
+
+    def _announce(self, device: kiln.Device) -> None:
+        self._status.device, self._notice = labels.device_name(device), labels.cpu_notice(device)
+        if self._notice and bpy.app.background:  # A farm manager takes a warning for a failure.
+            self._status.show(self._notice, at_once=True)
+        elif self._notice and not self._engine.is_preview:
+            self._engine.report({"WARNING"}, f"Kiln: {self._notice}")
+
+    def _stamp_samples(self, item: kiln.Settings) -> None:
+        """For merging. The first has Cycles' name, so that its own tool reads it too."""
+        result, layer = self._engine.get_result(), self._depsgraph.view_layer.name
+        result.stamp_data_add_field(f"cycles.{layer}.samples", str(self._samples))
+        result.stamp_data_add_field(f"kiln.{layer}.sample_offset", str(item.sample_offset))
+        result.stamp_data_add_field(f"kiln.{layer}.seed", str(item.seed))
+
+    def _is_stopped(self) -> bool:
+        return self._engine.test_break() or renderer.stopping
 
     def _check(self) -> None:
-        if self._engine.test_break() or renderer.stopping:
+        if self._is_stopped():
             raise _Stopped
 
     def _on_tile(self, tile: kiln.Tile) -> None:
         engine, rect = self._engine, tile.rect
+        self._samples = max(self._samples, tile.samples)
+        if rect != self._result_rect:  # Tiles that wait for the denoiser come unfinished.
+            self._end_tile()
         if self._result is None:
+            self._result_rect = rect
             x, y, layer = (
                 rect.x - self._border.x,
                 rect.y - self._border.y,
@@ -113,39 +146,17 @@ class FinalRender:
 
     def _on_progress(self, progress: kiln.Progress) -> None:
         self._check()
-        self._engine.update_progress(progress.fraction)
-        if progress.phase != kiln.Phase.RENDERING:
-            if progress.phase == kiln.Phase.COMPILING:
-                self._status_due = 0
-            self._show(progress.activity)
-            return
-        parts = [f"Sample {progress.sample}/{progress.sample_count}"]
-        if progress.tile_count > 1:
-            parts.append(
-                f"Tile {min(progress.tile + 1, progress.tile_count)}/{progress.tile_count}"
-            )
-        if progress.seconds_left >= 0:
-            parts.append(f"Remaining {labels.duration(progress.seconds_left)}")
-        parts.append(self._notice or f"{self._device}, {labels.memory(progress.device_bytes)}")
-        self._show(" | ".join(parts))
+        self._status.show_progress(progress)
 
-    def _show(self, status: str) -> None:
-        now = time.monotonic()
-        if (
-            status
-            and status != self._status
-            and now >= self._status_due
-            and not self._engine.is_preview
-        ):
-            self._engine.update_stats("", status)
-            self._status = status
-            self._status_due = now + (LOG_SECONDS if bpy.app.background else 0)
-
-    def _warn(self, message: str) -> None:
-        if message not in self._warnings and not self._engine.is_preview:
-            self._warnings[message] = None
-            self._engine.report({"WARNING"}, f"Kiln: {message}")
-            self._publish()
+    def _warn(self, *messages: str) -> None:
+        if messages and self._is_strict:
+            listed = "".join(f"\n{message}" for message in dict.fromkeys(messages))
+            raise SyncError(f"the render is strict, and would differ from Cycles:{listed}")
+        for message in messages:
+            if message not in self._warnings and not self._engine.is_preview:
+                self._warnings[message] = None
+                self._engine.report({"WARNING"}, f"Kiln: {message}")
+                self._publish()
 
     def _publish(self) -> None:
         outcome.latest = outcome.Outcome(self._notice, tuple(self._warnings))

@@ -105,6 +105,12 @@ class SceneSync:
         elif self._sync_surroundings(depsgraph, space):
             self._drop_unused()
 
+    def advance(self, depsgraph: bpy.types.Depsgraph) -> None:
+        """In place of `export`, for a final render's depsgraph that Blender kept from the last."""
+        changes = read_changes(depsgraph)
+        self._refresh_materials(changes, depsgraph, is_new_frame=True)
+        self.export(depsgraph, None, changes.reshaped)
+
     def set_view(
         self, camera: kiln.Camera, settings: kiln.Settings, source: bpy.types.Object | None
     ) -> None:

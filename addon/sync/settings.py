@@ -9,9 +9,10 @@ import bpy
 import numpy as np
 
 from .. import binding as kiln
+from ..jobs import sample_part
 from .camera import Fractions
 from .color import config_path
-from .common import BLENDER_VERSION
+from .common import BLENDER_VERSION, SyncError
 
 MAX_SAMPLES = 1 << 24
 PREVIEW_SAMPLES = 32  # Blender's preview scene asks for 4096.
@@ -98,9 +99,16 @@ def final_settings(
         item.sample_offset = cycles.sample_offset
     elif cycles.use_sample_subset:
         item.sample_offset = cycles.sample_offset
-        item.samples = max(min(cycles.sample_subset_length, item.samples - item.sample_offset), 1)
+        if item.sample_offset >= item.samples:
+            raise SyncError(
+                f"the sample subset starts at {item.sample_offset}, "
+                f'but the layer "{layer.name}" has only {item.samples} samples'
+            )
+        item.samples = min(cycles.sample_subset_length, item.samples - item.sample_offset)
     if cycles.use_auto_tile or bpy.app.version >= (5, 0):  # Which lost the switch.
         item.tile_size = cycles.tile_size
+    if part := sample_part():
+        part.narrow(item)
     return item
 
 
@@ -126,7 +134,8 @@ def _denoising(cycles: bpy.types.PropertyGroup, prefix: str) -> kiln.Denoising:
 def final_denoising(depsgraph: bpy.types.Depsgraph) -> kiln.Denoising | None:
     cycles = depsgraph.scene_eval.cycles
     is_on = cycles.use_denoising and depsgraph.view_layer_eval.cycles.use_denoising
-    return _denoising(cycles, "") if is_on else None
+    # The mean of denoised parts is not the denoised whole.
+    return _denoising(cycles, "") if is_on and not sample_part() else None
 
 
 def viewport_denoising(scene: bpy.types.Scene) -> kiln.Denoising | None:

@@ -10,6 +10,9 @@ declare -A groups=(
   # What the bpy module links to, or opens.
   [blender]="libx11-6 libxrender1 libxfixes3 libxi6 libxxf86vm1 libxkbcommon0 libsm6 libgl1 libegl1"
   [test]="xvfb xauth xdotool debootstrap debian-archive-keyring"
+  [fuzz]="clang-19 libclang-rt-19-dev"
+  # These are services, so only CI installs them.
+  [slurm]="munge slurmctld slurmd slurm-client"
   [format]="git python3 python3-venv ca-certificates clang-format-19"
   [tidy]="git clang-tidy-19"
 )

@@ -72,6 +72,10 @@ void AtomicFile::commit() {
   if (partial_.empty()) return;
   if (fsync(file_.number()) != 0 || rename(partial_.c_str(), path_.c_str()) != 0) fail();
   partial_.clear();
+  // Makes the new name survive a power failure too, where the file system can.
+  const Descriptor folder(
+      open(std::filesystem::absolute(path_).parent_path().c_str(), O_RDONLY | O_CLOEXEC));
+  if (folder) fsync(folder.number());
 }
 
 void AtomicFile::fail() const {

@@ -35,6 +35,7 @@ class AtomicFile {
   AtomicFile& operator=(const AtomicFile&) = delete;
 
   void write(std::span<const std::byte> bytes);
+  int descriptor() const { return file_.number(); }  // For a library to write to.
   void commit();
 
  private:

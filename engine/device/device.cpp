@@ -1,6 +1,7 @@
 #include "engine/device/device.h"
 
-#include "engine/base/error.h"
+#include <cstring>
+
 #include "engine/device/cpu/cpu_device.h"
 #include "engine/device/cuda/cuda_device.h"
 
@@ -11,28 +12,21 @@ std::unique_ptr<Device> open_device(const DeviceInfo& info) {
 }
 
 void Buffer::free() noexcept {
-  if (pointer_ == nullptr) return;
-  device_.release(pointer_, memory_);
-  if (memory_ == Memory::Device) device_.used_bytes_ -= bytes_;
-  pointer_ = nullptr;
-  bytes_ = 0;
+  if (held_.pointer != nullptr) device_.memory().give_back(std::exchange(held_, {}), purpose_);
 }
 
 void Buffer::grow(size_t bytes) {
-  if (bytes <= bytes_) return;
+  if (bytes <= held_.bytes) return;
   free();
-  pointer_ = device_.allocate(bytes, memory_);
-  if (pointer_ == nullptr) {
-    const auto megabytes = [](uint64_t count) {
-      return std::to_string((count + (1 << 20) - 1) >> 20) + " MB";
-    };
-    throw Error(ErrorKind::OutOfMemory,
-                "The device is out of memory: " + megabytes(bytes) + " are needed for " + purpose_ +
-                    ", " + megabytes(device_.free_bytes()) + " are free, and Kiln already uses " +
-                    megabytes(device_.used_bytes()));
+  held_ = device_.memory().take(bytes, memory_, purpose_);
+}
+
+void Buffer::write_bytes(void* place, const void* host, size_t bytes) {
+  if (held_.is_on_host) {
+    std::memcpy(place, host, bytes);
+  } else {
+    device_.write(place, host, bytes);
   }
-  bytes_ = bytes;
-  if (memory_ == Memory::Device) device_.used_bytes_ += bytes;
 }
 
 }  // namespace kiln

@@ -8,8 +8,10 @@
 #include <span>
 #include <stop_token>
 #include <string>
+#include <utility>
 
 #include "engine/device/device_list.h"
+#include "engine/device/memory_ledger.h"
 #include "kernel/data/launch.h"
 #include "kernel/data/stage.h"
 
@@ -31,11 +33,6 @@ class Stream {
   StageSeconds* timings = nullptr;
 };
 
-enum class Memory {
-  Device,
-  Shared,  // The host reads it directly, after Stream::wait().
-};
-
 struct DeviceShape {
   unsigned streams;           // How many keep it busy.
   uint32_t paths_per_stream;  // And how many paths each needs for that.
@@ -43,12 +40,9 @@ struct DeviceShape {
 };
 
 // Its functions throw Error, and may be called from any thread.
-class Device {
+class Device : public Allocator {
  public:
-  virtual ~Device() = default;
-
   virtual DeviceShape shape() const = 0;
-  virtual uint64_t free_bytes() const = 0;
   // Does nothing for those already loaded. `status` hears of compiles.
   virtual void load_kernels(std::span<const kernel::Stage> stages,
                             const std::function<void(const std::string&)>& status,
@@ -64,15 +58,12 @@ class Device {
   virtual void write(void* device, const void* host, size_t bytes) = 0;
   virtual void clear(void* device, size_t bytes) = 0;
 
-  uint64_t used_bytes() const { return used_bytes_; }
+  MemoryLedger& memory() { return memory_; }
+  uint64_t used_bytes() const { return memory_.used_bytes(); }
+  uint64_t free_bytes() const { return memory_.free_bytes(); }
 
  private:
-  friend class Buffer;
-  // Null when there is no room.
-  virtual void* allocate(size_t bytes, Memory memory) = 0;
-  virtual void release(void* pointer, Memory memory) noexcept = 0;
-
-  std::atomic<uint64_t> used_bytes_ = 0;
+  MemoryLedger memory_{*this};
 };
 
 std::unique_ptr<Device> open_device(const DeviceInfo& info);
@@ -107,24 +98,24 @@ class Buffer {
   void write(size_t first, const Elements& elements) {
     using T = std::ranges::range_value_t<Elements>;
     if (std::size(elements) > 0)
-      device_.write(as<T>() + first, std::data(elements), std::size(elements) * sizeof(T));
+      write_bytes(as<T>() + first, std::data(elements), std::size(elements) * sizeof(T));
   }
 
   template <typename T>
   T* as() const {
-    return static_cast<T*>(pointer_);
+    return static_cast<T*>(held_.pointer);
   }
-  size_t bytes() const { return bytes_; }
+  size_t bytes() const { return held_.bytes; }
   void free() noexcept;
 
  private:
   void grow(size_t bytes);
+  void write_bytes(void* place, const void* host, size_t bytes);
 
   Device& device_;
   const char* purpose_;
   Memory memory_;
-  void* pointer_ = nullptr;
-  size_t bytes_ = 0;
+  Allocation held_;
 };
 
 }  // namespace kiln

@@ -24,11 +24,13 @@ DeviceList list_devices();
 
 struct DeviceChoice {
   DeviceInfo info;
-  std::string why_cpu;  // Set when an automatic choice found no usable GPU.
+  std::string why_cpu;                   // Set when an automatic choice found no usable GPU.
+  std::vector<DeviceInfo> helpers = {};  // The others that share each frame with it.
 };
 
-// `request` is "cpu", "cuda", "cuda:N" or "auto", in any case; empty means KILN_DEVICE, else
-// "auto". Only "auto" falls back to the CPU: anything else that cannot be had throws Error.
+// `request` is "auto", or a list of "cpu", "cuda", "cuda:N" and "cuda:all" such as "cuda:0,1,cpu",
+// in any case; empty means KILN_DEVICE, else "auto". Only "auto" falls back to the CPU: anything
+// else that cannot be had throws Error.
 DeviceChoice choose_device(const std::string& request);
 
 }  // namespace kiln

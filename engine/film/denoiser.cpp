@@ -35,6 +35,7 @@ struct Oidn {
     library.bind(set_filter_image, "oidnSetFilterImage");
     library.bind(set_filter_bool, "oidnSetFilterBool");
     library.bind(set_filter_int, "oidnSetFilterInt");
+    library.bind(set_filter_float, "oidnSetFilterFloat");
     library.bind(set_filter_monitor, "oidnSetFilterProgressMonitorFunction");
     library.bind(commit_filter, "oidnCommitFilter");
     library.bind(execute_filter, "oidnExecuteFilter");
@@ -56,6 +57,7 @@ struct Oidn {
                            size_t offset, size_t pixel_stride, size_t row_stride) = nullptr;
   void (*set_filter_bool)(Filter*, const char* name, bool) = nullptr;
   void (*set_filter_int)(Filter*, const char* name, int) = nullptr;
+  void (*set_filter_float)(Filter*, const char* name, float) = nullptr;
   void (*set_filter_monitor)(Filter*, bool (*go_on)(void* user, double done), void* user) = nullptr;
   void (*commit_filter)(Filter*) = nullptr;
   void (*execute_filter)(Filter*) = nullptr;
@@ -93,6 +95,7 @@ struct Layout {
   bool has_albedo;
   bool has_normal;
   DenoiseOptions options;
+  float input_scale;
   bool operator==(const Layout&) const = default;
 };
 
@@ -111,7 +114,8 @@ Layout layout_of(const DenoiseFrame& frame, const DenoiseOptions& options) {
           frame.color.size() / pixels,
           has_albedo,
           has_albedo && !frame.normal.empty(),
-          options};
+          options,
+          frame.input_scale};
 }
 
 }  // namespace
@@ -191,6 +195,8 @@ struct Denoiser::State {
     if (albedo) set_image("albedo", albedo);
     if (normal) set_image("normal", normal);
     oidn.set_filter_bool(filters.back().get(), "hdr", true);
+    if (wanted.input_scale > 0)
+      oidn.set_filter_float(filters.back().get(), "inputScale", wanted.input_scale);
     oidn.set_filter_bool(filters.back().get(), "cleanAux",
                          normal && wanted.options.prefilter != DenoisePrefilter::Fast);
     for (const auto& filter : filters) oidn.commit_filter(filter.get());

@@ -30,6 +30,9 @@ struct DenoiseFrame {
   std::span<float> color;         // RGB or RGBA, denoised in place. Alpha is kept.
   std::span<const float> albedo;  // RGB, or empty.
   std::span<const float> normal;  // XYZ, or empty. Used only together with the albedo.
+  // Brings the colour to the brightness that the filter was trained for; 0 measures the frame.
+  // Windows of a larger frame must share one, or their edges would show.
+  float input_scale = 0;
 };
 
 // Open Image Denoise, opened at run time. One thread at a time may use a Denoiser.

@@ -1,1 +1,1 @@
-kiln_library(engine_render . DEPENDS engine_image engine_shader engine_geometry engine_accel engine_light engine_device engine_film engine_tables)
+kiln_library(engine_render . DEPENDS engine_image engine_shader engine_geometry engine_accel engine_light engine_device engine_film engine_tables engine_checkpoint)

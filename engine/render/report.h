@@ -57,8 +57,10 @@ struct NamedTime {
 struct RenderStatistics {
   double prepare_seconds = 0;
   double render_seconds = 0;
-  uint64_t paths = 0;  // Pixels times samples.
-  uint64_t peak_device_bytes = 0;
+  uint64_t paths = 0;                 // Pixels times samples.
+  uint64_t peak_device_bytes = 0;     // Of the device that used the most.
+  uint64_t spilled_bytes = 0;         // Of the scene, kept in host memory for lack of room.
+  std::vector<uint64_t> device_rows;  // Rows times samples, for each device.
   std::vector<NamedTime> preparation;
   std::vector<NamedTime> kernels;
 };

@@ -1,8 +1,6 @@
 #include "engine/scene/scene_file.h"
 
-#define XXH_INLINE_ALL
-#include <xxhash.h>
-
+#include "engine/base/checksum.h"
 #include "engine/base/error.h"
 #include "engine/base/files.h"
 #include "engine/scene/edits.h"
@@ -23,12 +21,9 @@ struct Header {
 };
 
 uint64_t checksum(std::span<const Array<std::byte>> pieces) {
-  XXH3_state_t state{};
-  XXH3_64bits_reset(&state);
-  for (const Array<std::byte>& piece : pieces) {
-    if (!piece.empty()) XXH3_64bits_update(&state, piece.data(), piece.size());
-  }
-  return XXH3_64bits_digest(&state);
+  Checksum sum;
+  for (const Array<std::byte>& piece : pieces) sum.add(piece.span());
+  return sum.value();
 }
 
 Array<std::byte> read_edits(const std::filesystem::path& path) {

@@ -5,6 +5,7 @@
 
 #include "engine/base/error.h"
 #include "engine/render/frame.h"
+#include "engine/session/object_order.h"
 
 namespace kiln {
 
@@ -22,7 +23,7 @@ struct Session::State {
   std::optional<Uploaded> uploaded;
 };
 
-Session::Session(const std::string& device) : state_(std::make_unique<State>()) {
+Session::Session(const std::string& device, uint64_t) : state_(std::make_unique<State>()) {
   state_->choice = choose_device(device);
   state_->device = std::async(std::launch::async, open_device, state_->choice.info);
 }
@@ -45,7 +46,8 @@ RenderStatistics Session::render(const scene::Scene& scene, const RenderOptions&
 
   RenderStatistics statistics;
   Steps steps(device, listener, stop);
-  uploaded.scene.update(scene, options.interactive, state_->decoder, uploaded.wavefront, steps);
+  uploaded.scene.update(options.interactive ? scene : with_objects_in_order(scene),
+                        options.interactive, state_->decoder, uploaded.wavefront, steps);
   statistics.preparation = steps.finish();
   statistics.prepare_seconds = watch.seconds();
   for (const std::string& warning : uploaded.scene.warnings()) listener.on_warning(warning);

@@ -11,11 +11,14 @@
 
 namespace kiln {
 
-// One device, and what was last uploaded to it. Calls must not overlap.
+constexpr uint64_t kNoMemoryLimit = uint64_t{1} << 60;
+
+// The devices that share each frame, and what was last uploaded to them. Calls must not overlap.
 class Session {
  public:
-  // See choose_device() for `device`. The device goes on starting in the background.
-  explicit Session(const std::string& device);
+  // See choose_device() for `device`, which goes on starting in the background. `memory_limit` is
+  // in bytes, for each device; 0 means KILN_MEMORY_LIMIT, else none.
+  explicit Session(const std::string& device, uint64_t memory_limit = 0);
   ~Session();
 
   const DeviceChoice& device() const;

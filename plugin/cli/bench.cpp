@@ -118,7 +118,7 @@ int bench(const Arguments& arguments) {
   std::optional<AtomicFile> output;
   if (!arguments.output.empty()) output.emplace(arguments.output);
 
-  Session session(arguments.overrides.device());
+  Session session(arguments.overrides.device(), arguments.overrides.memory_limit());
   if (const std::string& why = session.device().why_cpu; !why.empty()) {
     (void)std::fprintf(stderr, "Rendering on the CPU: %s\n", why.c_str());
   }

@@ -4,9 +4,11 @@
 #include <charconv>
 #include <cmath>
 
+#include "engine/base/byte_sizes.h"
 #include "engine/base/error.h"
 #include "engine/scene/scene_file.h"
 #include "engine/scene/validate.h"
+#include "engine/session/session.h"
 
 namespace kiln::cli {
 namespace {
@@ -82,10 +84,20 @@ uint32_t whole_number(const std::string& text, const std::string& option) {
 
 void Overrides::declare(Command& command) {
   command.option("-d,--device", device_,
-                 "cpu, cuda, cuda:N or auto; the default is KILN_DEVICE, else auto");
+                 "auto, cpu, cuda, cuda:N, cuda:all or a list such as cuda:0,1; the default is "
+                 "KILN_DEVICE, else auto");
+  command.option("--memory-limit", memory_limit_,
+                 "How much of each device to use, such as 8G; the default is KILN_MEMORY_LIMIT");
   command.option("-s,--samples", samples_, "Samples per pixel, instead of the file's");
+  command.option("--sample-offset", sample_offset_, "The first sample, instead of the file's");
   command.option("--size", size_, "WIDTH, WIDTHxHEIGHT or PERCENT%, instead of the file's");
   command.option("--seed", seed_, "The seed, instead of the file's");
+}
+
+uint64_t Overrides::memory_limit() const {
+  if (!memory_limit_) return 0;
+  const uint64_t bytes = parse_size(*memory_limit_, "--memory-limit");
+  return bytes > 0 ? bytes : kNoMemoryLimit;
 }
 
 scene::Scene Overrides::load(const std::string& path) const {
@@ -95,6 +107,7 @@ scene::Scene Overrides::load(const std::string& path) const {
 scene::Scene Overrides::apply(scene::Scene scene) const {
   scene::Settings& settings = scene.settings;
   if (samples_) settings.samples = whole_number(*samples_, "--samples");
+  if (sample_offset_) settings.sample_offset = whole_number(*sample_offset_, "--sample-offset");
   if (seed_) settings.seed = whole_number(*seed_, "--seed");
   if (size_) resize(scene, size_from(*size_, {settings.width, settings.height}));
   settings = scene::validated(settings);

@@ -14,12 +14,15 @@ class Overrides {
   void declare(Command& command);
 
   const std::string& device() const { return device_; }
+  uint64_t memory_limit() const;  // 0 when none was given.
   scene::Scene load(const std::string& path) const;
   scene::Scene apply(scene::Scene scene) const;
 
  private:
   std::string device_;
   std::optional<std::string> samples_;
+  std::optional<std::string> sample_offset_;
+  std::optional<std::string> memory_limit_;
   std::optional<std::string> seed_;
   std::optional<std::string> size_;
 };

@@ -3,34 +3,88 @@
 #include <strings.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <vector>
 
 #include "engine/base/error.h"
 #include "engine/base/files.h"
+#include "engine/exr/exr_files.h"
 #include "engine/image/module.h"
 
 namespace kiln::cli {
 namespace {
 
-bool is_pfm(const std::filesystem::path& path) {
-  return strcasecmp(path.extension().c_str(), ".pfm") == 0;
-}
+// A .kiln file is one view layer, which has no name. This is Blender's for a new one.
+constexpr std::string_view kLayer = "ViewLayer";
 
-void write_pfm(const std::filesystem::path& path, uint32_t width, uint32_t height,
-               std::span<const float> rgba) {
+void write_pfm(const std::filesystem::path& path, const plugin::FrameStore& store) {
+  const scene::Rect& frame = store.frame();
   // The negative scale means little-endian.
   const std::string header =
-      "PF\n" + std::to_string(width) + " " + std::to_string(height) + "\n-1.0\n";
-  std::vector<float> rgb(rgba.size() / 4 * 3);
-  for (size_t i = 0; i < rgb.size(); ++i) rgb[i] = rgba[i / 3 * 4 + i % 3];
+      "PF\n" + std::to_string(frame.width) + " " + std::to_string(frame.height) + "\n-1.0\n";
   AtomicFile file(path);
   file.write(std::as_bytes(std::span(header)));
-  file.write(std::as_bytes(std::span(rgb)));
+  std::vector<float> rgb(size_t{3} * frame.width);
+  for (uint32_t row = 0; row < frame.height; ++row) {
+    const std::vector<float> rgba =
+        store.read(store.passes().at(0), {frame.x, frame.y + row, frame.width, 1});
+    for (size_t i = 0; i < rgb.size(); ++i) rgb[i] = rgba[i / 3 * 4 + i % 3];
+    file.write(std::as_bytes(std::span(rgb)));
+  }
   file.commit();
 }
 
+// What Blender calls a pass's channels.
+std::string_view letters_of(const plugin::FrameStore::Pass& pass) {
+  const std::string& name = pass.name;
+  if (name.starts_with("Crypto")) return "rgba";
+  if (name == "UV") return "UVA";
+  if (name == "Depth" || name == "Mist") return "Z";
+  const bool is_vector =
+      name == "Vector" || name == "Position" || name == "Normal" || name == "Denoising Normal";
+  return is_vector || pass.channels == 1 ? "XYZW" : "RGBA";
+}
+
+void write_exr(const std::filesystem::path& path, const plugin::FrameStore& store,
+               const scene::Settings& settings) {
+  const scene::Rect& frame = store.frame();
+  const std::string layer(kLayer);
+  exr::Picture picture;
+  picture.width = frame.width;
+  picture.height = frame.height;
+  picture.attributes = {
+      {"cycles." + layer + ".samples", std::to_string(store.samples())},
+      {"kiln." + layer + ".sample_offset", std::to_string(settings.sample_offset)},
+      {"kiln." + layer + ".seed", std::to_string(settings.seed)}};
+  for (const plugin::FrameStore::Pass& pass : store.passes()) {
+    const std::string prefix = store.passes().size() == 1 ? "" : layer + "." + pass.name + ".";
+    for (uint32_t channel = 0; channel < pass.channels; ++channel)
+      picture.channels.push_back(prefix + letters_of(pass).at(channel));
+  }
+  picture.read_rows = [&](uint32_t first, uint32_t count, std::span<float> pixels) {
+    const size_t stride = picture.channels.size();
+    size_t first_channel = 0;
+    for (const plugin::FrameStore::Pass& pass : store.passes()) {
+      const std::vector<float> values =
+          store.read(pass, {frame.x, frame.y + frame.height - first - count, frame.width, count});
+      const float* next = values.data();
+      for (size_t row = count; row-- > 0;) {
+        for (size_t x = 0; x < frame.width; ++x, next += pass.channels)
+          std::copy_n(next, pass.channels,
+                      &pixels[(row * frame.width + x) * stride + first_channel]);
+      }
+      first_channel += pass.channels;
+    }
+  };
+  exr::write(path, picture);
+}
+
 }  // namespace
+
+bool has_extension(const std::filesystem::path& path, const char* extension) {
+  return strcasecmp(path.extension().c_str(), extension) == 0;
+}
 
 void check_can_write_picture(const std::filesystem::path& path) {
   const auto refusal = [&](const std::string& why) {
@@ -39,7 +93,7 @@ void check_can_write_picture(const std::filesystem::path& path) {
   if (std::filesystem::is_directory(path)) throw refusal("it is a folder");
   if (!path.has_extension()) throw refusal("it needs an extension, such as .exr");
   const AtomicFile never_committed(path);
-  if (is_pfm(path)) return;
+  if (has_extension(path, ".pfm")) return;
   if (const std::string why_not = image::why_no_image_module(); !why_not.empty()) {
     throw refusal("only .pfm is possible without the image module. " + why_not);
   }
@@ -47,7 +101,7 @@ void check_can_write_picture(const std::filesystem::path& path) {
   std::filesystem::path trial = path;
   trial.replace_filename(".kiln-" + std::to_string(getpid()) + path.extension().string());
   try {
-    write_picture(trial, 1, 1, std::array<float, 4>{});
+    image::write_image(trial, 1, 1, 4, std::array<float, 4>{});
   } catch (const Error& error) {
     std::string message = error.what();
     for (size_t at = 0; (at = message.find(trial.string(), at)) != std::string::npos;
@@ -59,10 +113,12 @@ void check_can_write_picture(const std::filesystem::path& path) {
   std::filesystem::remove(trial);
 }
 
-void write_picture(const std::filesystem::path& path, uint32_t width, uint32_t height,
-                   std::span<const float> rgba) {
-  if (is_pfm(path)) return write_pfm(path, width, height, rgba);
-  image::write_image(path, width, height, 4, rgba);
+void write_picture(const std::filesystem::path& path, const plugin::FrameStore& store,
+                   const scene::Settings& settings) {
+  if (has_extension(path, ".pfm")) return write_pfm(path, store);
+  if (has_extension(path, ".exr")) return write_exr(path, store, settings);
+  const scene::Rect& frame = store.frame();
+  image::write_image(path, frame.width, frame.height, 4, store.read(store.passes().at(0), frame));
 }
 
 }  // namespace kiln::cli

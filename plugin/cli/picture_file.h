@@ -1,15 +1,19 @@
 #pragma once
 
 #include <filesystem>
-#include <span>
+
+#include "plugin/src/frame_store.h"
 
 namespace kiln::cli {
+
+bool has_extension(const std::filesystem::path& path, const char* extension);  // In any case.
 
 // Throws now what write_picture() would throw after the render.
 void check_can_write_picture(const std::filesystem::path& path);
 
-// RGBA, bottom row first, in the format that the extension names. PFM needs no image module.
-void write_picture(const std::filesystem::path& path, uint32_t width, uint32_t height,
-                   std::span<const float> rgba);
+// In the format that the extension names. OpenEXR takes every pass, and says which samples they
+// hold; the others take Combined. PFM needs no image module.
+void write_picture(const std::filesystem::path& path, const plugin::FrameStore& store,
+                   const scene::Settings& settings);
 
 }  // namespace kiln::cli

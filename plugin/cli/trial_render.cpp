@@ -40,7 +40,7 @@ std::string TrialRenderer::open() {
 
 compiler::Trial TrialRenderer::render(const compiler::Setup& setup) const {
   const compiler::SetupOverride with_these_kernels(setup);
-  Session session(device_);
+  Session session(device_, overrides_.memory_limit());
   compiler::Trial trial;
   for (int repeat = 0; repeat < kRepeats; ++repeat) {
     ColourCollector collector;

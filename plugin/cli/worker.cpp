@@ -50,7 +50,7 @@ class Worker : plugin::Listener {
     switch (message.what) {
       case Say::WhichDevices: return answer_now(plugin::survey_devices);
       case Say::ImageModule: return answer_now(image::why_no_image_module);
-      case Say::WhichDevice: return answer_in_turn([this] { return renderer().device(); });
+      case Say::WhichDevice: return answer_in_turn([this] { return renderer().device({}); });
       case Say::Prepare: return take_prepare(message.body);
       case Say::Render: return take_render(message.body);
       case Say::Release: return take_release();
@@ -115,7 +115,7 @@ class Worker : plugin::Listener {
 
   plugin::LocalRenderer& renderer() {
     if (!renderer_) {
-      auto started = std::make_unique<plugin::LocalRenderer>("", pictures_);
+      auto started = std::make_unique<plugin::LocalRenderer>("", 0, pictures_);
       change([&] { renderer_ = std::move(started); });
     }
     return *renderer_;

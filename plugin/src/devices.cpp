@@ -1,16 +1,24 @@
 #include "plugin/src/devices.h"
 
+#include <algorithm>
+
 #include "engine/compiler/kernel_store.h"
 
 namespace kiln::plugin {
 
 DeviceReport report_of(const DeviceChoice& choice) {
-  return {.id = choice.info.id,
-          .name = choice.info.name,
-          .memory_bytes = choice.info.memory_bytes,
-          .architecture = static_cast<uint32_t>(choice.info.architecture),
-          .kernels = "",
-          .why_cpu = choice.why_cpu};
+  DeviceReport report = {.id = choice.info.id,
+                         .name = choice.info.name,
+                         .memory_bytes = choice.info.memory_bytes,
+                         .architecture = static_cast<uint32_t>(choice.info.architecture),
+                         .kernels = "",
+                         .why_cpu = choice.why_cpu};
+  for (const DeviceInfo& helper : choice.helpers) {
+    report.id += "," + helper.id;
+    report.name += " + " + helper.name;
+    report.memory_bytes = std::min(report.memory_bytes, helper.memory_bytes);
+  }
+  return report;
 }
 
 DeviceSurvey survey_devices() {

@@ -15,13 +15,19 @@ namespace {
 
 constexpr double kTickSeconds = 0.05;
 constexpr double kProgressSeconds = 0.1;
-// With the ticks, these two keep a cancelled render under a second.
+// With the ticks, these keep a cancelled render under a second.
 constexpr double kCancelSeconds = 0.6;
+constexpr double kReleaseSeconds = 0.3;
 constexpr double kExitSeconds = 0.2;
 
-std::vector<std::string> device_variable(const std::string& device) {
-  if (device.empty()) return {};
-  return {"KILN_DEVICE=" + device};
+std::vector<std::string> variables_for(const std::string& device, uint64_t memory_limit) {
+  std::vector<std::string> variables;
+  if (!device.empty()) variables.push_back("KILN_DEVICE=" + device);
+  if (memory_limit > 0) {
+    variables.push_back(
+        "KILN_MEMORY_LIMIT=" + std::to_string(std::min(memory_limit, kNoMemoryLimit)) + "B");
+  }
+  return variables;
 }
 
 // Passes on what the worker says during a render.
@@ -68,9 +74,10 @@ class Reports {
 }  // namespace
 
 struct IsolatedRenderer::Worker {
-  Worker(const std::string& device, std::pair<Descriptor, Descriptor> sockets, Descriptor pictures)
+  Worker(const std::vector<std::string>& variables, std::pair<Descriptor, Descriptor> sockets,
+         Descriptor pictures)
       : process({.command = {kiln_program(), "worker", version()},
-                 .environment = device_variable(device),
+                 .environment = variables,
                  .capture_output = false,
                  .passed_descriptors = {sockets.second.number(), scene_memory().descriptor(),
                                         pictures.number()}}),
@@ -87,8 +94,9 @@ struct IsolatedRenderer::Worker {
   }
 };
 
-IsolatedRenderer::IsolatedRenderer(std::string device, double stall_seconds)
-    : device_(std::move(device)), stall_seconds_(stall_seconds) {
+IsolatedRenderer::IsolatedRenderer(const std::string& device, uint64_t memory_limit,
+                                   double stall_seconds)
+    : variables_(variables_for(device, memory_limit)), stall_seconds_(stall_seconds) {
   running_worker();
 }
 
@@ -100,7 +108,7 @@ IsolatedRenderer::Worker& IsolatedRenderer::running_worker() {
   if (abandoned_) throw Error(ErrorKind::Cancelled, "The session is closing");
   try {
     if (!worker_) {
-      worker_ = std::make_unique<Worker>(device_, make_socket_pair(), make_shared_file());
+      worker_ = std::make_unique<Worker>(variables_, make_socket_pair(), make_shared_file());
     }
   } catch (const Error& error) {
     throw Error(ErrorKind::Worker, error.what());
@@ -133,7 +141,10 @@ void IsolatedRenderer::abandon() {
 
 DeviceSurvey IsolatedRenderer::survey() { return ask(Say::WhichDevices).read<DeviceSurvey>(); }
 
-DeviceReport IsolatedRenderer::device() { return ask(Say::WhichDevice).read<DeviceReport>(); }
+DeviceReport IsolatedRenderer::device(const std::stop_token& stop) {
+  running_worker().link.send(Say::WhichDevice);
+  return await_answer(nullptr, stop, kCancelSeconds).read<DeviceReport>();
+}
 
 std::string IsolatedRenderer::why_no_image_module() {
   return ask(Say::ImageModule).read<std::string>();
@@ -150,17 +161,28 @@ RenderStatistics IsolatedRenderer::render(const scene::Scene& scene, const Reque
   const double cancel_seconds = request.options.interactive ? stall_seconds_ : kCancelSeconds;
   auto statistics = await_answer(&listener, stop, cancel_seconds).read<RenderStatistics>();
   throw_if_stopped(stop);
+  may_be_busy_ = false;
   return statistics;
 }
 
 void IsolatedRenderer::release() {
   if (worker_id() == 0) return end_worker(0);
   worker_->scene = {};
-  ask(Say::Release);
+  if (!std::exchange(may_be_busy_, false)) return void(ask(Say::Release));
+  // An image that is being decoded cannot be given up, and Esc must not wait for it.
+  std::stop_source impatient;
+  impatient.request_stop();
+  worker_->link.send(Say::Release);
+  try {
+    await_answer(nullptr, impatient.get_token(), kReleaseSeconds);
+  } catch (const Error& error) {
+    if (error.kind() != ErrorKind::Cancelled) throw;
+  }
 }
 
 void IsolatedRenderer::send_edits(Say what, const scene::Scene& scene, const Request* request) {
   Worker& worker = running_worker();
+  may_be_busy_ = true;
   scene::Scene sent = scene;
   worker.link.write(what, [&](scene::Writer& writer) {
     scene::write_edits(worker.scene, sent, writer);

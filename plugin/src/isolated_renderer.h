@@ -10,11 +10,11 @@ namespace kiln::plugin {
 // A renderer in a `kiln worker` process. A worker that fails is replaced by the next call.
 class IsolatedRenderer : public Renderer {
  public:
-  IsolatedRenderer(std::string device, double stall_seconds);
+  IsolatedRenderer(const std::string& device, uint64_t memory_limit, double stall_seconds);
   ~IsolatedRenderer() override;
 
   DeviceSurvey survey();
-  DeviceReport device() override;
+  DeviceReport device(const std::stop_token& stop) override;
   std::string why_no_image_module() override;
   void prepare(const scene::Scene& scene) override;
   RenderStatistics render(const scene::Scene& scene, const Request& request, Listener& listener,
@@ -35,11 +35,12 @@ class IsolatedRenderer : public Renderer {
   Message await_last_message(Listener* listener, const std::stop_token& stop,
                              double cancel_seconds);
 
-  std::string device_;
+  std::vector<std::string> variables_;  // Those that give a worker its options.
   double stall_seconds_;
   mutable std::mutex mutex_;  // For changing `worker_`, and for reading it from other threads.
   std::unique_ptr<Worker> worker_;
   bool abandoned_ = false;
+  bool may_be_busy_ = false;  // With the background work of a render that did not finish.
 };
 
 }  // namespace kiln::plugin

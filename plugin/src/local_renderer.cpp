@@ -44,10 +44,13 @@ class Relay : public RenderListener {
 
 }  // namespace
 
-LocalRenderer::LocalRenderer(const std::string& device, SharedPool picture_memory)
-    : session_(device), buffers_(std::move(picture_memory)) {}
+LocalRenderer::LocalRenderer(const std::string& device, uint64_t memory_limit,
+                             SharedPool picture_memory)
+    : session_(device, memory_limit), buffers_(std::move(picture_memory)) {}
 
-DeviceReport LocalRenderer::device() { return report_of(session_.device()); }
+DeviceReport LocalRenderer::device(const std::stop_token& /*stop*/) {
+  return report_of(session_.device());
+}
 
 std::string LocalRenderer::why_no_image_module() { return image::why_no_image_module(); }
 

@@ -12,9 +12,9 @@ namespace kiln::plugin {
 // The engine and the denoiser, in this process.
 class LocalRenderer : public Renderer {
  public:
-  LocalRenderer(const std::string& device, SharedPool picture_memory);
+  LocalRenderer(const std::string& device, uint64_t memory_limit, SharedPool picture_memory);
 
-  DeviceReport device() override;
+  DeviceReport device(const std::stop_token& stop) override;
   std::string why_no_image_module() override;
   void prepare(const scene::Scene& scene) override;
   RenderStatistics render(const scene::Scene& scene, const Request& request, Listener& listener,

@@ -1,7 +1,9 @@
 #include "plugin/src/picture_maker.h"
 
+#include <algorithm>
+#include <cmath>
+
 #include "engine/base/error.h"
-#include "plugin/src/frame.h"
 
 namespace kiln::plugin {
 namespace {
@@ -12,6 +14,56 @@ constexpr std::string_view kNormal = "Denoising Normal";
 std::span<const float> values_of(const Tile& tile, std::string_view name) {
   const auto pass = std::ranges::find(tile.passes, name, &PassPixels::name);
   return pass == tile.passes.end() ? std::span<const float>() : pass->values;
+}
+
+// The filter pools blocks of 16 pixels, and sees about 100 pixels far; the guides' filter, which
+// runs first, adds as much.
+constexpr uint32_t kBlock = 16;
+constexpr uint32_t kMargin = 14 * kBlock;
+
+// Scales the geometric mean of the blocks' brightness to middle grey, as the denoiser would.
+float input_scale_of(const FrameStore& store, const std::stop_token& stop) {
+  const scene::Rect& frame = store.frame();
+  double logarithms = 0;
+  size_t lit_blocks = 0;
+  for (uint32_t y = 0; y < frame.height; y += kBlock) {
+    throw_if_stopped(stop);
+    const uint32_t height = std::min(kBlock, frame.height - y);
+    const std::vector<float> rgba =
+        store.read(store.passes()[0], {frame.x, frame.y + y, frame.width, height});
+    std::vector<double> sums((frame.width + kBlock - 1) / kBlock);
+    for (size_t pixel = 0; pixel < rgba.size() / 4; ++pixel) {
+      const float* rgb = &rgba[4 * pixel];
+      const float brightness = 0.2126f * rgb[0] + 0.7152f * rgb[1] + 0.0722f * rgb[2];
+      if (std::isfinite(brightness))
+        sums[pixel % frame.width / kBlock] += std::max(brightness, 0.f);
+    }
+    for (uint32_t block = 0; block < sums.size(); ++block) {
+      const double mean = sums[block] / (height * std::min(kBlock, frame.width - block * kBlock));
+      if (mean <= 1e-8) continue;
+      logarithms += std::log(mean);
+      ++lit_blocks;
+    }
+  }
+  return lit_blocks == 0 ? 1 : float(0.18 / std::exp(logarithms / double(lit_blocks)));
+}
+
+scene::Rect with_margin(const scene::Rect& window, const scene::Rect& frame) {
+  const uint32_t x = window.x - std::min(kMargin, window.x - frame.x);
+  const uint32_t y = window.y - std::min(kMargin, window.y - frame.y);
+  return {x, y, std::min(window.x + window.width + kMargin, frame.x + frame.width) - x,
+          std::min(window.y + window.height + kMargin, frame.y + frame.height) - y};
+}
+
+std::vector<float> cropped(std::span<const float> rgba, const scene::Rect& from,
+                           const scene::Rect& to) {
+  std::vector<float> values;
+  for (size_t row = 0; row < to.height; ++row) {
+    const std::span<const float> part =
+        rgba.subspan(4 * ((to.y - from.y + row) * from.width + (to.x - from.x)), 4 * to.width);
+    values.insert(values.end(), part.begin(), part.end());
+  }
+  return values;
 }
 
 }  // namespace
@@ -36,7 +88,8 @@ PictureMaker::PictureMaker(const scene::Settings& settings, const Request& reque
       denoiser_(denoiser),
       buffers_(buffers),
       listener_(listener),
-      stop_(std::move(stop)) {
+      stop_(std::move(stop)),
+      whole_(frame_) {
   // A missing library shows at once, and then the guides need not be rendered.
   if (denoiser_ != nullptr && denoiser_->is_settled(std::chrono::milliseconds(5))) {
     use_denoiser([](film::Denoiser& /*opened*/) {});
@@ -50,7 +103,7 @@ bool PictureMaker::needs_guides() const {
 void PictureMaker::add(const Tile& tile, const Progress& progress) {
   if (!is_due_for_denoising(tile)) return deliver(tile, tile.finished, false);
   if (request_.options.divider == 1 && tile.rect != frame_) {
-    if (tile.finished) keep_for_later(tile);
+    if (tile.finished) whole_.add(tile);
     if (request_.options.picture_interval >= 0) deliver(tile, false, false);
     return;
   }
@@ -60,13 +113,19 @@ void PictureMaker::add(const Tile& tile, const Progress& progress) {
   deliver(tile, tile.finished, true);
 }
 
-void PictureMaker::finish(const Progress& progress) {
-  if (whole_.empty()) return;
-  Tile tile{frame_, whole_samples_, true, {}};
-  for (const WholePass& pass : whole_)
-    tile.passes.push_back({pass.name, pass.channels, pass.values});
+void PictureMaker::finish(const Progress& progress, uint32_t window_size) {
+  if (whole_.passes().empty()) return;
   announce_denoising(progress);
-  deliver(tile, true, true);
+  const bool is_one_window = std::max(frame_.width, frame_.height) <= window_size;
+  const float input_scale = is_one_window ? 0 : input_scale_of(whole_, stop_);
+  for (uint32_t y = 0; y < frame_.height; y += window_size) {
+    for (uint32_t x = 0; x < frame_.width; x += window_size) {
+      throw_if_stopped(stop_);
+      deliver_window({frame_.x + x, frame_.y + y, std::min(window_size, frame_.width - x),
+                      std::min(window_size, frame_.height - y)},
+                     input_scale);
+    }
+  }
 }
 
 bool PictureMaker::is_due_for_denoising(const Tile& tile) const {
@@ -76,16 +135,21 @@ bool PictureMaker::is_due_for_denoising(const Tile& tile) const {
   return is_last || (start > 0 && tile.samples >= start);
 }
 
-void PictureMaker::keep_for_later(const Tile& tile) {
-  for (size_t index = 0; index < tile.passes.size(); ++index) {
-    const PassPixels& pass = tile.passes[index];
-    if (index == whole_.size()) {
-      whole_.push_back({std::string(pass.name), pass.channels,
-                        std::vector<float>(size_t{frame_.width} * frame_.height * pass.channels)});
-    }
-    paste(pass.values, tile.rect, whole_[index].values, frame_, pass.channels);
+void PictureMaker::deliver_window(const scene::Rect& window, float input_scale) {
+  Tile wide = {with_margin(window, frame_), whole_.samples(), true, {}};
+  Tile tile = {window, whole_.samples(), true, {}};
+  std::vector<std::vector<float>> held;
+  for (const FrameStore::Pass& pass : whole_.passes()) {
+    tile.passes.push_back({pass.name, pass.channels, held.emplace_back(whole_.read(pass, window))});
+    if (pass.name != kAlbedo && pass.name != kNormal) continue;
+    wide.passes.push_back(
+        {pass.name, pass.channels, held.emplace_back(whole_.read(pass, wide.rect))});
   }
-  whole_samples_ = std::max(whole_samples_, tile.samples);
+  std::vector<float> color = whole_.read(whole_.passes()[0], wide.rect);
+  denoise(wide, color, input_scale);
+  held[0] = cropped(color, wide.rect, window);
+  tile.passes[0].values = held[0];
+  deliver(tile, true, false);
 }
 
 void PictureMaker::deliver(const Tile& tile, bool finished, bool denoised) {
@@ -94,7 +158,7 @@ void PictureMaker::deliver(const Tile& tile, bool finished, bool denoised) {
     const bool is_guide = pass.name == kAlbedo || pass.name == kNormal;
     if (is_guide && !request_.options.denoising_guides) continue;
     const PixelBuffer buffer = buffers_.copy(pass.values);
-    if (denoised && picture.passes.empty()) denoise(tile, buffer.values);
+    if (denoised && picture.passes.empty()) denoise(tile, buffer.values, 0);
     picture.passes.push_back({std::string(pass.name), pass.channels, buffer.share()});
   }
   listener_.on_picture(picture);
@@ -105,9 +169,9 @@ void PictureMaker::announce_denoising(Progress progress) {
   listener_.on_progress(progress);
 }
 
-void PictureMaker::denoise(const Tile& tile, std::span<float> color) {
+void PictureMaker::denoise(const Tile& tile, std::span<float> color, float input_scale) {
   const Denoising& settings = request_.denoising;
-  film::DenoiseFrame frame{tile.rect.width, tile.rect.height, color, {}, {}};
+  film::DenoiseFrame frame{tile.rect.width, tile.rect.height, color, {}, {}, input_scale};
   if (settings.guides != Guides::None) frame.albedo = values_of(tile, kAlbedo);
   if (settings.guides == Guides::AlbedoAndNormal) frame.normal = values_of(tile, kNormal);
   const Stopwatch denoising;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/base/stopwatch.h"
+#include "plugin/src/frame_store.h"
 #include "plugin/src/opening_denoiser.h"
 #include "plugin/src/pixel_buffers.h"
 #include "plugin/src/renderer.h"
@@ -17,15 +18,16 @@ class PictureMaker {
 
   bool needs_guides() const;
   void add(const Tile& tile, const Progress& progress);
-  void finish(const Progress& progress);
+  // Denoises a frame of several tiles, in windows of at most `window_size` on a side.
+  void finish(const Progress& progress, uint32_t window_size = 2048);
 
  private:
   bool is_due_for_denoising(const Tile& tile) const;
-  void keep_for_later(const Tile& tile);
+  void deliver_window(const scene::Rect& window, float input_scale);
   void deliver(const Tile& tile, bool finished, bool denoised);
   void announce_denoising(Progress progress);
   void use_denoiser(const auto& work);
-  void denoise(const Tile& tile, std::span<float> color);
+  void denoise(const Tile& tile, std::span<float> color, float input_scale);
 
   scene::Rect frame_;
   const Request& request_;
@@ -37,14 +39,8 @@ class PictureMaker {
   Stopwatch since_denoising_;
   double denoising_seconds_ = 0;
 
-  // A frame of several tiles is denoised whole, at the end, or their edges would show.
-  struct WholePass {
-    std::string name;
-    uint32_t channels;
-    std::vector<float> values;
-  };
-  std::vector<WholePass> whole_;
-  uint32_t whole_samples_ = 0;
+  // A tile's edge is denoised with its neighbours' pixels, so all wait for the last.
+  FrameStore whole_;
 };
 
 }  // namespace kiln::plugin

@@ -30,6 +30,17 @@ KILN_RECORD(plugin::Denoising) {
   KILN_FIELD(use_gpu);
 }
 
+KILN_RECORD(RenderOptions) {
+  KILN_FIELD(interactive);
+  KILN_FIELD(divider);
+  KILN_FIELD(sample_limit);
+  KILN_FIELD(picture_interval);
+  KILN_FIELD(denoising_guides);
+  KILN_FIELD(time_kernels);
+  KILN_FIELD(checkpoint_path);
+  KILN_FIELD(checkpoint_seconds);
+}
+
 KILN_RECORD(plugin::Request) {
   KILN_FIELD(options);
   KILN_FIELD(denoising);
@@ -73,6 +84,8 @@ KILN_RECORD(RenderStatistics) {
   KILN_FIELD(render_seconds);
   KILN_FIELD(paths);
   KILN_FIELD(peak_device_bytes);
+  KILN_FIELD(spilled_bytes);
+  KILN_FIELD(device_rows);
   KILN_FIELD(preparation);
   KILN_FIELD(kernels);
 }

@@ -57,7 +57,7 @@ class Listener {
 class Renderer {
  public:
   virtual ~Renderer() = default;
-  virtual DeviceReport device() = 0;
+  virtual DeviceReport device(const std::stop_token& stop) = 0;
   virtual std::string why_no_image_module() = 0;
   virtual void prepare(const scene::Scene& scene) = 0;
   virtual RenderStatistics render(const scene::Scene& scene, const Request& request,

@@ -78,7 +78,7 @@ std::optional<Viewport::Job> Viewport::next_job(const std::stop_token& closing) 
 
 void Viewport::find_device() {
   if (state(0, 0).device) return;
-  const DeviceReport device = renderer_->device();
+  const DeviceReport device = renderer_->device({});
   change_state([&] { state_.device = device; });
 }
 

@@ -77,6 +77,25 @@ TEST_F(Worker, ThatIsStuckDoesNotHoldUpACancel) {
   expect_next_render_works(session);
 }
 
+TEST_F(Worker, ThatIsSlowToStartDoesNotHoldUpACancel) {
+  const Session session(session_options(true));
+  kill(worker_of(session), SIGSTOP);
+  const std::jthread escape([&](const std::stop_token& answered) {
+    for (; !answered.stop_requested(); std::this_thread::sleep_for(std::chrono::milliseconds(20)))
+      kiln_session_cancel(session.get());
+  });
+  const kiln_device* device = nullptr;
+  EXPECT_EQ(kiln_session_device(session.get(), &device), KILN_ERROR_CANCELLED);
+}
+
+TEST_F(Worker, ThatIsBusyAfterACancelDoesNotHoldUpTheRelease) {
+  const Session session(session_options(true));
+  ok(kiln_session_prepare(session.get(), scene.get()));
+  kill(worker_of(session), SIGSTOP);
+  EXPECT_EQ(kiln_session_release(session.get()), KILN_OK) << kiln_last_error();
+  expect_next_render_works(session);
+}
+
 TEST_F(Worker, IsNotBlamedForASlowCallback) {
   kiln_session_options options = session_options(true);
   options.stall_seconds = 3;

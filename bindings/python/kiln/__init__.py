@@ -45,13 +45,14 @@ from .results import (
     ViewportState,
 )
 from .scene import Scene
-from .session import Session
+from .session import Checkpoint, Session
 from .viewport import Viewport
 
 __all__ = [
     "Alpha",
     "Attribute",
     "Camera",
+    "Checkpoint",
     "Denoising",
     "Device",
     "DeviceList",

@@ -1,7 +1,9 @@
 """Final renders."""
 
 import ctypes
+import os
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -14,18 +16,29 @@ from .results import Device, Progress, Statistics, Tile, read_tile
 from .scene import Scene
 
 
+@dataclass(frozen=True)
+class Checkpoint:
+    """A file that keeps the samples so far, and that a render of the same scene goes on from."""
+
+    path: str | os.PathLike[str]
+    seconds: float = 60.0  # Between writes of it.
+
+
 def session_options(
-    library: Library, device: str, isolated: bool, stall_seconds: float | None
+    library: Library, device: str, isolated: bool, stall_seconds: float | None, memory_limit: int
 ) -> Any:
+    if not 0 <= memory_limit < 1 << 64:  # ctypes would wrap it around.
+        raise ValueError(f"memory_limit is {memory_limit}, but must be a number of bytes")
     options = library.struct(abi.SessionOptions)
     options.device, options.isolated = fields.encoded(device), isolated
+    options.memory_limit = memory_limit
     if stall_seconds is not None:
         options.stall_seconds = stall_seconds
     return options
 
 
 class Session(Handle):
-    """One device, and what was last uploaded to it. It starts in the background: keep it."""
+    """Its devices, and what was last uploaded to them. It starts in the background: keep it."""
 
     def __init__(
         self,
@@ -34,9 +47,10 @@ class Session(Handle):
         *,
         isolated: bool = True,
         stall_seconds: float | None = None,
+        memory_limit: int = 0,
     ) -> None:
         c = self._c = library.c
-        options = session_options(library, device, isolated, stall_seconds)
+        options = session_options(library, device, isolated, stall_seconds, memory_limit)
         super().__init__(library, c.kiln_session_destroy, c.kiln_session_create, options)
 
     @property
@@ -69,6 +83,7 @@ class Session(Handle):
         on_warning: Callable[[str], None] | None = None,
         picture_interval: float = -1.0,
         denoising: Denoising | None = None,
+        checkpoint: Checkpoint | None = None,
     ) -> Statistics:
         """Callbacks run on this thread. One that raises ends the render with its exception."""
         raised: list[BaseException] = []
@@ -96,6 +111,9 @@ class Session(Handle):
             options.on_warning = abi.WarningCallback(guarded(on_warning, fields.decoded))
         if denoising:
             options.denoising = ctypes.pointer(self.library.struct(abi.Denoising, denoising))
+        if checkpoint:
+            options.checkpoint_path = os.fsencode(checkpoint.path)
+            options.checkpoint_seconds = checkpoint.seconds
         try:
             self._c.kiln_session_render(self.pointer, scene.pointer, options)
         finally:
@@ -121,7 +139,7 @@ class Session(Handle):
         return picture
 
     def cancel(self) -> None:
-        """From any thread: makes the render in progress raise a KilnError of status CANCELLED."""
+        """From any thread: makes render() or device() raise a KilnError of status CANCELLED."""
         self._c.kiln_session_cancel(self.pointer)
 
     def release(self) -> None:

@@ -20,9 +20,10 @@ class Viewport(Handle):
         *,
         isolated: bool = True,
         stall_seconds: float | None = None,
+        memory_limit: int = 0,
     ) -> None:
         c = self._c = library.c
-        options = session_options(library, device, isolated, stall_seconds)
+        options = session_options(library, device, isolated, stall_seconds, memory_limit)
         super().__init__(library, c.kiln_viewport_destroy, c.kiln_viewport_create, options)
 
     def restart(

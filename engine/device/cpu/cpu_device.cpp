@@ -43,7 +43,6 @@ class CpuStream : public Stream {
 class CpuDevice : public Device {
  public:
   DeviceShape shape() const override { return {core_count(), kPathsPerStream, 1}; }
-  uint64_t free_bytes() const override { return free_memory_bytes(); }
   void load_kernels(std::span<const kernel::Stage>, const std::function<void(const std::string&)>&,
                     const std::stop_token&) override {}
   std::unique_ptr<Stream> open_stream() override { return std::make_unique<CpuStream>(); }
@@ -58,6 +57,7 @@ class CpuDevice : public Device {
     return std::aligned_alloc(kCacheLine, (bytes + kCacheLine - 1) / kCacheLine * kCacheLine);
   }
   void release(void* pointer, Memory /*memory*/) noexcept override { std::free(pointer); }
+  uint64_t unallocated_bytes() const override { return free_memory_bytes(); }
 };
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "engine/base/error.h"
+#include "engine/base/host.h"
 #include "engine/base/stopwatch.h"
 #include "engine/compiler/generated.h"
 #include "engine/compiler/kernel_store.h"
@@ -22,6 +23,10 @@ using kernel::Stage;
 constexpr unsigned kStreams = 2;
 constexpr uint32_t kPathsPerMultiprocessor = 16384;
 constexpr unsigned kWavesPerWait = 4;
+// The most threads that one can hold, each with the largest stack that the budgets allow.
+constexpr uint64_t kStackBytesPerMultiprocessor = uint64_t{2048} * 2048;
+// Mapped memory cannot be swapped out, so the host keeps up to this much for everything else.
+constexpr uint64_t kLeftToHost = uint64_t{2} << 30;
 
 // Threads of these stages loop over their queue, so the grid need only fill the GPU.
 bool is_persistent(Stage stage) {
@@ -131,13 +136,6 @@ class CudaDevice : public Device {
     return {kStreams, context_.multiprocessors() * kPathsPerMultiprocessor, kWavesPerWait};
   }
 
-  uint64_t free_bytes() const override {
-    size_t free = 0;
-    size_t total = 0;
-    check(context_->cuMemGetInfo(&free, &total), "counting its memory");
-    return free;
-  }
-
   void load_kernels(std::span<const Stage> stages,
                     const std::function<void(const std::string&)>& status,
                     const std::stop_token& stop) override {
@@ -228,6 +226,22 @@ class CudaDevice : public Device {
 
   void release(void* pointer, Memory memory) noexcept override {
     memory == Memory::Device ? context_->cuMemFree(pointer) : context_->cuMemFreeHost(pointer);
+  }
+
+  uint64_t unallocated_bytes() const override {
+    size_t free = 0;
+    size_t total = 0;
+    check(context_->cuMemGetInfo(&free, &total), "counting its memory");
+    return free;
+  }
+
+  uint64_t launch_bytes() const override {
+    return context_.multiprocessors() * kStackBytesPerMultiprocessor;
+  }
+
+  uint64_t mappable_bytes() const override {
+    const uint64_t free = free_memory_bytes();
+    return free - std::min(free / 4, kLeftToHost);
   }
 
   compiler::GpuTarget target_;

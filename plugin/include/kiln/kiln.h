@@ -517,7 +517,7 @@ KILN_API void kiln_denoising_init(kiln_denoising* denoising, size_t size);
 
 /* ---- Sessions ------------------------------------------------------------------------------ */
 
-/* One device, and what was last uploaded to it. */
+/* The devices that share each frame, and what was last uploaded to them. */
 typedef struct kiln_session kiln_session;
 
 typedef struct kiln_session_options {
@@ -529,7 +529,7 @@ typedef struct kiln_session_options {
    * libraries cannot clash with the host's. The call after a failure starts a new worker. */
   kiln_bool isolated;
   double stall_seconds;  /* A worker that is silent for so long is ended. The default is 30. */
-  uint64_t memory_limit; /* Bytes of each device that it may use; 0 is all. */
+  uint64_t memory_limit; /* Bytes of each device to use. 0 means KILN_MEMORY_LIMIT, else all. */
 } kiln_session_options;
 
 typedef struct kiln_render_options {
@@ -575,7 +575,7 @@ KILN_API kiln_status kiln_session_render(kiln_session* session, const kiln_scene
                                          const kiln_render_options* options);
 
 /* From any thread: makes the render in progress, if any, return KILN_ERROR_CANCELLED. An isolated
- * one returns within a second, whatever the worker is doing. */
+ * one returns within a second, whatever the worker is doing, and so does kiln_session_device(). */
 KILN_API void kiln_session_cancel(kiln_session* session);
 
 /* Of the latest render that succeeded. Valid until the next render. */

@@ -30,9 +30,9 @@ struct OwnedDeviceList : kiln_device_list {
 kiln_status kiln_device_list_create(kiln_bool isolated, const kiln_device_list** list) {
   return guarded([&] {
     const kiln_device_list*& result = required(list, "The result");
-    result =
-        new OwnedDeviceList(isolated != 0 ? plugin::IsolatedRenderer("cpu", kStallSeconds).survey()
-                                          : plugin::survey_devices());
+    result = new OwnedDeviceList(isolated != 0
+                                     ? plugin::IsolatedRenderer("cpu", 0, kStallSeconds).survey()
+                                     : plugin::survey_devices());
   });
 }
 

@@ -13,8 +13,10 @@ std::unique_ptr<plugin::Renderer> renderer_for(const kiln_session_options* given
   scene::check_number("The session's options", "stall_seconds", options.stall_seconds,
                       {1, scene::kAny});
   const std::string device = text_of(options.device);
-  if (options.isolated == 0) return std::make_unique<plugin::LocalRenderer>(device, scene_memory());
-  return std::make_unique<plugin::IsolatedRenderer>(device, options.stall_seconds);
+  if (options.isolated == 0)
+    return std::make_unique<plugin::LocalRenderer>(device, options.memory_limit, scene_memory());
+  return std::make_unique<plugin::IsolatedRenderer>(device, options.memory_limit,
+                                                    options.stall_seconds);
 }
 
 plugin::Denoising denoising_of(const kiln_denoising* given) {

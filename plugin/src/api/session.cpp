@@ -1,4 +1,5 @@
 #include <atomic>
+#include <filesystem>
 #include <mutex>
 
 #include "engine/scene/check_fields.h"
@@ -67,6 +68,8 @@ std::stop_token fresh_stop(kiln_session& session) {
 void kiln_render_options_init(kiln_render_options* options, size_t size) {
   auto defaults = zeroed<kiln_render_options>();
   defaults.picture_interval = RenderOptions().picture_interval;
+  defaults.checkpoint_path = "";
+  defaults.checkpoint_seconds = RenderOptions().checkpoint_seconds;
   give(defaults, options, size);
 }
 
@@ -84,7 +87,7 @@ void kiln_session_destroy(kiln_session* session) { delete session; }
 kiln_status kiln_session_device(kiln_session* session, const kiln_device** device) {
   return exclusively(session, [&] {
     const kiln_device*& result = required(device, "The result");
-    session->device_report = session->renderer->device();
+    session->device_report = session->renderer->device(fresh_stop(*session));
     session->device = to_c<kiln_device>(session->device_report);
     result = &session->device;
   });
@@ -109,8 +112,14 @@ kiln_status kiln_session_render(kiln_session* session, const kiln_scene* scene,
     const std::stop_token stop = fresh_stop(*session);
     const auto given = complete(options, kiln_render_options_init, "The render's options");
     scene::check_number("The render's options", "picture_interval", given.picture_interval);
+    scene::check_number("The render's options", "checkpoint_seconds", given.checkpoint_seconds,
+                        {0, scene::kAny});
     plugin::Request request{{}, denoising_of(given.denoising)};
     request.options.picture_interval = given.on_tile == nullptr ? -1 : given.picture_interval;
+    // The host may have changed its folder since its worker started.
+    if (const std::string path = text_of(given.checkpoint_path); !path.empty())
+      request.options.checkpoint_path = std::filesystem::absolute(path);
+    request.options.checkpoint_seconds = given.checkpoint_seconds;
     const scene::Scene snapshot = required(scene, "The scene").contents;
     Callbacks callbacks(given);
     session->statistics =

@@ -10,8 +10,6 @@
 namespace kiln::plugin {
 namespace {
 
-constexpr scene::Rect kFrame = {8, 4, 32, 32};
-
 class Denoised : public testing::Test, Listener {
  protected:
   void SetUp() override {
@@ -23,28 +21,35 @@ class Denoised : public testing::Test, Listener {
       ASSERT_EQ(hint, nullptr) << error.what();
       GTEST_SKIP() << error.what();
     }
-    std::mt19937 random(1);
-    for (float& value : noise) value = std::uniform_real_distribution<float>()(random);
+    set_frame({8, 4, 32, 32});
     request.denoising.quality = film::DenoiseQuality::Fast;
   }
 
+  void set_frame(const scene::Rect& rect) {
+    frame = rect;
+    noise.resize(size_t{4} * frame.width * frame.height);
+    std::mt19937 random(1);
+    for (float& value : noise) value = std::uniform_real_distribution<float>()(random);
+  }
+
   // Renders `noise` as horizontal strips, and returns what the host gets.
-  std::vector<Picture> deliver(uint32_t strips, uint32_t samples, bool finished) {
+  std::vector<Picture> deliver(uint32_t strips, uint32_t samples, bool finished,
+                               uint32_t window_size = 2048) {
     scene::Settings settings;
-    settings.border = kFrame;
+    settings.border = frame;
     PictureMaker maker(settings, request, &*denoiser_, buffers_, *this, {});
     const size_t size = noise.size() / strips;
     const std::vector<float> albedo(size / 4 * 3, 0.5f);
-    const uint32_t height = kFrame.height / strips;
+    const uint32_t height = frame.height / strips;
     for (uint32_t strip = 0; strip < strips; ++strip) {
-      maker.add({{kFrame.x, kFrame.y + strip * height, kFrame.width, height},
+      maker.add({{frame.x, frame.y + strip * height, frame.width, height},
                  samples,
                  finished,
                  {{"Combined", 4, std::span(noise).subspan(strip * size, size)},
                   {"Denoising Albedo", 3, albedo}}},
                 {});
     }
-    maker.finish({});
+    maker.finish({}, window_size);
     return std::exchange(pictures_, {});
   }
 
@@ -53,7 +58,8 @@ class Denoised : public testing::Test, Listener {
   }
 
   Request request;
-  std::vector<float> noise = std::vector<float>(size_t{4} * kFrame.width * kFrame.height);
+  scene::Rect frame;
+  std::vector<float> noise;
 
  private:
   void on_picture(const Picture& picture) override { pictures_.push_back(picture); }
@@ -72,8 +78,25 @@ TEST_F(Denoised, TilesEqualTheWholeFrame) {
   const std::vector<Picture> tiled = deliver(2, 4, true);
   ASSERT_EQ(tiled.size(), 3);
   EXPECT_EQ(std::ranges::count(tiled, true, &Picture::finished), 1);
-  EXPECT_EQ(tiled.back().rect, kFrame);
+  EXPECT_EQ(tiled.back().rect, frame);
   EXPECT_TRUE(std::ranges::equal(tiled.back().passes.at(0).values, whole.passes.at(0).values));
+}
+
+TEST_F(Denoised, WindowsOfALargeFrameShowNoSeam) {
+  set_frame({8, 4, 640, 32});
+  for (size_t i = 0; i < noise.size(); ++i) noise[i] *= float(i / 4 % frame.width) / 20;
+  request.options.picture_interval = -1;
+  const Picture whole = deliver(1, 4, true).at(0);
+  const std::vector<Picture> windows = deliver(2, 4, true, 320);
+  ASSERT_EQ(windows.size(), 2);
+  for (const Picture& window : windows) {
+    const Array<float>& values = window.passes.at(0).values;
+    for (size_t i = 0; i < values.size(); ++i) {
+      const size_t pixel = i / 4 / 320 * frame.width + i / 4 % 320 + (window.rect.x - frame.x);
+      const float expected = whole.passes.at(0).values[4 * pixel + i % 4];
+      ASSERT_NEAR(values[i], expected, 0.002f * expected + 1e-4f) << i;
+    }
+  }
 }
 
 TEST_F(Denoised, PicturesBeginAtTheStartSample) {

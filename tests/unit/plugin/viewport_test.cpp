@@ -13,7 +13,7 @@ class ScriptedRenderer : public Renderer {
   explicit ScriptedRenderer(std::function<void(const Request&)> during)
       : during_(std::move(during)) {}
 
-  DeviceReport device() override { return {}; }
+  DeviceReport device(const std::stop_token& /*stop*/) override { return {}; }
   std::string why_no_image_module() override { return ""; }
   void prepare(const scene::Scene& /*scene*/) override {}
   void release() override {}

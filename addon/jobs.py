@@ -1,0 +1,146 @@
+"""Kiln's own settings, `scene.kiln`, and the variables by which a farm overrides them."""
+
+import hashlib
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+import bpy
+
+from . import binding as kiln
+from .sync.common import SyncError
+
+VERSION = 1  # Of KilnSceneSettings. It rises when an older Kiln would misread them.
+_SWITCHES = dict.fromkeys(("1", "true", "yes", "on"), True)
+_SWITCHES |= dict.fromkeys(("0", "false", "no", "off"), False)
+_RELATIVE_PATH = {"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5) else set()
+
+
+def _note_version(settings: "KilnSceneSettings", _context: bpy.types.Context) -> None:
+    settings.version = max(settings.version, VERSION)
+
+
+class KilnSceneSettings(bpy.types.PropertyGroup):
+    version: bpy.props.IntProperty(options={"HIDDEN"})  # type: ignore[valid-type]
+    strict: bpy.props.BoolProperty(  # type: ignore[valid-type]
+        name="Fail on Differences",
+        description="Save no frame of which something would differ from Cycles",
+        options=set(),
+        update=_note_version,
+    )
+    use_checkpoints: bpy.props.BoolProperty(  # type: ignore[valid-type]
+        name="Checkpoints",
+        description="Keep each frame's samples on the disk, and go on from them in the next render",
+        options=set(),
+        update=_note_version,
+    )
+    checkpoint_folder: bpy.props.StringProperty(  # type: ignore[valid-type]
+        name="Folder",
+        description="Where the checkpoints are kept",
+        default="//checkpoints",
+        subtype="DIR_PATH",
+        options=_RELATIVE_PATH,
+        update=_note_version,
+    )
+    checkpoint_seconds: bpy.props.FloatProperty(  # type: ignore[valid-type]
+        name="Interval",
+        description="Seconds between writes of a checkpoint",
+        default=60,
+        min=0,
+        soft_min=1,
+        subtype="TIME_ABSOLUTE",
+        options=set(),
+        update=_note_version,
+    )
+
+
+def differences(scene: bpy.types.Scene) -> list[str]:
+    if scene.kiln.version <= VERSION:
+        return []
+    return [f'Scene "{scene.name}": its Kiln settings are of a newer Kiln, and some are ignored.']
+
+
+def _variable(name: str) -> str:
+    return os.environ.get(name, "").strip()
+
+
+def is_strict(scene: bpy.types.Scene) -> bool:
+    if not (text := _variable("KILN_STRICT")):
+        return scene.kiln.strict
+    if text.lower() not in _SWITCHES:
+        raise SyncError(f'KILN_STRICT is "{text}", but must be 1 or 0')
+    return _SWITCHES[text.lower()]
+
+
+@dataclass(frozen=True)
+class SamplePart:
+    """One of several renders that share a frame's samples, to be joined by `kiln merge`."""
+
+    number: int  # From 1.
+    count: int
+
+    def narrow(self, settings: kiln.Settings) -> None:
+        total = settings.samples
+        if self.count > total:
+            raise SyncError(f"KILN_SAMPLE_PART asks for {self.count} parts of {total} samples")
+        first, end = (total * number // self.count for number in (self.number - 1, self.number))
+        settings.sample_offset += first
+        settings.samples = end - first
+        # The mean of the parts then has the noise that the scene asks for.
+        settings.adaptive_threshold *= self.count**0.5
+
+
+def sample_part() -> SamplePart | None:
+    if not (text := _variable("KILN_SAMPLE_PART")):
+        return None
+    found = re.fullmatch(r"(\d{1,9})\s*(?:/|of)\s*(\d{1,9})", text)
+    if not found or not 1 <= int(found[1]) <= int(found[2]):
+        raise SyncError(f'KILN_SAMPLE_PART is "{text}", but must be like 1/8, counted from 1')
+    return SamplePart(int(found[1]), int(found[2]))
+
+
+def checkpoint_folder(scene: bpy.types.Scene) -> Path | None:
+    """None when checkpoints are off."""
+    text = _variable("KILN_CHECKPOINTS")
+    if not text and not scene.kiln.use_checkpoints:
+        return None
+    if not (text := text or scene.kiln.checkpoint_folder.strip()):
+        raise SyncError("checkpoints are on, but have no folder")
+    if text.startswith("//") and not bpy.data.filepath:
+        raise SyncError(f'checkpoints go to "{text}", beside a .blend file that is not saved yet')
+    return Path(os.path.expanduser(bpy.path.abspath(text)))
+
+
+def _file_stem() -> str:
+    return Path(bpy.data.filepath).stem[:40] or "untitled"
+
+
+def checkpoint(
+    depsgraph: bpy.types.Depsgraph, view: str, settings: kiln.Settings
+) -> kiln.Checkpoint | None:
+    scene = depsgraph.scene_eval
+    if (folder := checkpoint_folder(scene)) is None:
+        return None
+    folder.mkdir(parents=True, exist_ok=True)
+    # Hashed, since the names in a scene may hold anything.
+    job = (scene.name, depsgraph.view_layer.name, view, scene.frame_subframe)
+    digest = hashlib.sha256(repr((*job, settings.sample_offset)).encode()).hexdigest()[:12]
+    name = f"{_file_stem()}.{scene.frame_current:04}.{digest}.checkpoint"
+    return kiln.Checkpoint(folder / name, scene.kiln.checkpoint_seconds)
+
+
+def existing_checkpoints(folder: Path) -> list[Path]:
+    """Those of this .blend file."""
+    pattern = re.escape(_file_stem()) + r"\.-?\d+\.[0-9a-f]{12}\.checkpoint"
+    return [path for path in folder.glob("*.checkpoint") if re.fullmatch(pattern, path.name)]
+
+
+def register() -> None:
+    bpy.utils.register_class(KilnSceneSettings)
+    bpy.types.Scene.kiln = bpy.props.PointerProperty(type=KilnSceneSettings)
+
+
+def unregister() -> None:
+    del bpy.types.Scene.kiln
+    bpy.utils.unregister_class(KilnSceneSettings)

@@ -1,0 +1,4 @@
+find_package(nlohmann_json 3.9 REQUIRED)
+
+kiln_library(engine_checkpoint . DEPENDS engine_scene)
+target_link_libraries(engine_checkpoint PRIVATE nlohmann_json::nlohmann_json)

@@ -1,0 +1,23 @@
+#include <map>
+
+#include "engine/checkpoint/fingerprint.h"
+
+namespace kiln::checkpoint {
+
+std::string first_difference(const Fingerprint& before, const Fingerprint& now) {
+  const auto is_setting = [](const Part& part) { return part.name.starts_with("the setting "); };
+  std::map<std::string_view, uint64_t> left;
+  for (const Part& part : before) left[part.name] = part.hash;
+  for (const Part& part : now) {
+    const auto old = left.extract(part.name);
+    if (!old && !is_setting(part)) return part.name + " is new";
+    if (!old || old.mapped() != part.hash) return part.name + " has changed";
+  }
+  for (const Part& part : before) {
+    if (left.contains(part.name))
+      return part.name + (is_setting(part) ? " has changed" : " is gone");
+  }
+  return "";
+}
+
+}  // namespace kiln::checkpoint

@@ -1,0 +1,159 @@
+#include "engine/checkpoint/fingerprint.h"
+
+#include <nlohmann/json.hpp>
+
+#include "engine/base/checksum.h"
+#include "engine/base/error.h"
+#include "engine/base/files.h"
+#include "engine/scene/encoding.h"
+#include "engine/scene/fields.h"
+
+namespace kiln::checkpoint {
+namespace {
+
+using scene::Id;
+
+// Deeper than any value of a graph lies. Parsing is not recursive, but writing is.
+constexpr int kDeepestGraph = 64;
+
+uint64_t hash_of_value(const auto& value) {
+  scene::Writer writer;
+  writer.value(value);
+  Checksum sum;
+  for (const Array<std::byte>& piece : writer.finish()) sum.add(piece.span());
+  return sum.value();
+}
+
+// Leaves out fields that have their default, so that a release may add some.
+template <scene::Record T>
+void each_set_field(const T& record, const auto& visit) {
+  static const T kDefaults;
+  scene::Fields<T>::each([&](const char* name, auto member, auto...) {
+    const uint64_t hash = hash_of_value(member(record));
+    if (hash != hash_of_value(member(kDefaults))) visit(name, hash);
+  });
+}
+
+uint64_t hash_of(const auto& record) {
+  Checksum sum;
+  each_set_field(record, [&](std::string_view name, uint64_t hash) {
+    sum.add(std::as_bytes(std::span(name))).add(hash);
+  });
+  return sum.value();
+}
+
+// Follows the references from the objects and the world, and puts hashes in the place of ids.
+class Walk {
+ public:
+  Walk(const scene::Scene& scene, const std::stop_token& stop) : scene_(scene), stop_(stop) {}
+
+  Fingerprint run() {
+    add_settings(scene_.settings);
+    add("the camera", hash_of(scene_.camera));
+    scene::World world = scene_.world;
+    world.material = follow("material", scene_.materials, world.material);
+    add("the world", hash_of(world));
+    for (const auto& [id, object] : scene_.objects) follow("object", scene_.objects, id);
+    for (const auto& [id, image] : scene_.images) follow("image", scene_.images, id);
+    return std::move(parts_);
+  }
+
+ private:
+  void add(const std::string& name, uint64_t hash) {
+    const auto [place, is_new] = places_.try_emplace(name, parts_.size());
+    if (is_new) parts_.push_back({name, 0});
+    parts_[place->second].hash += hash;  // Names need not be unique, and a sum has no order.
+  }
+
+  void add_settings(scene::Settings settings) {
+    const scene::Settings defaults;
+    settings.samples = defaults.samples;
+    settings.time_limit = defaults.time_limit;
+    settings.tile_size = defaults.tile_size;
+    settings.color_config = contents_of(settings.color_config);
+    each_set_field(settings, [&](const std::string& name, uint64_t hash) {
+      add("the setting " + name, hash);
+    });
+  }
+
+  template <typename Item>
+  uint64_t follow(const std::string& kind, const scene::Items<Item>& items, Id id) {
+    const auto found = items.find(id);
+    if (found == items.end()) return scene::kNoId;
+    if (const auto known = hashes_.find({kind, id}); known != hashes_.end()) return known->second;
+    throw_if_stopped(stop_);
+    const uint64_t hash = hash_of(resolved(*found->second));
+    add("the " + kind + " \"" + found->second->name + "\"", hash);
+    return hashes_[{kind, id}] = hash;
+  }
+
+  static const scene::Mesh& resolved(const scene::Mesh& mesh) { return mesh; }
+
+  scene::Image resolved(scene::Image image) const {
+    image.path = contents_of(image.path);
+    return image;
+  }
+
+  scene::Material resolved(scene::Material material) {
+    using Json = nlohmann::json;
+    bool is_image = false;
+    bool is_in_tiles = false;
+    const auto replace_images = [&](int depth, Json::parse_event_t event, Json& parsed) {
+      if (event == Json::parse_event_t::key) {
+        is_image = is_in_tiles || parsed == "image";
+        is_in_tiles |= parsed == "tiles";
+      }
+      if (event == Json::parse_event_t::object_end) is_in_tiles = false;
+      if (event == Json::parse_event_t::value && is_image && parsed.is_number_unsigned())
+        parsed = follow("image", scene_.images, parsed.get<Id>());
+      return depth < kDeepestGraph;
+    };
+    const Json graph = Json::parse(material.graph, replace_images, false);
+    if (!graph.is_discarded()) material.graph = graph.dump();
+    return material;
+  }
+
+  scene::Light resolved(scene::Light light) {
+    light.material = follow("material", scene_.materials, light.material);
+    return light;
+  }
+
+  scene::Object resolved(scene::Object object) {
+    object.mesh = follow("mesh", scene_.meshes, object.mesh);
+    object.light = follow("light", scene_.lights, object.light);
+    for (Id& material : object.materials) material = follow("material", scene_.materials, material);
+    return object;
+  }
+
+  // A hash of the file, or the path itself where there is none.
+  std::string contents_of(const std::string& path) const {
+    if (std::error_code ignored; !std::filesystem::is_regular_file(path, ignored)) return path;
+    Checksum sum;
+    std::vector<std::byte> piece(size_t{1} << 20);
+    try {
+      InputFile file(path);
+      while (const size_t count = file.read(piece)) {
+        throw_if_stopped(stop_);
+        sum.add(std::span(piece).first(count));
+      }
+    } catch (const Error& error) {
+      if (error.kind() != ErrorKind::File) throw;
+      return path;  // The render warns of it.
+    }
+    return std::to_string(sum.value());
+  }
+
+  const scene::Scene& scene_;
+  const std::stop_token& stop_;
+  Fingerprint parts_;
+  std::map<std::string, size_t> places_;
+  std::map<std::pair<std::string, Id>, uint64_t> hashes_;
+};
+
+}  // namespace
+
+Fingerprint fingerprint_of(const scene::Scene& scene, const std::stop_token& stop) {
+  return Walk(scene, stop).run();
+}
+
+}  // namespace kiln::checkpoint

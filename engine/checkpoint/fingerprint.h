@@ -1,0 +1,26 @@
+#pragma once
+
+#include <stop_token>
+#include <string>
+#include <vector>
+
+#include "engine/scene/scene.h"
+
+namespace kiln::checkpoint {
+
+struct Part {
+  std::string name;  // For people, such as: the mesh "Cube".
+  uint64_t hash = 0;
+};
+
+// All that decides what a sample of a scene is. A part comes before those that use it.
+using Fingerprint = std::vector<Part>;
+
+// It depends on no id, since a host may number the same scene differently in its next process, and
+// on the contents of image files rather than their paths, which differ between machines.
+Fingerprint fingerprint_of(const scene::Scene& scene, const std::stop_token& stop);
+
+// Such as: the mesh "Cube" has changed. Empty when they are alike.
+std::string first_difference(const Fingerprint& before, const Fingerprint& now);
+
+}  // namespace kiln::checkpoint

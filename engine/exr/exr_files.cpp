@@ -1,0 +1,74 @@
+#include "engine/exr/exr_files.h"
+
+#include "engine/base/error.h"
+#include "engine/base/files.h"
+#include "engine/base/install.h"
+#include "engine/base/shared_library.h"
+#include "engine/exr/module/api.h"
+
+namespace kiln::exr {
+namespace {
+
+const KilnExrModule& exr_module() {
+  const std::filesystem::path path = support_folder() / "libkiln_exr.so";
+  if (std::error_code ignored; !std::filesystem::exists(path, ignored))
+    throw Error(ErrorKind::File, "This needs OpenImageIO, which Kiln was built without");
+  const SharedLibrary library(path);
+  if (!library)
+    throw Error(ErrorKind::File, "Kiln's EXR module cannot be loaded: " + library.why_not());
+  const KilnExrModule* (*entry)() = nullptr;
+  library.bind(entry, "kiln_exr_module_1");
+  return *entry();
+}
+
+std::vector<const char*> pointers_to(const std::vector<std::string>& texts) {
+  std::vector<const char*> pointers;
+  for (const std::string& text : texts) pointers.push_back(text.c_str());
+  return pointers;
+}
+
+// Keeps an exception from crossing the module's boundary.
+struct RowReader {
+  const Picture& picture;
+  std::exception_ptr failure;
+
+  static bool read(void* user, uint32_t first, uint32_t count, float* pixels) {
+    RowReader& reader = *static_cast<RowReader*>(user);
+    const size_t size = reader.picture.channels.size() * reader.picture.width * count;
+    try {
+      reader.picture.read_rows(first, count, {pixels, size});
+    } catch (...) {
+      reader.failure = std::current_exception();
+    }
+    return !reader.failure;
+  }
+};
+
+}  // namespace
+
+void write(const std::filesystem::path& path, const Picture& picture) {
+  const std::vector<const char*> channels = pointers_to(picture.channels);
+  std::vector<const char*> attributes;
+  for (const auto& [name, text] : picture.attributes)
+    attributes.insert(attributes.end(), {name.c_str(), text.c_str()});
+  RowReader reader = {picture, nullptr};
+  const KilnExrPicture described = {
+      picture.width,         picture.height,    channels.size(), channels.data(),
+      attributes.size() / 2, attributes.data(), RowReader::read, &reader};
+  AtomicFile file(path);
+  if (KilnExrMessage message{}; !exr_module().write(&described, file.descriptor(), &message)) {
+    if (reader.failure) std::rethrow_exception(reader.failure);
+    throw Error(ErrorKind::File, "Cannot write " + path.string() + ": " + message.text);
+  }
+  file.commit();
+}
+
+void merge(const std::vector<std::string>& parts, const std::filesystem::path& output) {
+  AtomicFile file(output);
+  KilnExrMessage message{};
+  if (!exr_module().merge(pointers_to(parts).data(), parts.size(), file.descriptor(), &message))
+    throw Error(ErrorKind::File, "Cannot write " + output.string() + ": " + message.text);
+  file.commit();
+}
+
+}  // namespace kiln::exr

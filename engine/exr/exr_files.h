@@ -1,0 +1,29 @@
+#pragma once
+
+// OpenEXR files of many passes, through a module that is loaded on first use. A failure throws an
+// Error of kind File, and leaves an earlier file as it was.
+
+#include <filesystem>
+#include <functional>
+#include <map>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace kiln::exr {
+
+struct Picture {
+  uint32_t width = 0;
+  uint32_t height = 0;
+  std::vector<std::string> channels;
+  std::map<std::string, std::string> attributes;
+  // Gives interleaved pixels of `count` rows, counted from the top.
+  std::function<void(uint32_t first, uint32_t count, std::span<float> pixels)> read_rows;
+};
+
+void write(const std::filesystem::path& path, const Picture& picture);
+
+// Joins renders of different samples of one frame; see docs/farms.md.
+void merge(const std::vector<std::string>& parts, const std::filesystem::path& output);
+
+}  // namespace kiln::exr

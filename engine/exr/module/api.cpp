@@ -1,0 +1,49 @@
+#include "engine/exr/module/api.h"
+
+#include <cstdio>
+
+#include "engine/exr/module/merge.h"
+#include "engine/exr/module/output.h"
+
+namespace kiln::exr_module {
+namespace {
+
+bool guarded(KilnExrMessage* message, const auto& work) {
+  try {
+    work();
+    return true;
+  } catch (const std::exception& error) {
+    std::snprintf(message->text, sizeof message->text, "%s", error.what());
+    return false;
+  }
+}
+
+void write_picture(const KilnExrPicture& picture, int descriptor) {
+  OIIO::ImageSpec spec(int(picture.width), int(picture.height), int(picture.channel_count),
+                       OIIO::TypeDesc::FLOAT);
+  spec.channelnames.assign(picture.channels, picture.channels + picture.channel_count);
+  for (size_t i = 0; i < picture.attribute_count; ++i)
+    spec.attribute(picture.attributes[2 * i], picture.attributes[2 * i + 1]);
+  write_exr(descriptor, {spec}, [&](int /*subimage*/, Rows rows, std::span<float> pixels) {
+    if (!picture.read_rows(picture.user, rows.first, rows.count, pixels.data()))
+      throw std::runtime_error("its pixels are lost");
+  });
+}
+
+}  // namespace
+}  // namespace kiln::exr_module
+
+const KilnExrModule* kiln_exr_module_1() {
+  using namespace kiln::exr_module;
+  static const KilnExrModule functions = {
+      .write =
+          [](const KilnExrPicture* picture, int descriptor, KilnExrMessage* message) {
+            return guarded(message, [&] { write_picture(*picture, descriptor); });
+          },
+      .merge =
+          [](const char* const* paths, size_t count, int descriptor, KilnExrMessage* message) {
+            return guarded(message, [&] { merge({paths, paths + count}, descriptor); });
+          },
+  };
+  return &functions;
+}

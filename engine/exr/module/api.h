@@ -1,0 +1,34 @@
+#pragma once
+
+// The boundary of the EXR module. It is plain C because the module and the engine each have their
+// own C++ runtime. Both functions write to an open, empty file, and on failure fill `message`.
+
+#include <cstddef>
+#include <cstdint>
+
+extern "C" {
+
+struct KilnExrMessage {
+  char text[2048];
+};
+
+struct KilnExrPicture {
+  uint32_t width;
+  uint32_t height;
+  size_t channel_count;
+  const char* const* channels;
+  size_t attribute_count;
+  const char* const* attributes;  // A name, then its text, for each.
+  // Gives interleaved pixels of `count` rows, counted from the top. False ends the writing.
+  bool (*read_rows)(void* user, uint32_t first, uint32_t count, float* pixels);
+  void* user;
+};
+
+struct KilnExrModule {
+  bool (*write)(const KilnExrPicture* picture, int descriptor, KilnExrMessage* message);
+  bool (*merge)(const char* const* paths, size_t count, int descriptor, KilnExrMessage* message);
+};
+
+// The number in the name changes whenever the layouts above do.
+[[gnu::visibility("default")]] const KilnExrModule* kiln_exr_module_1();
+}

@@ -1,0 +1,40 @@
+#include <cstdio>
+#include <memory>
+
+#include "engine/base/error.h"
+#include "engine/exr/exr_files.h"
+#include "plugin/cli/command.h"
+#include "plugin/cli/picture_file.h"
+
+namespace kiln::cli {
+namespace {
+
+struct Arguments {
+  std::vector<std::string> parts;
+  std::string output;
+};
+
+int merge(const Arguments& arguments) {
+  if (!has_extension(arguments.output, ".exr"))
+    throw Error(ErrorKind::File, "Cannot write " + arguments.output + ": it must end in .exr");
+  for (const std::string& part : arguments.parts) {
+    // As when a pattern such as *.exr is used a second time.
+    if (std::error_code missing; std::filesystem::equivalent(part, arguments.output, missing))
+      throw Error(ErrorKind::File, "Cannot write " + arguments.output + ": it is one of the parts");
+  }
+  exr::merge(arguments.parts, arguments.output);
+  std::printf("Saved %s, from %zu parts\n", arguments.output.c_str(), arguments.parts.size());
+  return 0;
+}
+
+}  // namespace
+
+void add_merge_command(Command& kiln) {
+  const auto arguments = std::make_shared<Arguments>();
+  Command command = kiln.subcommand("merge", "Join renders of different samples of one frame");
+  command.required("PARTS", arguments->parts, "OpenEXR files, from Blender or kiln render");
+  command.required("-o,--output", arguments->output, "The OpenEXR file to write");
+  command.on_run([arguments] { return merge(*arguments); });
+}
+
+}  // namespace kiln::cli

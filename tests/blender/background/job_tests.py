@@ -1,0 +1,97 @@
+"""Kiln's own settings of a scene: strict renders and checkpoints."""
+
+import os
+
+import bpy
+import numpy as np
+from inside import RED, addon, assert_colour, folder, glow_from, raises, render, replaced, tile
+
+from stage import assign
+
+kiln, outcome = addon("binding"), addon("render.outcome")
+
+
+def variables(**values):
+    return replaced(os, "environ", os.environ | values)
+
+
+def missing_texture():
+    image = assign(bpy.data.images.new("Gone", 1, 1), source="FILE", filepath="/no/such.png")
+    return tile(glow_from("TexImage", image=image))
+
+
+def paths_rendered():
+    """Renders, and returns the picture and the number of new paths."""
+    counts, render_scene = [], kiln.Session.render
+
+    def counted(*arguments, **options):
+        counts.append(render_scene(*arguments, **options).paths)
+
+    with replaced(kiln.Session, "render", counted):
+        return render(), sum(counts)
+
+
+def test_strict_render_fails_on_a_warning_and_saves_nothing(scene):
+    tile(RED, 2)
+    scene.kiln.strict = True
+    assert_colour(render(), RED, 2)
+    missing_texture()
+    scene.render.filepath = str(folder() / "frame.exr")
+    with raises("such.png"):
+        bpy.ops.render.render(write_still=True)
+    assert not os.path.exists(scene.render.filepath)
+    with variables(KILN_STRICT="0"):
+        assert_colour(render(), RED, 2)
+    scene.kiln.strict = False
+    with variables(KILN_STRICT=" True"), raises("strict"):
+        render()
+    with variables(KILN_STRICT="maybe"), raises("must be 1 or 0"):
+        render()
+
+
+def test_settings_carry_their_version(scene):
+    scene.kiln.strict = True
+    path = str(folder() / "shot.blend")
+    bpy.ops.wm.save_as_mainfile(filepath=path)
+    bpy.ops.wm.open_mainfile(filepath=path)
+    settings = bpy.context.scene.kiln
+    assert (settings.version, settings.strict) == (1, True)
+    settings.version = 2
+    with raises("newer Kiln"):
+        render()
+
+
+def test_sample_parts_are_checked(scene):
+    for part, why in (("0/2", "counted from 1"), ("2", "like 1/8"), ("1/3", "3 parts of 2")):
+        with variables(KILN_SAMPLE_PART=part), raises(why):
+            render()
+
+
+def test_several_devices_are_chosen_in_the_preferences(scene):
+    preferences = addon("preferences")
+    with replaced(os, "environ", {}):
+        chosen = []
+        for device in ("cpu", "cuda:10", "cuda:2", "cpu", "cuda:10", "cuda:2"):
+            bpy.ops.kiln.toggle_device(device=device)
+            chosen.append(preferences.device_request())
+    assert chosen[2:] == ["cuda:2,cuda:10,cpu", "cuda:2,cuda:10", "cuda:2", "auto"]
+    tile(RED)
+    with variables(KILN_DEVICE="cpu,cpu"):
+        assert_colour(render(), RED)
+
+
+def test_tiles_that_wait_for_the_denoiser_land_in_their_places(scene):
+    """In a window they are shown as they come, unfinished."""
+    tile(RED, 2, 2)
+    scene.cycles.tile_size = 12
+    render_scene = kiln.Session.render
+
+    def never_finishing(session, scene, on_tile, **options):
+        def unfinished(done):
+            on_tile(kiln.Tile(done.rect, done.samples, False, done.passes))
+
+        return render_scene(session, scene, on_tile=unfinished, **options)
+
+    expected = render()
+    with replaced(kiln.Session, "render", never_finishing):
+        np.testing.assert_allclose(render(), expected, atol=1e-4)

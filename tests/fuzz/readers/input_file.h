@@ -1,0 +1,40 @@
+#pragma once
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <cstring>
+#include <string>
+#include <vector>
+
+#include "engine/base/checksum.h"
+#include "engine/base/shared_memory.h"
+
+namespace kiln {
+
+// Both formats begin with four words: a signature, a version, a size, and the checksum of as many
+// bytes after them. No mutation would get past a wrong checksum, so most inputs get a right one.
+inline void mend_checksum(std::span<std::byte> bytes, bool ends_with_the_file) {
+  uint64_t header[4];
+  if (bytes.size() < sizeof header) return;
+  std::memcpy(header, bytes.data(), sizeof header);
+  if (header[3] == 0) return;
+  const std::span<const std::byte> rest = bytes.subspan(sizeof header);
+  if (ends_with_the_file) header[2] = rest.size();
+  header[3] = Checksum().add(rest.first(std::min<uint64_t>(header[2], rest.size()))).value();
+  std::memcpy(bytes.data(), header, sizeof header);
+}
+
+// The path of a file in memory that holds the input until the next call.
+inline std::string input_file(std::span<const uint8_t> input, bool ends_with_the_file) {
+  static const Descriptor file = make_shared_file();
+  std::vector<uint8_t> bytes(input.begin(), input.end());
+  mend_checksum(std::as_writable_bytes(std::span(bytes)), ends_with_the_file);
+  if (ftruncate(file.number(), 0) != 0 ||
+      pwrite(file.number(), bytes.data(), bytes.size(), 0) != std::ssize(bytes))
+    std::abort();
+  return "/proc/self/fd/" + std::to_string(file.number());
+}
+
+}  // namespace kiln
