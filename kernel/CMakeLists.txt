@@ -6,7 +6,7 @@ kiln_library(kernel_trace trace DEPENDS kernel_geometry)
 foreach(part closure light camera film)
   kiln_library(kernel_${part} ${part} DEPENDS kernel_sampling kernel_geometry)
 endforeach()
-kiln_library(kernel_nodes nodes DEPENDS kernel_closure)
+kiln_library(kernel_nodes nodes DEPENDS kernel_closure kernel_camera kernel_trace)
 kiln_library(kernel_shading shading DEPENDS kernel_nodes)
 kiln_library(kernel_stages stages
   DEPENDS kernel_shading kernel_trace kernel_light kernel_camera kernel_film)

@@ -7,22 +7,41 @@ from mathutils import Matrix
 
 from .. import binding as kiln
 from .common import rows
+from .panorama import Fractions, set_eye, set_panorama
 
-Fractions = tuple[float, float, float, float]  # Left, right, bottom and top of a frame.
 
-
-def _set_frame(item: kiln.Camera, camera: bpy.types.Camera, aspect: float, shift_x: float) -> None:
-    """The sensor or the orthographic scale spans the fitted side. Shift is a share of it."""
+def _fitted(camera: bpy.types.Camera, aspect: float, span: float) -> tuple[float, float]:
+    """The width and height of a frame whose fitted side is `span`."""
     fit = camera.sensor_fit
-    if camera.type == "ORTHO":
-        span = camera.ortho_scale
-    else:
-        span = (camera.sensor_height if fit == "VERTICAL" else camera.sensor_width) / camera.lens
     fits_width = aspect > 1 if fit == "AUTO" else fit == "HORIZONTAL"
-    width, height = (span, span / aspect) if fits_width else (span * aspect, span)
+    return (span, span / aspect) if fits_width else (span * aspect, span)
+
+
+def _sensor_span(camera: bpy.types.Camera) -> float:
+    return camera.sensor_height if camera.sensor_fit == "VERTICAL" else camera.sensor_width
+
+
+def _flat_frame(camera: bpy.types.Camera, aspect: float, shift_x: float) -> Fractions:
+    """The sensor or the orthographic scale spans the fitted side. Shift is a share of it."""
+    span = camera.ortho_scale if camera.type == "ORTHO" else _sensor_span(camera) / camera.lens
+    width, height = _fitted(camera, aspect, span)
     x, y = shift_x * span, camera.shift_y * span
-    item.left, item.right = x - width / 2, x + width / 2
-    item.bottom, item.top = y - height / 2, y + height / 2
+    return (x - width / 2, x + width / 2, y - height / 2, y + height / 2)
+
+
+def _set_frame(
+    item: kiln.Camera,
+    camera: bpy.types.Camera,
+    aspect: float,
+    shift_x: float,
+    shown: Fractions = (0, 1, 0, 1),
+) -> None:
+    if camera.type == "PANO":
+        x, y = shift_x, camera.shift_y
+        shifted = (shown[0] + x, shown[1] + x, shown[2] + y, shown[3] + y)
+        set_panorama(item, camera, _fitted(camera, aspect, _sensor_span(camera)), shifted)
+    else:
+        item.left, item.right, item.bottom, item.top = _flat_frame(camera, aspect, shift_x)
 
 
 def _focus_distance(dof: bpy.types.CameraDOFSettings, to_world: Matrix) -> float:
@@ -55,14 +74,19 @@ def final_camera(
     engine: bpy.types.RenderEngine, obj: bpy.types.Object, render: bpy.types.RenderSettings
 ) -> kiln.Camera:
     """Follows the engine's active view, which is one eye of a stereo pair."""
-    to_world = engine.camera_model_matrix(obj, use_spherical_stereo=False)
+    spherical = obj.type == "CAMERA" and engine.use_spherical_stereo(obj)
+    to_world = engine.camera_model_matrix(obj, use_spherical_stereo=spherical)
     item = kiln.Camera(to_world=rows(to_world))
     aspect = _frame_aspect(render, engine.resolution_x, engine.resolution_y)
     if obj.type == "CAMERA":
         if obj.data.type == "ORTHO":
             item.projection = kiln.Projection.ORTHOGRAPHIC
-        _set_frame(item, obj.data, aspect, engine.camera_shift_x(obj, use_spherical_stereo=False))
+        _set_frame(
+            item, obj.data, aspect, engine.camera_shift_x(obj, use_spherical_stereo=spherical)
+        )
         _set_lens(item, obj.data, to_world)
+        if spherical:
+            set_eye(item, obj.data.stereo, engine.active_view_get())
     else:  # Any object can be the camera. A spot light gives its cone, the others a 50 mm lens.
         is_spot = obj.type == "LIGHT" and obj.data.type == "SPOT"
         half = 36 / 32 * math.tan(obj.data.spot_size / 2) if is_spot else 36 / 50 / 2
@@ -98,7 +122,21 @@ def viewport_camera(context: bpy.types.Context, camera: bpy.types.Object | None)
     item.bottom, item.top = (y - 1) / window[1][1], (y + 1) / window[1][1]
     if camera:
         _set_lens(item, camera.data, to_world)
+        if camera.data.type == "PANO":
+            _fit_panorama_to_view(item, camera.data, context.scene.render)
     return item
+
+
+def _fit_panorama_to_view(
+    view: kiln.Camera, camera: bpy.types.Camera, render: bpy.types.RenderSettings
+) -> None:
+    """Blender draws a panoramic camera's frame as a perspective one's. The panorama fills it."""
+    aspect = _frame_aspect(render, render.resolution_x, render.resolution_y)
+    left, right, bottom, top = _flat_frame(camera, aspect, camera.shift_x)
+    width, height = right - left, top - bottom
+    across = ((view.left - left) / width, (view.right - left) / width)
+    up = ((view.bottom - bottom) / height, (view.top - bottom) / height)
+    _set_frame(view, camera, aspect, camera.shift_x, (*across, *up))
 
 
 def border_fractions(render: bpy.types.RenderSettings) -> Fractions:

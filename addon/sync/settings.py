@@ -10,9 +10,9 @@ import numpy as np
 
 from .. import binding as kiln
 from ..jobs import sample_part
-from .camera import Fractions
 from .color import config_path
 from .common import BLENDER_VERSION, SyncError
+from .panorama import Fractions
 
 MAX_SAMPLES = 1 << 24
 PREVIEW_SAMPLES = 32  # Blender's preview scene asks for 4096.

@@ -99,14 +99,6 @@ def _denoises_with_optix(it: Layer) -> bool:
     return stored is not None and stored.get("denoiser") == _OPTIX_DENOISER
 
 
-def _has_spherical_stereo(it: Layer) -> bool:
-    render, camera = it.scene.render, it.scene.camera
-    is_stereo = render.use_multiview and render.views_format == "STEREO_3D"
-    return (
-        is_stereo and camera and camera.type == "CAMERA" and camera.data.stereo.use_spherical_stereo
-    )
-
-
 def _makes_mipmaps(it: Layer) -> bool:
     render = it.scene.render
     return getattr(render, "use_texture_cache", False) and render.use_auto_generate_texture_cache
@@ -135,7 +127,6 @@ OBJECTS: tuple[Gap[Placed], ...] = (
         lambda it: it.type == "MESH" and it.scene.render.use_simplify and _is_culled(it)),
 )
 CAMERAS: tuple[Gap[bpy.types.Camera], ...] = (
-    Gap("panorama", "panoramic cameras", "it is perspective", lambda it: it.type == "PANO"),
     Gap("custom_camera", "custom cameras", "it is perspective", lambda it: it.type == "CUSTOM"),
 )
 WORLDS: tuple[Gap[bpy.types.World], ...] = (
@@ -161,7 +152,6 @@ SCENES: tuple[Gap[Layer], ...] = (
     Gap("pixel_jitter", "pixel jitter", "the pixel filter is used",
         lambda it: getattr(it.scene.cycles, "use_pixel_jitter", False)),
     Gap("optix_denoiser", "the OptiX denoiser", "Open Image Denoise is used", _denoises_with_optix),
-    Gap("spherical_stereo", "spherical stereo", "each eye has one position", _has_spherical_stereo),
     Gap("texture_cache", "the texture cache's mipmaps", "distant textures are a little sharper",
         _makes_mipmaps),
     Gap("viewport_pass", "render passes in the viewport", "Combined is shown",

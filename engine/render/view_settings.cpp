@@ -30,6 +30,17 @@ double filter_radius(scene::PixelFilter filter, double width) {
   }
 }
 
+kernel::Panorama panorama_of(const scene::Camera& camera) {
+  static_assert(int(scene::Projection::Cylindrical) == int(kernel::PanoramaKind::Cylindrical) + 1);
+  if (camera.projection <= scene::Projection::Orthographic) return {};
+  const bool ball = camera.projection == scene::Projection::MirrorBall;
+  kernel::Panorama panorama = {kernel::PanoramaKind(int(camera.projection) - 1),
+                               ball ? kernel::kTwoPi : camera.fisheye_fov / 2,
+                               {}};
+  std::ranges::copy(camera.fisheye_polynomial, panorama.polynomial);
+  return panorama;
+}
+
 }  // namespace
 
 std::vector<float> filter_offsets(scene::PixelFilter filter, float width) {
@@ -73,7 +84,10 @@ kernel::Camera kernel_camera(const scene::Camera& camera, const scene::Settings&
           camera.aperture_blades,
           camera.aperture_rotation,
           1 / std::max(camera.aperture_ratio, 1e-5f),
-          nullptr};
+          nullptr,
+          panorama_of(camera),
+          {camera.eye_offset, kernel::safe_divide(1, camera.convergence_distance),
+           camera.pole_merge_from, camera.pole_merge_to}};
 }
 
 kernel::Integrator kernel_integrator(const scene::Settings& settings) {

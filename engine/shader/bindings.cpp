@@ -4,6 +4,7 @@
 #include <type_traits>
 
 #include "engine/shader/box_input.h"
+#include "engine/shader/closure_inputs.h"
 #include "engine/shader/ies_input.h"
 #include "engine/shader/inputs.h"
 #include "engine/shader/lowering.h"

@@ -31,20 +31,6 @@ scene::Matrix axis_mapping(NodeReader& node) {
 
 }  // namespace
 
-Words roughness_of(NodeReader& node, bool principled) {
-  const char* anisotropy = principled ? "Anisotropic" : "Anisotropy";
-  Words inputs = node.input("Roughness", 1);
-  if (!node.is_always(anisotropy, 0)) {
-    inputs = join({inputs,
-                   node.input(anisotropy, 1),
-                   node.input(principled ? "Anisotropic Rotation" : "Rotation", 1),
-                   node.input("Tangent", 3, Implicit::Tangent),
-                   node.input("Normal", 3, Implicit::Normal),
-                   {Word::of_bits(principled ? 1 : 0)}});
-  }
-  return node.ir().call(Opcode::roughness, inputs);
-}
-
 Words bump_filter_width_of(NodeReader& node) {
   return node.input("Filter Width", 1, node.blender_version() >= 404 ? 0.1f : 1.0f);
 }

@@ -7,9 +7,6 @@
 
 namespace kiln::shader {
 
-// A kernel::Roughness.
-Words roughness_of(NodeReader& node, bool principled);
-
 // An input at the point and at the two offsets of a bump.
 Words read_for_bump(NodeReader& node, std::string_view id, size_t width);
 Words bump_heights_of(NodeReader& node);

@@ -1,7 +1,7 @@
-add_executable(kiln_integrate_tables tool/main.cpp)
+add_executable(kiln_integrate_tables tool/main.cpp tool/spectra.cpp)
 set_target_properties(kiln_integrate_tables PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tools")
-target_link_libraries(kiln_integrate_tables PRIVATE kernel_closure)
+target_link_libraries(kiln_integrate_tables PRIVATE kernel_nodes)
 add_custom_command(OUTPUT energy_tables.inc
   COMMAND kiln_integrate_tables energy_tables.inc
   DEPENDS kiln_integrate_tables

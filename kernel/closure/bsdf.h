@@ -34,25 +34,29 @@ struct Bsdf {
     for (uint32_t i = 0; i < closures.count; ++i) {
       const Lobe& lobe = closures.lobes[i];
       total_weight += lobe.share.sample_weight;
-      has_rough_lobe |= lobe.kind() != LobeKind::Microfacet || !distribution_of(lobe).is_mirror();
-      transmits |= lobe.has(kRefracts);
+      has_rough_lobe |= is_rough<kFull>(lobe);
+      transmits |= lobe.has(kFull ? kRefracts | kFlipped : kRefracts);
     }
   }
 
   KERNEL_FN float transparent_weight() const { return fabsf(average(closures.transparency)); }
 
-  // `visibility` is the light's. `sampled` is the lobe that chose the direction, if one did.
-  KERNEL_FN LobeValue evaluate(float3 outgoing, uint32_t visibility, uint32_t sampled) const {
+  // `visibility` is the light's. `sampled` is the lobe that chose the direction, if one did,
+  // and `own` is its sample's `singular`.
+  KERNEL_FN LobeValue evaluate(float3 outgoing, uint32_t visibility, uint32_t sampled,
+                               LobeValue own = {}) const {
     LobeValue total = {};
     KERNEL_NO_UNROLL
     for (uint32_t i = 0; i < closures.count; ++i) {
       const Lobe& lobe = closures.lobes[i];
-      const LobeValue term = evaluate_lobe(lobe, incoming, outgoing);
+      const LobeValue term = kFull && i == sampled && has_own_value(lobe)
+                                 ? own
+                                 : evaluate_lobe<kFull>(lobe, incoming, outgoing, context());
       if (!(term.pdf > 0)) continue;
       const float shadow = bump_shadow(lobe, outgoing, i == sampled);
       if (shadow == 0 && !chiang_bump && i != sampled) continue;
       total.pdf += term.pdf * lobe.share.sample_weight;
-      if ((lobe_visibility(lobe) & visibility) == 0) continue;
+      if ((lobe_visibility<kFull>(lobe) & visibility) == 0) continue;
       total.value += term.value * lobe.share.weight * (shadow * shift(lobe, outgoing));
     }
     total.pdf /= total_weight;
@@ -74,6 +78,16 @@ struct Bsdf {
     return closures.count;
   }
 
+  // Without flags if the direction is on the wrong side of the surface. Hair has no sides.
+  KERNEL_FN LobeSample sample(uint32_t index, float3 random, float3 true_normal) const {
+    const Lobe& lobe = closures.lobes[index];
+    LobeSample drawn = sample_lobe<kFull>(lobe, incoming, random, context());
+    const bool transmitted = (drawn.flags & kTransmissionRay) != 0;
+    if ((dot(drawn.direction, true_normal) < 0) != transmitted && !(kFull && lobe.is_hair()))
+      drawn.flags = 0;
+    return drawn;
+  }
+
   KERNEL_FN LobeValue singular_value(uint32_t index, const LobeSample& sample) const {
     const Lobe& lobe = closures.lobes[index];
     return {
@@ -82,10 +96,12 @@ struct Bsdf {
   }
 
  private:
+  KERNEL_FN LobeContext context() const { return {closures.path.tables, closures.noise}; }
+
   KERNEL_FN float bump_shadow(const Lobe& lobe, float3 outgoing, bool sampled) const {
     const float3 bumped = lobe.orientation.normal;
-    if (dot(bumped, closures.normal) > 0.999999f) return 1;
-    const bool diffuse = lobe.kind() != LobeKind::Microfacet;
+    if (dot(bumped, closures.normal) > 0.999999f || (kFull && lobe.is_hair())) return 1;
+    const bool diffuse = is_diffuse(lobe);
     if (!diffuse && (chiang_bump || sampled)) return 1;
     if (chiang_bump) return bump_shadow_chiang(closures.normal, bumped, outgoing, softens_bump);
     return bump_shadow_conty(closures.normal, bumped, outgoing, softens_bump && diffuse);

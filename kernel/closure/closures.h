@@ -7,6 +7,16 @@ namespace kiln::kernel {
 constexpr uint32_t kMaxLobes = 8;
 constexpr float kLobeCutoff = 1e-5f;  // Weaker lobes are dropped.
 
+struct Counters;
+
+// What rare operations know of the path.
+struct PathFacts {
+  uint32_t pixel, sample;
+  float min_pdf;
+  const EnergyTables* tables;
+  Counters* counters;
+};
+
 // What a program leaves behind.
 struct Closures {
   Lobe* lobes = nullptr;
@@ -18,6 +28,8 @@ struct Closures {
   float3 emission = {};
   float3 transparency = {};
   float holdout = 0;
+  PathFacts path = {};
+  bool disperses = false;  // A lobe is for the path's band of wavelengths alone.
 
   KERNEL_FN void add(const Lobe& lobe) {
     if (room == 0 || !(lobe.share.sample_weight > 0)) return;

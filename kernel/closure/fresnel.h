@@ -26,6 +26,19 @@ KERNEL_FN float towards_grazing(float reflectance, float ior) {
   return saturate((reflectance - f0) / (1 - f0));
 }
 
+KERNEL_FN float3 tinted_dielectric_fresnel(float cosine, float ior, float3 f0) {
+  const float plain = dielectric_fresnel(cosine, ior);
+  return plain < 1 ? mix(f0, splat(1), towards_grazing(plain, ior)) : splat(1);
+}
+
+// `away` and `normal` are on the side that the light leaves.
+KERNEL_FN float3 refract(float3 away, float3 normal, float ior) {
+  const float ratio = 1 / ior;
+  const float cosine = dot(normal, away);
+  const float cos_beyond = safe_sqrt(1 - ratio * ratio * (1 - cosine * cosine));
+  return normal * (ratio * cosine - cos_beyond) - away * ratio;
+}
+
 // Fits from Kulla and Conty, "Revisiting Physically Based Shading at Imageworks", 2017.
 KERNEL_FN float mean_dielectric_fresnel(float ior) {
   if (ior < 1) return 0.997118f + ior * (0.1014f - ior * (0.965241f + ior * 0.130607f));
@@ -38,6 +51,11 @@ KERNEL_FN float3 f82_coefficient(float3 f0, float3 tint) {
   constexpr float kBase = 6 / 7.0f;
   constexpr float kFifthPower = kBase * kBase * kBase * kBase * kBase;
   return mix(f0, splat(1), kFifthPower) * (splat(1) - tint) * (7 / (kFifthPower * kBase));
+}
+
+// The coefficient whose curve has the value `f82` there.
+KERNEL_FN float3 f82_through(float3 f0, float3 f82) {
+  return f82_coefficient(f0, {}) - f82 * f82_coefficient(splat(1), {});
 }
 
 KERNEL_FN float3 metal_fresnel(float cosine, float3 f0, float3 coefficient) {

@@ -2,18 +2,39 @@
 
 #include "kernel/base/packing.h"
 #include "kernel/base/transform.h"
+#include "kernel/data/tables.h"
 
 namespace kiln::kernel {
 
-enum class LobeKind : uint8_t { Diffuse, OrenNayar, Translucent, Sheen, Velvet, Microfacet };
+enum class LobeKind : uint8_t {
+  Diffuse,
+  OrenNayar,
+  Translucent,
+  Sheen,
+  Velvet,
+  Microfacet,
+  // Only shade_surface_full has the rest.
+  Ashikhmin,
+  DiffuseToon,
+  GlossyToon,
+  Portal,
+  SimpleHair,
+  ChiangHair,
+  HuangHair,
+};
 
-enum LobeFlag : uint8_t {
+enum LobeFlag : uint32_t {
   kReflects = 1,
   kRefracts = 2,
   kBeckmann = 4,           // Otherwise GGX.
   kDielectricFresnel = 8,  // With neither Fresnel flag, all light is reflected or all refracted.
   kMetalFresnel = 16,
   kTinted = 32,  // Lobe::tint is set.
+  // Only shade_surface_full has the rest.
+  kFilmed = 64,             // Lobe::color and Lobe::tint end in a thin film's thickness and index.
+  kConductorFresnel = 128,  // They begin with a complex index.
+  kOldFresnel = 256,        // Films and conductors as before Blender 5.0.
+  kFlipped = 512,           // What it reflects leaves on the other side.
 };
 
 // One term of a BSDF. Simple kinds write and read only their first 32 bytes.
@@ -36,6 +57,14 @@ struct alignas(16) Lobe {
 
   KERNEL_FN LobeKind kind() const { return LobeKind(orientation.type & 255); }
   KERNEL_FN bool has(uint32_t flags) const { return (orientation.type >> 8 & flags) != 0; }
+  KERNEL_FN void set(uint32_t flags) { orientation.type |= flags << 8; }
+  KERNEL_FN bool is_hair() const { return kind() >= LobeKind::SimpleHair; }
+};
+
+// What rare lobes need besides themselves.
+struct LobeContext {
+  const EnergyTables* tables;
+  uint32_t noise;
 };
 
 KERNEL_FN uint32_t lobe_type(LobeKind kind, uint32_t flags) { return uint32_t(kind) | flags << 8; }
@@ -49,7 +78,8 @@ struct LobeValue {
 struct LobeSample {
   float3 direction;
   uint32_t flags;      // PathFlags that describe the bounce; 0 when there is none.
-  LobeValue singular;  // Only for kSingular: the share of the light, and its probability.
+  LobeValue singular;  // For kSingular: the share of the light, and its probability.
+                       // For has_own_value(): what evaluate_lobe() would otherwise give.
 };
 
 }  // namespace kiln::kernel

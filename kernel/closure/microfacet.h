@@ -6,6 +6,7 @@
 #include "kernel/closure/distribution.h"
 #include "kernel/closure/fresnel.h"
 #include "kernel/closure/lobe.h"
+#include "kernel/closure/thin_film.h"
 #include "kernel/data/path.h"
 
 namespace kiln::kernel {
@@ -27,7 +28,33 @@ struct FacetSplit {
   }
 };
 
-KERNEL_FN FacetSplit split_at_facet(const Lobe& lobe, float cosine) {
+KERNEL_FN float3 rare_fresnel(const Lobe& lobe, float cosine, const EnergyTables* tables) {
+  Substrate substrate = {xyz(lobe.color), xyz(lobe.tint), splat(-1)};
+  if (!lobe.has(kFilmed))
+    return conductor_fresnel(cosine, substrate.ior, substrate.extinction, lobe.has(kOldFresnel));
+  const Film film = {lobe.color.w, lobe.tint.w};
+  const SpectralTables::Fringes* fringes =
+      lobe.has(kOldFresnel) ? &tables->spectra.fitted_fringes : &tables->spectra.fringes;
+  if (lobe.has(kDielectricFresnel))
+    return dielectric_film_reflectance(fringes, cosine, film, lobe.shape.ior, xyz(lobe.color));
+  if (lobe.has(kMetalFresnel))
+    substrate.f82 = metal_fresnel(1 / 7.0f, xyz(lobe.color), xyz(lobe.tint));
+  return film_reflectance(fringes, cosine, film, substrate);
+}
+
+KERNEL_FN FacetSplit split_by_fresnel(const Lobe& lobe, float3 fresnel) {
+  FacetSplit split = {lobe.has(kReflects) ? fresnel : float3{}, {}};
+  if (lobe.has(kRefracts)) split.refracted = splat(1) - fresnel;
+  if (lobe.has(kTinted)) split.refracted *= xyz(lobe.tint);
+  return split;
+}
+
+template <bool kFull>
+KERNEL_FN FacetSplit split_at_facet(const Lobe& lobe, float cosine, const EnergyTables* tables) {
+  if constexpr (kFull) {
+    if (lobe.has(kFilmed | kConductorFresnel))
+      return split_by_fresnel(lobe, rare_fresnel(lobe, cosine, tables));
+  }
   if (lobe.has(kMetalFresnel)) {
     return {metal_fresnel(cosine, xyz(lobe.color), lobe.has(kTinted) ? xyz(lobe.tint) : float3{}),
             {}};
@@ -35,18 +62,15 @@ KERNEL_FN FacetSplit split_at_facet(const Lobe& lobe, float cosine) {
   if (!lobe.has(kDielectricFresnel | kRefracts)) return {splat(1), {}};
   const float plain = dielectric_fresnel(cosine, lobe.shape.ior);
   if (!lobe.has(kDielectricFresnel)) return {{}, splat(plain < 1 ? 1.0f : 0.0f)};
-  const float3 fresnel =
-      plain < 1 ? mix(xyz(lobe.color), splat(1), towards_grazing(plain, lobe.shape.ior)) : splat(1);
-  FacetSplit split = {lobe.has(kReflects) ? fresnel : float3{}, {}};
-  if (lobe.has(kRefracts)) split.refracted = splat(1) - fresnel;
-  if (lobe.has(kTinted)) split.refracted *= xyz(lobe.tint);
-  return split;
+  return split_by_fresnel(lobe, tinted_dielectric_fresnel(cosine, lobe.shape.ior, xyz(lobe.color)));
 }
 
 // Like Cycles, it does not check that a refraction's half vector separates the two directions.
 // Light samples so find a little light where sampling the lobe never goes, and pictures depend on
 // it.
-KERNEL_FN LobeValue evaluate_microfacet(const Lobe& lobe, float3 incoming, float3 outgoing) {
+template <bool kFull = false>
+KERNEL_FN LobeValue evaluate_microfacet(const Lobe& lobe, float3 incoming, float3 outgoing,
+                                        const EnergyTables* tables = nullptr) {
   const Distribution distribution = distribution_of(lobe);
   const bool refracts = dot(lobe.orientation.normal, outgoing) < 0;
   if (distribution.is_mirror() || !lobe.has(refracts ? kRefracts : kReflects)) return {};
@@ -59,7 +83,7 @@ KERNEL_FN LobeValue evaluate_microfacet(const Lobe& lobe, float3 incoming, float
   const float3 half = unnormalized * inverse_sqrt(length2);
 
   const float cos_in = dot(half, in);
-  const FacetSplit split = split_at_facet(lobe, fabsf(cos_in));
+  const FacetSplit split = split_at_facet<kFull>(lobe, fabsf(cos_in), tables);
   const float jacobian =
       refracts ? square(lobe.shape.ior) * fabsf(cos_in * dot(half, out)) / length2 : 0.25f;
   const float common = distribution.density(half) * jacobian / in.z;
@@ -70,7 +94,9 @@ KERNEL_FN LobeValue evaluate_microfacet(const Lobe& lobe, float3 incoming, float
           (refracts ? 1 - reflecting : reflecting) * common / hidden};
 }
 
-KERNEL_FN LobeSample sample_microfacet(const Lobe& lobe, float3 incoming, float3 random) {
+template <bool kFull = false>
+KERNEL_FN LobeSample sample_microfacet(const Lobe& lobe, float3 incoming, float3 random,
+                                       const EnergyTables* tables = nullptr) {
   const float3 normal = lobe.orientation.normal;
   if (dot(normal, incoming) <= 0) return {};
   const Distribution distribution = distribution_of(lobe);
@@ -82,7 +108,7 @@ KERNEL_FN LobeSample sample_microfacet(const Lobe& lobe, float3 incoming, float3
   }
 
   const float cosine = dot(facet, incoming);
-  const FacetSplit split = split_at_facet(lobe, cosine);
+  const FacetSplit split = split_at_facet<kFull>(lobe, cosine, tables);
   const float reflecting = split.reflect_probability();
   const uint32_t flags = kGlossyRay | (distribution.is_mirror() ? kSingular : 0U);
   if (random.z < reflecting) {
@@ -90,9 +116,7 @@ KERNEL_FN LobeSample sample_microfacet(const Lobe& lobe, float3 incoming, float3
     if (is_zero(split.reflected) || dot(direction, normal) <= 0) return {};
     return {direction, flags | kReflected, {split.reflected, reflecting}};
   }
-  const float ratio = 1 / lobe.shape.ior;
-  const float cos_beyond = safe_sqrt(1 - ratio * ratio * (1 - cosine * cosine));
-  const float3 direction = facet * (ratio * cosine - cos_beyond) - incoming * ratio;
+  const float3 direction = refract(incoming, facet, lobe.shape.ior);
   if (dot(direction, normal) >= 0) return {};
   const bool unbent = fabsf(lobe.shape.ior - 1) < 1e-4f;
   return {direction,

@@ -25,6 +25,7 @@ enum PathFlag : uint32_t {
   kLastSurface = 1 << 15,    // Only emission remains.
   kLightSample = 1 << 16,    // An emitter is evaluated for a light sample.
   kNeedsGuides = 1 << 17,    // The denoiser's albedo and normal are not written yet.
+  kSpectral = 1 << 29,       // It carries one band of wavelengths.
 };
 
 KERNEL_FN uint32_t ray_visibility(uint32_t flags) {
@@ -32,16 +33,18 @@ KERNEL_FN uint32_t ray_visibility(uint32_t flags) {
 }
 
 struct Bounces {
-  uint32_t overall;  // 16 bits each: scattering events, transparent surfaces.
+  uint32_t overall;  // Scattering events in 11 bits, transparent surfaces in 13, ray portals in 8.
   uint32_t by_kind;  // 10 bits each: diffuse, glossy, transmission.
 
-  static constexpr uint32_t kOneTransparent = 1 << 16;
+  static constexpr uint32_t kOneTransparent = 1 << 11;
+  static constexpr uint32_t kOnePortal = 1 << 24;
   static constexpr uint32_t kOneDiffuse = 1;
   static constexpr uint32_t kOneGlossy = 1 << 10;
   static constexpr uint32_t kOneTransmission = 1 << 20;
 
-  KERNEL_FN uint32_t total() const { return overall & 0xFFFF; }
-  KERNEL_FN uint32_t transparent() const { return overall >> 16; }
+  KERNEL_FN uint32_t total() const { return overall & 2047; }
+  KERNEL_FN uint32_t transparent() const { return overall >> 11 & 8191; }
+  KERNEL_FN uint32_t portals() const { return overall >> 24; }
   KERNEL_FN uint32_t diffuse() const { return by_kind & 1023; }
   KERNEL_FN uint32_t glossy() const { return by_kind >> 10 & 1023; }
   KERNEL_FN uint32_t transmission() const { return by_kind >> 20; }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "kernel/base/transform.h"
+#include "kernel/data/panorama.h"
 
 namespace kiln::kernel {
 
@@ -21,6 +22,8 @@ struct Camera {
   float blade_rotation;
   float inverse_ratio;
   const float* filter_offsets;  // The pixel filter's inverse CDF, kFilterTableSize + 1 values.
+  Panorama panorama;
+  SphericalStereo stereo;
 };
 
 constexpr uint32_t kMaxBounces = 1022;

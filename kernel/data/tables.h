@@ -1,8 +1,26 @@
 #pragma once
 
-#include "kernel/base/platform.h"
+#include "kernel/base/vector.h"
 
 namespace kiln::kernel {
+
+// Integrals over the visible spectrum, for Rec. 709.
+struct SpectralTables {
+  // How much of an interference pattern each channel sees, and its phase, by the difference in
+  // path.
+  static constexpr int kFringeSteps = 512;
+  static constexpr float kFringeStep = 18.7f;  // Nanometres.
+  using Fringes = float2[3][kFringeSteps];
+  Fringes fringes;
+  Fringes fitted_fringes;  // As before Blender 5.0.
+
+  // To be drawn evenly. Their mean is white.
+  static constexpr int kBands = 256;
+  struct Band {
+    float3 color;
+    float nanometers;
+  } bands[kBands];
+};
 
 // Integrals of the GGX lobes, over roughness, the square root of the cosine of the view angle and,
 // for dielectrics, sqrt(|ior - 1| / (ior + 1)). The build computes them.
@@ -15,6 +33,7 @@ struct EnergyTables {
   float glass[2][kCoarse][kCoarse][kCoarse];  // [leaving][ior][cosine][roughness].
   float mean_glass[2][kCoarse][kCoarse];
   float fresnel[kCoarse][kCoarse][kCoarse];  // How far the mean Fresnel term is from F0 towards 1.
+  SpectralTables spectra;
 };
 
 // Four Sobol dimensions for a 16-bit index, by its low and its high byte. Each is 16 bits with

@@ -32,6 +32,16 @@ constexpr bool kReadsPoint =
     requires(InputsOf<kFunction> in, const ShadingPoint& point) { kFunction(in, point); };
 
 template <auto kFunction>
+constexpr bool kHasStandIn =
+    requires(InputsOf<kFunction> in, const ShadingPoint& point) { stand_in(in, point); };
+
+template <auto kFunction>
+KERNEL_FN OutputsOf<kFunction> call_stand_in(const InputsOf<kFunction>& in,
+                                             const ShadingPoint& point) {
+  return stand_in(in, point);
+}
+
+template <auto kFunction>
 KERNEL_FN OutputsOf<kFunction> call_node(const InputsOf<kFunction>& in, const ShadingPoint& point,
                                          Closures& closures) {
   if constexpr (kIsPure<kFunction>) {

@@ -32,8 +32,8 @@ KERNEL_FN float3 specular_normal(float3 normal, const ShadingPoint& point) {
 KERNEL_FN uint32_t allowed_sides(const ShadingPoint& point) {
   if ((point.path_flags & kDiffuseRay) == 0) return kReflects | kRefracts;
   const Integrator& integrator = point.scene.integrator;
-  return (integrator.reflective_caustics != 0 ? kReflects : 0) |
-         (integrator.refractive_caustics != 0 ? kRefracts : 0);
+  return (integrator.reflective_caustics != 0 ? kReflects : 0U) |
+         (integrator.refractive_caustics != 0 ? kRefracts : 0U);
 }
 
 KERNEL_FN float ior_seen(float ior, const ShadingPoint& point) {
@@ -74,7 +74,7 @@ struct MatteIn {
   float roughness;
 };
 
-KERNEL_FN NoOutputs diffuse_bsdf(const MatteIn& in, const ShadingPoint& point, Closures& closures) {
+KERNEL_FN Lobe make_matte(const MatteIn& in, const ShadingPoint& point) {
   const float3 normal = unit_normal(in.normal, point);
   const bool rough = in.roughness >= 1e-5f;
   Lobe lobe =
@@ -87,7 +87,11 @@ KERNEL_FN NoOutputs diffuse_bsdf(const MatteIn& in, const ShadingPoint& point, C
     const float3 repeated = OrenNayar{lobe.shape.x}.repeated(color, dot(normal, point.incoming));
     lobe.color = with_w(version < 503 ? repeated * color : repeated, 0);
   }
-  closures.add(lobe);
+  return lobe;
+}
+
+KERNEL_FN NoOutputs diffuse_bsdf(const MatteIn& in, const ShadingPoint& point, Closures& closures) {
+  closures.add(make_matte(in, point));
   return {};
 }
 
@@ -115,7 +119,8 @@ KERNEL_FN NoOutputs sheen_bsdf(const MatteIn& in, const ShadingPoint& point, Clo
 }
 
 KERNEL_FN NoOutputs velvet_bsdf(const MatteIn& in, const ShadingPoint& point, Closures& closures) {
-  Lobe lobe = make_lobe(LobeKind::Velvet, 0, in.weight * in.color, unit_normal(in.normal, point));
+  Lobe lobe =
+      make_lobe(LobeKind::Velvet, kReflects, in.weight * in.color, unit_normal(in.normal, point));
   lobe.shape.x = clamp(in.roughness, 0.01f, 1.0f);
   closures.add(lobe);
   return {};
@@ -154,6 +159,14 @@ KERNEL_FN Lobe make_microfacet(uint32_t flags, float3 weight, float3 normal, con
   return lobe;
 }
 
+KERNEL_FN void cover_with(Film film, const ShadingPoint& point, Lobe& lobe) {
+  if (!film.exists()) return;
+  if (lobe.has(kRefracts) && !lobe.has(kTinted)) lobe.tint = with_w(splat(1), 0);
+  lobe.set(kFilmed | kTinted | (point.scene.integrator.blender_version < 500 ? kOldFresnel : 0U));
+  lobe.color.w = film.thickness;
+  lobe.tint.w = film.ior;
+}
+
 // `albedo` is for sampling; `mean` is the facets' mean colour, which repeated bounces take on.
 KERNEL_FN void add_microfacet(Lobe& lobe, FacetModel model, float3 albedo, float3 mean,
                               const ShadingPoint& point, Closures& closures) {
@@ -173,16 +186,22 @@ struct SpecularIn {
   uint32_t sides;  // kReflects for Glossy, kRefracts for Refraction, both for Glass.
 };
 
-KERNEL_FN NoOutputs specular_bsdf(const SpecularIn& in, const ShadingPoint& point,
-                                  Closures& closures) {
+KERNEL_FN void add_specular(const SpecularIn& in, Film film, const ShadingPoint& point,
+                            Closures& closures) {
   const uint32_t sides = in.sides & allowed_sides(point);
-  if (sides == 0) return {};
+  if (sides == 0) return;
   const bool glass = in.sides == (kReflects | kRefracts);
   const float ior = ior_seen(in.ior, point);
-  Lobe lobe = make_microfacet(sides | (glass ? kDielectricFresnel : 0), in.weight * in.color,
+  Lobe lobe = make_microfacet(sides | (glass ? kDielectricFresnel : 0U), in.weight * in.color,
                               in.normal, in.roughness, ior, in.model, point);
   lobe.color = with_w(splat(ior_to_f0(ior)), 0);
+  cover_with(film, point, lobe);
   add_microfacet(lobe, in.model, splat(1), non_negative(in.color), point, closures);
+}
+
+KERNEL_FN NoOutputs specular_bsdf(const SpecularIn& in, const ShadingPoint& point,
+                                  Closures& closures) {
+  add_specular(in, {}, point, closures);
   return {};
 }
 

@@ -8,12 +8,17 @@
 
 namespace kiln::kernel {
 
-// Two steps along the surface, a pixel wide. They are Cycles' axes: a bump finer than a pixel
-// looks different along others.
-KERNEL_FN Frame footprint_axes(const ShadingPoint& point) {
+// They are Cycles' axes: a bump finer than a pixel looks different along others.
+KERNEL_FN Frame surface_axes(const ShadingPoint& point) {
   const float3 n = point.true_normal;
   const float3 x = normalize_or(cross(splat(1), n), normalize(cross({-1, 1, 1}, n)));
-  return {x * point.footprint, cross(n, x) * point.footprint, n};
+  return {x, cross(n, x), n};
+}
+
+// Two steps along them, a pixel wide.
+KERNEL_FN Frame footprint_axes(const ShadingPoint& point) {
+  const Frame axes = surface_axes(point);
+  return {axes.x * point.footprint, axes.y * point.footprint, axes.z};
 }
 
 struct BumpOffsetsIn {
@@ -29,8 +34,11 @@ KERNEL_FN BumpOffsetsOut bump_offsets(const BumpOffsetsIn& in, const ShadingPoin
   const float3 y = axes.y * in.filter_width;
   if (point.triangle == kNone) return {{x, 0, 0}, {y, 0, 0}};
   const WorldTriangle triangle = world_triangle(point.scene, point.triangle, point.instance);
-  const float2 along_x = barycentric_step(triangle.edge_u, triangle.edge_v, x);
-  const float2 along_y = barycentric_step(triangle.edge_u, triangle.edge_v, y);
+  // Cycles steps the other way through a back face's attributes, but not through space. A bump from
+  // UVs is so a dent from behind, and one from the position is a bump from both sides.
+  const float side = point.backfacing ? -1.0f : 1.0f;
+  const float2 along_x = barycentric_step(triangle.edge_u, triangle.edge_v, x * side);
+  const float2 along_y = barycentric_step(triangle.edge_u, triangle.edge_v, y * side);
   return {{x, along_x.x, along_x.y}, {y, along_y.x, along_y.y}};
 }
 
@@ -44,11 +52,9 @@ struct BumpIn {
 // Mikkelsen, "Bump Mapping Unparametrized Surfaces on the GPU", 2010.
 KERNEL_FN VectorOut bump(const BumpIn& in, const ShadingPoint& point) {
   if (point.footprint == 0) return {in.normal};
-  const Frame axes = footprint_axes(point);
-  const float3 x = axes.x / point.footprint;
-  const float3 y = axes.y / point.footprint;
-  const float3 gradient = cross(y, in.normal) * (in.heights.y - in.heights.x) +
-                          cross(in.normal, x) * (in.heights.z - in.heights.x);
+  const Frame axes = surface_axes(point);
+  const float3 gradient = cross(axes.y, in.normal) * (in.heights.y - in.heights.x) +
+                          cross(in.normal, axes.x) * (in.heights.z - in.heights.x);
   const float area = dot(axes.z, in.normal);
   const float distance = (in.invert.on != 0) != (area < 0) ? -in.distance : in.distance;
   const float step = fabsf(area) * in.filter_width * point.footprint;

@@ -2,6 +2,7 @@
 
 // The Geometry, Texture Coordinate and Tangent nodes: one operation for each output.
 
+#include "kernel/camera/panorama.h"
 #include "kernel/geometry/attribute.h"
 #include "kernel/nodes/node.h"
 
@@ -90,12 +91,9 @@ KERNEL_FN VectorOut camera_position(const VectorOut& in, const ShadingPoint& poi
 
 KERNEL_FN VectorOut window_position(const VectorOut& in, const ShadingPoint& point) {
   const Camera& camera = point.scene.camera;
-  float3 seen = to_camera_space(point, in.vector);
-  if (camera.orthographic == 0) {
-    seen = safe_divide(seen, splat(-seen.z));
-  } else if (point.instance == kNone && (point.path_flags & kCameraRay) != 0) {
-    seen = {point.u, point.v, 0};
-  }
+  float2 seen = frame_position(camera, to_camera_space(point, in.vector));
+  if (camera.orthographic != 0 && point.instance == kNone && (point.path_flags & kCameraRay) != 0)
+    seen = {point.u, point.v};
   return {{(seen.x - camera.corner.x) / camera.frame_size.x,
            (seen.y - camera.corner.y) / camera.frame_size.y, 0}};
 }

@@ -85,17 +85,18 @@ struct BaseLayerIn {
   FacetModel model;
 };
 
-KERNEL_FN LayerOut metal_layer(const BaseLayerIn& in, const ShadingPoint& point,
-                               Closures& closures) {
+KERNEL_FN LayerOut add_metal_layer(const BaseLayerIn& in, Film film, const ShadingPoint& point,
+                                   Closures& closures) {
   const float amount = saturate(in.amount);
   if (amount > kLobeCutoff && (allowed_sides(point) & kReflects) != 0) {
     const float3 f0 = saturate(in.color);
     const float3 coefficient = f82_coefficient(f0, saturate(in.tint));
-    const uint32_t flags = kReflects | kMetalFresnel | (is_zero(coefficient) ? 0 : kTinted);
+    const uint32_t flags = kReflects | kMetalFresnel | (is_zero(coefficient) ? 0U : kTinted);
     Lobe lobe =
         make_microfacet(flags, in.weight * amount, in.normal, in.roughness, 1, in.model, point);
     lobe.color = with_w(f0, 0);
     lobe.tint = with_w(coefficient, 0);
+    cover_with(film, point, lobe);
     const float3 mean = mean_metal_fresnel(f0, coefficient);
     const float3 albedo =
         max(mean, metal_fresnel(dot(lobe.orientation.normal, point.incoming), f0, {}));
@@ -104,8 +105,13 @@ KERNEL_FN LayerOut metal_layer(const BaseLayerIn& in, const ShadingPoint& point,
   return {in.weight * (1 - amount)};
 }
 
-KERNEL_FN LayerOut glass_layer(const BaseLayerIn& in, const ShadingPoint& point,
+KERNEL_FN LayerOut metal_layer(const BaseLayerIn& in, const ShadingPoint& point,
                                Closures& closures) {
+  return add_metal_layer(in, {}, point, closures);
+}
+
+KERNEL_FN LayerOut add_glass_layer(const BaseLayerIn& in, Film film, const ShadingPoint& point,
+                                   Closures& closures) {
   const float amount = saturate(in.amount);
   const uint32_t sides = allowed_sides(point);
   if (amount > kLobeCutoff && sides != 0) {
@@ -120,10 +126,16 @@ KERNEL_FN LayerOut glass_layer(const BaseLayerIn& in, const ShadingPoint& point,
     const float3 tint = safe_sqrt(saturate(in.color));
     lobe.color = with_w(saturate(in.tint * ior_to_f0(ior)), 0);
     lobe.tint = with_w(tint, 0);
+    cover_with(film, point, lobe);
     const float fresnel = dielectric_fresnel(dot(lobe.orientation.normal, point.incoming), ior);
     add_microfacet(lobe, in.model, mix(tint, splat(1), fresnel), tint, point, closures);
   }
   return {in.weight * (1 - amount)};
+}
+
+KERNEL_FN LayerOut glass_layer(const BaseLayerIn& in, const ShadingPoint& point,
+                               Closures& closures) {
+  return add_glass_layer(in, {}, point, closures);
 }
 
 struct SpecularLayerIn {
@@ -133,11 +145,12 @@ struct SpecularLayerIn {
   FacetModel model;
 };
 
-KERNEL_FN LayerOut specular_layer(const SpecularLayerIn& in, const ShadingPoint& point,
-                                  Closures& closures) {
+KERNEL_FN LayerOut add_specular_layer(const SpecularLayerIn& in, Film film,
+                                      const ShadingPoint& point, Closures& closures) {
   const float plain_f0 = ior_to_f0(max(in.ior, 1e-5f)) * 2 * max(in.level, 0.0f);
   const float ior = in.ior < 1 ? 1 / f0_to_ior(plain_f0) : f0_to_ior(plain_f0);
-  if (plain_f0 == 0 || (allowed_sides(point) & kReflects) == 0) return {in.weight};
+  if ((plain_f0 == 0 && !film.exists()) || (allowed_sides(point) & kReflects) == 0)
+    return {in.weight};
 
   Lobe lobe = make_microfacet(kReflects | kDielectricFresnel, in.weight, in.normal, in.roughness,
                               ior, in.model, point);
@@ -146,6 +159,8 @@ KERNEL_FN LayerOut specular_layer(const SpecularLayerIn& in, const ShadingPoint&
   const EnergyTables& tables = *point.scene.energy;
   const EnergyIndex at = energy_index(lobe, point.incoming);
   float3 albedo = rough_fresnel(tables, at, f0);
+  cover_with(film, point, lobe);
+  if (film.exists()) albedo = rare_fresnel(lobe, square(at.cosine), &tables);
   if (in.model == FacetModel::MULTI_GGX) {
     const float3 mean = mix(f0, splat(1), towards_grazing(mean_dielectric_fresnel(ior), ior));
     const float3 compensation = energy_compensation(tables, lobe, at, mean);
@@ -155,6 +170,11 @@ KERNEL_FN LayerOut specular_layer(const SpecularLayerIn& in, const ShadingPoint&
   lobe.share.sample_weight *= average(albedo);
   closures.add(lobe);
   return {in.weight * saturate(1 - largest(albedo))};
+}
+
+KERNEL_FN LayerOut specular_layer(const SpecularLayerIn& in, const ShadingPoint& point,
+                                  Closures& closures) {
+  return add_specular_layer(in, {}, point, closures);
 }
 
 }  // namespace kiln::kernel

@@ -16,14 +16,15 @@ KERNEL_FN ValueOut path_flag(const PathFlagIn& in, const ShadingPoint& point) {
 }
 
 struct PathDepthsOut {
-  float ray_length, ray, diffuse, glossy, transparent, transmission;
+  float ray_length, ray, diffuse, glossy, transparent, transmission, portal;
 };
 
 KERNEL_FN PathDepthsOut path_depths(const NoInputs&, const ShadingPoint& point) {
   const Bounces& bounces = point.bounces;
   const uint32_t ahead = (point.path_flags & (kShadowRay | kLightSample)) != 0 ? 1 : 0;
   return {point.ray_length,        float(bounces.total() + ahead), float(bounces.diffuse()),
-          float(bounces.glossy()), float(bounces.transparent()),   float(bounces.transmission())};
+          float(bounces.glossy()), float(bounces.transparent()),   float(bounces.transmission()),
+          float(bounces.portals())};
 }
 
 struct ObjectInfoOut {

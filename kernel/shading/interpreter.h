@@ -42,6 +42,19 @@ KERNEL_FN uint32_t execute(const CodeBlock& first, const CodeBlock* code, uint32
   return (Shape::kInWords + Shape::kOutWords + 4) / 4;
 }
 
+// Returns 0 for an operation that this kernel lacks.
+template <auto kFunction, Opcode kOpcode, Repertoire kRepertoire>
+KERNEL_FN uint32_t execute_if_known(const CodeBlock& first, const CodeBlock* code, uint32_t* stack,
+                                    const ShadingPoint& point, Closures& closures) {
+  if constexpr (repertoire_of(kOpcode) <= kRepertoire) {
+    return execute<kFunction>(first, code, stack, point, closures);
+  } else if constexpr (kRepertoire == Repertoire::Usual && kHasStandIn<kFunction>) {
+    return execute<&call_stand_in<kFunction>>(first, code, stack, point, closures);
+  } else {
+    return 0;
+  }
+}
+
 template <Repertoire kRepertoire>
 KERNEL_FN void run_program(uint32_t start, const ShadingPoint& point, Closures& closures,
                            Counters* counters) {
@@ -51,10 +64,10 @@ KERNEL_FN void run_program(uint32_t start, const ShadingPoint& point, Closures& 
     const CodeBlock first = load(code);
     switch (first.words[0]) {
       case kOpSkipIfZero: code += as_float(stack[first.words[1]]) == 0 ? first.words[2] : 1; break;
-#define OPERATION(function)                                            \
-  case uint32_t(Opcode::function):                                     \
-    if constexpr (repertoire_of(Opcode::function) <= kRepertoire)      \
-      code += execute<&function>(first, code, stack, point, closures); \
+#define OPERATION(function)                                                                       \
+  case uint32_t(Opcode::function):                                                                \
+    code += execute_if_known<&function, Opcode::function, kRepertoire>(first, code, stack, point, \
+                                                                       closures);                 \
     break;
 #include "kernel/nodes/operations.def"
       default: return;

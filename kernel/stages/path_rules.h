@@ -31,8 +31,8 @@ KERNEL_FN void pass_through(const Integrator& integrator, uint32_t& flags, Bounc
 // `event` holds the new ray's kind, kReflected and kSingular.
 KERNEL_FN void count_bounce(const Integrator& integrator, uint32_t event, uint32_t& flags,
                             Bounces& bounces) {
-  flags =
-      (flags & (kSeesFilm | kNeedsGuides)) | event | ((event & kSingular) != 0 ? kUnsampled : 0U);
+  flags = (flags & (kSeesFilm | kNeedsGuides | kSpectral)) | event |
+          ((event & kSingular) != 0 ? kUnsampled : 0U);
   bounces.overall += 1;
   if ((event & kTransmissionRay) != 0) {
     bounces.by_kind += Bounces::kOneTransmission;

@@ -3,6 +3,7 @@
 // What happens at a surface once its material has run: emission, a light sample and a bounce.
 
 #include "kernel/closure/bsdf.h"
+#include "kernel/closure/dispersion.h"
 #include "kernel/film/film.h"
 #include "kernel/geometry/terminator.h"
 #include "kernel/light/any_light.h"
@@ -38,6 +39,7 @@ class Scattering {
     if (!is_zero(closures_.emission)) add_emission();
     if ((flags_ & kLastSurface) != 0) return;
     throughput_ = throughput_ / survival(scene_.integrator, flags_, point.bounces, throughput_);
+    if constexpr (kFull) narrow_to_band(scene_, closures_, flags_, throughput_);
 
     const uint32_t object = load(&scene_.instances[point.instance].identity.object);
     const Bsdf bsdf(
@@ -169,13 +171,15 @@ class Scattering {
     }
 
     const Lobe& lobe = closures_.lobes[index];
-    LobeSample sample = sample_lobe(lobe, point.incoming, {random.x, random.y, random.z});
+    if (kFull && lobe.kind() == LobeKind::Portal) return enter_portal(bsdf, lobe, random.w);
+    LobeSample sample = bsdf.sample(index, {random.x, random.y, random.z}, point.true_normal);
     const bool transmitted = (sample.flags & kTransmissionRay) != 0;
-    if (sample.flags == 0 || (dot(sample.direction, point.true_normal) < 0) != transmitted) return;
+    if (sample.flags == 0) return;
     sample.direction = normalize(sample.direction);
-    const LobeValue scattered = (sample.flags & kSingular) != 0
-                                    ? bsdf.singular_value(index, sample)
-                                    : bsdf.evaluate(sample.direction, kAllRays, index);
+    const LobeValue scattered =
+        (sample.flags & kSingular) != 0
+            ? bsdf.singular_value(index, sample)
+            : bsdf.evaluate(sample.direction, kAllRays, index, sample.singular);
     if (!(scattered.pdf > 0) || is_zero(scattered.value)) return;
     throughput_ *= scattered.value / scattered.pdf;
 
@@ -192,9 +196,26 @@ class Scattering {
           {packed_normal_, point.footprint, footprint.spread, footprint.time}, random.w);
   }
 
+  // It counts as a transparent surface, but no light sample sees through it.
+  KERNEL_FN void enter_portal(const Bsdf& bsdf, const Lobe& lobe, float roulette) {
+    const PathQueue& paths = launch_.queues.paths;
+    PathHistory history = load(paths.history + item_);
+    PathFootprint footprint = load(paths.footprint + item_);
+    footprint.width = hit_.point.footprint;
+    pass_through(scene_.integrator, flags_, history.bounces);
+    if (history.bounces.portals() < 255) history.bounces.overall += Bounces::kOnePortal;
+    flags_ |= kUnsampled;
+    throughput_ *= lobe.share.weight * (bsdf.total_weight / lobe.share.sample_weight);
+    const float3 direction = xyz(lobe.tint);
+    const bool moves = length_squared(xyz(lobe.color) - hit_.point.position) > 1e-9f;
+    go_on({moves ? xyz(lobe.color) : leave_surface(hit_, direction), 0}, {direction, kLargest},
+          load(&paths.weight[item_].pdf), history, footprint, roulette, moves);
+  }
+
   // As in Cycles, a path that loses the roulette still gathers the emission that it meets next.
   KERNEL_FN void go_on(const RayStart& start, const RayEnd& end, float pdf,
-                       const PathHistory& history, const PathFootprint& footprint, float roulette) {
+                       const PathHistory& history, const PathFootprint& footprint, float roulette,
+                       bool moved = false) {
     if (!is_finite(throughput_)) return;
     if (roulette >= survival(scene_.integrator, flags_, history.bounces, throughput_))
       flags_ |= kLastSurface;
@@ -202,7 +223,7 @@ class Scattering {
     const uint32_t place = append(&launch_.queues.counters->next_paths);
     next.start[place] = start;
     next.end[place] = end;
-    next.source[place] = {hit_.point.triangle, hit_.point.instance, flags_, pixel_};
+    next.source[place] = {moved ? kNone : hit_.point.triangle, hit_.point.instance, flags_, pixel_};
     next.weight[place] = {throughput_, pdf};
     next.history[place] = history;
     next.footprint[place] = footprint;

@@ -34,6 +34,9 @@ struct SurfaceShading {
     closures.normal = surface.point.normal;
     closures.noise = (source.pixel * 0x9E3779B9U + history.sample) * 0x85EBCA6BU + as_uint(hit.u) +
                      scene.integrator.seed;
+    if constexpr (kFull)
+      closures.path = {source.pixel, history.sample, history.min_pdf, scene.energy,
+                       queues.counters};
     const float sharpness = scene.integrator.inverse_filter_glossy * history.min_pdf;
     if (scene.integrator.inverse_filter_glossy > 0 && sharpness < 1)
       closures.min_alpha = sqrtf(1 - sharpness) / 2;

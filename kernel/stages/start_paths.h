@@ -35,7 +35,7 @@ struct start_paths {
         camera_ray(scene.camera, film.x + x, film.y + y, sampler.draw(SampleUse::Camera, 0));
     uint32_t flags = kCameraRay | kUnsampled | kSeesFilm;
     if (film.passes[kGuideAlbedo] != nullptr) flags |= kNeedsGuides;
-    if (padding) {
+    if (padding || ray.end.t_max == 0) {
       flags = 0;
       ray.end.t_max = 0;
     }

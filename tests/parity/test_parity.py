@@ -17,10 +17,13 @@ MATCHING = [
     "nodes/ies_lamp",
     "nodes/image_",
     "nodes/link_on_hidden_socket",
+    "nodes/ray_portals",
     "nodes/sky_",
     "nodes/tangents_",
+    "nodes/thin_",
     "scene/geometry_node_instances",
     "scene/material_override",
+    "scene/panorama_fisheye_equisolid",
     "scene/ray_visibility",
 ]
 

@@ -1,10 +1,9 @@
 #include <string>
 #include <vector>
 
-#include "engine/tables/tables.h"
 #include "kernel/closure/bsdf.h"
 #include "kernel/closure/energy.h"
-#include "tests/statistical/chi_square.h"
+#include "tests/statistical/lobes.h"
 
 namespace kiln::kernel {
 namespace {
@@ -12,20 +11,29 @@ namespace {
 constexpr float3 kUp = {0, 0, 1};
 constexpr uint32_t kGlass = kReflects | kRefracts | kDielectricFresnel;
 
-float3 view_at(float cosine) {
-  return {sine_from_cosine(cosine) * 0.8f, sine_from_cosine(cosine) * 0.6f, cosine};
-}
-
-Lobe white(LobeKind kind, uint32_t flags = 0, Lobe::Shape shape = {0, 0, 1, 0}) {
-  return {{splat(1), 1},
-          {kUp, lobe_type(kind, flags)},
-          shape,
-          with_w(splat(ior_to_f0(shape.ior)), 0),
-          {}};
-}
-
 Lobe facets(uint32_t flags, float alpha_x, float alpha_y, float ior = 1) {
   return white(LobeKind::Microfacet, flags, {alpha_x, alpha_y, ior, pack_direction({1, 0.3f, 0})});
+}
+
+Lobe with(Lobe lobe, uint32_t flags, float4 color, float4 tint) {
+  lobe.set(flags);
+  lobe.color = color;
+  lobe.tint = tint;
+  return lobe;
+}
+
+std::vector<std::pair<std::string, Lobe>> rare_lobes(const Lobe& oren_nayar) {
+  const Lobe glossy = facets(kReflects, 0.3f, 0.3f);
+  const Lobe glass = facets(kGlass, 0.5f, 0.5f, 1.5f);
+  return {
+      {"Ashikhmin", white(LobeKind::Ashikhmin, kReflects, glossy.shape)},
+      {"AshikhminAnisotropic", white(LobeKind::Ashikhmin, kReflects, facets(0, 0.15f, 0.6f).shape)},
+      {"DiffuseToon", white(LobeKind::DiffuseToon, kReflects, {0.6f, 0.3f, 1, 0})},
+      {"GlossyToon", white(LobeKind::GlossyToon, kReflects, {0.5f, 0.1f, 1, 0})},
+      {"Conductor", with(glossy, kConductorFresnel, {0.2f, 0.4f, 1.4f, 0}, {3.4f, 2.3f, 1.8f, 0})},
+      {"FilmedGlass", with(glass, kFilmed | kTinted, with_w(xyz(glass.color), 400), {1, 1, 1, 2})},
+      {"ThinGlass", with(glossy, kFlipped, {}, {})},
+      {"ThinSubsurface", with(oren_nayar, kFlipped, oren_nayar.color, {})}};
 }
 
 struct Case {
@@ -53,6 +61,7 @@ std::vector<Case> every_lobe() {
     metal.color = {1, 0.7f, 0.3f, 0};
     metal.tint = with_w(f82_coefficient(xyz(metal.color), {1, 0.9f, 0.5f}), 0);
     add("Metal", metal);
+    for (const auto& [name, lobe] : rare_lobes(rough)) add(name, lobe);
     for (const auto& [model, flag] :
          {std::pair<std::string, uint32_t>{"Ggx", 0}, {"Beckmann", kBeckmann}}) {
       add(model + "Glossy", facets(flag | kReflects, 0.2f, 0.2f));
@@ -69,27 +78,12 @@ std::vector<Case> every_lobe() {
 
 // Leaves out the refractions that no facet makes; see evaluate_microfacet().
 LobeValue reachable(const Lobe& lobe, float3 view, float3 direction) {
-  if (lobe.kind() == LobeKind::Microfacet && direction.z < 0) {
+  if (lobe.kind() == LobeKind::Microfacet && lobe.has(kRefracts) && direction.z < 0) {
     float3 half = view + direction * lobe.shape.ior;
     if (half.z < 0) half = -half;
     if (dot(half, view) <= 0 || dot(half, direction) >= 0) return {};
   }
-  return evaluate_lobe(lobe, view, direction);
-}
-
-double sampled_albedo(const Lobe& lobe, float3 view) {
-  constexpr int kSamples = 200000;
-  Random random(2);
-  double total = 0;
-  for (int i = 0; i < kSamples; ++i) {
-    const LobeSample sample = sample_lobe(lobe, view, random.cube());
-    if (sample.flags == 0) continue;
-    const LobeValue found = (sample.flags & kSingular) != 0
-                                ? sample.singular
-                                : evaluate_lobe(lobe, view, sample.direction);
-    if (found.pdf > 0) total += found.value.x / found.pdf;
-  }
-  return total / kSamples;
+  return value_of(lobe, view, direction);
 }
 
 class EveryLobe : public testing::TestWithParam<Case> {};
@@ -99,10 +93,7 @@ INSTANTIATE_TEST_SUITE_P(, EveryLobe, testing::ValuesIn(every_lobe()),
 TEST_P(EveryLobe, SamplesFollowPdf) {
   const Case& tested = GetParam();
   EXPECT_TRUE(chi_square_fits(
-      [&](Random& random) {
-        const LobeSample sample = sample_lobe(tested.lobe, tested.view, random.cube());
-        return sample.flags != 0 ? std::optional(sample.direction) : std::nullopt;
-      },
+      [&](Random& random) { return direction_of(sample_of(tested.lobe, tested.view, random)); },
       [&](float3 direction) { return reachable(tested.lobe, tested.view, direction).pdf; }));
 }
 
@@ -118,8 +109,7 @@ TEST(ChiSquare, RejectsRoughnessThatIsOffByATwentieth) {
   const float3 view = view_at(0.7f);
   EXPECT_FALSE(chi_square_fits(
       [&](Random& random) {
-        const LobeSample sample = sample_lobe(facets(kReflects, 0.2f, 0.2f), view, random.cube());
-        return sample.flags != 0 ? std::optional(sample.direction) : std::nullopt;
+        return direction_of(sample_of(facets(kReflects, 0.2f, 0.2f), view, random));
       },
       [&](float3 direction) {
         return evaluate_lobe(facets(kReflects, 0.21f, 0.21f), view, direction).pdf;

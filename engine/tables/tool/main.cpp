@@ -5,6 +5,7 @@
 #include <fstream>
 #include <iomanip>
 
+#include "engine/tables/tool/spectra.h"
 #include "kernel/closure/microfacet.h"
 #include "kernel/data/tables.h"
 
@@ -102,6 +103,7 @@ int main(int count, char** arguments) {
   kiln::kernel::fill_reflection(tables);
   for (int step = 0; step < EnergyTables::kCoarse; ++step)
     kiln::kernel::fill_dielectric(tables, step);
+  kiln::kernel::fill_spectra(tables.spectra);
   std::ofstream file(arguments[1]);
   file << std::fixed << std::setprecision(6);
   for (const float value : std::bit_cast<std::array<float, sizeof tables / sizeof(float)>>(tables))

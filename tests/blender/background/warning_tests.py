@@ -35,7 +35,6 @@ def test_unsupported_cases_are_named(scene):
     expected = {
         "hair/curves_diffuse": ['"Object', "hair curves"],
         "hair/particle_hair": ['"Sphere"', "particle hair"],
-        "scene/camera_fisheye": ['"Camera"', "panoramic"],
         "scene/displacement_true": ['"Material', "isplacement"],
         "scene/holdout_and_shadow_catcher": ['"Cube"', "holdout"],
         "scene/light_linking": ['"Object', "linking"],

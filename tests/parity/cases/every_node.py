@@ -59,6 +59,7 @@ NEED_A_SOLID = (
     "Wireframe",
     "ObjectInfo",
     "LightPath",
+    "Raycast",
 )
 MAX_CELLS = 49
 
