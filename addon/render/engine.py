@@ -9,6 +9,7 @@ from ..background import is_rendering
 from ..package import ENGINE_ID
 from ..runtime import Run
 from ..sync.common import SyncError
+from ..sync.passes import passes_of
 from . import dry_run, outcome, viewport
 from .final import FinalRender, report_error
 
@@ -35,6 +36,13 @@ class KilnEngine(bpy.types.RenderEngine):
         except BaseException as error:  # Left to Blender, it would save a blank frame and exit 0.
             traceback.print_exc()
             report_error(self, f"internal error: {error!r}")
+
+    def update_render_passes(self, scene: bpy.types.Scene, layer: bpy.types.ViewLayer) -> None:
+        if not hasattr(scene, "cycles"):
+            return self.register_pass(scene, layer, "Combined", 4, "RGBA", "COLOR")
+        for one in passes_of(scene, layer):
+            self.register_pass(scene, layer, one.name, len(one.channels), one.channels, one.socket)
+        return None
 
     def view_update(self, context: bpy.types.Context, depsgraph: bpy.types.Depsgraph) -> None:
         self._viewport_render().update(context, depsgraph)

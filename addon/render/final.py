@@ -11,6 +11,7 @@ from ..runtime import Loan, Run, renderer
 from ..sync import settings
 from ..sync.common import SyncError
 from . import outcome
+from .cryptomatte import stamp_cryptomattes
 from .export import export_early, set_active_view
 from .status_line import StatusLine
 
@@ -83,6 +84,7 @@ class FinalRender:
             finally:
                 self._end_tile()
         self._stamp_samples(sync.scene.settings())
+        stamp_cryptomattes(engine.get_result(), depsgraph, session.library)
         self._status.show(f"Finished on {self._status.device}", at_once=True)
 
     def _await_device(self, session: kiln.Session) -> kiln.Device:

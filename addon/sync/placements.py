@@ -9,6 +9,8 @@ from .. import binding as kiln
 from .common import packed_rows, uid
 from .differences import Difference
 from .lights import is_portal
+from .linking import Linking
+from .roles import set_roles
 from .unsupported import object_differences
 
 # The instancer's uid or 0, the object's uid, and a count that tells its geometries apart.
@@ -42,7 +44,10 @@ def _ray_visibility(obj: bpy.types.Object) -> int:
 
 
 class PlacementReader:
-    def __init__(self, depsgraph: bpy.types.Depsgraph, space: bpy.types.SpaceView3D | None) -> None:
+    def __init__(
+        self, depsgraph: bpy.types.Depsgraph, space: bpy.types.SpaceView3D | None, linking: Linking
+    ) -> None:
+        self._linking = linking
         self._depsgraph = depsgraph
         self._space = space
         self._scene = depsgraph.scene_eval
@@ -128,7 +133,7 @@ class PlacementReader:
         if not visibility:
             return placement
         placement.warnings += object_differences(
-            obj, top, self._scene, show_self=show_self, show_hair=show_particles, holdout=is_holdout
+            obj, top, self._scene, show_self=show_self, show_hair=show_particles
         )
         # Text, curves and metaballs come twice, and only their second coming is a mesh.
         if show_self and obj.type == "MESH" and self._layer.use_solid:
@@ -139,6 +144,8 @@ class PlacementReader:
             placement.data = obj.data
         item = placement.item
         item.visibility, item.color, item.pass_index = visibility, top.color[:], obj.pass_index
+        item.holdout = is_holdout
+        set_roles(item, source, top, self._linking)
         if hasattr(obj, "shadow_terminator_shading_offset"):
             item.terminator_shading_offset = obj.shadow_terminator_shading_offset
             item.terminator_geometry_offset = obj.shadow_terminator_geometry_offset

@@ -11,11 +11,12 @@ from .attributes import Wanted
 from .changes import Changes, read_changes
 from .common import SyncError, Target, node_tree_of, uid
 from .images import ImageSync
+from .linking import Linking
 from .materials import MaterialSync
 from .objects import ObjectSync
 from .placements import PlacementReader
-from .unsupported import camera_differences, scene_differences, world_differences
-from .world import describe_world, world_of
+from .unsupported import camera_differences, scene_differences
+from .world import describe_world
 
 # Blender lists a material's users as changed along with it. So many are read again at once; the
 # check that more of them did not also change by themselves waits until the edits pause.
@@ -56,6 +57,7 @@ class SceneSync:
         self._view: tuple[kiln.Camera, kiln.Settings] | None = None
         self._visibility: object = None
         self._frame: float | None = None
+        self._linking: Linking  # Each export works it out anew.
 
     @property
     def scene(self) -> kiln.Scene:
@@ -73,7 +75,8 @@ class SceneSync:
         """Visits every object. Meshes and materials that are in the scene already stay."""
         check_cycles_settings(depsgraph.scene_eval)
         self._sync_surroundings(depsgraph, space)
-        reader = PlacementReader(depsgraph, space)
+        self._linking = Linking(depsgraph)
+        reader = PlacementReader(depsgraph, space, self._linking)
         with _collector_paused():
             self._objects.replace_all(reader.everything(), reshaped, depsgraph)
         self._drop_unused()
@@ -91,7 +94,7 @@ class SceneSync:
             self.unchecked.clear()
         is_new_frame = self._frame != depsgraph.scene_eval.frame_float
         wants_more = self._refresh_materials(changes, depsgraph, is_new_frame)
-        reader = PlacementReader(depsgraph, space)
+        reader = PlacementReader(depsgraph, space, self._linking)
         # Switches of the viewport itself come with no list at all.
         may_hide = changes.scene or changes == Changes()
         if (
@@ -161,6 +164,8 @@ class SceneSync:
         styled = {uid(obj): obj for obj in restyled}
         found = {}
         for key, obj in (styled | changes.moved | changes.reshaped).items():
+            if not self._linking.is_current(obj):
+                return False
             is_instanced = objects.is_instanced(key)
             if not (is_instanced or objects.is_instancer(key) or _may_instance(obj)):
                 if objects.is_listed(key):
@@ -183,7 +188,6 @@ class SceneSync:
         """Returns whether the world changed."""
         scene, layer = depsgraph.scene_eval, depsgraph.view_layer_eval
         self.target.warn("scene", scene_differences(scene, layer, space))
-        self.target.warn("world", world_differences(world_of(depsgraph)))
         world = describe_world(depsgraph, space, self._materials, self._images)
         if world == self._world:
             return False

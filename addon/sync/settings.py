@@ -1,5 +1,6 @@
 """Reads the scene's Cycles settings. Kiln never writes them."""
 
+import math
 import struct
 import zlib
 from functools import cache
@@ -13,9 +14,11 @@ from ..jobs import sample_part
 from .color import config_path
 from .common import BLENDER_VERSION, SyncError
 from .panorama import Fractions
+from .passes import describe_passes
 
 MAX_SAMPLES = 1 << 24
 PREVIEW_SAMPLES = 32  # Blender's preview scene asks for 4096.
+_MIST_POWERS = {"QUADRATIC": 2.0, "LINEAR": 1.0, "INVERSE_QUADRATIC": 0.5}
 _GUIDES = {
     "RGB": kiln.Guides.NONE,
     "RGB_ALBEDO": kiln.Guides.ALBEDO,
@@ -74,6 +77,9 @@ def _shared_settings(
         transparent_glass=is_transparent and cycles.film_transparent_glass,
         transparent_glass_roughness=cycles.film_transparent_roughness,
         light_tree=cycles.use_light_tree,
+        volume_bounces=cycles.volume_bounces,
+        volume_step_rate=cycles.volume_step_rate,
+        volume_max_steps=cycles.volume_max_steps,
         color_config=config_path(),
     )
 
@@ -83,6 +89,34 @@ def _limit_textures(item: kiln.Settings, scene: bpy.types.Scene, suffix: str) ->
         limit = getattr(scene.cycles, f"texture_limit{suffix}")
         item.texture_limit = 0 if limit == "OFF" else int(limit)
         item.texture_scale = getattr(scene.cycles, f"texture_resolution{suffix}", 1.0)
+
+
+def _set_fast_gi(
+    item: kiln.Settings, scene: bpy.types.Scene, world: bpy.types.World | None, bounces: int
+) -> None:
+    if not world:
+        return
+    item.ao_distance, factor = world.light_settings.distance, world.light_settings.ao_factor
+    if scene.cycles.use_fast_gi and scene.cycles.fast_gi_method == "ADD":
+        item.ao_added = factor
+    elif scene.cycles.use_fast_gi and factor:
+        item.ao_bounces, item.ao_factor = bounces, factor
+
+
+def _set_adaptive(item: kiln.Settings, cycles: bpy.types.PropertyGroup, prefix: str) -> None:
+    if getattr(cycles, f"use_{prefix}adaptive_sampling"):
+        automatic = max(1 / item.samples, 0.001)
+        item.adaptive_threshold = getattr(cycles, f"{prefix}adaptive_threshold") or automatic
+        item.adaptive_min_samples = getattr(cycles, f"{prefix}adaptive_min_samples")
+
+
+def _set_passes(item: kiln.Settings, scene: bpy.types.Scene, layer: bpy.types.ViewLayer) -> None:
+    item.passes = describe_passes(scene, layer)
+    item.pass_alpha_threshold = layer.pass_alpha_threshold
+    if scene.world:
+        mist = scene.world.mist_settings
+        item.mist_start, item.mist_depth = mist.start, mist.depth
+        item.mist_falloff = _MIST_POWERS[mist.falloff]
 
 
 def final_settings(
@@ -95,6 +129,10 @@ def final_settings(
     if layer.samples and cycles.use_layer_samples != "IGNORE":
         is_bounded = cycles.use_layer_samples == "BOUNDED"
         item.samples = min(layer.samples, cycles.samples) if is_bounded else layer.samples
+    _set_adaptive(item, cycles, "")
+    all_samples = item.samples
+    _set_fast_gi(item, scene, layer.world_override or scene.world, cycles.ao_bounces_render)
+    _set_passes(item, scene, layer)
     if not hasattr(cycles, "use_sample_subset"):
         item.sample_offset = cycles.sample_offset
     elif cycles.use_sample_subset:
@@ -109,6 +147,7 @@ def final_settings(
         item.tile_size = cycles.tile_size
     if part := sample_part():
         part.narrow(item)
+    item.adaptive_threshold *= math.sqrt(item.samples / all_samples)
     return item
 
 
@@ -117,6 +156,8 @@ def viewport_settings(
 ) -> kiln.Settings:
     item = _shared_settings(scene, width, height, border)
     item.samples = scene.cycles.preview_samples or MAX_SAMPLES
+    _set_adaptive(item, scene.cycles, "preview_")
+    _set_fast_gi(item, scene, scene.world, scene.cycles.ao_bounces)
     _limit_textures(item, scene, "")
     return item
 

@@ -12,6 +12,7 @@ import bpy
 
 from . import color
 from .differences import Block, Difference
+from .passes import missing_passes
 
 NEWEST_BLENDER = (5, 3)
 _OPTIX_DENOISER = 2
@@ -33,7 +34,6 @@ class Placed(NamedTuple):
     scene: bpy.types.Scene
     type: str  # Empty when only its particles show.
     show_hair: bool
-    holdout: bool
 
 
 class Layer(NamedTuple):
@@ -42,27 +42,9 @@ class Layer(NamedTuple):
     space: bpy.types.SpaceView3D | None  # None in a final render.
 
 
-_PASS_PREFIXES = ("use_pass_", "pass_debug_", "pass_render_time", "denoising_store_passes")
-# Switches that Cycles ignores, or that only modify another pass.
-_NOT_PASSES = (
-    "use_pass_combined",
-    "use_pass_cryptomatte_accurate",
-    "use_pass_shadow",
-    "use_pass_grease_pencil",
-    "use_pass_subsurface_direct",
-    "use_pass_subsurface_indirect",
-    "use_pass_subsurface_color",
-)
-
-
 def _has_hair(it: Placed) -> bool:
     settings = (system.settings for system in it.obj.particle_systems)
     return any(s.type == "HAIR" and s.render_type == "PATH" for s in settings)
-
-
-def _has_linking(it: Placed) -> bool:
-    both = (it.obj.light_linking, it.top.light_linking)
-    return any(linking.receiver_collection or linking.blocker_collection for linking in both)
 
 
 def _subdivides_adaptively(it: Placed) -> bool:
@@ -78,16 +60,6 @@ def _is_culled(it: Placed) -> bool:
     ours, theirs = it.obj.cycles, it.scene.cycles
     by_camera = ours.use_camera_cull and theirs.use_camera_cull
     return by_camera or (ours.use_distance_cull and theirs.use_distance_cull)
-
-
-def _passes(layer: bpy.types.ViewLayer) -> list[str]:
-    names = [
-        prop.name
-        for owner in (layer, layer.cycles)
-        for name, prop in owner.bl_rna.properties.items()
-        if name.startswith(_PASS_PREFIXES) and name not in _NOT_PASSES and getattr(owner, name)
-    ]
-    return names + [item.name for item in (*layer.aovs, *layer.lightgroups)]
 
 
 def _denoises_with_optix(it: Layer) -> bool:
@@ -111,14 +83,6 @@ OBJECTS: tuple[Gap[Placed], ...] = (
         lambda it: it.show_hair and _has_hair(it)),
     Gap("point_cloud", "point clouds", "it is left out", lambda it: it.type == "POINTCLOUD"),
     Gap("volume_object", "volumes", "it is left out", lambda it: it.type == "VOLUME"),
-    Gap("grease_pencil", "the depth pass that Grease Pencil needs", "nothing hides its strokes",
-        lambda it: it.type in {"GPENCIL", "GREASEPENCIL"}),
-    Gap("linking", "light and shadow linking", "its light reaches everything",
-        lambda it: it.type in {"MESH", "LIGHT"} and _has_linking(it)),
-    Gap("holdout", "holdout", "it is rendered as usual",
-        lambda it: it.type == "MESH" and it.holdout),
-    Gap("shadow_catcher", "shadow catchers", "it is rendered as usual",
-        lambda it: it.type == "MESH" and (it.obj.is_shadow_catcher or it.top.is_shadow_catcher)),
     Gap("shadow_caustics", "shadow caustics", "its caustics are path traced",
         lambda it: it.type == "MESH" and it.obj.cycles.is_caustics_caster),
     Gap("adaptive_subdivision", "adaptive subdivision", "the modifier's levels are used",
@@ -128,10 +92,6 @@ OBJECTS: tuple[Gap[Placed], ...] = (
 )
 CAMERAS: tuple[Gap[bpy.types.Camera], ...] = (
     Gap("custom_camera", "custom cameras", "it is perspective", lambda it: it.type == "CUSTOM"),
-)
-WORLDS: tuple[Gap[bpy.types.World], ...] = (
-    Gap("world_shadows", "turning shadows off", "its light casts them",
-        lambda it: not getattr(it.cycles, "use_shadows", True)),
 )
 IMAGES: tuple[Gap[bpy.types.Image], ...] = (
     Gap("painted_tiles", "unsaved paint on UDIM tiles after the first, in a window",
@@ -147,8 +107,6 @@ SCENES: tuple[Gap[Layer], ...] = (
     Gap("newer_blender", "a Blender newer than {}.{}".format(*NEWEST_BLENDER),
         "changes to Cycles since then are missing",
         lambda _: bpy.app.version[:2] > NEWEST_BLENDER),
-    Gap("fast_gi", "Fast GI Approximation", "all light is path traced",
-        lambda it: it.scene.cycles.use_fast_gi),
     Gap("pixel_jitter", "pixel jitter", "the pixel filter is used",
         lambda it: getattr(it.scene.cycles, "use_pixel_jitter", False)),
     Gap("optix_denoiser", "the OptiX denoiser", "Open Image Denoise is used", _denoises_with_optix),
@@ -160,11 +118,11 @@ SCENES: tuple[Gap[Layer], ...] = (
         lambda it: not it.space and it.scene.render.use_motion_blur and it.layer.use_motion_blur),
 )
 VIEW_LAYERS: tuple[Gap[Layer], ...] = (
-    Gap("passes", "passes", "the compositor lacks them",
-        lambda it: not it.space and _passes(it.layer)),
+    Gap("passes", "some passes", "they stay black",
+        lambda it: not it.space and missing_passes(it.scene, it.layer)),
 )
 # fmt: on
-ALL = (*OBJECTS, *CAMERAS, *WORLDS, *IMAGES, *SCENES, *VIEW_LAYERS)
+ALL = (*OBJECTS, *CAMERAS, *IMAGES, *SCENES, *VIEW_LAYERS)
 
 
 def _found(gaps: Iterable[Gap[Subject]], subject: Subject) -> Iterator[tuple[str, str]]:
@@ -181,9 +139,8 @@ def object_differences(
     *,
     show_self: bool,
     show_hair: bool,
-    holdout: bool,
 ) -> list[Difference]:
-    placed = Placed(obj, top, scene, obj.type if show_self else "", show_hair, holdout)
+    placed = Placed(obj, top, scene, obj.type if show_self else "", show_hair)
     return [
         Difference(f'Object "{obj.name}": {text}', key, object=Block.of(obj))
         for key, text in _found(OBJECTS, placed)
@@ -194,12 +151,6 @@ def camera_differences(camera: bpy.types.Object | None) -> Iterator[Difference]:
     if camera and camera.type == "CAMERA":
         for key, text in _found(CAMERAS, camera.data):
             yield Difference(f'Camera "{camera.name}": {text}', key, object=Block.of(camera))
-
-
-def world_differences(world: bpy.types.World | None) -> Iterator[Difference]:
-    if world:
-        for key, text in _found(WORLDS, world):
-            yield Difference(f'World "{world.name}": {text}', key, material=Block.of(world))
 
 
 def image_differences(image: bpy.types.Image) -> Iterator[Difference]:

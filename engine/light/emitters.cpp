@@ -13,7 +13,13 @@ using kernel::EmitterKind;
 // Triangles beyond this many are found by scattered rays alone: noisier, but the same picture.
 constexpr size_t kMaxTriangleEmitters = 1 << 23;
 constexpr uint32_t kSampled = kernel::kSampledFront | kernel::kSampledBack;
-constexpr uint32_t kLitRays = scene::kDiffuse | scene::kGlossy | scene::kTransmission;
+constexpr uint32_t kLitRays =
+    scene::kDiffuse | scene::kGlossy | scene::kTransmission | scene::kVolumeScatter;
+
+// The light tree has one bit for each two sets.
+uint32_t unlit_sets(const scene::Object& object) {
+  return ~uint32_t(object.light_sets | object.light_sets >> 32);
+}
 
 class Gatherer {
  public:
@@ -91,6 +97,7 @@ class Gatherer {
             lamp_emitter(light, table_.instances[i], object->visibility);
         if (!emitter) continue;
         emitter->shape.instance = i;
+        emitter->beam.unlit_sets = unlit_sets(*object);
         const bool hit_by_rays = (emitter->head.flags & kernel::kHitByRays) != 0;
         if (suns && !hit_by_rays) emitter->head.flags &= ~scene::kCamera;
         if (!suns && (light.type == scene::LightType::Area || light.radius > 0)) {
@@ -110,7 +117,8 @@ class Gatherer {
     const scene::World& world = sources_.scene.world;
     Emitter emitter = {};
     emitter.head = {EmitterKind::World,
-                    world.visibility | kernel::kHitByRays | kernel::kCastsShadow | kernel::kVaries,
+                    world.visibility | kernel::kHitByRays | kernel::kVaries |
+                        (world.cast_shadow ? kernel::kCastsShadow : 0U),
                     world.max_bounces, 0};
     emitter.source.radiance = kernel::splat(1);
     emitter.shape.u.x = kernel::kPi * sources_.world_radiance;
@@ -185,6 +193,7 @@ class Gatherer {
                           ((sides & kernel::kSampledBack) != 0 ? kernel::kEmitsBack : 0U),
                       kernel::kNone, 0};
       emitter.source.radiance = kernel::splat(1);
+      emitter.beam.unlit_sets = unlit_sets(*table_.placed[instance.identity.object].object);
       lights_.triangle_emitters[instance.identity.first_emitter + triangle.primitive] =
           lights_.emitters.size();
       add(emitter, material);

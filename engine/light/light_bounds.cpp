@@ -40,6 +40,7 @@ LightBounds LightBounds::of(const kernel::Emitter& emitter, float brightness) {
   bounds.axis = shape.axis;
   bounds.beam_angle = kPi / 2;
   bounds.intensity = brightness;
+  bounds.unlit_sets = emitter.beam.unlit_sets;
   if (emitter.head.kind == EmitterKind::Triangle) {
     bounds.low = shape.position + min(min(shape.u, shape.v), {});
     bounds.high = shape.position + max(max(shape.u, shape.v), {});
@@ -75,6 +76,7 @@ void LightBounds::merge(const LightBounds& other) {
   beam_angle = std::max(beam_angle, other.beam_angle);
   two_sided |= other.two_sided;
   has_lamps |= other.has_lamps;
+  unlit_sets &= other.unlit_sets;
   if (facing_angle >= kPi) return;
 
   const float3 other_axis = two_sided && dot(axis, other.axis) < 0 ? -other.axis : other.axis;
@@ -114,8 +116,9 @@ kernel::LightNode LightBounds::node(uint32_t link) const {
           axis,
           facing_angle >= kPi ? -1.0f : std::cos(facing_angle),
           std::cos(beam_angle) - 1e-4f,
-          two_sided ? 1U : 0U,
-          has_lamps ? 1U : 0U,
+          two_sided,
+          has_lamps,
+          unlit_sets,
           length_squared(half)};
 }
 

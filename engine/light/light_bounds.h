@@ -16,6 +16,7 @@ struct LightBounds {
   float intensity = 0;
   bool two_sided = false;
   bool has_lamps = false;
+  uint32_t unlit_sets = 0;
 
   static LightBounds of(const kernel::Emitter& emitter, float brightness);
   bool is_empty() const { return low.x > high.x; }

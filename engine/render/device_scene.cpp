@@ -62,6 +62,7 @@ DeviceScene::DeviceScene(Device& device)
       geometry_(device),
       attributes_(device),
       lights_(device),
+      roles_(device),
       instances_(device, "instances"),
       objects_(device, "objects"),
       slot_materials_(device, "material slots"),
@@ -92,7 +93,10 @@ void DeviceScene::note_edits(const scene::Scene& scene, bool interactive) {
   stale_.world |= images || world_of(scene) != world_of(scene_);
   stale_.lights |= scene.lights != scene_.lights || settings.light_tree != before.light_tree ||
                    scene.world.visibility != scene_.world.visibility ||
-                   scene.world.max_bounces != scene_.world.max_bounces;
+                   scene.world.max_bounces != scene_.world.max_bounces ||
+                   scene.world.cast_shadow != scene_.world.cast_shadow;
+  stale_.roles |= stale_.geometry || stale_.materials || settings.passes != before.passes ||
+                  scene.world.light_group != scene_.world.light_group;
   stale_.filter |= settings.filter != before.filter || settings.filter_width != before.filter_width;
   interactive_ = interactive;
   scene_ = scene;
@@ -123,13 +127,25 @@ void DeviceScene::update_features() {
   for (const kernel::Material& material : materials_.linked().materials) {
     view_.material_flags |= material.programs.flags;
     features_.veiled_shadows |=
-        (material.programs.flags & (kernel::kSeeThrough | kernel::kCutout)) == kernel::kSeeThrough;
+        (material.programs.flags & (kernel::kSeeThrough | kernel::kCutout | kernel::kOnlyVolume)) ==
+        kernel::kSeeThrough;
     features_.varying_emitters |= (material.programs.flags & kernel::kConstantEmission) == 0;
   }
   for (const auto& [id, index] : materials_.indices())
     features_.repertoire =
         std::max(features_.repertoire, materials_.compiled(index).surface.repertoire);
-  features_.cutouts = (view_.material_flags & kernel::kCutout) != 0;
+  const auto any_material = [&](uint32_t flag) { return (view_.material_flags & flag) != 0; };
+  features_.cutouts = any_material(kernel::kCutout);
+  features_.subsurface = any_material(kernel::kHasSubsurface);
+  features_.volumes = any_material(kernel::kHasVolume);
+  features_.varying_emitters |= any_material(kernel::kWritesAovs) && !passes_.aovs.empty();
+  features_.guides = passes_.layers[kernel::kGuideAlbedo] > 0;
+  features_.adaptive = passes_.is_adaptive;
+  features_.occlusion = passes_.layers[kernel::kOcclusion] > 0 || scene_.settings.ao_added > 0;
+  if (features_.volumes || features_.occlusion || scene_.settings.ao_bounces > 0 ||
+      role_needs_.any || passes_.needs_full_repertoire())
+    features_.repertoire = kernel::Repertoire::Full;
+  view_.roles.hides_surfaces = role_needs_.shadow_catchers || role_needs_.shadow_linking;
   const scene::World& world = scene_.world;
   view_.lights.world_material = world.material == scene::kNoId
                                     ? MaterialStore::kBlack
@@ -161,8 +177,9 @@ void DeviceScene::update_lights() {
   view_.instances = instances_.upload(table_.instances);
 }
 
-void DeviceScene::update(const scene::Scene& scene, bool interactive, const TextureDecoder& decoder,
-                         Wavefront& wavefront, Steps& steps) {
+void DeviceScene::update(const scene::Scene& scene, const RenderOptions& options,
+                         const TextureDecoder& decoder, Wavefront& wavefront, Steps& steps) {
+  const bool interactive = options.interactive;
   note_edits(scene, interactive);
   scene::check_references(scene_);
   const auto refresh = [&](bool& stale, const char* activity, const auto& work) {
@@ -173,6 +190,8 @@ void DeviceScene::update(const scene::Scene& scene, bool interactive, const Text
   };
 
   refresh(stale_.materials, "Compiling materials", [&] { update_materials(); });
+  if (stale_.geometry) role_needs_ = RoleNeeds::of(scene_);
+  passes_ = plan_passes(scene_.settings, options.denoising_guides, role_needs_.shadow_catchers);
   update_features();
   refresh(stale_.geometry, "Building the BVH", [&] {
     stale_.attributes = stale_.lights = true;
@@ -190,7 +209,11 @@ void DeviceScene::update(const scene::Scene& scene, bool interactive, const Text
       features_.stages(), [&](const std::string& text) { steps.say(Phase::Compiling, text); },
       steps.stop());
 
-  const bool full = features_.repertoire == kernel::Repertoire::Full;
+  const bool full = features_.is_full();
+  if (full && stale_.roles) {
+    roles_.update(scene_, materials_, passes_.light_groups, view_.roles);
+    stale_.roles = false;
+  }
   if (std::exchange(programs_are_full_, full) != full || stale_.programs)
     choose_shading_tier(device_, materials_.linked(), full, steps.stop());
   stale_.programs = false;

@@ -5,7 +5,10 @@
 #include "engine/render/geometry_store.h"
 #include "engine/render/light_store.h"
 #include "engine/render/material_store.h"
+#include "engine/render/options.h"
+#include "engine/render/passes.h"
 #include "engine/render/report.h"
+#include "engine/render/role_store.h"
 #include "engine/render/texture_store.h"
 
 namespace kiln {
@@ -36,11 +39,12 @@ class DeviceScene {
   explicit DeviceScene(Device& device);
 
   // After an exception, the next call does what was left undone.
-  void update(const scene::Scene& scene, bool interactive, const TextureDecoder& decoder,
-              Wavefront& wavefront, Steps& steps);
+  void update(const scene::Scene& scene, const RenderOptions& options,
+              const TextureDecoder& decoder, Wavefront& wavefront, Steps& steps);
 
   const kernel::SceneView& view() const { return view_; }
   const WaveFeatures& features() const { return features_; }
+  const PassPlan& passes() const { return passes_; }
   std::vector<std::string> warnings() const;
 
  private:
@@ -52,6 +56,7 @@ class DeviceScene {
     bool attributes = true;
     bool world = true;
     bool lights = true;
+    bool roles = true;
     bool filter = true;
   };
 
@@ -68,6 +73,8 @@ class DeviceScene {
   Stale stale_;
   kernel::SceneView view_ = {};
   WaveFeatures features_;
+  RoleNeeds role_needs_;
+  PassPlan passes_;
   geometry::InstanceTable table_;
   std::vector<std::vector<shader::AttributeKey>> attributes_read_;  // By each material.
   MaterialStore materials_;
@@ -75,6 +82,7 @@ class DeviceScene {
   GeometryStore geometry_;
   AttributeStore attributes_;
   LightStore lights_;
+  RoleStore roles_;
   Buffer instances_, objects_, slot_materials_, filter_, energy_, sobol_;
 };
 

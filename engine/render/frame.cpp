@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "engine/render/adaptive.h"
 #include "engine/render/view_settings.h"
 
 namespace kiln {
@@ -27,6 +28,7 @@ scene::Rect region_of(const scene::Settings& settings, uint32_t divider) {
 struct Frame {
   const scene::Settings& settings;
   const RenderOptions& options;
+  const PassPlan& plan;
   Device& device;
   Wavefront& wavefront;
   FilmBuffer& film;
@@ -71,40 +73,54 @@ struct Frame {
     return uint32_t(std::clamp(affordable, 1.0, double(samples - done)));
   }
 
+  // Shadow catchers take a second run, of the paths' twins.
+  void sample(const kernel::Batch& batch, const std::function<void(double)>& poll) {
+    const bool twins = plan.layers[kernel::kUnshadowed] > 0;
+    const double share = twins ? 0.5 : 1;
+    launch.batch = batch;
+    launch.batch.path_flags = plan.layers[kernel::kGuideAlbedo] > 0 ? kernel::kNeedsGuides : 0U;
+    faults |= wavefront.run(launch, [&](double started) { poll(started * share); }, stop);
+    if (!twins) return;
+    launch.batch.path_flags = kernel::kTwin;
+    faults |= wavefront.run(launch, [&](double started) { poll(share + started * share); }, stop);
+  }
+
   void render_tile(const scene::Rect& rect) {
-    launch.film = film.begin(rect, options.denoising_guides);
-    const uint32_t blocks_per_row = divide_up(rect.width, kernel::kBlockWidth);
-    const uint32_t work_per_sample =
-        blocks_per_row * divide_up(rect.height, kernel::kBlockHeight) * kernel::kBlockPixels;
+    launch.film = film.begin(rect, plan);
+    Stream& stream = wavefront.first_stream();
+    const AdaptiveSchedule schedule(settings);
+    kernel::Batch batch = film.pixels_to_sample(stream, launch, 0, rect.height);
+    const uint32_t work_of_all = work_per_sample(batch);
     const Stopwatch tile_watch;
     Stopwatch since_picture;
     uint32_t done = 0;
     report(rect, 0, 0);
     for (bool finished = false; !finished;) {
-      const uint32_t count = next_batch(done, tile_watch.seconds(), work_per_sample);
-      launch.batch = {nullptr, work_per_sample * count, settings.sample_offset + done, count,
-                      blocks_per_row};
-      faults |= wavefront.run(
-          launch,
-          [&](double share) {
-            report(rect, done + std::min(share, 0.999) * count, tile_watch.seconds());
-          },
-          stop);
+      const uint32_t count = std::min(next_batch(done, tile_watch.seconds(), work_of_all),
+                                      schedule.next_review(done) - done);
+      take_samples(batch, settings.sample_offset + done, count);
+      sample(batch, [&](double share) {
+        report(rect, done + std::min(share, 0.999) * count, tile_watch.seconds());
+      });
+      paths += uint64_t{std::min(batch.pixel_count, rect.width * rect.height)} * count;
       const bool is_first = done == 0;
       done += count;
+      if (schedule.is_due(done) && done < samples) {
+        film.review(stream, launch, schedule.review_at(done));
+        batch = film.pixels_to_sample(stream, launch, 0, rect.height);
+      }
+      if (batch.pixel_count == 0) done = samples;
       finished = done == samples ||
                  (settings.time_limit > 0 && tile_watch.seconds() >= settings.time_limit);
       const bool is_due = options.picture_interval >= 0 &&
                           (is_first || options.interactive ||
                            since_picture.seconds() >= options.picture_interval / 2);
       if (finished || is_due) {
-        listener.on_tile({rect, done, finished,
-                          film.resolve(wavefront.first_stream(), launch, done, settings.exposure)});
+        listener.on_tile({rect, done, finished, film.resolve(stream, launch, done)});
         since_picture.lap();
       }
       report(rect, done, tile_watch.seconds());
     }
-    paths += uint64_t{rect.width} * rect.height * done;
     finished_pixels += double(rect.width) * rect.height;
   }
 };
@@ -140,12 +156,13 @@ void render_frame(const scene::Scene& scene, const RenderOptions& options,
 
   Frame frame = {settings,
                  options,
+                 uploaded.passes(),
                  device,
                  wavefront,
                  film,
                  listener,
                  stop,
-                 {uploaded.view(), {}, {}, {}, {}},
+                 {uploaded.view(), {}, {}, {}, {}, {}, {}},
                  std::max(samples, 1U),
                  double(region.width) * region.height};
   frame.launch.scene.camera = kernel_camera(scene.camera, settings, divider);

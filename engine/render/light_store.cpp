@@ -34,11 +34,14 @@ void LightStore::map_world(const scene::World& world, uint32_t texture_width,
   const uint32_t side = std::max(std::min(2 * detail, kMostProbesAcross) / width, 1U);
 
   FilmBuffer film(device_);
-  kernel::Launch launch = {view, {}, film.begin({0, 0, width, height}, false), {}, {}};
+  const PassPlan plan = plan_passes({}, false, false);
+  kernel::Launch launch = {};
+  launch.scene = view;
+  launch.film = film.begin({0, 0, width, height}, plan);
   launch.scene.integrator.clamp_direct = kernel::kLargest;
   wavefront.probe_world(launch, side, stop);
   const std::span<const float> probed =
-      film.resolve(wavefront.first_stream(), launch, side * side, 1)[0].values;
+      film.resolve(wavefront.first_stream(), launch, side * side)[0].values;
   std::vector<float> pixels(probed.begin(), probed.end());
   light::SeparatedSun apart;
   if (sun) {

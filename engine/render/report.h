@@ -13,9 +13,10 @@
 namespace kiln {
 
 struct PassPixels {
-  std::string_view name;  // "Combined", "Denoising Albedo" or "Denoising Normal".
+  std::string_view name;
   uint32_t channels;
   std::span<const float> values;  // Interleaved, scene linear, premultiplied, bottom row first.
+  bool requested = true;          // Otherwise only the denoiser wants it.
 };
 
 // Valid during the call that delivers it.

@@ -16,47 +16,43 @@ constexpr uint32_t kSmallestWave = 256;
 constexpr uint32_t kFirstWaveShare = 8;  // Nothing is known of the scene's speed yet.
 
 // Lays the queues out from `base`, and returns the bytes that they take.
-size_t lay_out(kernel::Queues& queues, std::byte* base, size_t capacity, bool emitter_jobs) {
+size_t lay_out(kernel::Queues& queues, std::byte* base, size_t paths,
+               const WaveFeatures& features) {
   size_t used = 0;
-  const auto take = [&]<typename T>(T*& array, size_t count) {
-    array = base == nullptr ? nullptr : reinterpret_cast<T*>(base + used);
+  const auto take_one = [&]<typename T>(size_t count, T*& array) {
+    array = base == nullptr || count == 0 ? nullptr : reinterpret_cast<T*>(base + used);
     // The odd size keeps the arrays from sharing the same few cache sets.
     used += (count * sizeof(T) + 255) / 256 * 256 + 256;
   };
-  const auto take_each = [&](auto&... arrays) { (take(arrays, capacity), ...); };
-  take(queues.counters, 1);
-  for (kernel::PathQueue* paths : {&queues.paths, &queues.next_paths}) {
-    take_each(paths->start, paths->end, paths->source, paths->weight, paths->history,
-              paths->footprint);
+  const auto take = [&](size_t count, auto&... arrays) { (take_one(count, arrays), ...); };
+  const bool full = features.is_full();
+  const bool routes = full || features.guides;
+
+  take(1, queues.counters);
+  for (kernel::PathQueue* queue : {&queues.paths, &queues.next_paths}) {
+    take(paths, queue->start, queue->end, queue->source, queue->weight, queue->history,
+         queue->footprint);
+    take(routes ? paths : 0, queue->route);
+    take(full ? paths : 0, queue->notes);
+    take(features.volumes ? paths : 0, queue->volumes);
   }
+  take(paths, queues.hits, queues.hit_instances, queues.sort_keys, queues.surfaces);
+  take(features.subsurface ? paths : 0, queues.dives);
+
+  const size_t rays = paths * features.shadows_per_path();
   kernel::ShadowQueue& shadows = queues.shadows;
-  take_each(shadows.start, shadows.end, shadows.source, shadows.light, shadows.target);
-  take_each(queues.hits, queues.hit_instances, queues.sort_keys, queues.surfaces,
-            queues.veiled_shadows);
-  take(queues.emitter_jobs, emitter_jobs ? capacity * kernel::kEmitterJobsPerPath : 0);
+  take(rays, shadows.start, shadows.end, shadows.source, shadows.light, shadows.target,
+       queues.veiled_shadows);
+  take(full ? rays : 0, shadows.route, shadows.path_flags, queues.arrivals);
+  take(features.volumes ? rays : 0, shadows.volumes, queues.in_volumes);
+
+  const size_t jobs = paths * features.emitter_jobs_per_path();
+  take(jobs, queues.emitter_jobs);
+  take(routes ? jobs : 0, queues.job_routes);
   return used;
 }
 
 }  // namespace
-
-Stage WaveFeatures::shade_surface() const {
-  constexpr Stage kByRepertoire[] = {Stage::shade_surface_plain, Stage::shade_surface,
-                                     Stage::shade_surface_full};
-  return kByRepertoire[size_t(repertoire)];
-}
-
-Stage WaveFeatures::trace_shadow() const {
-  return cutouts ? Stage::trace_shadow_cutout : Stage::trace_shadow;
-}
-
-std::vector<Stage> WaveFeatures::stages() const {
-  std::vector<Stage> stages = {Stage::begin_wave,  Stage::start_paths,   Stage::trace_closest,
-                               Stage::meet_lights, Stage::sort_surfaces, shade_surface(),
-                               trace_shadow(),     Stage::resolve_film};
-  if (veiled_shadows) stages.push_back(Stage::shade_shadow);
-  if (varying_emitters) stages.insert(stages.end(), {Stage::shade_emitter, Stage::probe_world});
-  return stages;
-}
 
 uint32_t paced_wave_size(uint32_t paths, double seconds, uint32_t capacity) {
   const double affordable = paths * kLongestWaveSeconds / std::max(seconds, 1e-9);
@@ -70,13 +66,14 @@ void Wavefront::prepare(uint64_t work, const WaveFeatures& features, bool time_k
   // Kernels that overlap cannot be timed apart.
   active_lanes_ = time_kernels && shape.waves_per_wait > 1 ? 1 : shape.streams;
   while (lanes_.size() < active_lanes_) lanes_.emplace_back(device_);
-  features_ = features;
+  steps_ = features.steps();
+  start_paths_ = features.start_paths();
   // An edit waits for the waves that are in flight.
   waves_per_wait_ = interactive ? 1 : shape.waves_per_wait;
 
   const auto bytes_for = [&](size_t capacity) {
     kernel::Queues unused;
-    return lay_out(unused, nullptr, capacity, features.varying_emitters);
+    return lay_out(unused, nullptr, capacity, features);
   };
   capacity_ = std::clamp<uint64_t>(work / active_lanes_ + 1, kSmallestWave, shape.paths_per_stream);
   if (bytes_for(capacity_) > lanes_[active_lanes_ - 1].memory.bytes()) {
@@ -87,8 +84,7 @@ void Wavefront::prepare(uint64_t work, const WaveFeatures& features, bool time_k
       capacity_ /= 2;
   }
   for (Lane& lane : lanes_ | std::views::take(active_lanes_)) {
-    lay_out(lane.queues, lane.memory.reserve<std::byte>(bytes_for(capacity_)), capacity_,
-            features.varying_emitters);
+    lay_out(lane.queues, lane.memory.reserve<std::byte>(bytes_for(capacity_)), capacity_, features);
     lane.queues.target_paths =
         std::clamp(std::max(lane.queues.target_paths, shape.paths_per_stream / kFirstWaveShare),
                    kSmallestWave, capacity_);
@@ -103,14 +99,11 @@ void Wavefront::launch_wave(Lane& lane, kernel::Launch& launch, uint32_t paths,
                             bool starts_paths) const {
   Stream& stream = *lane.stream;
   stream.launch(Stage::begin_wave, launch, 1);
-  if (starts_paths) stream.launch(Stage::start_paths, launch, paths);
-  for (const Stage stage : {Stage::trace_closest, Stage::meet_lights, Stage::sort_surfaces,
-                            features_.shade_surface(), features_.trace_shadow()}) {
-    stream.launch(stage, launch, paths);
+  if (starts_paths) stream.launch(start_paths_, launch, paths);
+  for (const WaveFeatures::Step& step : steps_) {
+    launch.rays = step.rays;
+    stream.launch(step.stage, launch, paths * step.items_per_path);
   }
-  if (features_.veiled_shadows) stream.launch(Stage::shade_shadow, launch, paths);
-  if (features_.varying_emitters)
-    stream.launch(Stage::shade_emitter, launch, paths * kernel::kEmitterJobsPerPath);
   std::swap(launch.queues.paths, launch.queues.next_paths);
 }
 
@@ -174,7 +167,7 @@ void Wavefront::probe_world(kernel::Launch launch, uint32_t side, const std::sto
       launch.queues = lane.queues;
       const uint32_t step = lane.queues.target_paths;
       for (uint32_t first = 0; !stop.stop_requested() && (first = next.fetch_add(step)) < probes;) {
-        launch.batch = {nullptr, std::min(step, probes - first), first, side, 0};
+        launch.batch = {nullptr, std::min(step, probes - first), first, side, 0, nullptr, 0, 0};
         lane.stream->launch(Stage::probe_world, launch, launch.batch.work_count);
         lane.stream->launch(Stage::shade_emitter, launch, launch.batch.work_count);
       }

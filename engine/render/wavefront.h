@@ -5,20 +5,9 @@
 #include <vector>
 
 #include "engine/device/device.h"
+#include "engine/render/wave_features.h"
 
 namespace kiln {
-
-// The optional stages that a scene needs.
-struct WaveFeatures {
-  kernel::Repertoire repertoire = kernel::Repertoire::Plain;
-  bool cutouts = false;
-  bool veiled_shadows = false;
-  bool varying_emitters = false;
-
-  kernel::Stage shade_surface() const;
-  kernel::Stage trace_shadow() const;
-  std::vector<kernel::Stage> stages() const;
-};
 
 // The device's streams with their queues, and the loop that sends waves of paths through them.
 class Wavefront {
@@ -56,7 +45,8 @@ class Wavefront {
   Device& device_;
   std::deque<Lane> lanes_;
   Buffer next_work_;
-  WaveFeatures features_;
+  std::vector<WaveFeatures::Step> steps_;
+  kernel::Stage start_paths_ = {};
   uint32_t capacity_ = 0;
   unsigned waves_per_wait_ = 1;
   size_t active_lanes_ = 0;

@@ -46,8 +46,8 @@ RenderStatistics Session::render(const scene::Scene& scene, const RenderOptions&
 
   RenderStatistics statistics;
   Steps steps(device, listener, stop);
-  uploaded.scene.update(options.interactive ? scene : with_objects_in_order(scene),
-                        options.interactive, state_->decoder, uploaded.wavefront, steps);
+  uploaded.scene.update(options.interactive ? scene : with_objects_in_order(scene), options,
+                        state_->decoder, uploaded.wavefront, steps);
   statistics.preparation = steps.finish();
   statistics.prepare_seconds = watch.seconds();
   for (const std::string& warning : uploaded.scene.warnings()) listener.on_warning(warning);

@@ -9,6 +9,7 @@
 #include "engine/shader/inputs.h"
 #include "engine/shader/lowering.h"
 #include "engine/shader/sky_input.h"
+#include "engine/shader/subsurface_input.h"
 #include "kernel/nodes/all.h"
 
 namespace kiln::shader {
@@ -45,12 +46,12 @@ void expect_off(NodeReader& node, const char* name) {
 }  // namespace
 
 // Clauses that set a member of the inputs. Members without one are zero.
-#define FROM(member, ...) call.set(offsetof(In, member), sizeof(In::member), __VA_ARGS__);
+#define FROM(member, ...) call.set(offsetof(In, member), sizeof(In{}.member), __VA_ARGS__);
 // From a socket; then optionally its value where the node lacks it, or an Implicit.
-#define IN(member, ...) FROM(member, read_input<sizeof(In::member) / 4>(node, __VA_ARGS__))
+#define IN(member, ...) FROM(member, read_input<sizeof(In{}.member) / 4>(node, __VA_ARGS__))
 #define NORMAL(member, id) IN(member, id, Implicit::Normal)
 #define TEXTURE_VECTOR(member) FROM(member, node.texture_vector(Implicit::Generated))
-#define PROP(member, name) FROM(member, property_as<decltype(In::member)>(node, name))
+#define PROP(member, name) FROM(member, property_as<decltype(In{}.member)>(node, name))
 #define SET(member, integer) FROM(member, Words(1, Word::of_bits(static_cast<uint32_t>(integer))))
 #define OFFSET FROM(offset, node.offset())
 #define WEIGHT FROM(weight, call.weight)
@@ -75,6 +76,7 @@ void expect_off(NodeReader& node, const char* name) {
 #define SCATTERS row.effects = kScatters;
 #define TRANSMITS row.effects = kTransmits;
 #define EMITS row.effects = kEmits;
+#define FILLS row.effects = kFills;
 #define COVERS row.covers = true;
 
 #define FILL(...) \

@@ -5,7 +5,7 @@
 #include "engine/base/error.h"
 #include "engine/shader/cutout.h"
 #include "engine/shader/lowering.h"
-#include "kernel/closure/closures.h"
+#include "kernel/nodes/all.h"
 
 namespace kiln::shader {
 namespace {
@@ -39,13 +39,49 @@ uint32_t sampled_sides(scene::EmissionSampling sampling, kernel::float3 estimate
   }
 }
 
-kernel::Material describe(const scene::Material& material, const Ir& ir) {
+using kernel::Opcode;
+
+bool volume_varies(const std::vector<Instruction>& instructions) {
+  std::vector<bool> varies;
+  for (const Instruction& instruction : instructions) {
+    const Opcode opcode = instruction.opcode;
+    const bool reads_point = operation(opcode).run == nullptr && opcode != Opcode::path_flag &&
+                             opcode != Opcode::path_depths && opcode != Opcode::object_info;
+    varies.push_back(reads_point || std::ranges::any_of(instruction.inputs, [&](const Word& word) {
+                       return word.kind == Word::Kind::Output && varies[word.instruction];
+                     }));
+    if (instruction.effects == kFills && varies.back()) return true;
+  }
+  return false;
+}
+
+// Those of the full repertoire.
+uint32_t rare_flags(const Lowering& lowering) {
+  const std::vector<Instruction>& instructions = lowering.ir.instructions();
+  uint32_t flags = 0;
+  for (const Instruction& instruction : instructions) {
+    if (instruction.effects == kFills) flags |= kernel::kHasVolume;
+    if (instruction.effects == kWritesAov) flags |= kernel::kWritesAovs;
+    if (instruction.opcode != Opcode::subsurface_layer) continue;
+    const Word normal = instruction.inputs[offsetof(kernel::SubsurfaceIn, normal) / 4];
+    const bool is_plain = normal.kind == Word::Kind::Output &&
+                          instructions[normal.instruction].opcode == Opcode::point_normal;
+    flags |= kernel::kHasSubsurface | (is_plain ? 0U : kernel::kBentSubsurface);
+  }
+  if (volume_varies(instructions)) flags |= kernel::kVolumeVaries;
+  if (lowering.has_only_volume && (flags & kernel::kHasVolume) != 0)
+    flags |= kernel::kOnlyVolume | kernel::kSeeThrough;
+  return flags;
+}
+
+kernel::Material describe(const scene::Material& material, const Lowering& lowering) {
+  const Ir& ir = lowering.ir;
   const Summary emission = summarize(ir.instructions(), kEmits);
   const Summary shadow = summarize(ir.instructions(), kTransmits);
   const kernel::float3 radiance =
       is_finite(emission.closures.emission) ? emission.closures.emission : kernel::float3{};
   const kernel::float3 transparency = saturate(shadow.closures.transparency);
-  uint32_t flags = 0;
+  uint32_t flags = rare_flags(lowering);
   if (!is_zero(radiance))
     flags |= kernel::kEmissive | sampled_sides(material.emission_sampling, radiance);
   if (emission.constant || is_zero(radiance)) flags |= kernel::kConstantEmission;
@@ -54,13 +90,15 @@ kernel::Material describe(const scene::Material& material, const Ir& ir) {
   }
   if (shadow.constant) flags |= kernel::kConstantTransparency;
   if (material.bump_map_correction) flags |= kernel::kBumpCorrection;
-  const std::optional<Cutout> cutout = find_cutout(ir);
+  const std::optional<Cutout> cutout =
+      (flags & kernel::kHasVolume) != 0 ? std::nullopt : find_cutout(ir);
   if (cutout) flags |= kernel::kCutout;
   const Cutout parts = cutout.value_or(Cutout{});
   return {{0, 0, 0, flags},
           {radiance, static_cast<float>(material.pass_index)},
           {transparency, 0},
-          {parts.image, parts.attribute, parts.wrap}};
+          {parts.image, parts.attribute, parts.wrap},
+          0};
 }
 
 }  // namespace
@@ -70,10 +108,11 @@ CompiledMaterial compile(const scene::Material& material, uint32_t blender_versi
   Lowering lowering(graph, blender_version);
   lowering.lower_output(material.displacement);
   const std::vector<Instruction>& instructions = lowering.ir.instructions();
-  return {assemble(instructions, kScatters | kTransmits | kEmits),
+  return {assemble(instructions, kScatters | kTransmits | kEmits | kWritesAov),
           assemble(instructions, kTransmits),
-          assemble(instructions, kEmits),
-          describe(material, lowering.ir),
+          assemble(instructions, kEmits | kWritesAov),
+          assemble(instructions, kFills),
+          describe(material, lowering),
           lowering.ir.resources(),
           lowering.unsupported};
 } catch (const Error& error) {

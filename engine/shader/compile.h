@@ -10,7 +10,7 @@
 namespace kiln::shader {
 
 struct CompiledMaterial {
-  Bytecode surface, shadow, emission;
+  Bytecode surface, shadow, emission, volume;
   // Until it is linked, it has no programs or sort key, and its cut-out indexes `resources`.
   // Varying emission is an estimate.
   kernel::Material record;

@@ -43,7 +43,7 @@ Words constant_words(std::span<const float> values);
 Words join(std::initializer_list<Words> parts);
 Words slice(const Words& words, size_t first, size_t count);
 
-enum Effect : uint32_t { kScatters = 1, kTransmits = 2, kEmits = 4 };
+enum Effect : uint32_t { kScatters = 1, kTransmits = 2, kEmits = 4, kFills = 8, kWritesAov = 16 };
 
 struct Operation {
   const char* name;

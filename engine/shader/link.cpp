@@ -57,6 +57,7 @@ LinkedMaterials link(std::span<const CompiledMaterial* const> materials) {
     record.programs.surface = append(material->surface);
     record.programs.shadow = append(material->shadow);
     record.programs.emission = append(material->emission);
+    record.volume_program = append(material->volume);
     record.transparency.sort_key = topology_index(material->surface.shape) % kernel::kSortKeys;
     if ((record.programs.flags & kernel::kCutout) != 0) {
       record.cutout.image = image_index(resources.images[record.cutout.image]);

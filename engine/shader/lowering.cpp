@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/base/error.h"
+#include "engine/base/name_hash.h"
 #include "engine/shader/inputs.h"
 #include "kernel/nodes/all.h"
 
@@ -79,7 +80,7 @@ Words Lowering::lower_value(const Source& source, const Words& offset) {
   return Words(1);
 }
 
-void Lowering::lower_layers(const Node& node, Word weight) {
+void Lowering::lower_layers(const Node& node, Word weight, bool in_volume) {
   NodeReader reader(*this, node, no_offset());
   Words below(3, weight);
   bool found = false;
@@ -87,7 +88,10 @@ void Lowering::lower_layers(const Node& node, Word weight) {
     Call call = {below, {}, false};
     if (row.node_type != node.type || row.effects == 0 || !row.fill(reader, call)) continue;
     found = true;
-    const Words outputs = ir.call(row.opcode.value(), call.inputs, row.effects, weight);
+    const bool glows = node.type == "ShaderNodeEmission";
+    if (in_volume != (row.effects == kFills) && !glows) continue;
+    const Words outputs =
+        ir.call(row.opcode.value(), call.inputs, in_volume ? kFills : row.effects, weight);
     if (row.covers) below = outputs;
     if (call.is_last_layer) break;
   }
@@ -96,13 +100,14 @@ void Lowering::lower_layers(const Node& node, Word weight) {
 
 // Weights flow from the output through mix and add nodes, and add up where branches meet again, so
 // each shader node is evaluated once.
-void Lowering::lower_shaders(const Source& root) {
+void Lowering::lower_shaders(const Source& root, bool in_volume) {
   std::map<int, Word> weights;
   const auto send = [&](const Source& target, Word weight) {
     if (weight.equals(0) || (target.unlinked && target.node < 0)) return;
     if (target.type != SocketType::Shader) {
       const Words color = read(target, 3, no_offset());
-      ir.call(Opcode::emission, join({Words(3, weight), color, {Word::of(1)}}), kEmits, weight);
+      ir.call(Opcode::emission, join({Words(3, weight), color, {Word::of(1)}}),
+              in_volume ? kFills : kEmits, weight);
     } else if (const auto [known, is_new] = weights.try_emplace(target.node, weight); !is_new) {
       known->second = ir.call(Opcode::add_weights, {known->second, weight})[0];
     }
@@ -125,7 +130,7 @@ void Lowering::lower_shaders(const Source& root) {
     } else if (node.type == "ShaderNodeAddShader" || node.type == kConversionNode) {
       for (const char* id : {"Shader", "Shader_001", "Value"}) send_to(id, weight);
     } else {
-      lower_layers(node, weight);
+      lower_layers(node, weight, in_volume);
     }
   }
 }
@@ -141,11 +146,21 @@ void Lowering::lower_displacement(NodeReader& output) {
   values_.clear();  // They saw the normal as it was before.
 }
 
+void Lowering::lower_aovs() {
+  for (const Node& node : graph_) {
+    if (node.type != "ShaderNodeOutputAOV") continue;
+    NodeReader reader(*this, node, no_offset());
+    const Word name = {Word::Kind::Constant, name_hash(reader.property("aov_name").text), 0};
+    ir.call(Opcode::write_aov, join({reader.input("Color", 3), reader.input("Value", 1), {name}}),
+            kWritesAov, ir.call(Opcode::aovs_wanted, {})[0]);
+  }
+}
+
 void Lowering::lower_output(scene::DisplacementMethod displacement) {
   if (graph_.empty()) return;
   const Node& output = graph_.back();
   NodeReader reader(*this, output, no_offset());
-  if (reader.is_linked("Volume")) report(output, "volumes are not supported yet");
+  if (reader.is_linked("Volume")) lower_shaders(output.inputs.find("Volume")->second, true);
   if (reader.is_linked("Displacement")) {
     if (displacement != scene::DisplacementMethod::Bump) {
       report(output, "true displacement is not supported yet, and is shown as a bump");
@@ -153,10 +168,12 @@ void Lowering::lower_output(scene::DisplacementMethod displacement) {
     lower_displacement(reader);
   }
   if (reader.is_linked("Surface")) {
-    lower_shaders(output.inputs.find("Surface")->second);
+    lower_shaders(output.inputs.find("Surface")->second, false);
   } else if (reader.is_linked("Volume")) {
+    has_only_volume = true;
     ir.call(Opcode::transparent_bsdf, Words(6, Word::of(1)), kTransmits);
   }
+  lower_aovs();
 }
 
 }  // namespace kiln::shader

@@ -91,6 +91,7 @@ class Lowering {
 
   Ir ir;
   std::vector<Unsupported> unsupported;
+  bool has_only_volume = false;
 
  private:
   friend class NodeReader;
@@ -98,8 +99,9 @@ class Lowering {
   Words read(const Source& source, size_t width, const Words& offset);
   Words lower_value(const Source& source, const Words& offset);
   void lower_displacement(NodeReader& output);
-  void lower_shaders(const Source& root);
-  void lower_layers(const Node& node, Word weight);
+  void lower_aovs();
+  void lower_shaders(const Source& root, bool in_volume);
+  void lower_layers(const Node& node, Word weight, bool in_volume);
   void report(const Node& node, const std::string& reason);
 
   const Graph& graph_;

@@ -66,6 +66,11 @@ KERNEL_FN float half_to_float(uint16_t half) {
 KERNEL_FN uint32_t atomic_add(uint32_t* target, uint32_t value) { return atomicAdd(target, value); }
 KERNEL_FN void atomic_add(float* target, float value) { atomicAdd(target, value); }
 KERNEL_FN void atomic_or(uint32_t* target, uint32_t bits) { atomicOr(target, bits); }
+// Stores `value` if the target is 0. Returns what the target holds then.
+KERNEL_FN uint32_t atomic_claim(uint32_t* target, uint32_t value) {
+  const uint32_t holder = atomicCAS(target, 0, value);
+  return holder == 0 ? value : holder;
+}
 KERNEL_FN uint32_t atomic_load(const uint32_t* source) {
   return *static_cast<const volatile uint32_t*>(source);
 }
@@ -129,6 +134,11 @@ KERNEL_FN void atomic_add(float* target, float value) {
 }
 KERNEL_FN void atomic_or(uint32_t* target, uint32_t bits) {
   __atomic_fetch_or(target, bits, __ATOMIC_RELAXED);
+}
+KERNEL_FN uint32_t atomic_claim(uint32_t* target, uint32_t value) {
+  uint32_t holder = 0;
+  __atomic_compare_exchange_n(target, &holder, value, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+  return holder == 0 ? value : holder;
 }
 KERNEL_FN uint32_t atomic_load(const uint32_t* source) {
   return __atomic_load_n(source, __ATOMIC_RELAXED);

@@ -64,6 +64,12 @@ KERNEL_FN float3 safe_sqrt(float3 a) { return {safe_sqrt(a.x), safe_sqrt(a.y), s
 KERNEL_FN float3 non_negative(float3 a) { return max(a, splat(0)); }
 KERNEL_FN float3 mix(float3 a, float3 b, float t) { return a + (b - a) * t; }
 
+template <typename Function>
+KERNEL_FN float3 each(float3 a, const Function& function) {
+  return {function(a.x), function(a.y), function(a.z)};
+}
+KERNEL_FN float3 exp(float3 a) { return {expf(a.x), expf(a.y), expf(a.z)}; }
+
 KERNEL_FN float sum(float3 a) { return a.x + a.y + a.z; }
 KERNEL_FN float average(float3 a) { return sum(a) * (1 / 3.0f); }
 KERNEL_FN float largest(float3 a) { return max(max(a.x, a.y), a.z); }

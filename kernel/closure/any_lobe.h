@@ -21,6 +21,7 @@ KERNEL_FN LobeValue evaluate_lobe(const Lobe& lobe, float3 incoming, float3 outg
     case LobeKind::OrenNayar: return evaluate_oren_nayar(lobe, incoming, outgoing);
     case LobeKind::Sheen: return evaluate_sheen(lobe, incoming, outgoing);
     case LobeKind::Velvet: return evaluate_velvet(lobe, incoming, outgoing);
+    case LobeKind::Subsurface: return {};
     default: break;
   }
   const float cosine = dot(lobe.orientation.normal, outgoing);

@@ -2,6 +2,7 @@
 
 // All lobes of a point together, sampled as a mixture.
 
+#include "kernel/closure/albedo.h"
 #include "kernel/closure/any_lobe.h"
 #include "kernel/closure/closures.h"
 #include "kernel/closure/shading_normal.h"
@@ -34,6 +35,7 @@ struct Bsdf {
     for (uint32_t i = 0; i < closures.count; ++i) {
       const Lobe& lobe = closures.lobes[i];
       total_weight += lobe.share.sample_weight;
+      if (kFull && lobe.kind() == LobeKind::Subsurface) continue;
       has_rough_lobe |= is_rough<kFull>(lobe);
       transmits |= lobe.has(kFull ? kRefracts | kFlipped : kRefracts);
     }
@@ -42,9 +44,10 @@ struct Bsdf {
   KERNEL_FN float transparent_weight() const { return fabsf(average(closures.transparency)); }
 
   // `visibility` is the light's. `sampled` is the lobe that chose the direction, if one did,
-  // and `own` is its sample's `singular`.
+  // and `own` is its sample's `singular`. The full repertoire adds to `parts` what is diffuse or
+  // glossy.
   KERNEL_FN LobeValue evaluate(float3 outgoing, uint32_t visibility, uint32_t sampled,
-                               LobeValue own = {}) const {
+                               ByKind& parts, LobeValue own = {}) const {
     LobeValue total = {};
     KERNEL_NO_UNROLL
     for (uint32_t i = 0; i < closures.count; ++i) {
@@ -57,7 +60,11 @@ struct Bsdf {
       if (shadow == 0 && !chiang_bump && i != sampled) continue;
       total.pdf += term.pdf * lobe.share.sample_weight;
       if ((lobe_visibility<kFull>(lobe) & visibility) == 0) continue;
-      total.value += term.value * lobe.share.weight * (shadow * shift(lobe, outgoing));
+      const float3 value = term.value * lobe.share.weight * (shadow * shift(lobe, outgoing));
+      total.value += value;
+      if (kFull && !is_specular(lobe)) parts.diffuse += value;
+      if (kFull && is_specular(lobe) && !passes_as_transmission(lobe, outgoing))
+        parts.glossy += value;
     }
     total.pdf /= total_weight;
     return total;

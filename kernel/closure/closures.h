@@ -7,6 +7,8 @@ namespace kiln::kernel {
 constexpr uint32_t kMaxLobes = 8;
 constexpr float kLobeCutoff = 1e-5f;  // Weaker lobes are dropped.
 
+struct FilmView;
+struct Medium;
 struct Counters;
 
 // What rare operations know of the path.
@@ -29,7 +31,10 @@ struct Closures {
   float3 transparency = {};
   float holdout = 0;
   PathFacts path = {};
-  bool disperses = false;  // A lobe is for the path's band of wavelengths alone.
+  bool disperses = false;          // A lobe is for the path's band of wavelengths alone.
+  Medium* medium = nullptr;        // In a volume.
+  const FilmView* film = nullptr;  // Where AOVs are wanted.
+  uint32_t film_place = 0;
 
   KERNEL_FN void add(const Lobe& lobe) {
     if (room == 0 || !(lobe.share.sample_weight > 0)) return;

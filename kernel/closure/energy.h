@@ -35,18 +35,20 @@ KERNEL_FN float3 rough_fresnel(const EnergyTables& tables, const EnergyIndex& at
   return mix(f0, splat(1), look_up(tables.fresnel, at.ior, at.cosine, at.roughness));
 }
 
+// The share of the light that leaves a white GGX lobe after one bounce.
+KERNEL_FN float single_scattering(const EnergyTables& tables, const Lobe& lobe,
+                                  const EnergyIndex& at) {
+  if (!lobe.has(kRefracts)) return look_up(tables.reflection, at.cosine, at.roughness);
+  return look_up(tables.glass[lobe.shape.ior < 1 ? 1 : 0], at.ior, at.cosine, at.roughness);
+}
+
 // The factor for a GGX lobe whose facets return `color` on average.
 KERNEL_FN float3 energy_compensation(const EnergyTables& tables, const Lobe& lobe,
                                      const EnergyIndex& at, float3 color) {
-  float albedo, mean;
-  if (lobe.has(kRefracts)) {
-    const int leaving = lobe.shape.ior < 1 ? 1 : 0;
-    albedo = look_up(tables.glass[leaving], at.ior, at.cosine, at.roughness);
-    mean = look_up(tables.mean_glass[leaving], at.ior, at.roughness);
-  } else {
-    albedo = look_up(tables.reflection, at.cosine, at.roughness);
-    mean = look_up(tables.mean_reflection, at.roughness);
-  }
+  const float albedo = single_scattering(tables, lobe, at);
+  const float mean = lobe.has(kRefracts) ? look_up(tables.mean_glass[lobe.shape.ior < 1 ? 1 : 0],
+                                                   at.ior, at.roughness)
+                                         : look_up(tables.mean_reflection, at.roughness);
   const float3 repeated = color * mean / (splat(1) - color * (1 - mean));
   return splat(1) + repeated * ((1 - albedo) / albedo);
 }

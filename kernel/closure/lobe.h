@@ -12,6 +12,7 @@ enum class LobeKind : uint8_t {
   Translucent,
   Sheen,
   Velvet,
+  Subsurface,
   Microfacet,
   // Only shade_surface_full has the rest.
   Ashikhmin,
@@ -66,6 +67,9 @@ struct LobeContext {
   const EnergyTables* tables;
   uint32_t noise;
 };
+
+// In Lobe::Orientation::type: its weight makes up for the light that masking takes.
+constexpr uint32_t kCompensated = 1U << 31;
 
 KERNEL_FN uint32_t lobe_type(LobeKind kind, uint32_t flags) { return uint32_t(kind) | flags << 8; }
 

@@ -4,23 +4,100 @@
 
 namespace kiln::kernel {
 
-// PASS(identifier, Blender's name, channels)
-#define KILN_PASSES(PASS)                   \
-  PASS(kCombined, "Combined", 4)            \
-  PASS(kGuideAlbedo, "Denoising Albedo", 3) \
-  PASS(kGuideNormal, "Denoising Normal", 3)
-
-enum Pass : uint32_t {
-#define KILN_PASS_IDENTIFIER(identifier, ...) identifier,
-  KILN_PASSES(KILN_PASS_IDENTIFIER)
-#undef KILN_PASS_IDENTIFIER
-      kPassCount
+// What the film sums, four floats for each pixel. engine/render/passes.cpp makes passes of them.
+enum Plane : uint32_t {
+  kCombined,   // Light and transparency.
+  kOtherHalf,  // With adaptive sampling, half of the samples' light goes here instead.
+  kGuideAlbedo,
+  kGuideNormal,    // In camera space; then the depth.
+  kGuideSpecular,  // Albedo and roughness.
+  kPlace,          // Position and depth, of the first sample alone.
+  kIndices,        // Of object and material, likewise.
+  kClearness,      // One minus the mist; then the weight of kMotion.
+  kSurfaceNormal,
+  kUv,
+  kMotion,
+  kDiffuseColor,
+  kGlossyColor,
+  kTransmissionColor,
+  kDiffuseDirect,  // Each kind of direct light is followed by its indirect.
+  kDiffuseIndirect,
+  kGlossyDirect,
+  kGlossyIndirect,
+  kTransmissionDirect,
+  kTransmissionIndirect,
+  kVolumeDirect,
+  kVolumeIndirect,
+  kEmission,
+  kEnvironment,
+  kOcclusion,
+  kUncaught,    // kCombined without the shadow catchers.
+  kUnshadowed,  // The shadow catchers as if they were alone, and how often they were met.
+  // Each of these is a run of planes.
+  kLightGroups,
+  kAovs,
+  kObjectMattes,  // Cryptomatte: two pairs of an id and its coverage.
+  kMaterialMattes,
+  kAssetMattes,
+  kPlaneCount,
 };
 
-// One tile's sums over its samples. Combined sums transparency, not alpha, in w.
+struct AovKey {
+  uint32_t name;  // Its hash.
+  uint32_t is_color;
+};
+
+// With adaptive sampling, a word for each pixel. Its low bits count the samples that a resting
+// pixel has, or that any other has missed.
+enum PixelState : uint32_t { kResting = 1U << 31, kNoisy = 1U << 30, kSampleBits = kNoisy - 1 };
+
+// One tile's sums over its samples.
 struct FilmView {
-  float4* passes[kPassCount];  // Null when a pass is off.
+  float4* planes[kPlaneCount];  // Null where no pass needs it.
   uint32_t x, y, width, height;
+  uint32_t* pixel_states;
+  uint32_t first_sample;
+  uint32_t matte_slots;
+  const AovKey* aovs;
+  uint32_t aov_count;
+  uint32_t has_surface_passes;
+  float alpha_threshold;
+  float mist_start, inverse_mist_depth, mist_falloff;
+};
+
+// How a pass is made of its plane.
+enum class Formula : uint32_t {
+  Picture,  // Combined, over its shadow catchers' shadows if `other` is set.
+  Mean,     // Also for alpha, which exposure leaves alone.
+  AsStored,
+  Depth,  // As stored, and far where nothing is.
+  Mist,
+  OverColor,   // Divided by the plane `other`.
+  OverWeight,  // Divided by the motion's weight.
+  Matte,       // The ids of rank 2 * `other` and the next.
+  Samples,
+  Shadows,  // The catchers' light, over what they would have alone.
+};
+
+struct Resolve {
+  float* pixels;
+  Formula formula;
+  Plane plane;
+  uint32_t layer;  // In a run of planes.
+  uint32_t other;
+  uint32_t first_channel;
+  uint32_t channels;
+  uint32_t samples;
+  float scale;
+};
+
+// A step of adaptive sampling.
+struct Review {
+  enum class Step : uint32_t { Judge, Spread, List } step;
+  uint32_t samples;
+  float threshold;
+  float exposure;
+  uint32_t* list;  // Of the pixels that need more samples, after their number.
 };
 
 }  // namespace kiln::kernel

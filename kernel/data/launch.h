@@ -14,6 +14,10 @@ struct PathQueue {
   PathWeight* weight;
   PathHistory* history;
   PathFootprint* footprint;
+  // Null in scenes that do not need them.
+  Route* route;
+  PathNotes* notes;
+  VolumeStack* volumes;
 };
 
 struct ShadowQueue {
@@ -22,6 +26,10 @@ struct ShadowQueue {
   RaySource* source;
   ShadowLight* light;
   ShadowTarget* target;
+  // Null in scenes that do not need them.
+  Route* route;
+  uint32_t* path_flags;
+  VolumeStack* volumes;
 };
 
 enum Fault : uint32_t { kTraversalLimit = 1, kInstructionLimit = 2 };
@@ -36,13 +44,19 @@ struct Counters {
   uint32_t shadows;
   uint32_t veiled_shadows;  // Those that cross a surface whose transparency needs its program.
   uint32_t emitter_jobs;
+  uint32_t arrivals;
+  uint32_t volume_paths;
+  uint32_t volume_shadows;
+  uint32_t dives;
+  uint32_t next_dives;
   uint32_t paths_taken;  // By persistent warps.
   uint32_t shadows_taken;
+  uint32_t dives_taken;
   uint32_t work_seen;  // How much of the batch had been handed out when this wave began.
   uint32_t faults;
 };
 
-constexpr uint32_t kEmitterJobsPerPath = 3;  // The world, a lamp, and a light sample.
+constexpr uint32_t kAmongVolumes = 1U << 31;  // Marks an arrival that crosses a volume's boundary.
 constexpr uint32_t kSkipShading = 0xFFFF;
 
 struct Queues {
@@ -55,6 +69,10 @@ struct Queues {
   ShadowQueue shadows;
   uint32_t* veiled_shadows;
   EmitterJob* emitter_jobs;
+  Route* job_routes;
+  uint32_t* arrivals;    // The unblocked shadow rays that are routed later.
+  uint32_t* in_volumes;  // The paths, and later the arrivals, that go through a volume.
+  Dive* dives;
   Counters* counters;
   uint32_t target_paths;  // How many a wave should hold.
 };
@@ -63,24 +81,20 @@ constexpr uint32_t kBlockWidth = 8;
 constexpr uint32_t kBlockHeight = 4;
 constexpr uint32_t kBlockPixels = kBlockWidth * kBlockHeight;
 
-// Some samples of every pixel of the tile. Its items are numbered by block, then sample, then pixel
+// Some samples of some pixels of the tile. Its items are numbered by block, then sample, then pixel
 // in the block, so that paths that are alive together touch the same part of the scene.
 struct Batch {
   uint32_t* next_work;  // Shared by all streams.
   uint32_t work_count;
   uint32_t first_sample;
   uint32_t sample_count;
-  uint32_t blocks_per_row;
+  uint32_t path_flags;
+  const uint32_t* pixels;  // Without a list, whole rows from `first_row` on.
+  uint32_t pixel_count;
+  uint32_t first_row;
 };
 
-// Turns one pass's sums into a picture.
-struct Resolve {
-  float* pixels;
-  Pass pass;
-  uint32_t channels;
-  float inverse_samples;
-  float exposure;
-};
+enum class Rays : uint32_t { Paths, Shadows };
 
 // The one parameter of every kernel.
 struct Launch {
@@ -89,6 +103,8 @@ struct Launch {
   FilmView film;
   Batch batch;
   Resolve resolve;
+  Review review;
+  Rays rays;  // Those that the volume stages work on.
 };
 
 }  // namespace kiln::kernel

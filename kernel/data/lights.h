@@ -42,7 +42,8 @@ struct alignas(16) Emitter {
   struct alignas(16) Beam {
     float edge;   // Spot: the cosine of its half angle. Area: the tangent of half its spread.
     float slope;  // Spot: of the blend at its edge. Area: normalises the spread; 0 for none.
-    float unused[2];
+    uint32_t unlit_sets;  // Light linking: bit n if it lights neither set n nor n + 32.
+    float unused;
   } beam;
 };
 
@@ -59,8 +60,9 @@ struct alignas(16) LightNode {
   float3 axis;
   float cos_facing;  // All normals are within this angle of the axis.
   float cos_beam;    // All light leaves within this angle of a normal.
-  uint32_t two_sided;
-  uint32_t has_lamps;  // Rays can hit a lamp below it.
+  uint16_t two_sided;
+  uint16_t has_lamps;  // Rays can hit a lamp below it.
+  uint32_t unlit_sets;
   float radius_squared;
 };
 

@@ -14,6 +14,12 @@ enum MaterialFlag : uint32_t {
   kBumpCorrection = 64,
   kTransparent = 128,  // It may let paths pass.
   kCutout = 256,       // Material::cutout says how opaque it is.
+  kHasVolume = 1 << 9,
+  kOnlyVolume = 1 << 10,  // Its surface only bounds the volume.
+  kVolumeVaries = 1 << 11,
+  kWritesAovs = 1 << 12,
+  kHasSubsurface = 1 << 13,
+  kBentSubsurface = 1 << 14,  // The program must run at the exit too, for the normal.
 };
 
 struct alignas(16) Material {
@@ -37,6 +43,7 @@ struct alignas(16) Material {
     uint32_t attribute;
     uint32_t wrap;
   } cutout;
+  uint32_t volume_program;
 };
 
 constexpr uint32_t kSortKeys = 256;

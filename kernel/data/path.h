@@ -13,7 +13,12 @@ enum PathFlag : uint32_t {
   kGlossyRay = 4,
   kTransmissionRay = 8,
   kShadowRay = 16,
+  kVolumeRay = 32,
   kAllRays = 63,
+
+  // These two also stand among the emitter's flags of a shadow ray.
+  kInOtherHalf = 1 << 6,  // Of the samples, for adaptive sampling.
+  kRoutedLater = 1 << 7,  // Its light goes to route_light, not straight to the film.
 
   kReflected = 1 << 8,
   kSingular = 1 << 9,
@@ -25,7 +30,24 @@ enum PathFlag : uint32_t {
   kLastSurface = 1 << 15,    // Only emission remains.
   kLightSample = 1 << 16,    // An emitter is evaluated for a light sample.
   kNeedsGuides = 1 << 17,    // The denoiser's albedo and normal are not written yet.
-  kSpectral = 1 << 29,       // It carries one band of wavelengths.
+
+  // The rest are for the full repertoire.
+  kViaSurface = 1 << 18,  // It first scattered on a surface, and its Route says how.
+  kViaVolume = 1 << 19,   // It first scattered in a volume.
+  kDescribed = 1 << 20,   // The data passes have their surface.
+  kOnCatcher = 1 << 21,   // It has met a shadow catcher.
+  kTwin = 1 << 22,        // It repeats a path, to light the shadow catchers as if they were alone.
+  kBackdrop = 1 << 23,    // Its light is for the Environment pass alone.
+  kAfterDiffuse = 1 << 24,  // It has had a diffuse bounce.
+  kFromBelow = 1 << 25,     // It is under a surface, or just coming out.
+  kCutShort = 1 << 26,      // Its ray stops behind a lamp, and the next wave takes the rest.
+  kOcclusionRay = 1 << 27,
+  kInVolume = 1 << 28,  // A volume's program runs.
+  kSpectral = 1 << 29,  // It carries one band of wavelengths.
+
+  // What a bounce replaces.
+  kEventFlags = kAllRays | kReflected | kSingular | kUnsampled | kBothSides | kPassedThrough |
+                kLastBounce | kLastSurface | kFromBelow,
 };
 
 KERNEL_FN uint32_t ray_visibility(uint32_t flags) {
@@ -83,6 +105,74 @@ struct alignas(16) PathFootprint {
   float width;      // Of a pixel, at the origin.
   float spread;     // Its growth with distance.
   float time;
+};
+
+constexpr uint32_t kNoNormal = kNone;  // In a volume.
+
+// How a path's light divides among the passes.
+struct alignas(16) Route {
+  uint32_t shares[3];  // For each channel, 16 bits each: diffuse, and diffuse with glossy.
+  uint32_t guide;      // 10 bits each: the weight of what it meets next in the denoiser's guides.
+
+  // Of the kinds diffuse, glossy and transmission.
+  KERNEL_FN float3 share_up_to(uint32_t kind) const {
+    if (kind == 2) return splat(1);
+    const auto share = [&](uint32_t both) { return float(both >> 16 * kind & 0xFFFF) / 0xFFFF; };
+    return {share(shares[0]), share(shares[1]), share(shares[2])};
+  }
+  KERNEL_FN void set_shares(float3 diffuse, float3 glossy, float3 total) {
+    const float3 first = saturate(safe_divide(diffuse, total));
+    const float3 second = saturate(safe_divide(diffuse + glossy, total));
+    KERNEL_UNROLL
+    for (int i = 0; i < 3; ++i)
+      shares[i] = steps(component(first, i), 0xFFFF) | steps(component(second, i), 0xFFFF) << 16;
+  }
+
+  KERNEL_FN float3 guide_weight() const {
+    return float3{float(guide & 1023), float(guide >> 10 & 1023), float(guide >> 20 & 1023)} / 1023;
+  }
+  KERNEL_FN void set_guide_weight(float3 weight) {
+    const float3 kept = saturate(weight);
+    guide = steps(kept.x, 1023) | steps(kept.y, 1023) << 10 | steps(kept.z, 1023) << 20;
+  }
+
+  // An occlusion ray has a colour in place of shares.
+  KERNEL_FN float3 color() const { return bit_cast<float3>(shares); }
+  KERNEL_FN void set_color(float3 color) {
+    KERNEL_UNROLL
+    for (int i = 0; i < 3; ++i) shares[i] = as_uint(component(color, i));
+  }
+
+ private:
+  static KERNEL_FN uint32_t steps(float share, float most) { return uint32_t(rintf(share * most)); }
+};
+
+constexpr uint32_t kMaxCrossings = 1024;  // Of surfaces that only bound a volume.
+
+struct alignas(16) PathNotes {
+  float survival;  // The probability that the roulette let it go on.
+  uint16_t receiver_set;
+  uint16_t crossings;
+  uint32_t volume_bounces;
+};
+
+struct alignas(16) VolumeStack {
+  static constexpr uint32_t kSize = 7;
+  uint32_t volumes[kSize];
+  uint32_t count;
+};
+
+enum class DiveMethod : uint32_t { Burley, Fitted, Skin, VanDeHulst };
+
+// A path's way under a surface.
+struct alignas(16) Dive {
+  float3 albedo;
+  uint32_t path;
+  float3 radius;
+  float anisotropy;
+  float3 normal;
+  DiveMethod method;
+  uint32_t from_behind;
 };
 
 struct alignas(16) Hit {

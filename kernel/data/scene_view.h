@@ -4,6 +4,7 @@
 #include "kernel/data/geometry.h"
 #include "kernel/data/lights.h"
 #include "kernel/data/material.h"
+#include "kernel/data/roles.h"
 #include "kernel/data/settings.h"
 #include "kernel/data/tables.h"
 
@@ -27,6 +28,7 @@ struct SceneView {
   const Image* images;
 
   LightsView lights;
+  RolesView roles;
   Camera camera;
   Integrator integrator;
   const EnergyTables* energy;

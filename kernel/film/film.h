@@ -1,45 +1,84 @@
 #pragma once
 
-#include "kernel/data/film.h"
+// All light reaches the film here: it is clamped, and sent to the planes that it belongs to.
+
+#include "kernel/data/path.h"
 #include "kernel/data/settings.h"
+#include "kernel/film/planes.h"
 
 namespace kiln::kernel {
 
-KERNEL_FN uint32_t pack_pixel(uint32_t x, uint32_t y) { return x | y << 16; }
-
-KERNEL_FN void add_to_pass(const FilmView& film, Pass pass, uint32_t pixel, float4 value) {
-  float4* sums =
-      film.passes[pass] + ((pixel >> 16) - film.y) * film.width + ((pixel & 0xFFFF) - film.x);
-#if __CUDA_ARCH__ >= 900
-  asm volatile("red.global.add.v4.f32 [%0], {%1, %2, %3, %4};" ::"l"(sums), "f"(value.x),
-               "f"(value.y), "f"(value.z), "f"(value.w));
-#else
-  if (value.x != 0) atomic_add(&sums->x, value.x);
-  if (value.y != 0) atomic_add(&sums->y, value.y);
-  if (value.z != 0) atomic_add(&sums->z, value.z);
-  if (value.w != 0) atomic_add(&sums->w, value.w);
-#endif
-}
-
-// All light reaches the film here. `scatterings` counts the bounces between camera and emitter.
-// See clamp_scale() for `limit_scale`.
-KERNEL_FN void add_light(const FilmView& film, const Integrator& integrator, uint32_t pixel,
-                         float3 light, uint32_t scatterings, float limit_scale = 1) {
+// `scatterings` counts the bounces between camera and emitter. See clamp_scale() for `limit_scale`.
+KERNEL_FN float3 clamped(const Integrator& integrator, float3 light, uint32_t scatterings,
+                         float limit_scale = 1) {
   const float total = sum(abs(light));
-  if (total == 0 || !is_finite(total)) return;
   const float limit =
       limit_scale * (scatterings > 1 ? integrator.clamp_indirect : integrator.clamp_direct);
-  if (total > limit) light *= limit / total;
-  add_to_pass(film, kCombined, pixel, with_w(light, 0));
+  if (!is_finite(total)) return {};
+  return total > limit ? light * (limit / total) : light;
 }
 
-KERNEL_FN void add_transparency(const FilmView& film, uint32_t pixel, float amount) {
-  if (is_finite(amount)) add_to_pass(film, kCombined, pixel, {0, 0, 0, amount});
+KERNEL_FN void add_to_combined(const FilmView& film, uint32_t pixel, uint32_t flags, float3 light) {
+  if (is_zero(light)) return;
+  add_to_plane(film, (flags & kInOtherHalf) != 0 ? kOtherHalf : kCombined, pixel, with_w(light, 0));
 }
 
-KERNEL_FN void add_guides(const FilmView& film, uint32_t pixel, float3 albedo, float3 normal) {
-  add_to_pass(film, kGuideAlbedo, pixel, with_w(saturate(albedo), 0));
-  add_to_pass(film, kGuideNormal, pixel, with_w(normal, 0));
+// A twin that has yet to meet a shadow catcher adds nothing.
+KERNEL_FN bool is_scouting(uint32_t flags) { return (flags & (kTwin | kOnCatcher)) == kTwin; }
+
+// Clamped light, and all that says where it goes.
+struct Contribution {
+  float3 light;
+  uint32_t pixel;
+  uint32_t flags;      // The path's.
+  const Route* route;  // Read only where the flags call for it.
+  uint32_t scatterings;
+  uint32_t light_group = kNone;
+  Plane own_plane = kEmission;  // Where it goes if the camera sees its source.
+};
+
+KERNEL_FN void add_to_light_passes(const FilmView& film, const Contribution& in) {
+  if (in.light_group != kNone)
+    add_to_plane(film, kLightGroups, in.pixel, with_w(in.light, 0), in.light_group);
+  const uint32_t indirect = in.scatterings > 1 ? 1 : 0;
+  if ((in.flags & kViaSurface) == 0) {
+    const bool volume = (in.flags & kViaVolume) != 0;
+    return add_if_wanted(film, volume ? kVolumeDirect + indirect : in.own_plane, in.pixel,
+                         in.light);
+  }
+  const Route route = *in.route;
+  float3 before = {};
+  KERNEL_NO_UNROLL
+  for (uint32_t kind = 0; kind < 3; ++kind) {
+    const float3 up_to = route.share_up_to(kind);
+    add_if_wanted(film, kDiffuseDirect + 2 * kind + indirect, in.pixel,
+                  in.light * (up_to - before));
+    before = up_to;
+  }
+}
+
+template <bool kFull>
+KERNEL_FN void add_light(const FilmView& film, const Contribution& in) {
+  if (is_zero(in.light)) return;
+  if (kFull && (in.flags & kTwin) != 0) {
+    if (is_scouting(in.flags)) return;
+    return add_if_wanted(film, (in.flags & kBackdrop) != 0 ? kEnvironment : kUnshadowed, in.pixel,
+                         in.light);
+  }
+  if ((in.flags & kNeedsGuides) != 0)
+    add_to_plane(film, kGuideAlbedo, in.pixel, with_w(in.light * in.route->guide_weight(), 0));
+  const bool shows = !kFull || (in.flags & kBackdrop) == 0;
+  if (shows) add_to_combined(film, in.pixel, in.flags, in.light);
+  if (!kFull || (in.flags & kOnCatcher) != 0) return;
+  if (shows) add_if_wanted(film, kUncaught, in.pixel, in.light);
+  add_to_light_passes(film, in);
+}
+
+KERNEL_FN void add_transparency(const FilmView& film, uint32_t pixel, uint32_t flags,
+                                float amount) {
+  if ((flags & kTwin) != 0) return;
+  add_if_wanted(film, kCombined, pixel, {}, amount);
+  if ((flags & kOnCatcher) == 0) add_if_wanted(film, kUncaught, pixel, {}, amount);
 }
 
 }  // namespace kiln::kernel

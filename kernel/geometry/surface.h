@@ -72,6 +72,12 @@ KERNEL_FN WorldTriangle world_triangle(const SceneView& scene, uint32_t index, u
           transform_direction(m, edge_v), moved_size + abs(translation(m))};
 }
 
+KERNEL_FN float3 outward_normal(const SceneView& scene, uint32_t triangle, uint32_t instance) {
+  const WorldTriangle shape = world_triangle(scene, triangle, instance);
+  const bool mirrored = (load(&scene.instances[instance].surface.flags) & kMirrored) != 0;
+  return normalize_or(cross(shape.edge_u, shape.edge_v), {}) * (mirrored ? -1.0f : 1.0f);
+}
+
 // Not normalised, and in the mesh's space.
 KERNEL_FN float3 smooth_normal(const TriangleNormals& normals, float u, float v) {
   return interpolate(unpack_direction(normals.a), unpack_direction(normals.b),

@@ -11,6 +11,8 @@ struct Receiver {
   float3 position;
   float3 normal;
   bool both_sides;
+  uint32_t set_bit = 0;    // Its bit among an emitter's `unlit_sets`.
+  bool in_volume = false;  // It has no normal.
 };
 
 // The cosine of max(a - b, 0).
@@ -28,9 +30,9 @@ KERNEL_FN float importance(const LightNode& node, const Receiver& receiver) {
   const float facing = dot(way, receiver.normal);
   const float reach =
       (receiver.both_sides ? fabsf(facing) : facing) + dot(node.half_size, abs(receiver.normal));
-  if (reach <= 0) return 0;
-  float estimate = node.intensity * min(reach * inverse_distance, 1.0f) /
-                   (distance2 + node.radius_squared * 0.25f);
+  if ((reach <= 0 && !receiver.in_volume) || (node.unlit_sets & receiver.set_bit) != 0) return 0;
+  const float slant = receiver.in_volume ? 1.0f : min(reach * inverse_distance, 1.0f);
+  float estimate = node.intensity * slant / (distance2 + node.radius_squared * 0.25f);
 
   if (node.cos_facing > -1 && distance2 > node.radius_squared) {
     const float along = -dot(way, node.axis) * inverse_distance;
@@ -46,7 +48,8 @@ KERNEL_FN float importance(const LightNode& node, const Receiver& receiver) {
 // For distant emitters, Shape::u.x holds the irradiance.
 KERNEL_FN float distant_importance(const Emitter& emitter, const Receiver& receiver) {
   const float irradiance = load(&emitter.shape.u.x);
-  if (load(&emitter.head.kind) == EmitterKind::World) return irradiance;
+  if (receiver.set_bit != 0 && (load(&emitter.beam.unlit_sets) & receiver.set_bit) != 0) return 0;
+  if (receiver.in_volume || load(&emitter.head.kind) == EmitterKind::World) return irradiance;
   const float facing = -dot(load(&emitter.shape.axis), receiver.normal);
   const float cos_half_angle = 1 - load(&emitter.shape.radius);
   const float cosine = cosine_after(receiver.both_sides ? fabsf(facing) : facing, cos_half_angle,

@@ -174,6 +174,7 @@ KERNEL_FN void add_microfacet(Lobe& lobe, FacetModel model, float3 albedo, float
   if (model == FacetModel::MULTI_GGX) {
     const EnergyIndex at = energy_index(lobe, point.incoming);
     lobe.share.weight *= energy_compensation(*point.scene.energy, lobe, at, mean);
+    lobe.orientation.type |= kCompensated;
   }
   closures.add(lobe);
 }

@@ -32,9 +32,13 @@ KERNEL_FN ValueOut point_backfacing(const NoInputs&, const ShadingPoint& point) 
   return {point.backfacing ? 1.0f : 0.0f};
 }
 
+KERNEL_FN bool is_on_lamp(const ShadingPoint& point) {
+  return point.triangle == kNone && point.instance != kNone && (point.path_flags & kInVolume) == 0;
+}
+
 // Before Blender 4.5 a lamp was no object, and its object coordinates were the world's.
 KERNEL_FN float3 object_coordinates(const ShadingPoint& point, float3 position) {
-  if (point.triangle == kNone && point.scene.integrator.blender_version < 405) return position;
+  if (is_on_lamp(point) && point.scene.integrator.blender_version < 405) return position;
   return point_to_object(point.scene, point.instance, position);
 }
 
@@ -57,13 +61,12 @@ KERNEL_FN AttributeOut point_attribute(const AttributeIn& in, const ShadingPoint
   float3 vector = xyz(found.value);
   if (found.components == 0 && in.attribute.id == kGenerated) {
     vector = object_coordinates(point, point.position + in.offset.position);
-    if (point.triangle != kNone) {
+    if (point.instance != kNone && !is_on_lamp(point)) {
       const Mesh& mesh = scene.meshes[load(&scene.instances[point.instance].surface.mesh)];
       vector = vector * load(&mesh.generated_scale) + load(&mesh.generated_offset);
     }
   }
-  const bool on_lamp = point.triangle == kNone && point.instance != kNone;
-  if (on_lamp && in.attribute.id == kDefaultUv) vector = {1 - u - v, u, 0};
+  if (is_on_lamp(point) && in.attribute.id == kDefaultUv) vector = {1 - u - v, u, 0};
   // From 5.2 on Cycles averages three copies of a number, and White Noise shows the rounding.
   const bool exact = found.components == 1 && scene.integrator.blender_version < 502;
   return {vector, exact || found.components == 2 ? vector.x : average(vector), found.value.w};

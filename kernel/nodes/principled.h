@@ -67,6 +67,7 @@ KERNEL_FN LayerOut coat_layer(const CoatLayerIn& in, const ShadingPoint& point,
     if (version < 503)
       reflected *= compensation * look_up(tables.reflection, at.cosine, at.roughness);
     lobe.share = {lobe.share.weight * compensation, lobe.share.sample_weight * reflected};
+    lobe.orientation.type |= kCompensated;
     closures.add(lobe);
   }
   // The tint is what gets through head on; a slanted way through the coat is longer.
@@ -165,6 +166,7 @@ KERNEL_FN LayerOut add_specular_layer(const SpecularLayerIn& in, Film film,
     const float3 mean = mix(f0, splat(1), towards_grazing(mean_dielectric_fresnel(ior), ior));
     const float3 compensation = energy_compensation(tables, lobe, at, mean);
     lobe.share.weight *= compensation;
+    lobe.orientation.type |= kCompensated;
     albedo *= compensation * look_up(tables.reflection, at.cosine, at.roughness);
   }
   lobe.share.sample_weight *= average(albedo);

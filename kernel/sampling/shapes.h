@@ -58,6 +58,19 @@ KERNEL_FN bool choose(float probability, float& random) {
   return chosen;
 }
 
+// Likewise among three channels, whose odds sum to 1.
+KERNEL_FN int pick_channel(float3 odds, float& random) {
+  if (choose(odds.x, random) || !(odds.y + odds.z > 0)) return 0;
+  return choose(odds.y / (odds.y + odds.z), random) ? 1 : 2;
+}
+
+// A direction at the given cosine to an axis, turned about it by `random`.
+KERNEL_FN float3 around(float3 axis, float cosine, float random) {
+  const float sine = sine_from_cosine(cosine);
+  const float angle = kTwoPi * random - kPi;
+  return frame_around(axis).to_world({sine * cosf(angle), sine * sinf(angle), cosine});
+}
+
 // Veach's power heuristic, in a form that cannot overflow.
 KERNEL_FN float mis_weight(float own_pdf, float other_pdf) {
   return other_pdf > 0 ? 1 / (1 + square(other_pdf / own_pdf)) : 1.0f;

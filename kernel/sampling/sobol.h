@@ -18,7 +18,7 @@ KERNEL_FN uint32_t scramble_upwards(uint32_t bits, uint32_t seed) {
 }
 
 // Each use takes four dimensions that are stratified together.
-enum class SampleUse : uint32_t { Camera, Light, Scatter };
+enum class SampleUse : uint32_t { Camera, Light, Scatter, Medium };
 
 struct Sampler {
   const SobolTable* table;

@@ -2,10 +2,8 @@
 
 // Cycles' rules for counting, ending and weighing paths.
 
-#include "kernel/base/packing.h"
 #include "kernel/data/path.h"
 #include "kernel/data/settings.h"
-#include "kernel/light/selection.h"
 
 namespace kiln::kernel {
 
@@ -31,8 +29,7 @@ KERNEL_FN void pass_through(const Integrator& integrator, uint32_t& flags, Bounc
 // `event` holds the new ray's kind, kReflected and kSingular.
 KERNEL_FN void count_bounce(const Integrator& integrator, uint32_t event, uint32_t& flags,
                             Bounces& bounces) {
-  flags = (flags & (kSeesFilm | kNeedsGuides | kSpectral)) | event |
-          ((event & kSingular) != 0 ? kUnsampled : 0U);
+  flags = (flags & ~kEventFlags) | event | ((event & kSingular) != 0 ? kUnsampled : 0U);
   bounces.overall += 1;
   if ((event & kTransmissionRay) != 0) {
     bounces.by_kind += Bounces::kOneTransmission;
@@ -46,9 +43,19 @@ KERNEL_FN void count_bounce(const Integrator& integrator, uint32_t event, uint32
   }
 }
 
-// The receiver that a ray's origin was, when it took its light sample.
-KERNEL_FN Receiver receiver_of(float3 origin, uint32_t packed_normal, uint32_t flags) {
-  return {origin, unpack_direction(packed_normal), (flags & kBothSides) != 0};
+KERNEL_FN void count_volume_bounce(const Integrator& integrator, uint32_t& flags, Bounces& bounces,
+                                   PathNotes& notes) {
+  flags = (flags & ~(kEventFlags | kSeesFilm | kNeedsGuides)) | kVolumeRay;
+  bounces.overall += 1;
+  if (++notes.volume_bounces > integrator.volume_bounces ||
+      bounces.total() > integrator.max_bounces)
+    flags |= kLastBounce;
+}
+
+// Whether Fast GI has taken over. Refractions and one reflection are free.
+KERNEL_FN bool is_ambient_bounce(const Integrator& integrator, Bounces bounces) {
+  const uint32_t free = bounces.transmission() + min(bounces.glossy(), 1U);
+  return integrator.ao_bounces != 0 && bounces.total() >= integrator.ao_bounces + free;
 }
 
 }  // namespace kiln::kernel

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kernel/film/resolve.h"
 #include "kernel/stages/stage.h"
 
 namespace kiln::kernel::stages {
@@ -11,11 +12,10 @@ struct resolve_film {
 
   // One item for each value, so that a warp writes one stretch of the host's memory.
   static KERNEL_FN void run(const Launch& launch, uint32_t item) {
-    const Resolve& resolve = launch.resolve;
-    const uint32_t channel = item % resolve.channels;
-    const float4* sums = launch.film.passes[resolve.pass] + item / resolve.channels;
-    const float mean = load(&sums->x + channel) * resolve.inverse_samples;
-    resolve.pixels[item] = channel == 3 ? saturate(1 - mean) : mean * resolve.exposure;
+    const Resolve& pass = launch.resolve;
+    const uint32_t channel = pass.first_channel + item % pass.channels;
+    const float4 value = PixelSums(launch.film, pass, item / pass.channels).value();
+    pass.pixels[item] = channel == 3 ? value.w : component(xyz(value), int(channel));
   }
 };
 

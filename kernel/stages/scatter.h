@@ -4,12 +4,11 @@
 
 #include "kernel/closure/bsdf.h"
 #include "kernel/closure/dispersion.h"
-#include "kernel/film/film.h"
 #include "kernel/geometry/terminator.h"
-#include "kernel/light/any_light.h"
-#include "kernel/sampling/sobol.h"
-#include "kernel/stages/path_rules.h"
-#include "kernel/stages/stage.h"
+#include "kernel/stages/guides.h"
+#include "kernel/stages/path_state.h"
+#include "kernel/stages/surface_passes.h"
+#include "kernel/subsurface/entry.h"
 
 namespace kiln::kernel {
 
@@ -19,50 +18,97 @@ class Scattering {
 
  public:
   KERNEL_FN Scattering(const Launch& launch, uint32_t item, const SurfaceHit& hit,
-                       const Closures& closures)
+                       Closures& closures)
       : launch_(launch),
         scene_(launch.scene),
-        item_(item),
         hit_(hit),
         closures_(closures),
-        flags_(hit.point.path_flags),
-        pixel_(load(&launch.queues.paths.source[item].pixel)),
-        throughput_(load(launch.queues.paths.weight + item).throughput),
-        sampler_(scene_.sobol, scene_.integrator.seed, pixel_,
+        path_(launch, item, hit.point.path_flags),
+        sampler_(scene_.sobol, scene_.integrator.seed, path_.pixel,
                  load(&launch.queues.paths.history[item].sample)) {}
 
   KERNEL_FN void run() {
     const ShadingPoint& point = hit_.point;
-    if (closures_.holdout != 0 && (flags_ & kSeesFilm) != 0) {
-      add_transparency(launch_.film, pixel_, closures_.holdout * average(throughput_));
+    if (kFull && path_.has(kFromBelow)) {
+      leave_subsurface(closures_);
+    } else if (!arrive()) {
+      return;
     }
-    if (!is_zero(closures_.emission)) add_emission();
-    if ((flags_ & kLastSurface) != 0) return;
-    throughput_ = throughput_ / survival(scene_.integrator, flags_, point.bounces, throughput_);
-    if constexpr (kFull) narrow_to_band(scene_, closures_, flags_, throughput_);
+    if constexpr (kFull) narrow_to_band(scene_, closures_, path_.flags, path_.throughput);
 
     const uint32_t object = load(&scene_.instances[point.instance].identity.object);
     const Bsdf bsdf(
         closures_, point.incoming, (material_flags(scene_, point.material) & kBumpCorrection) != 0,
         scene_.integrator.blender_version, load(&scene_.objects[object].terminator_frequency));
-    if ((flags_ & kNeedsGuides) != 0) write_guides();
+    const bool adds_light = !kFull || !is_scouting(path_.flags);
+    if (kFull && !path_.has(kTwin)) sample_occlusion();
     if (!(bsdf.total_weight > 0)) return;
     packed_normal_ = pack_direction(closures_.normal);
-    if (bsdf.has_rough_lobe) sample_light(bsdf);
+    if (bsdf.has_rough_lobe && adds_light) sample_light(bsdf);
     bounce(bsdf);
   }
 
  private:
+  // Where a path leaves a subsurface, it has not bounced since it entered.
+  KERNEL_FN float4 draw(SampleUse use) const {
+    const uint32_t exit = kFull && path_.has(kFromBelow) ? 1 << 12 : 0;
+    return sampler_.draw(use, vertex_number(hit_.point.bounces) + exit);
+  }
+
+  // All that comes before scattering. Returns whether the path goes on.
+  KERNEL_FN bool arrive() {
+    const ShadingPoint& point = hit_.point;
+    if (path_.has(kSeesFilm) && !hold_out()) return false;
+    if (!is_zero(closures_.emission)) add_emission();
+    if (path_.has(kLastSurface)) return false;
+    path_.throughput = path_.throughput / (kFull ? path_.notes.survival
+                                                 : survival(scene_.integrator, path_.flags,
+                                                            point.bounces, path_.throughput));
+
+    if (kFull && launch_.film.has_surface_passes != 0 && path_.has(kSeesFilm) &&
+        !path_.has(kTwin)) {
+      const SurfacePasses passes(launch_.film, path_.pixel, point, closures_);
+      const uint32_t sample = load(&path_.paths().history[path_.item].sample);
+      if (!path_.has(kDescribed) && passes.write_geometry(sample)) path_.flags |= kDescribed;
+      passes.write_layers(path_.throughput);
+    }
+    if (path_.has(kNeedsGuides)) {
+      const float distance = point.ray_length - load(&path_.paths().start[path_.item].t_min);
+      const float3 left = write_guides(launch_.film, path_.pixel, point, closures_,
+                                       path_.route.guide_weight(), distance);
+      path_.route.set_guide_weight(left);
+      if (path_.route.guide == 0) path_.flags &= ~kNeedsGuides;
+    }
+    return true;
+  }
+
+  // Returns whether anything is left of the surface.
+  KERNEL_FN bool hold_out() {
+    if (kFull && (role_of(scene_, hit_.point.instance).flags & kHoldout) != 0) {
+      closures_.holdout = 1 - average(closures_.transparency);
+      closures_.emission = {};
+      closures_.count = 0;
+    }
+    if (closures_.holdout == 0) return true;
+    add_transparency(launch_.film, path_.pixel, path_.flags,
+                     closures_.holdout * average(path_.throughput));
+    return closures_.holdout != 1;
+  }
+
   KERNEL_FN void add_emission() const {
     const ShadingPoint& point = hit_.point;
-    float weight = 1;
     const uint32_t sampled_side = point.backfacing ? kSampledBack : kSampledFront;
-    if ((flags_ & kUnsampled) == 0 &&
-        (material_flags(scene_, point.material) & sampled_side) != 0) {
-      weight = share_against_light_sample();
+    const bool is_sampled =
+        !path_.has(kUnsampled) && (material_flags(scene_, point.material) & sampled_side) != 0;
+    uint32_t light_group = kNone;
+    if constexpr (kFull) {
+      const Role& role = role_of(scene_, point.instance);
+      const uint32_t flags = path_.flags | (is_sampled ? 0U : kUnsampled);
+      if (!path_.has(kCameraRay) && !is_found_by_ray(role, flags, path_.notes.receiver_set)) return;
+      light_group = role.light_group;
     }
-    add_light(launch_.film, scene_.integrator, pixel_, throughput_ * closures_.emission * weight,
-              point.bounces.total());
+    const float weight = is_sampled ? share_against_light_sample() : 1.0f;
+    path_.add(path_.throughput * closures_.emission * weight, point.bounces.total(), light_group);
   }
 
   KERNEL_FN float share_against_light_sample() const {
@@ -74,169 +120,192 @@ class Scattering {
                                   load(&scene_.bvh.triangles[point.triangle].primitive));
     if (emitter == kNone) return 1;
 
-    const PathQueue& paths = launch_.queues.paths;
-    const Receiver receiver =
-        receiver_of(load(paths.start + item_).origin, load(&paths.footprint[item_].normal), flags_);
+    const Receiver receiver = path_.last_receiver();
     const float chosen = LightSelector(lights, receiver).probability(emitter);
     const Emitter::Shape shape = load(&lights.emitters[emitter].shape);
-    return mis_weight(load(&paths.weight[item_].pdf),
+    return mis_weight(load(&path_.paths().weight[path_.item].pdf),
                       chosen * TriangleView(shape, receiver.position).pdf(shape, point.ray_length));
   }
 
-  // The denoiser looks through mirrors and clear surfaces, to the first that is mostly rough.
-  KERNEL_FN void write_guides() {
-    float3 albedo = {};
-    float3 normal = {};
-    float rough = 0;
-    float total = fabsf(average(closures_.transparency));
-    KERNEL_NO_UNROLL
-    for (uint32_t i = 0; i < closures_.count; ++i) {
-      const Lobe& lobe = closures_.lobes[i];
-      const float weight = lobe.share.sample_weight;
-      const bool facets = lobe.kind() == LobeKind::Microfacet;
-      const float3 color =
-          lobe.share.weight * (lobe.has(kMetalFresnel) ? xyz(lobe.color) : splat(1));
-      albedo += color * safe_divide(weight, average(color));
-      normal += lobe.orientation.normal * weight;
-      total += weight;
-      if (!facets || lobe.shape.x * lobe.shape.y > square(0.075f)) rough += weight;
-    }
-    if (total > 0 && rough * 4 <= total) return;
-    add_guides(launch_.film, pixel_, throughput_ * albedo, normalize_or(normal, closures_.normal));
-    flags_ &= ~kNeedsGuides;
+  // The path as the lights see it from here. A transparent bounce leaves the real one as it is.
+  KERNEL_FN PathState<kFull> as_receiver() const {
+    PathState<kFull> path = path_;
+    if constexpr (kFull)
+      path.notes.receiver_set = role_of(scene_, hit_.point.instance).receiver_set;
+    return path;
   }
 
   KERNEL_FN void sample_light(const Bsdf& bsdf) const {
     const ShadingPoint& point = hit_.point;
-    const LightsView& lights = scene_.lights;
-    const float4 random = sampler_.draw(SampleUse::Light, vertex_number(point.bounces));
-    const Receiver receiver =
-        receiver_of(point.position, packed_normal_, bsdf.transmits ? kBothSides : 0U);
-    const LightChoice choice = LightSelector(lights, receiver).select(random.z);
-    if (!(choice.probability > 0)) return;
-    const Emitter emitter = load(lights.emitters + choice.emitter);
-    if (point.bounces.total() > emitter.head.max_bounces) return;
-    if (emitter.shape.triangle == point.triangle && emitter.shape.instance == point.instance)
-      return;
-    const LightPath path = sample_emitter(lights, emitter, point.position, {random.x, random.y});
-    if (!(path.scale > 0 && path.pdf > 0)) return;
+    PathState<kFull> path = as_receiver();
+    const LightSample sample =
+        path.sample_light(path.receiver_at(point.position, packed_normal_, bsdf.transmits),
+                          draw(SampleUse::Light), point.bounces, point.triangle, point.instance);
+    if (sample.pdf == 0) return;
 
-    // Everything that is needed of the emitter, before the lobes take the registers.
-    const float pdf = choice.probability * path.pdf;
-    const float3 arriving = emitter.source.radiance * (path.scale / pdf);
-    const float limit_scale =
-        clamp_scale(lights, emitter, choice.probability, {random.x, random.y});
-    const uint32_t light_flags =
-        emitter.head.flags | ((as_uint(limit_scale) + 0x8000) & 0xFFFF0000);
-    const uint32_t light_triangle = emitter.shape.triangle;
-
-    const LobeValue scattered = bsdf.evaluate(path.direction, light_flags, kNone);
-    const float share = (light_flags & kHitByRays) != 0 ? mis_weight(pdf, scattered.pdf) : 1.0f;
-    const float3 light = throughput_ * scattered.value * arriving * share;
+    ByKind parts = {};
+    const LobeValue scattered = bsdf.evaluate(sample.direction, sample.flags, kNone, parts);
+    const float3 light =
+        path.throughput * scattered.value * sample.arriving * sample.share(scattered.pdf);
     if (is_zero(light)) return;
+    if (kFull && !path.has(kViaSurface | kViaVolume)) {
+      path.flags |= kViaSurface;
+      path.route.set_shares(parts.diffuse, parts.glossy, scattered.value);
+    }
+    queue_shadow(path, sample, light, closures_.normal);
+  }
 
-    const ShadowOrigin origin = shadow_origin(hit_, closures_.normal, path.direction);
-    RayEnd end = {path.direction, path.distance};
-    if (path.distance != kLargest) {
-      const float3 way = path.direction * path.distance + (point.position - origin.position);
+  KERNEL_FN void queue_shadow(const PathState<kFull>& path, const LightSample& sample, float3 light,
+                              float3 normal) const {
+    const ShadingPoint& point = hit_.point;
+    const ShadowOrigin origin = shadow_origin(hit_, normal, sample.direction);
+    RayEnd end = {sample.direction, sample.distance};
+    if (sample.distance != kLargest) {
+      const float3 way = sample.direction * sample.distance + (point.position - origin.position);
       end.t_max = length(way);
       end.direction = way / end.t_max;
     }
+    const uint32_t place = path.queue_shadow(
+        sample, light, origin.position, end,
+        {origin.skips_surface ? point.triangle : kNone, point.instance, 0, 0}, point.bounces);
     const ShadowQueue& shadows = launch_.queues.shadows;
-    const uint32_t place = append(&launch_.queues.counters->shadows);
-    shadows.start[place] = {origin.position, (light_flags & kCastsShadow) != 0 ? 0.0f : end.t_max};
-    shadows.end[place] = end;
-    shadows.source[place] = {origin.skips_surface ? point.triangle : kNone, point.instance,
-                             light_flags, pixel_};
-    shadows.light[place] = {light, choice.emitter};
-    shadows.target[place] = {light_triangle, point.bounces, 0.5f};
+    if constexpr (kFull) shadows.route[place] = path.route;
+    if (path.has_volumes() && dot(sample.direction, point.true_normal) < 0)
+      cross_boundary(shadows.volumes[place], point);
+  }
+
+  // One ray serves the Ambient Occlusion pass and Fast GI's Add method. Its route holds the colour
+  // for the latter.
+  KERNEL_FN void sample_occlusion() const {
+    const Integrator& integrator = scene_.integrator;
+    const bool for_pass = launch_.film.planes[kOcclusion] != nullptr && path_.has(kCameraRay);
+    if (!for_pass && integrator.ao_added == 0) return;
+    float3 color = {};
+    float3 normal = {};
+    KERNEL_NO_UNROLL
+    for (uint32_t i = 0; i < closures_.count; ++i) {
+      const Lobe& lobe = closures_.lobes[i];
+      if (is_specular(lobe) || lobe.kind() == LobeKind::Subsurface) continue;
+      color += lobe.share.weight;
+      normal += lobe.orientation.normal * average(lobe.share.weight);
+    }
+    normal = normalize_or(normal, closures_.normal);
+    const float4 random = draw(SampleUse::Scatter);
+    const float3 direction =
+        frame_around(normal).to_world(sample_cosine_hemisphere({random.x, random.y}));
+    PathState<kFull> path = path_;
+    path.flags |= kOcclusionRay;
+    path.route.set_color(color * integrator.ao_added);
+    queue_shadow(path, {direction, integrator.ao_distance, {}, 1, kCastsShadow, kNone, kNone},
+                 path.throughput * saturate(splat(1) - closures_.transparency), closures_.normal);
   }
 
   KERNEL_FN void bounce(const Bsdf& bsdf) {
     const ShadingPoint& point = hit_.point;
     const Integrator& integrator = scene_.integrator;
-    const PathQueue& paths = launch_.queues.paths;
-    float4 random = sampler_.draw(SampleUse::Scatter, vertex_number(point.bounces));
+    float4 random = draw(SampleUse::Scatter);
     const uint32_t index = bsdf.pick(random.z);
     Bounces bounces = point.bounces;
 
     if (index == closures_.count) {
-      pass_through(integrator, flags_, bounces);
-      throughput_ *= closures_.transparency * (bsdf.total_weight / bsdf.transparent_weight());
-      const PathHistory history = load(paths.history + item_);
-      const float just_beyond = as_float(as_uint(max(point.ray_length, 1e-30f)) + 1);
-      return go_on({load(paths.start + item_).origin, just_beyond}, load(paths.end + item_),
-                   load(&paths.weight[item_].pdf), {history.sample, bounces, history.min_pdf},
-                   load(paths.footprint + item_), random.w);
+      pass_through(integrator, path_.flags, bounces);
+      path_.throughput *= closures_.transparency * (bsdf.total_weight / bsdf.transparent_weight());
+      path_.decide_fate(bounces, random.w);
+      return cross(path_.go_past(point.ray_length, point.triangle, point.instance, bounces));
     }
 
     const Lobe& lobe = closures_.lobes[index];
-    if (kFull && lobe.kind() == LobeKind::Portal) return enter_portal(bsdf, lobe, random.w);
+    if (kFull && lobe.kind() == LobeKind::Subsurface) return go_below(lobe, bsdf, random);
+    if (kFull && lobe.kind() == LobeKind::Portal) return enter_portal(lobe, bsdf, random.w);
     LobeSample sample = bsdf.sample(index, {random.x, random.y, random.z}, point.true_normal);
     const bool transmitted = (sample.flags & kTransmissionRay) != 0;
     if (sample.flags == 0) return;
     sample.direction = normalize(sample.direction);
+    ByKind parts = {};
+    const bool singular = (sample.flags & kSingular) != 0;
     const LobeValue scattered =
-        (sample.flags & kSingular) != 0
-            ? bsdf.singular_value(index, sample)
-            : bsdf.evaluate(sample.direction, kAllRays, index, sample.singular);
+        singular ? bsdf.singular_value(index, sample)
+                 : bsdf.evaluate(sample.direction, kAllRays, index, parts, sample.singular);
     if (!(scattered.pdf > 0) || is_zero(scattered.value)) return;
-    throughput_ *= scattered.value / scattered.pdf;
+    path_.throughput *= scattered.value / scattered.pdf;
 
     const bool clear_glass =
         transmitted && (sample.flags & kGlossyRay) != 0 &&
         integrator.transparent_glass_alpha >= 0 &&
         lobe.shape.x * lobe.shape.y <= square(integrator.transparent_glass_alpha);
-    if (!clear_glass) flags_ &= ~kSeesFilm;
-    count_bounce(integrator, sample.flags | (bsdf.transmits ? kBothSides : 0U), flags_, bounces);
-    const PathHistory history = load(paths.history + item_);
-    const PathFootprint footprint = load(paths.footprint + item_);
-    go_on({leave_surface(hit_, sample.direction), 0}, {sample.direction, kLargest}, scattered.pdf,
-          {history.sample, bounces, min(history.min_pdf, scattered.pdf)},
-          {packed_normal_, point.footprint, footprint.spread, footprint.time}, random.w);
+    if (!clear_glass) path_.flags &= ~kSeesFilm;
+    if constexpr (kFull) {
+      if (singular && !transmitted) parts.glossy = scattered.value;
+      if (bounces.total() == 0)
+        path_.route.set_shares(parts.diffuse, parts.glossy, scattered.value);
+      if (!path_.has(kSeesFilm | kViaVolume)) path_.flags |= kViaSurface;
+      if ((sample.flags & kDiffuseRay) != 0) path_.flags |= kAfterDiffuse;
+      path_.notes.receiver_set = role_of(scene_, point.instance).receiver_set;
+    }
+    count_bounce(integrator, sample.flags | (bsdf.transmits ? kBothSides : 0U), path_.flags,
+                 bounces);
+    path_.decide_fate(bounces, random.w);
+    const PathHistory history = load(path_.paths().history + path_.item);
+    const PathFootprint footprint = load(path_.paths().footprint + path_.item);
+    const uint32_t place =
+        path_.go_on({leave_surface(hit_, sample.direction), 0}, {sample.direction, reach(bounces)},
+                    point.triangle, point.instance, scattered.pdf,
+                    {history.sample, bounces, min(history.min_pdf, scattered.pdf)},
+                    {packed_normal_, point.footprint, footprint.spread, footprint.time});
+    if (transmitted) cross(place);
+  }
+
+  KERNEL_FN float reach(Bounces bounces) const {
+    if (!kFull || !is_ambient_bounce(scene_.integrator, bounces)) return kLargest;
+    const float own = role_of(scene_, hit_.point.instance).ao_distance;
+    return own > 0 ? own : scene_.integrator.ao_distance;
+  }
+
+  // The path at this place in the next wave has gone through the surface.
+  KERNEL_FN void cross(uint32_t place) const {
+    if (path_.has_volumes() && place != kNone)
+      cross_boundary(launch_.queues.next_paths.volumes[place], hit_.point);
   }
 
   // It counts as a transparent surface, but no light sample sees through it.
-  KERNEL_FN void enter_portal(const Bsdf& bsdf, const Lobe& lobe, float roulette) {
-    const PathQueue& paths = launch_.queues.paths;
-    PathHistory history = load(paths.history + item_);
-    PathFootprint footprint = load(paths.footprint + item_);
-    footprint.width = hit_.point.footprint;
-    pass_through(scene_.integrator, flags_, history.bounces);
+  KERNEL_FN void enter_portal(const Lobe& lobe, const Bsdf& bsdf, float roulette) {
+    const ShadingPoint& point = hit_.point;
+    PathHistory history = load(path_.paths().history + path_.item);
+    PathFootprint footprint = load(path_.paths().footprint + path_.item);
+    footprint.width = point.footprint;
+    pass_through(scene_.integrator, path_.flags, history.bounces);
     if (history.bounces.portals() < 255) history.bounces.overall += Bounces::kOnePortal;
-    flags_ |= kUnsampled;
-    throughput_ *= lobe.share.weight * (bsdf.total_weight / lobe.share.sample_weight);
+    path_.flags |= kUnsampled;
+    path_.throughput *= lobe.share.weight * (bsdf.total_weight / lobe.share.sample_weight);
+    path_.decide_fate(history.bounces, roulette);
     const float3 direction = xyz(lobe.tint);
-    const bool moves = length_squared(xyz(lobe.color) - hit_.point.position) > 1e-9f;
-    go_on({moves ? xyz(lobe.color) : leave_surface(hit_, direction), 0}, {direction, kLargest},
-          load(&paths.weight[item_].pdf), history, footprint, roulette, moves);
+    const bool moves = length_squared(xyz(lobe.color) - point.position) > 1e-9f;
+    cross(path_.go_on({moves ? xyz(lobe.color) : leave_surface(hit_, direction), 0},
+                      {direction, kLargest}, moves ? kNone : point.triangle, point.instance,
+                      load(&path_.paths().weight[path_.item].pdf), history, footprint));
   }
 
-  // As in Cycles, a path that loses the roulette still gathers the emission that it meets next.
-  KERNEL_FN void go_on(const RayStart& start, const RayEnd& end, float pdf,
-                       const PathHistory& history, const PathFootprint& footprint, float roulette,
-                       bool moved = false) {
-    if (!is_finite(throughput_)) return;
-    if (roulette >= survival(scene_.integrator, flags_, history.bounces, throughput_))
-      flags_ |= kLastSurface;
-    const PathQueue& next = launch_.queues.next_paths;
-    const uint32_t place = append(&launch_.queues.counters->next_paths);
-    next.start[place] = start;
-    next.end[place] = end;
-    next.source[place] = {moved ? kNone : hit_.point.triangle, hit_.point.instance, flags_, pixel_};
-    next.weight[place] = {throughput_, pdf};
-    next.history[place] = history;
-    next.footprint[place] = footprint;
+  // The next wave finds the exit in place of tracing the path's ray, which is empty.
+  KERNEL_FN void go_below(const Lobe& lobe, const Bsdf& bsdf, float4 random) {
+    const ShadingPoint& point = hit_.point;
+    const float3 direction = entry_direction(lobe, point, {random.x, random.y, random.z});
+    if (is_zero(direction) || is_scouting(path_.flags)) return;
+    path_.throughput *= lobe.share.weight * (bsdf.total_weight / lobe.share.sample_weight);
+    path_.flags = (path_.flags & ~kCameraRay) | kFromBelow;
+    const PathFootprint footprint = load(path_.paths().footprint + path_.item);
+    const uint32_t place = path_.go_on({point.position, 0}, {direction, 0}, point.triangle,
+                                       point.instance, 0, load(path_.paths().history + path_.item),
+                                       {packed_normal_, point.footprint, 0, footprint.time});
+    if (place == kNone) return;
+    const Queues& queues = launch_.queues;
+    queues.dives[append(&queues.counters->next_dives)] = dive_of(lobe, point, place);
   }
 
   const Launch& launch_;
   const SceneView& scene_;
-  uint32_t item_;
   const SurfaceHit& hit_;
-  const Closures& closures_;
-  uint32_t flags_;
-  uint32_t pixel_;
-  float3 throughput_;
+  Closures& closures_;
+  PathState<kFull> path_;
   Sampler sampler_;
   uint32_t packed_normal_ = 0;
 };

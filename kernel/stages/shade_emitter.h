@@ -1,9 +1,10 @@
 #pragma once
 
 #include "kernel/film/film.h"
+#include "kernel/geometry/roles.h"
 #include "kernel/geometry/texture.h"
 #include "kernel/shading/interpreter.h"
-#include "kernel/stages/stage.h"
+#include "kernel/stages/prepare_closures.h"
 
 namespace kiln::kernel::stages {
 
@@ -18,12 +19,20 @@ struct shade_emitter {
     const SceneView& scene = launch.scene;
     const EmitterJob job = load(launch.queues.emitter_jobs + item);
     const ShadingPoint point = point_on_emitter(scene, job);
+    const bool is_world = point.instance == kNone;
     Closures closures;
+    if (is_world && (job.flags & kCameraRay) != 0)
+      offer_aovs(launch.film, job.pixel, job.flags, closures);
     run_program<Repertoire::Usual>(load(&scene.materials[point.material].programs.emission), point,
                                    closures, launch.queues.counters);
     const uint32_t scatterings = job.bounces.total() + ((job.flags & kLightSample) != 0 ? 1 : 0);
-    add_light(launch.film, scene.integrator, job.pixel, job.weight * closures.emission, scatterings,
-              job.limit_scale);
+    uint32_t light_group = kNone;
+    if (launch.film.planes[kLightGroups] != nullptr)
+      light_group = is_world ? scene.roles.world_group : role_of(scene, point.instance).light_group;
+    add_light<true>(launch.film, {clamped(scene.integrator, job.weight * closures.emission,
+                                          scatterings, job.limit_scale),
+                                  job.pixel, job.flags, launch.queues.job_routes + item,
+                                  scatterings, light_group, is_world ? kEnvironment : kEmission});
   }
 
  private:

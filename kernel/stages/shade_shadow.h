@@ -11,10 +11,14 @@ struct shade_shadow {
   struct Query : ShadowRay {
     Hit hit = {};
     uint32_t hit_instance = kNone;
+    uint32_t mark = 0;
 
     KERNEL_FN bool meet(const TriangleCrossing& crossing, uint32_t triangle, uint32_t instance,
-                        uint32_t, float& t_max) {
-      if (is_target(triangle, crossing.t, t_max)) return false;
+                        uint32_t slot, float& t_max) {
+      if (is_target(triangle, crossing.t, t_max) || ignores(instance)) return false;
+      const uint32_t flags = material_flags(launch.scene, material(instance, slot));
+      if ((flags & kHasVolume) != 0) mark = kAmongVolumes;
+      if ((flags & kOnlyVolume) != 0) return false;
       hit = {crossing.t, crossing.u, crossing.v, triangle};
       hit_instance = instance;
       return false;
@@ -40,7 +44,7 @@ struct shade_shadow {
         } else if (traversal.has_nodes()) {
           traversal.visit_node(bvh, query, stack, launch.queues.counters);
         } else {
-          return query.deliver(transmittance);
+          return query.deliver(transmittance, query.mark);
         }
       }
       if (!query.may_cross(crossed)) return;

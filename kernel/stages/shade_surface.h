@@ -1,6 +1,7 @@
 #pragma once
 
 #include "kernel/shading/interpreter.h"
+#include "kernel/stages/prepare_closures.h"
 #include "kernel/stages/scatter.h"
 
 #ifdef KILN_GENERATED_PROGRAMS
@@ -41,14 +42,20 @@ struct SurfaceShading {
     if (scene.integrator.inverse_filter_glossy > 0 && sharpness < 1)
       closures.min_alpha = sqrtf(1 - sharpness) / 2;
 
+    if constexpr (kFull) prepare_closures(launch, item, closures);
+
     const Material& material = scene.materials[surface.point.material];
+    const bool is_plain_exit = kFull && (source.flags & kFromBelow) != 0 &&
+                               (load(&material.programs.flags) & kBentSubsurface) == 0;
+    if (!is_plain_exit) {
 #ifdef KILN_GENERATED_PROGRAMS
-    run_generated(load(&material.transparency.sort_key),
-                  scene.code + load(&material.programs.surface), surface.point, closures);
+      run_generated(load(&material.transparency.sort_key),
+                    scene.code + load(&material.programs.surface), surface.point, closures);
 #else
-    run_program<kRepertoire>(load(&material.programs.surface), surface.point, closures,
-                             queues.counters);
+      run_program<kRepertoire>(load(&material.programs.surface), surface.point, closures,
+                               queues.counters);
 #endif
+    }
     // Shading is bound by fetching instructions. A block that fills a multiprocessor, and whose
     // warps go on together, fetches each once.
     if constexpr (kRepertoire != Repertoire::Plain) wait_for_block();

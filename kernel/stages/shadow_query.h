@@ -1,6 +1,7 @@
 #pragma once
 
 #include "kernel/film/film.h"
+#include "kernel/geometry/roles.h"
 #include "kernel/geometry/surface.h"
 #include "kernel/stages/stage.h"
 #include "kernel/trace/traversal.h"
@@ -32,19 +33,51 @@ struct ShadowRay {
            launch.scene.integrator.transparent_shadow_limit;
   }
 
-  KERNEL_FN void deliver(float3 transmittance) const {
+  KERNEL_FN float limit_scale() const { return as_float(source().flags & 0xFFFF0000); }
+
+  // Shadow catchers and shadow linking let some rays pass some objects.
+  KERNEL_FN bool ignores(uint32_t instance) const {
+    const SceneView& scene = launch.scene;
+    if (scene.roles.hides_surfaces == 0) return false;
+    const ShadowQueue& shadows = launch.queues.shadows;
+    if (is_hidden(scene, instance, load(shadows.path_flags + item))) return true;
+    const uint32_t emitter = load(&shadows.light[item].emitter);
+    if (emitter == kNone) return false;
+    const uint32_t lamp = load(&scene.lights.emitters[emitter].shape.instance);
+    return lamp != kNone &&
+           (role_of(scene, lamp).shadow_sets >> role_of(scene, instance).blocker_set & 1) == 0;
+  }
+
+  // Leaves the light to its emitter's program. Returns the job's place.
+  KERNEL_FN uint32_t queue_job(float3 arriving, uint32_t path_flags) const {
+    const Queues& queues = launch.queues;
+    const uint32_t place = append(&queues.counters->emitter_jobs);
+    queues.emitter_jobs[place] = {start().origin,
+                                  limit_scale(),
+                                  end(),
+                                  arriving,
+                                  load(&queues.shadows.light[item].emitter),
+                                  path_flags | kLightSample,
+                                  source().pixel,
+                                  target().bounces};
+    return place;
+  }
+
+  // `mark` is kAmongVolumes or 0.
+  KERNEL_FN void deliver(float3 transmittance, uint32_t mark) const {
     const Queues& queues = launch.queues;
     const RaySource from = source();
-    const ShadowLight light = load(queues.shadows.light + item);
-    const float3 arriving = light.radiance * transmittance;
-    const float limit_scale = as_float(from.flags & 0xFFFF0000);
-    if ((from.flags & kVaries) == 0) {
-      return add_light(launch.film, launch.scene.integrator, from.pixel, arriving,
-                       target().bounces.total() + 1, limit_scale);
+    const float3 arriving = load(queues.shadows.light + item).radiance * transmittance;
+    if ((from.flags & kRoutedLater) != 0) {
+      queues.shadows.light[item].radiance = arriving;
+      queues.arrivals[append(&queues.counters->arrivals)] = item | mark;
+    } else if ((from.flags & kVaries) != 0) {
+      queue_job(arriving, from.flags & kInOtherHalf);
+    } else {
+      add_to_combined(
+          launch.film, from.pixel, from.flags,
+          clamped(launch.scene.integrator, arriving, target().bounces.total() + 1, limit_scale()));
     }
-    queues.emitter_jobs[append(&queues.counters->emitter_jobs)] = {
-        start().origin, limit_scale,  end(),      arriving,
-        light.emitter,  kLightSample, from.pixel, target().bounces};
   }
 };
 

@@ -1,9 +1,8 @@
 #pragma once
 
 #include "kernel/camera/camera.h"
-#include "kernel/film/film.h"
 #include "kernel/sampling/sobol.h"
-#include "kernel/stages/stage.h"
+#include "kernel/stages/pixel_order.h"
 
 namespace kiln::kernel::stages {
 
@@ -16,26 +15,25 @@ struct start_paths {
     const Batch& batch = launch.batch;
     const FilmView& film = launch.film;
     const uint32_t work = launch.queues.counters->first_work + item;
-    const uint32_t pixel_index =
-        work / kBlockPixels / batch.sample_count * kBlockPixels + work % kBlockPixels;
-    const uint32_t sample = batch.first_sample + work / kBlockPixels % batch.sample_count;
+    const uint32_t pixel = nth_pixel(
+        launch, work / kBlockPixels / batch.sample_count * kBlockPixels + work % kBlockPixels);
+    uint32_t sample = batch.first_sample + work / kBlockPixels % batch.sample_count;
 
-    // Pixels are numbered column by column in bands, which makes 32 of them a block. The last band
-    // is padded, and its extra paths start with nothing to carry and nowhere to go.
-    const uint32_t column = pixel_index / kBlockHeight;
-    const uint32_t band_width = batch.blocks_per_row * kBlockWidth;
-    const uint32_t x = column % band_width;
-    const uint32_t y = column / band_width * kBlockHeight + pixel_index % kBlockHeight;
-    const bool padding = x >= film.width || y >= film.height;
-    const uint32_t pixel = pack_pixel(film.x + x, film.y + y);
+    uint32_t flags = kCameraRay | kUnsampled | kSeesFilm | batch.path_flags;
+    if (film.pixel_states != nullptr && pixel != kNone) {
+      sample -= film.pixel_states[place_in_tile(film, pixel)] & kSampleBits;
+      // Each half is then stratified by itself.
+      if (bit_count(sample & 0xAAAAAAAA) % 2 != 0) flags |= kInOtherHalf;
+    }
 
     const SceneView& scene = launch.scene;
     const Sampler sampler(scene.sobol, scene.integrator.seed, pixel, sample);
-    CameraRay ray =
-        camera_ray(scene.camera, film.x + x, film.y + y, sampler.draw(SampleUse::Camera, 0));
-    uint32_t flags = kCameraRay | kUnsampled | kSeesFilm;
-    if (film.passes[kGuideAlbedo] != nullptr) flags |= kNeedsGuides;
-    if (padding || ray.end.t_max == 0) {
+    float4 random = sampler.draw(SampleUse::Camera, 0);
+    // Depth and the indices are those of the pixel's centre.
+    if (sample == 0) random.x = random.y = 0.5f;
+    CameraRay ray = camera_ray(scene.camera, pixel & 0xFFFF, pixel >> 16, random);
+    // Padding, and a panorama's corners, start with nothing to carry and nowhere to go.
+    if (pixel == kNone || ray.end.t_max == 0) {
       flags = 0;
       ray.end.t_max = 0;
     }
@@ -48,6 +46,8 @@ struct start_paths {
     paths.weight[place] = {splat(1), 0};
     paths.history[place] = {sample, {}, kLargest};
     paths.footprint[place] = {0, ray.width, ray.spread, 0.5f};
+    if (paths.route != nullptr) paths.route[place] = {{}, kNone};
+    if (paths.notes != nullptr) paths.notes[place] = {1, 0, 0, 0};
   }
 };
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kernel/geometry/roles.h"
 #include "kernel/stages/stage.h"
 #include "kernel/trace/traversal.h"
 
@@ -8,7 +9,7 @@ namespace kiln::kernel::stages {
 struct trace_closest {
   struct Query {
     const Queues& queues;
-    const Triangle* triangles;
+    const SceneView& scene;
     uint32_t item = 0;
     uint32_t ray_kind = 0;
 
@@ -26,6 +27,8 @@ struct trace_closest {
     // Writing each nearer hit at once is cheaper than the registers that would hold it.
     KERNEL_FN bool meet(const TriangleCrossing& crossing, uint32_t triangle, uint32_t instance,
                         uint32_t, float& t_max) const {
+      if (scene.roles.hides_surfaces != 0 && is_hidden(scene, instance, source().flags))
+        return false;
       if (crossing.t == t_max && loses_tie(triangle, instance)) return false;
       t_max = crossing.t;
       queues.hits[item] = {crossing.t, crossing.u, crossing.v, triangle};
@@ -37,6 +40,7 @@ struct trace_closest {
     KERNEL_FN bool loses_tie(uint32_t triangle, uint32_t instance) const {
       const uint32_t rival = queues.hit_instances[item];
       if (rival != instance) return rival != kNone && rival > instance;
+      const Triangle* triangles = scene.bvh.triangles;
       return load(&triangles[queues.hits[item].triangle].primitive) >
              load(&triangles[triangle].primitive);
     }
@@ -46,7 +50,7 @@ struct trace_closest {
 
   static KERNEL_FN void run(const Launch& launch) {
     Counters* counters = launch.queues.counters;
-    trace_queue(launch.scene.bvh, Query{launch.queues, launch.scene.bvh.triangles}, counters->paths,
+    trace_queue(launch.scene.bvh, Query{launch.queues, launch.scene}, counters->paths,
                 &counters->paths_taken, counters);
   }
 };

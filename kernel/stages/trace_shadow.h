@@ -8,29 +8,34 @@ namespace kiln::kernel::stages {
 // to shade_shadow.
 struct trace_shadow {
   struct Query : ShadowRay {
-    enum State : uint32_t { kClear, kVeiled, kBlocked } state = kClear;
+    enum : uint32_t { kVeiled = 1, kBlocked = 2 };
+    uint32_t state = 0;  // Those, and kAmongVolumes.
 
     KERNEL_FN void open(uint32_t next) {
       item = next;
-      state = kClear;
+      state = 0;
     }
 
     KERNEL_FN bool meet(const TriangleCrossing& crossing, uint32_t triangle, uint32_t instance,
                         uint32_t slot, float& t_max) {
-      if (is_target(triangle, crossing.t, t_max)) return false;
+      if (is_target(triangle, crossing.t, t_max) || ignores(instance)) return false;
       const SceneView& scene = launch.scene;
-      const bool see_through = (scene.material_flags & kSeeThrough) != 0 &&
-                               (material_flags(scene, material(instance, slot)) & kSeeThrough) != 0;
-      state = see_through ? kVeiled : kBlocked;
-      return !see_through;
+      const uint32_t flags = (scene.material_flags & kSeeThrough) != 0
+                                 ? material_flags(scene, material(instance, slot))
+                                 : 0;
+      state |= (flags & kOnlyVolume) != 0   ? kAmongVolumes
+               : (flags & kSeeThrough) != 0 ? kVeiled
+                                            : kBlocked;
+      return (flags & kSeeThrough) == 0;
     }
 
     KERNEL_FN void close() const { finish(1); }
 
     KERNEL_FN void finish(float transmittance) const {
       const Queues& queues = launch.queues;
-      if (state == kClear) deliver(splat(transmittance));
-      if (state == kVeiled) queues.veiled_shadows[append(&queues.counters->veiled_shadows)] = item;
+      if ((state & kBlocked) != 0) return;
+      if ((state & kVeiled) == 0) return deliver(splat(transmittance), state);
+      queues.veiled_shadows[append(&queues.counters->veiled_shadows)] = item;
     }
   };
 

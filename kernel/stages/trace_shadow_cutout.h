@@ -19,16 +19,18 @@ struct trace_shadow_cutout {
 
     KERNEL_FN bool meet(const TriangleCrossing& crossing, uint32_t triangle, uint32_t instance,
                         uint32_t slot, float& t_max) {
-      if (is_target(triangle, crossing.t, t_max)) return false;
+      if (is_target(triangle, crossing.t, t_max) || ignores(instance)) return false;
       const uint32_t met = material(instance, slot);
       const uint32_t flags = material_flags(launch.scene, met);
-      if ((flags & kSeeThrough) == 0 || !may_cross(++crossed)) {
+      if ((flags & kOnlyVolume) != 0) {
+        state |= kAmongVolumes;
+      } else if ((flags & kSeeThrough) == 0 || !may_cross(++crossed)) {
         transmittance = 0;
       } else if ((flags & kCutout) != 0) {
         transmittance *=
             1 - cutout_alpha(launch.scene, met, triangle, instance, crossing.u, crossing.v);
       } else {
-        state = kVeiled;
+        state |= kVeiled;
       }
       if (transmittance == 0) state = kBlocked;
       return state == kBlocked;

@@ -155,8 +155,7 @@ void PictureMaker::deliver_window(const scene::Rect& window, float input_scale) 
 void PictureMaker::deliver(const Tile& tile, bool finished, bool denoised) {
   Picture picture{tile.rect, tile.samples, finished, {}};
   for (const PassPixels& pass : tile.passes) {
-    const bool is_guide = pass.name == kAlbedo || pass.name == kNormal;
-    if (is_guide && !request_.options.denoising_guides) continue;
+    if (!pass.requested && !request_.options.denoising_guides) continue;
     const PixelBuffer buffer = buffers_.copy(pass.values);
     if (denoised && picture.passes.empty()) denoise(tile, buffer.values, 0);
     picture.passes.push_back({std::string(pass.name), pass.channels, buffer.share()});

@@ -22,9 +22,15 @@ MATCHING = [
     "nodes/tangents_",
     "nodes/thin_",
     "scene/geometry_node_instances",
+    "scene/holdout_",
+    "scene/light_linking",
     "scene/material_override",
     "scene/panorama_fisheye_equisolid",
     "scene/ray_visibility",
+    "subsurface/",
+    "volume/box_",
+    "volume/camera_inside_fog",
+    "volume/procedural_cloud",
 ]
 
 

@@ -398,6 +398,7 @@ FALLIBLE: dict[str, list[Any]] = {
 INFALLIBLE: dict[str, list[Any]] = {
     "kiln_api_version": [c_uint32],
     "kiln_version": [c_char_p],
+    "kiln_cryptomatte_id": [c_uint32, c_char_p],
     "kiln_last_error": [c_char_p],
     "kiln_text_free": [None, c_char_p],
     **{f"{struct.__name__}_init": [None, POINTER(struct), c_size_t] for struct in INITIALISED},

@@ -37,6 +37,10 @@ class Library:
     def version(self) -> str:
         return fields.decoded(self.c.kiln_version())
 
+    def cryptomatte_id(self, name: str) -> int:
+        """The bits of the float that stands for a name in the Cryptomatte passes."""
+        return int(self.c.kiln_cryptomatte_id(fields.encoded(name)))
+
     def devices(self, isolated: bool = True) -> DeviceList:
         pointer = ctypes.POINTER(abi.DeviceList)()
         self.c.kiln_device_list_create(isolated, ctypes.byref(pointer))

@@ -5,19 +5,25 @@
 
 #include "kernel/data/stage.h"
 #include "kernel/stages/begin_wave.h"
+#include "kernel/stages/find_volumes.h"
 #include "kernel/stages/meet_lights.h"
+#include "kernel/stages/meet_lights_full.h"
 #include "kernel/stages/probe_world.h"
 #include "kernel/stages/resolve_film.h"
+#include "kernel/stages/review_pixels.h"
+#include "kernel/stages/route_light.h"
 #include "kernel/stages/shade_emitter.h"
 #include "kernel/stages/shade_shadow.h"
 #include "kernel/stages/shade_surface.h"
 #include "kernel/stages/shade_surface_full.h"
 #include "kernel/stages/shade_surface_plain.h"
+#include "kernel/stages/shade_volume.h"
 #include "kernel/stages/sort_surfaces.h"
 #include "kernel/stages/start_paths.h"
 #include "kernel/stages/trace_closest.h"
 #include "kernel/stages/trace_shadow.h"
 #include "kernel/stages/trace_shadow_cutout.h"
+#include "kernel/stages/trace_subsurface.h"
 
 namespace kiln {
 namespace {

@@ -46,6 +46,8 @@ enum {
 
 KILN_API uint32_t kiln_api_version(void);
 KILN_API const char* kiln_version(void); /* Such as "0.1.0". */
+/* The bits of the float that stands for a name in the Cryptomatte passes; 0 for NULL. */
+KILN_API uint32_t kiln_cryptomatte_id(const char* name);
 
 /* The message of this thread's latest failed call. Valid until its next failed call. */
 KILN_API const char* kiln_last_error(void);

@@ -2,6 +2,7 @@
 #include <cstdio>
 #include <span>
 
+#include "engine/base/name_hash.h"
 #include "plugin/src/api/boundary.h"
 #include "plugin/src/version.h"
 
@@ -59,6 +60,10 @@ size_t checked_size(const void* given, size_t known_size, const char* name) {
 uint32_t kiln_api_version() { return KILN_API_VERSION; }
 
 const char* kiln_version() { return kiln::version(); }
+
+uint32_t kiln_cryptomatte_id(const char* name) {
+  return name == nullptr ? 0 : kiln::name_hash(name);
+}
 
 const char* kiln_last_error() { return kiln::api::last_error.data(); }
 

@@ -1,0 +1,78 @@
+"""A view layer's passes. Cycles' add-on lists them, so their names are the running Blender's."""
+
+import json
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import bpy
+
+_LIGHT_KINDS = {"Diffuse": "Diff", "Glossy": "Gloss", "Transmission": "Trans", "Volume": "Volume"}
+_LIGHT_PARTS = {"Direct": "Dir", "Indirect": "Ind", "Color": "Col"}
+# Kiln's type is such a name in snake case.
+_PLAIN = [
+    *("Depth", "Mist", "Position", "Normal", "Vector", "UV", "Object Index", "Material Index"),
+    *("Emission", "Environment", "Ambient Occlusion", "Shadow Catcher"),
+    *(
+        f"Denoising {what}"
+        for what in ("Albedo", "Normal", "Depth", "Specular Albedo", "Roughness")
+    ),
+    *(f"{kind} {part}" for kind in _LIGHT_KINDS for part in _LIGHT_PARTS),
+]
+_TYPES = {name: name.lower().replace(" ", "_") for name in _PLAIN} | {
+    "Noisy Image": "combined",
+    "Noisy Shadow Catcher": "shadow_catcher",
+    "Debug Sample Count": "sample_count",
+    # The names before Blender 5.0.
+    "IndexOB": "object_index",
+    "IndexMA": "material_index",
+    "Emit": "emission",
+    "Env": "environment",
+    "AO": "ambient_occlusion",
+    **{
+        short_kind + short_part: f"{kind}_{part}".lower()
+        for kind, short_kind in _LIGHT_KINDS.items()
+        for part, short_part in _LIGHT_PARTS.items()
+    },
+}
+MATTES = ("Object", "Material", "Asset")
+
+
+class Pass(NamedTuple):
+    name: str
+    channels: str
+    socket: str
+    type: str  # Kiln's; empty for one that it cannot render.
+    source: str  # The name of its AOV or light group.
+
+
+def passes_of(scene: bpy.types.Scene, layer: bpy.types.ViewLayer) -> Iterator[Pass]:
+    """Combined comes first."""
+    from cycles.engine import list_render_passes
+
+    named = {f"Combined_{g.name}": ("light_group", g.name) for g in layer.lightgroups}
+    named |= {aov.name: (f"aov_{aov.type.lower()}", aov.name) for aov in layer.aovs if aov.is_valid}
+    named |= {
+        f"Crypto{matte}{rank:02}": (f"cryptomatte_{matte.lower()}", "")
+        for matte in MATTES
+        for rank in range(8)
+    }
+    named["Combined"] = ("combined", "")
+    for name, channels, socket in list_render_passes(scene, layer):
+        yield Pass(name, channels, socket, *named.get(name, (_TYPES.get(name, ""), "")))
+
+
+def describe_passes(scene: bpy.types.Scene, layer: bpy.types.ViewLayer) -> str:
+    """As Settings.passes wants them."""
+    _, *others = passes_of(scene, layer)
+    listed = [{"name": p.name, "type": p.type, "source": p.source} for p in others if p.type]
+    return json.dumps(listed) if listed else ""
+
+
+def missing_passes(scene: bpy.types.Scene, layer: bpy.types.ViewLayer) -> list[str]:
+    return [one.name for one in passes_of(scene, layer) if not one.type]
+
+
+def asset_name(obj: bpy.types.Object) -> str:
+    while obj.parent:
+        obj = obj.parent
+    return obj.name

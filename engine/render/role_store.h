@@ -1,0 +1,34 @@
+#pragma once
+
+#include "engine/device/device.h"
+#include "engine/render/item_cache.h"
+#include "engine/render/material_store.h"
+
+namespace kiln {
+
+// What a scene's objects ask of the kernels beyond their looks.
+struct RoleNeeds {
+  bool any = false;
+  bool shadow_catchers = false;
+  bool shadow_linking = false;
+
+  static RoleNeeds of(const scene::Scene& scene);
+};
+
+// The objects' parts in linking, compositing and volumes.
+class RoleStore {
+ public:
+  explicit RoleStore(Device& device)
+      : objects_(device, "objects"), material_mattes_(device, "materials") {}
+
+  void update(const scene::Scene& scene, const MaterialStore& materials,
+              const std::vector<std::string>& light_groups, kernel::RolesView& view);
+
+ private:
+  kernel::float3 size_of(const std::shared_ptr<const scene::Mesh>& mesh);
+
+  ItemCache<scene::Mesh, kernel::float3> mesh_sizes_;
+  Buffer objects_, material_mattes_;
+};
+
+}  // namespace kiln

@@ -1,0 +1,46 @@
+#include "engine/render/wave_features.h"
+
+#include <algorithm>
+
+namespace kiln {
+
+using kernel::Rays;
+using kernel::Stage;
+
+Stage WaveFeatures::start_paths() const { return Stage::start_paths; }
+
+std::vector<WaveFeatures::Step> WaveFeatures::steps() const {
+  constexpr Stage kShadeSurface[] = {Stage::shade_surface_plain, Stage::shade_surface,
+                                     Stage::shade_surface_full};
+  const uint32_t shadows = shadows_per_path();
+  std::vector<Step> steps;
+  const auto add = [&](bool needed, const Step& step) {
+    if (needed) steps.push_back(step);
+  };
+  add(true, {Stage::trace_closest});
+  add(subsurface, {Stage::trace_subsurface});
+  add(volumes, {Stage::find_volumes});
+  add(volumes, {Stage::shade_volume});
+  add(true, {is_full() ? Stage::meet_lights_full : Stage::meet_lights});
+  add(true, {Stage::sort_surfaces});
+  add(true, {kShadeSurface[size_t(repertoire)]});
+  add(true, {cutouts ? Stage::trace_shadow_cutout : Stage::trace_shadow, shadows});
+  add(veiled_shadows, {Stage::shade_shadow, shadows});
+  add(volumes, {Stage::find_volumes, shadows, Rays::Shadows});
+  add(volumes, {Stage::shade_volume, shadows, Rays::Shadows});
+  add(is_full(), {Stage::route_light, shadows});
+  add(varying_emitters, {Stage::shade_emitter, emitter_jobs_per_path()});
+  return steps;
+}
+
+std::vector<Stage> WaveFeatures::stages() const {
+  std::vector<Stage> stages = {Stage::begin_wave, start_paths(), Stage::resolve_film};
+  for (const Step& step : steps()) {
+    if (std::ranges::count(stages, step.stage) == 0) stages.push_back(step.stage);
+  }
+  if (varying_emitters) stages.push_back(Stage::probe_world);
+  if (adaptive) stages.push_back(Stage::review_pixels);
+  return stages;
+}
+
+}  // namespace kiln

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <vector>
+
+#include "kernel/data/launch.h"
+#include "kernel/data/stage.h"
+
+namespace kiln {
+
+// The optional stages and queues that a scene needs.
+struct WaveFeatures {
+  kernel::Repertoire repertoire = kernel::Repertoire::Plain;
+  bool cutouts = false;
+  bool veiled_shadows = false;
+  bool varying_emitters = false;
+  bool guides = false;
+  bool adaptive = false;
+  // These need the full repertoire.
+  bool subsurface = false;
+  bool volumes = false;
+  bool occlusion = false;
+
+  // One launch of a wave.
+  struct Step {
+    kernel::Stage stage;
+    uint32_t items_per_path = 1;
+    kernel::Rays rays = kernel::Rays::Paths;
+  };
+
+  bool is_full() const { return repertoire == kernel::Repertoire::Full; }
+  uint32_t shadows_per_path() const { return 1 + (volumes ? 1 : 0) + (occlusion ? 1 : 0); }
+  // The world, a lamp and a light sample; then one from a volume, and a shadow catcher's backdrop.
+  uint32_t emitter_jobs_per_path() const { return !varying_emitters ? 0 : is_full() ? 5 : 3; }
+
+  kernel::Stage start_paths() const;
+  std::vector<Step> steps() const;  // Those after the paths have started.
+  std::vector<kernel::Stage> stages() const;
+};
+
+}  // namespace kiln

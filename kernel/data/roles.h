@@ -1,0 +1,33 @@
+#pragma once
+
+#include "kernel/base/vector.h"
+
+namespace kiln::kernel {
+
+enum RoleFlag : uint32_t { kHoldout = 1, kShadowCatcher = 2 };
+
+// An object's part in linking and compositing.
+struct alignas(16) Role {
+  uint64_t light_sets;   // Bit n: it lights the objects whose receiver_set is n.
+  uint64_t shadow_sets;  // Bit n: the objects whose blocker_set is n shadow its light.
+  uint32_t receiver_set;
+  uint32_t blocker_set;
+  uint32_t flags;
+  uint32_t light_group;  // kNone for none.
+  uint32_t object_matte;
+  uint32_t asset_matte;
+  float ao_distance;
+  float3 mesh_size;  // Of a mesh that holds a volume.
+};
+
+constexpr uint64_t kAllSets = ~uint64_t(0);
+
+// For scenes of the full repertoire; empty in others.
+struct RolesView {
+  const Role* objects;
+  const uint32_t* material_mattes;
+  uint32_t world_group;
+  uint32_t hides_surfaces;  // Some rays ignore some objects: see is_hidden().
+};
+
+}  // namespace kiln::kernel

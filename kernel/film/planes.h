@@ -1,0 +1,64 @@
+#pragma once
+
+#include "kernel/data/film.h"
+
+namespace kiln::kernel {
+
+KERNEL_FN uint32_t pack_pixel(uint32_t x, uint32_t y) { return x | y << 16; }
+
+KERNEL_FN uint32_t place_in_tile(const FilmView& film, uint32_t pixel) {
+  return ((pixel >> 16) - film.y) * film.width + ((pixel & 0xFFFF) - film.x);
+}
+
+KERNEL_FN float4* sums_of(const FilmView& film, uint32_t plane, uint32_t place,
+                          uint32_t layer = 0) {
+  return film.planes[plane] + uint64_t(layer) * (film.width * film.height) + place;
+}
+
+KERNEL_FN void atomic_add(float4* target, float4 value) {
+#if __CUDA_ARCH__ >= 900
+  atomicAdd(reinterpret_cast<::float4*>(target), bit_cast<::float4>(value));
+#else
+  if (value.x != 0) atomic_add(&target->x, value.x);
+  if (value.y != 0) atomic_add(&target->y, value.y);
+  if (value.z != 0) atomic_add(&target->z, value.z);
+  if (value.w != 0) atomic_add(&target->w, value.w);
+#endif
+}
+
+// The plane must be there.
+KERNEL_FN void add_to_plane(const FilmView& film, uint32_t plane, uint32_t pixel, float4 value,
+                            uint32_t layer = 0) {
+  atomic_add(sums_of(film, plane, place_in_tile(film, pixel), layer), value);
+}
+
+KERNEL_FN void add_if_wanted(const FilmView& film, uint32_t plane, uint32_t pixel, float3 value,
+                             float fourth = 0) {
+  if (film.planes[plane] != nullptr && is_finite(sum(value) + fourth))
+    add_to_plane(film, plane, pixel, with_w(value, fourth));
+}
+
+KERNEL_FN void store_if_wanted(const FilmView& film, Plane plane, uint32_t pixel, float4 value) {
+  if (film.planes[plane] != nullptr) *sums_of(film, plane, place_in_tile(film, pixel)) = value;
+}
+
+// An id takes the first free slot. As in Cycles, the last slot also takes what finds none.
+KERNEL_FN void add_to_matte(const FilmView& film, Plane plane, uint32_t pixel, uint32_t id,
+                            float coverage) {
+  if (film.planes[plane] == nullptr) return;
+  KERNEL_NO_UNROLL
+  for (uint32_t slot = 0; slot < film.matte_slots; ++slot) {
+    float* pair = &sums_of(film, plane, place_in_tile(film, pixel), slot / 2)->x + slot % 2 * 2;
+    const uint32_t holder = atomic_claim(reinterpret_cast<uint32_t*>(pair), id);
+    if (holder == id || slot + 1 == film.matte_slots) return atomic_add(pair + 1, coverage);
+  }
+}
+
+// How many of the tile's first `samples` a pixel has taken.
+KERNEL_FN uint32_t samples_taken(const FilmView& film, uint32_t place, uint32_t samples) {
+  if (film.pixel_states == nullptr) return samples;
+  const uint32_t state = film.pixel_states[place];
+  return (state & kResting) != 0 ? state & kSampleBits : samples - (state & kSampleBits);
+}
+
+}  // namespace kiln::kernel

@@ -1,0 +1,82 @@
+#pragma once
+
+#include "kernel/stages/stage.h"
+#include "kernel/trace/traversal.h"
+#include "kernel/volume/volume_stack.h"
+
+namespace kiln::kernel::stages {
+
+// Lists the paths, or the unblocked shadow rays, that go through a volume. For a new path, it first
+// finds those that the camera is in.
+struct find_volumes {
+  static KERNEL_FN uint32_t count(const Launch& launch) {
+    const Counters& counters = *launch.queues.counters;
+    return launch.rays == Rays::Paths ? counters.paths : counters.arrivals;
+  }
+
+  static KERNEL_FN void run(const Launch& launch, uint32_t item) {
+    const Queues& queues = launch.queues;
+    Counters& counters = *queues.counters;
+    const bool everywhere = has_world_volume(launch.scene);
+    if (launch.rays == Rays::Shadows) {
+      const uint32_t arrival = load(queues.arrivals + item);
+      if (everywhere || (arrival & kAmongVolumes) != 0 || queues.shadows.volumes[arrival].count > 0)
+        queues.in_volumes[append(&counters.volume_shadows)] = arrival;
+      return;
+    }
+    const uint32_t flags = load(&queues.paths.source[item].flags);
+    if (flags == 0 || (flags & kFromBelow) != 0) return;
+    if (item >= counters.survivors) queues.paths.volumes[item] = volumes_around(launch, item);
+    if (everywhere || queues.paths.volumes[item].count > 0)
+      queues.in_volumes[append(&counters.volume_paths)] = item;
+  }
+
+ private:
+  // Looks straight up, and keeps each volume's nearest boundary.
+  struct Query {
+    static constexpr uint32_t kSize = 2 * VolumeStack::kSize;
+    const SceneView& scene;
+    float3 origin;
+    float shutter_time;
+    uint32_t count = 0;
+    struct {
+      uint32_t volume;
+      float distance;
+      bool faces_up;
+    } nearest[kSize];
+
+    KERNEL_FN RayStart start() const { return {origin, 0}; }
+    KERNEL_FN RayEnd end() const { return {{0, 0, 1}, kLargest}; }
+    KERNEL_FN RaySource source() const { return {kNone, kNone, 0, 0}; }
+    KERNEL_FN uint32_t visibility() const { return kCameraRay; }
+    KERNEL_FN float time() const { return shutter_time; }
+
+    KERNEL_FN bool meet(const TriangleCrossing& crossing, uint32_t triangle, uint32_t instance,
+                        uint32_t slot, float&) {
+      const uint32_t volume = volume_of(
+          scene, instance, material_in_slot(scene, load(&scene.instances[instance].surface), slot));
+      if (volume == kNone) return false;
+      uint32_t place = 0;
+      while (place < count && nearest[place].volume != volume) ++place;
+      if (place == kSize || (place < count && nearest[place].distance <= crossing.t)) return false;
+      nearest[place] = {volume, crossing.t, outward_normal(scene, triangle, instance).z > 0};
+      count = max(count, place + 1);
+      return false;
+    }
+  };
+
+  static KERNEL_FN VolumeStack volumes_around(const Launch& launch, uint32_t item) {
+    const PathQueue& paths = launch.queues.paths;
+    Query query = {
+        launch.scene, load(paths.start + item).origin, load(&paths.footprint[item].time), 0, {}};
+    VolumeStack stack = {};
+    trace_ray(launch.scene.bvh, query, launch.queues.counters);
+    KERNEL_NO_UNROLL
+    for (uint32_t i = 0; i < query.count; ++i) {
+      if (query.nearest[i].faces_up) cross_boundary(stack, query.nearest[i].volume, false);
+    }
+    return stack;
+  }
+};
+
+}  // namespace kiln::kernel::stages

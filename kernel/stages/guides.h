@@ -1,0 +1,71 @@
+#pragma once
+
+// The denoiser's guides look through mirrors and clear surfaces, to the first that is rough.
+
+#include "kernel/closure/albedo.h"
+#include "kernel/closure/closures.h"
+#include "kernel/film/planes.h"
+#include "kernel/geometry/surface.h"
+
+namespace kiln::kernel {
+
+KERNEL_FN float smooth_rise(float value, float end) {
+  const float t = saturate(value / end);
+  return t * t * (3 - 2 * t);
+}
+
+// Cycles' camera space looks along +Z.
+KERNEL_FN float3 guide_normal(const Camera& camera, float3 normal) {
+  return transform_direction(camera.to_camera, normal) * float3{1, 1, -1};
+}
+
+// The guides' depth counts from the camera, and a camera ray starts at the clipping plane.
+KERNEL_FN float clipped_distance(const SceneView& scene, float3 direction, Bounces bounces) {
+  if (bounces.overall != 0 || scene.integrator.blender_version < 503) return 0;
+  return safe_divide(max(scene.camera.clip_start, 0.0f), guide_normal(scene.camera, direction).z);
+}
+
+// Adds this surface's part, and returns the weight that is left for those beyond. Before Blender
+// 5.1 a surface is rough or not; since, it can be in between.
+KERNEL_FN float3 write_guides(const FilmView& film, uint32_t pixel, const ShadingPoint& point,
+                              const Closures& closures, float3 weight, float distance) {
+  const SceneView& scene = point.scene;
+  const uint32_t version = scene.integrator.blender_version;
+  const bool gradual = version >= 501;
+  float3 normal = {};
+  float3 rough_albedo = {};
+  float3 sharp_albedo = {};
+  float total = 0;
+  float rough = 0;
+  float roughness = 0;
+  KERNEL_NO_UNROLL
+  for (uint32_t i = 0; i < closures.count; ++i) {
+    const Lobe& lobe = closures.lobes[i];
+    const float3 albedo = lobe_albedo(lobe, point.incoming, *scene.energy, version).total();
+    const float share = gradual ? average(albedo) : lobe.share.sample_weight;
+    const float alpha = sqrtf(squared_alpha(lobe));
+    const float is_rough = gradual ? smooth_rise(alpha, 0.15f) : float(alpha > 0.075f);
+    normal += lobe.orientation.normal * share;
+    rough_albedo += albedo * is_rough;
+    sharp_albedo += albedo * (1 - is_rough);
+    total += share;
+    rough += share * is_rough;
+    roughness += share * sqrtf(alpha);
+  }
+
+  const float with_clear = total + average(closures.transparency);
+  const float kept = gradual ? smooth_rise(safe_divide(rough, total), 0.5f)
+                             : float(with_clear == 0 || rough * 4 > with_clear);
+  const float normal_weight = safe_divide(kept, with_clear) * (gradual ? average(weight) : 1.0f);
+  const float depth = distance + clipped_distance(scene, -point.incoming, point.bounces);
+  add_if_wanted(film, kGuideAlbedo, pixel, weight * rough_albedo * kept);
+  add_if_wanted(film, kGuideNormal, pixel, guide_normal(scene.camera, normal) * normal_weight,
+                depth * average(weight));
+  if (point.bounces.total() == 0) {
+    add_if_wanted(film, kGuideSpecular, pixel, weight * sharp_albedo,
+                  safe_divide(roughness, total) * average(weight));
+  }
+  return weight * (sharp_albedo * (1 - kept) + closures.transparency * (gradual ? 1 : 1 - kept));
+}
+
+}  // namespace kiln::kernel

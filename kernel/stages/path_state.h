@@ -1,0 +1,164 @@
+#pragma once
+
+// A path in the hands of a stage, and the queues that it can send work to.
+
+#include "kernel/film/film.h"
+#include "kernel/geometry/roles.h"
+#include "kernel/light/any_light.h"
+#include "kernel/sampling/sobol.h"
+#include "kernel/stages/path_rules.h"
+#include "kernel/stages/stage.h"
+#include "kernel/volume/volume_stack.h"
+
+namespace kiln::kernel {
+
+// All that is needed of a sampled emitter.
+struct LightSample {
+  float3 direction;
+  float distance;
+  float3 arriving;  // Over the density.
+  float pdf;        // 0 when there is none.
+  uint32_t flags;   // The emitter's, and above them the high half of its clamp_scale().
+  uint32_t emitter;
+  uint32_t triangle;
+
+  KERNEL_FN float share(float scatter_pdf) const {
+    return (flags & kHitByRays) != 0 ? mis_weight(pdf, scatter_pdf) : 1.0f;
+  }
+};
+
+template <bool kFull>
+struct PathState {
+  const Launch& launch;
+  uint32_t item;
+  uint32_t flags;
+  uint32_t pixel;
+  float3 throughput;
+  Route route = {};
+  PathNotes notes = {};
+
+  KERNEL_FN PathState(const Launch& source, uint32_t index, uint32_t path_flags)
+      : launch(source),
+        item(index),
+        flags(path_flags),
+        pixel(load(&paths().source[index].pixel)),
+        throughput(load(paths().weight + index).throughput) {
+    if (has_route()) route = load(paths().route + index);
+    if constexpr (kFull) notes = load(paths().notes + index);
+  }
+
+  KERNEL_FN const PathQueue& paths() const { return launch.queues.paths; }
+  KERNEL_FN bool has(uint32_t any) const { return (flags & any) != 0; }
+  KERNEL_FN bool has_route() const { return kFull || has(kNeedsGuides); }
+  KERNEL_FN bool has_volumes() const { return kFull && paths().volumes != nullptr; }
+
+  // Light that the path's own ray found.
+  KERNEL_FN void add(float3 light, uint32_t scatterings, uint32_t light_group,
+                     Plane own_plane = kEmission) const {
+    add_light<kFull>(launch.film, {clamped(launch.scene.integrator, light, scatterings), pixel,
+                                   flags, &route, scatterings, light_group, own_plane});
+  }
+
+  // The receiver that the ray's origin was, when it took its light sample.
+  KERNEL_FN Receiver last_receiver() const {
+    return receiver_at(load(paths().start + item).origin, load(&paths().footprint[item].normal),
+                       has(kBothSides));
+  }
+
+  KERNEL_FN Receiver receiver_at(float3 position, uint32_t packed_normal, bool both_sides) const {
+    const bool in_volume = kFull && packed_normal == kNoNormal;
+    return {position, in_volume ? float3{} : unpack_direction(packed_normal), both_sides,
+            kFull ? 1U << notes.receiver_set % 32 : 0U, in_volume};
+  }
+
+  // A triangle does not light itself: `triangle` and `instance` name the receiver's.
+  KERNEL_FN LightSample sample_light(const Receiver& receiver, float4 random, Bounces bounces,
+                                     uint32_t triangle, uint32_t instance) const {
+    const LightsView& lights = launch.scene.lights;
+    const LightChoice choice = LightSelector(lights, receiver).select(random.z);
+    if (!(choice.probability > 0)) return {};
+    const Emitter emitter = load(lights.emitters + choice.emitter);
+    if (bounces.total() > emitter.head.max_bounces) return {};
+    if (triangle != kNone && emitter.shape.triangle == triangle &&
+        emitter.shape.instance == instance)
+      return {};
+    uint32_t light_flags = emitter.head.flags;
+    if (kFull && emitter.shape.instance != kNone) {
+      const Role& role = role_of(launch.scene, emitter.shape.instance);
+      if (!is_linked(role, flags, notes.receiver_set)) return {};
+      if (role.shadow_sets != kAllSets) light_flags &= ~kHitByRays;
+    }
+    const LightPath path = sample_emitter(lights, emitter, receiver.position, {random.x, random.y});
+    if (!(path.scale > 0 && path.pdf > 0)) return {};
+
+    const float pdf = choice.probability * path.pdf;
+    const float limit_scale =
+        clamp_scale(lights, emitter, choice.probability, {random.x, random.y});
+    return {path.direction,
+            path.distance,
+            emitter.source.radiance * (path.scale / pdf),
+            pdf,
+            light_flags | ((as_uint(limit_scale) + 0x8000) & 0xFFFF0000),
+            choice.emitter,
+            emitter.shape.triangle};
+  }
+
+  // Queues the shadow ray for `light`, which `sample` gives unless it is blocked. `from` holds the
+  // surface that it leaves. Returns its place.
+  KERNEL_FN uint32_t queue_shadow(const LightSample& sample, float3 light, float3 origin,
+                                  const RayEnd& end, RaySource from, Bounces bounces) const {
+    const ShadowQueue& shadows = launch.queues.shadows;
+    const uint32_t place = append(&launch.queues.counters->shadows);
+    from.flags = sample.flags | (flags & kInOtherHalf) | (kFull ? kRoutedLater : 0U);
+    from.pixel = pixel;
+    shadows.start[place] = {origin, (sample.flags & kCastsShadow) != 0 ? 0.0f : end.t_max};
+    shadows.end[place] = end;
+    shadows.source[place] = from;
+    shadows.light[place] = {light, sample.emitter};
+    shadows.target[place] = {sample.triangle, bounces,
+                             kFull ? load(&paths().footprint[item].time) : 0.5f};
+    if constexpr (kFull) shadows.path_flags[place] = flags & ~kNeedsGuides;
+    if (has_volumes()) shadows.volumes[place] = paths().volumes[item];
+    return place;
+  }
+
+  // Rolls the roulette and applies Fast GI, for the ray that follows a surface or a volume. As in
+  // Cycles, a path that loses still gathers the emission that it meets next.
+  KERNEL_FN void decide_fate(Bounces bounces, float roulette) {
+    const Integrator& integrator = launch.scene.integrator;
+    notes.survival = survival(integrator, flags, bounces, throughput);
+    if (roulette >= notes.survival) flags |= kLastSurface;
+    if (kFull && is_ambient_bounce(integrator, bounces)) flags |= kLastBounce;
+  }
+
+  // Sends the path to the next wave. Returns its place there, or kNone if it ends.
+  KERNEL_FN uint32_t go_on(const RayStart& start, const RayEnd& end, uint32_t triangle,
+                           uint32_t instance, float pdf, const PathHistory& history,
+                           const PathFootprint& footprint) const {
+    if (!is_finite(throughput) || (kFull && is_scouting(flags) && !has(kSeesFilm))) return kNone;
+    const PathQueue& next = launch.queues.next_paths;
+    const uint32_t place = append(&launch.queues.counters->next_paths);
+    next.start[place] = start;
+    next.end[place] = end;
+    next.source[place] = {triangle, instance, flags, pixel};
+    next.weight[place] = {throughput, pdf};
+    next.history[place] = history;
+    next.footprint[place] = footprint;
+    if (has_route()) next.route[place] = route;
+    if constexpr (kFull) next.notes[place] = notes;
+    if (has_volumes()) next.volumes[place] = paths().volumes[item];
+    return place;
+  }
+
+  // The same ray again, from beyond `distance`.
+  KERNEL_FN uint32_t go_past(float distance, uint32_t triangle, uint32_t instance,
+                             Bounces bounces) const {
+    const PathHistory history = load(paths().history + item);
+    const float just_beyond = as_float(as_uint(max(distance, 1e-30f)) + 1);
+    return go_on({load(paths().start + item).origin, just_beyond}, load(paths().end + item),
+                 triangle, instance, load(&paths().weight[item].pdf),
+                 {history.sample, bounces, history.min_pdf}, load(paths().footprint + item));
+  }
+};
+
+}  // namespace kiln::kernel

@@ -1,0 +1,54 @@
+#pragma once
+
+#include "kernel/film/planes.h"
+#include "kernel/stages/pixel_order.h"
+
+namespace kiln::kernel::stages {
+
+// Adaptive sampling, after Dammertz et al., "A Hierarchical Automatic Stopping Condition for Monte
+// Carlo Global Illumination", 2010: a pixel rests while its two halves agree, and its neighbours'.
+struct review_pixels {
+  static KERNEL_FN uint32_t count(const Launch& launch) { return launch.batch.pixel_count; }
+
+  static KERNEL_FN void run(const Launch& launch, uint32_t item) {
+    const FilmView& film = launch.film;
+    const Review& review = launch.review;
+    const uint32_t pixel = nth_pixel(launch, item);
+    if (pixel == kNone) return;
+    const uint32_t place = place_in_tile(film, pixel);
+    uint32_t& state = film.pixel_states[place];
+    const uint32_t samples = samples_taken(film, place, review.samples);
+
+    if (review.step == Review::Step::Judge) {
+      const bool noisy = (state & kResting) == 0 && is_noisy(film, review, place, samples);
+      state = (state & ~kNoisy) | (noisy ? kNoisy : 0U);
+    } else if (review.step == Review::Step::Spread) {
+      const bool goes_on = has_noise_around(film, place % film.width, place / film.width);
+      state = (state & kNoisy) | (goes_on ? review.samples - samples : kResting | samples);
+    } else if ((state & kResting) == 0) {
+      review.list[1 + append(review.list)] = pixel;
+    }
+  }
+
+ private:
+  static KERNEL_FN bool is_noisy(const FilmView& film, const Review& review, uint32_t place,
+                                 uint32_t samples) {
+    const float scale = review.exposure / float(samples);
+    const float3 first = xyz(*sums_of(film, kCombined, place)) * scale;
+    const float3 second = xyz(*sums_of(film, kOtherHalf, place)) * scale;
+    const float brightness = sum(first + second);
+    const float tolerance = 1e-4f + max(safe_sqrt(brightness), brightness);
+    return sum(abs(first - second)) >= review.threshold * tolerance;
+  }
+
+  static KERNEL_FN bool has_noise_around(const FilmView& film, uint32_t x, uint32_t y) {
+    uint32_t states = 0;
+    for (uint32_t row = max(y, 1U) - 1; row < min(y + 2, film.height); ++row) {
+      for (uint32_t column = max(x, 1U) - 1; column < min(x + 2, film.width); ++column)
+        states |= film.pixel_states[row * film.width + column];
+    }
+    return (states & kNoisy) != 0;
+  }
+};
+
+}  // namespace kiln::kernel::stages

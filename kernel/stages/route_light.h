@@ -1,0 +1,45 @@
+#pragma once
+
+#include "kernel/stages/shadow_query.h"
+
+namespace kiln::kernel::stages {
+
+// In scenes of the full repertoire, takes the light of unblocked shadow rays to its passes. Doing
+// that apart keeps the tracing kernels small.
+struct route_light {
+  static KERNEL_FN uint32_t count(const Launch& launch) { return launch.queues.counters->arrivals; }
+
+  static KERNEL_FN void run(const Launch& launch, uint32_t rank) {
+    const SceneView& scene = launch.scene;
+    const Queues& queues = launch.queues;
+    const ShadowRay ray = {launch, load(queues.arrivals + rank) & ~kAmongVolumes};
+    const RaySource source = ray.source();
+    const ShadowLight light = load(queues.shadows.light + ray.item);
+    const uint32_t flags = load(queues.shadows.path_flags + ray.item);
+    const Route* route = queues.shadows.route + ray.item;
+    if (is_zero(light.radiance)) return;
+    if ((flags & kOcclusionRay) != 0)
+      return add_occlusion(launch.film, source.pixel, flags, light.radiance, route->color());
+    if ((source.flags & kVaries) != 0) {
+      queues.job_routes[ray.queue_job(light.radiance, flags & ~kEventFlags)] = *route;
+      return;
+    }
+
+    const uint32_t scatterings = ray.target().bounces.total() + 1;
+    const uint32_t instance = load(&scene.lights.emitters[light.emitter].shape.instance);
+    add_light<true>(
+        launch.film,
+        {clamped(scene.integrator, light.radiance, scatterings, ray.limit_scale()), source.pixel,
+         flags, route, scatterings, role_of(scene, instance).light_group});
+  }
+
+ private:
+  static KERNEL_FN void add_occlusion(const FilmView& film, uint32_t pixel, uint32_t flags,
+                                      float3 open, float3 color) {
+    if ((flags & kCameraRay) != 0) add_if_wanted(film, kOcclusion, pixel, open);
+    add_to_combined(film, pixel, flags, open * color);
+    if ((flags & kOnCatcher) == 0) add_if_wanted(film, kUncaught, pixel, open * color);
+  }
+};
+
+}  // namespace kiln::kernel::stages

@@ -1,0 +1,83 @@
+#pragma once
+
+#include "kernel/stages/shadow_query.h"
+#include "kernel/stages/volume_scatter.h"
+
+namespace kiln::kernel::stages {
+
+// Takes the paths or the shadow rays that find_volumes listed through their volumes. One kernel
+// does both, so that they share one copy of the interpreter.
+struct shade_volume {
+  static KERNEL_FN uint32_t count(const Launch& launch) {
+    const Counters& counters = *launch.queues.counters;
+    return launch.rays == Rays::Paths ? counters.volume_paths : counters.volume_shadows;
+  }
+
+  static KERNEL_FN void run(const Launch& launch, uint32_t rank) {
+    const uint32_t item = load(launch.queues.in_volumes + rank);
+    if (launch.rays == Rays::Paths) return VolumeScattering(launch, item).run();
+    dim_shadow(launch, item & ~kAmongVolumes, (item & kAmongVolumes) != 0);
+  }
+
+ private:
+  // Finds the nearest boundary of a volume.
+  struct Query : ShadowRay {
+    RayStart from = {};
+    uint32_t volume = kNone, triangle = kNone, instance = kNone;
+    float distance = 0;
+
+    KERNEL_FN RayStart start() const { return from; }
+
+    KERNEL_FN bool meet(const TriangleCrossing& crossing, uint32_t met, uint32_t owner,
+                        uint32_t slot, float& t_max) {
+      const uint32_t bounded = volume_of(launch.scene, owner, material(owner, slot));
+      if (bounded == kNone || ignores(owner)) return false;
+      volume = bounded;
+      triangle = met;
+      instance = owner;
+      distance = t_max = crossing.t;
+      return false;
+    }
+  };
+
+  static KERNEL_FN void dim_shadow(const Launch& launch, uint32_t item, bool has_boundaries) {
+    const ShadowQueue& shadows = launch.queues.shadows;
+    Query query = {{launch, item}};
+    query.from = query.ShadowRay::start();
+    const RayEnd end = query.end();
+    const uint32_t noise =
+        mix_bits(as_uint(query.from.origin.x) ^
+                 mix_bits(as_uint(query.from.origin.y) + as_uint(end.direction.x)));
+    Media media = {launch,
+                   shadows.volumes[item],
+                   query.from.origin,
+                   end.direction,
+                   kShadowRay,
+                   query.target().bounces,
+                   noise};
+    float3 depth = {};
+    KERNEL_NO_UNROLL
+    for (uint32_t crossings = 0; crossings <= kMaxCrossings && !is_opaque(depth); ++crossings) {
+      query.volume = kNone;
+      query.distance = end.t_max;
+      if (has_boundaries) trace_ray(launch.scene.bvh, query, launch.queues.counters);
+      if (query.distance == kLargest) media.reach_the_world();
+      if (!media.is_empty()) {
+        const Steps steps = media.steps(query.from.t_min, query.distance, unit_float(noise));
+        KERNEL_NO_UNROLL
+        for (uint32_t step = 0; step < steps.count && !is_opaque(depth); ++step)
+          depth += non_negative(media.at(steps.probe(step)).extinction) * steps.length(step);
+      }
+      if (query.volume == kNone) break;
+      cross_boundary(
+          media.stack, query.volume,
+          dot(outward_normal(launch.scene, query.triangle, query.instance), end.direction) > 0);
+      query.from.t_min = as_float(as_uint(max(query.distance, 1e-30f)) + 1);
+    }
+    shadows.light[item].radiance *= is_opaque(depth) ? float3{} : exp(-depth);
+  }
+
+  static KERNEL_FN bool is_opaque(float3 depth) { return smallest(depth) > 14; }
+};
+
+}  // namespace kiln::kernel::stages

@@ -1,0 +1,181 @@
+#pragma once
+
+// What happens to a path on its way through volumes: emission, a light sample, and either a bounce
+// or a dimmer arrival.
+
+#include "kernel/stages/gathering.h"
+#include "kernel/stages/media.h"
+#include "kernel/volume/equiangular.h"
+
+namespace kiln::kernel {
+
+class VolumeScattering {
+ public:
+  KERNEL_FN VolumeScattering(const Launch& launch, uint32_t item)
+      : launch_(launch),
+        path_(launch, item, launch.queues.paths.source[item].flags),
+        history_(load(path_.paths().history + item)),
+        start_(load(path_.paths().start + item)),
+        end_(path_.paths().end[item]),
+        sampler_(launch.scene.sobol, launch.scene.integrator.seed, path_.pixel, history_.sample) {}
+
+  KERNEL_FN void run() {
+    const Queues& queues = launch_.queues;
+    const uint32_t item = path_.item;
+    const float4 random = draw(SampleUse::Medium);
+    const bool missed = queues.hit_instances[item] == kNone;
+    Media media = {launch_,     queues.paths.volumes[item], start_.origin,    end_.direction,
+                   path_.flags, history_.bounces,           as_uint(random.w)};
+    if (missed && end_.t_max == kLargest) media.reach_the_world();
+    if (media.is_empty()) return;
+    const float surface = missed ? end_.t_max : queues.hits[item].t;
+    const float reach = nearest_lamp(surface);
+    const Role* role = media.stack.count == 0
+                           ? nullptr
+                           : &role_of(launch_.scene, volume_instance(media.stack.volumes[0]));
+
+    const bool scatters = !path_.has(kLastBounce | kLastSurface);
+    PathState<true> scattered = path_;
+    scattered.notes.receiver_set = role != nullptr ? role->receiver_set : 0;
+    const float4 aim = draw(SampleUse::Medium, 1);
+    const Equiangular aimed = scatters ? aim_at_light(scattered, reach, aim) : Equiangular();
+    March march = {path_.throughput, random.x, aimed.span > 0 ? aimed.sample(aim.x) : -1};
+    const Steps steps = media.steps(start_.t_min, reach, random.y);
+    KERNEL_NO_UNROLL
+    for (uint32_t step = 0; step < steps.count; ++step) {
+      if (!march.add(media.at(steps.probe(step)), steps.from(step), steps.length(step))) break;
+    }
+    path_.add(march.emitted, history_.bounces.total(),
+              role != nullptr ? role->light_group : launch_.scene.roles.world_group);
+
+    float scatter_odds = 0;
+    if (scatters && march.scattered > 0) {
+      const float t = march.picked.sample(random.z);
+      scatter_odds = march.scattered / (march.scattered + sum(abs(march.throughput)));
+      if (!scattered.has(kViaSurface)) scattered.flags |= kViaVolume;
+      if (!is_scouting(path_.flags)) sample_light(scattered, march, aimed, t, aim.w);
+      if (random.w < scatter_odds) {
+        bounce(scattered, march, t, scatter_odds);
+        march.throughput = {};
+      }
+    }
+    if (is_zero(march.throughput)) return cut_ray(0, 0);
+    path_.throughput = march.throughput / (1 - scatter_odds);
+    queues.paths.weight[item].throughput = path_.throughput;
+    if (reach < surface) pass_lamp(reach);
+  }
+
+ private:
+  KERNEL_FN float4 draw(SampleUse use, uint32_t round = 0) const {
+    const uint32_t segment = 2 * path_.notes.crossings + round + 1;
+    return sampler_.draw(use, vertex_number(history_.bounces) + (segment << 16));
+  }
+
+  // A lamp's light is dimmed only by what lies before it, so the march stops just behind it.
+  KERNEL_FN float nearest_lamp(float reach) const {
+    const LightsView& lights = launch_.scene.lights;
+    if ((lights.lamp_visibility & path_.flags & kAllRays) == 0) return reach;
+    uint32_t stack[kMaxLightTreeDepth];
+    LampSearch search(lights.tree, start_.origin, end_.direction, reach);
+    for (uint32_t lamp = search.next(stack); lamp != kNone; lamp = search.next(stack)) {
+      const LightPath met =
+          meet_lamp(load(lights.emitters + lamp), path_.flags, start_, end_.direction, reach);
+      if (met.scale != 0) reach = min(reach, met.distance * 1.0001f);
+    }
+    return reach;
+  }
+
+  // This wave gathers the lamp, and the next goes on from there.
+  KERNEL_FN void pass_lamp(float distance) const {
+    Bounces bounces = history_.bounces;
+    bounces.overall += Bounces::kOneTransparent;
+    if (bounces.transparent() < launch_.scene.integrator.transparent_path_limit)
+      path_.go_past(distance, kNone, kNone, bounces);
+    cut_ray(distance, path_.flags | kCutShort);
+  }
+
+  KERNEL_FN void cut_ray(float distance, uint32_t flags) const {
+    launch_.queues.hit_instances[path_.item] = kNone;
+    path_.paths().source[path_.item].flags = flags;
+    path_.paths().end[path_.item].t_max = distance;
+  }
+
+  KERNEL_FN float3 position_at(float t) const { return start_.origin + end_.direction * t; }
+
+  // At a light that matters to a random place on the segment; a few tries, since a narrow beam
+  // lights little of it.
+  KERNEL_FN Equiangular aim_at_light(const PathState<true>& path, float reach,
+                                     float4 random) const {
+    const LightsView& lights = launch_.scene.lights;
+    if (lights.tree == nullptr) return {};
+    const float length = reach < kLargest ? reach - start_.t_min : 0.0f;
+    KERNEL_NO_UNROLL
+    for (int attempt = 0; attempt < 4; ++attempt) {
+      const float t = start_.t_min + length * fract(random.y + float(attempt) / 4);
+      const LightChoice choice =
+          LightSelector(lights, path.receiver_at(position_at(t), kNoNormal, true)).select(random.z);
+      if (!(choice.probability > 0)) continue;
+      if (choice.emitter < lights.distant_count) break;
+      return {start_.origin, end_.direction, start_.t_min, reach,
+              load(lights.emitters + choice.emitter)};
+    }
+    return {};
+  }
+
+  // Thin media favour the place that was aimed at a light, and dense ones that picked by density.
+  KERNEL_FN void sample_light(const PathState<true>& path, const March& march,
+                              const Equiangular& aimed, float picked, float random) const {
+    const float clearness = saturate(sum(abs(march.throughput)) / sum(abs(path.throughput)));
+    const float aimed_odds = aimed.span > 0 ? mix(0.2f, 0.8f, clearness) : 0.0f;
+    const Stretch stretch = random < aimed_odds ? march.marked : march.picked;
+    const float t = random < aimed_odds ? march.mark : picked;
+    if (stretch.length == 0) return;
+    const float pdf = mix(stretch.density_at(t) / march.scattered, aimed.pdf(t), aimed_odds);
+
+    const LightSample sample =
+        path.sample_light(path.receiver_at(position_at(t), kNoNormal, true), draw(SampleUse::Light),
+                          history_.bounces, kNone, kNone);
+    if (sample.pdf == 0 || (sample.flags & kVolumeRay) == 0) return;
+    const PhaseValue phase = stretch.phase.evaluate(dot(sample.direction, end_.direction));
+    const float3 light = stretch.throughput_at(t) * stretch.phase_scattering * sample.arriving *
+                         (phase.value * sample.share(phase.pdf) / (pdf * path.notes.survival));
+    if (is_zero(light) || !is_finite(light)) return;
+    const uint32_t place =
+        path.queue_shadow(sample, light, position_at(t), {sample.direction, sample.distance},
+                          {kNone, kNone, 0, 0}, history_.bounces);
+    launch_.queues.shadows.route[place] = path.route;
+  }
+
+  KERNEL_FN void bounce(PathState<true>& path, const March& march, float t, float odds) const {
+    const Stretch& stretch = march.picked;
+    if (path.has(kNeedsGuides)) {
+      const float3 albedo = safe_divide(stretch.scattering, stretch.extinction);
+      add_if_wanted(launch_.film, kGuideAlbedo, path.pixel, albedo * path.route.guide_weight());
+      add_if_wanted(launch_.film, kGuideNormal, path.pixel, {0, 0, -1});
+    }
+    const float4 random = draw(SampleUse::Scatter);
+    const PhaseSample sample = stretch.phase.sample(random.x);
+    const float pdf = stretch.phase.evaluate(sample.cosine).pdf;
+    path.throughput =
+        stretch.throughput_at(t) * stretch.phase_scattering *
+        (sample.weight * march.scattered / (stretch.density_at(t) * odds * path.notes.survival));
+
+    Bounces bounces = history_.bounces;
+    count_volume_bounce(launch_.scene.integrator, path.flags, bounces, path.notes);
+    path.decide_fate(bounces, random.w);
+    const PathFootprint footprint = load(path.paths().footprint + path.item);
+    path.go_on(
+        {position_at(t), 0}, {around(end_.direction, sample.cosine, random.y), kLargest}, kNone,
+        kNone, pdf, {history_.sample, bounces, min(history_.min_pdf, pdf)},
+        {kNoNormal, footprint.width + footprint.spread * t, footprint.spread, footprint.time});
+  }
+
+  const Launch& launch_;
+  PathState<true> path_;
+  PathHistory history_;
+  RayStart start_;
+  RayEnd end_;
+  Sampler sampler_;
+};
+
+}  // namespace kiln::kernel

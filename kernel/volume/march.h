@@ -1,0 +1,89 @@
+#pragma once
+
+// Integrates along a ray through media that are constant over each step.
+
+#include "kernel/closure/phase.h"
+
+namespace kiln::kernel {
+
+// Equal steps over a segment. Each is sampled at the same random share of its length.
+struct Steps {
+  float start, end, size, jitter;
+  uint32_t count;
+
+  KERNEL_FN Steps(float from, float to, float longest, uint32_t most, float random)
+      : start(from), end(to), jitter(random) {
+    count = uint32_t(clamp(ceilf((to - from) / longest), 1.0f, float(most)));
+    // On an endless ray, the last step reaches the rest of the way.
+    size = to == kLargest ? longest : (to - from) / float(count);
+  }
+
+  KERNEL_FN float from(uint32_t step) const { return start + float(step) * size; }
+  KERNEL_FN float length(uint32_t step) const { return step + 1 < count ? size : end - from(step); }
+  KERNEL_FN float probe(uint32_t step) const { return from(step) + jitter * min(size, 1e6f); }
+};
+
+// The integral of the transmittance over a step.
+KERNEL_FN float3 mean_reach(float3 extinction, float length) {
+  return each(extinction, [&](float sigma) {
+    const float depth = sigma * length;
+    return fabsf(depth) > 1e-3f ? (1 - expf(-depth)) / sigma : min(length, 1e12f) * (1 - depth / 2);
+  });
+}
+
+// A step in which a path may scatter.
+struct Stretch {
+  float from, length;
+  float3 throughput;  // At its start.
+  float3 extinction, scattering, phase_scattering;
+  Phase phase;
+
+  KERNEL_FN float3 throughput_at(float t) const {
+    return throughput * exp(extinction * (from - t));
+  }
+  KERNEL_FN float density_at(float t) const { return dot(abs(throughput_at(t)), scattering); }
+  KERNEL_FN float3 masses() const {
+    return abs(throughput) * scattering * mean_reach(extinction, length);
+  }
+
+  // In proportion to density_at().
+  KERNEL_FN float sample(float random) const {
+    const float3 mass = masses();
+    const float sigma = component(extinction, pick_channel(mass / sum(mass), random));
+    const float depth = sigma * length;
+    if (depth < 1e-3f) return from + random * min(length, 1e12f);
+    return from + min(-logf(1 - random * (1 - expf(-depth))) / sigma, length);
+  }
+};
+
+// One pass gives the emission, the transmittance, and a stretch picked by how much it scatters.
+struct March {
+  float3 throughput;
+  float random;
+  float mark;  // The stretch that holds this distance is kept too.
+  float3 emitted = {};
+  float scattered = 0;  // The integral of Stretch::density_at().
+  Stretch picked = {}, marked = {};
+
+  // Returns whether enough light gets through to go on.
+  KERNEL_FN bool add(const Medium& medium, float from, float length) {
+    const Stretch stretch = {from,
+                             length,
+                             throughput,
+                             non_negative(medium.extinction),
+                             medium.scattering,
+                             medium.phase_scattering(),
+                             medium.phase};
+    emitted += throughput * medium.emission * mean_reach(stretch.extinction, length);
+    if (const float mass = sum(stretch.masses()); mass > 0) {
+      scattered += mass;
+      if (choose(mass / scattered, random)) picked = stretch;
+      if (mark >= from && mark - from < length) marked = stretch;
+    }
+    throughput *= exp(stretch.extinction * -length);
+    if (largest(abs(throughput)) < 1e-6f) throughput = {};
+    return !is_zero(throughput);
+  }
+};
+
+}  // namespace kiln::kernel

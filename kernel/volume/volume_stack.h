@@ -1,0 +1,51 @@
+#pragma once
+
+// The volumes that a ray is in. Overlaps past VolumeStack::kSize are left out.
+
+#include "kernel/geometry/surface.h"
+
+namespace kiln::kernel {
+
+// An instance, and in the high bits the first of its slots that has the material.
+constexpr uint32_t kVolumeSlotShift = 27;
+constexpr uint32_t kLastVolumeSlot = 30;
+
+KERNEL_FN uint32_t volume_instance(uint32_t volume) {
+  return volume & ((1U << kVolumeSlotShift) - 1);
+}
+
+KERNEL_FN uint32_t volume_material(const SceneView& scene, uint32_t volume) {
+  return material_in_slot(scene, load(&scene.instances[volume_instance(volume)].surface),
+                          volume >> kVolumeSlotShift);
+}
+
+// kNone for a material without a volume.
+KERNEL_FN uint32_t volume_of(const SceneView& scene, uint32_t instance, uint32_t material) {
+  if ((material_flags(scene, material) & kHasVolume) == 0) return kNone;
+  const Instance::Surface surface = load(&scene.instances[instance].surface);
+  KERNEL_NO_UNROLL
+  for (uint32_t slot = 0; slot <= kLastVolumeSlot; ++slot) {
+    if (material_in_slot(scene, surface, slot) == material)
+      return instance | slot << kVolumeSlotShift;
+  }
+  return kNone;
+}
+
+KERNEL_FN void cross_boundary(VolumeStack& stack, uint32_t volume, bool leaves) {
+  if (volume == kNone) return;
+  uint32_t place = 0;
+  while (place < stack.count && stack.volumes[place] != volume) ++place;
+  if (leaves && place < stack.count) stack.volumes[place] = stack.volumes[--stack.count];
+  if (!leaves && place == stack.count && place < VolumeStack::kSize)
+    stack.volumes[stack.count++] = volume;
+}
+
+KERNEL_FN void cross_boundary(VolumeStack& stack, const ShadingPoint& point) {
+  cross_boundary(stack, volume_of(point.scene, point.instance, point.material), point.backfacing);
+}
+
+KERNEL_FN bool has_world_volume(const SceneView& scene) {
+  return (material_flags(scene, scene.lights.world_material) & kHasVolume) != 0;
+}
+
+}  // namespace kiln::kernel

@@ -1,0 +1,89 @@
+"""Volumes and subsurfaces beyond one material on one shape."""
+
+import bpy
+
+from stage import (  # fmt: skip
+    assign,
+    ball,
+    case,
+    finish,
+    floor,
+    grid,
+    lamp,
+    material,
+    matte,
+    monkey,
+    node,
+    shape,
+    sky,
+    studio,
+    surface,
+)
+
+Scene = bpy.types.Scene
+
+
+@case("volume")
+def world_fog(scene: Scene) -> None:
+    floor()
+    monkey(matte(0.8, 0.2, 0.1))
+    lamp("POINT", 600, (1.5, 0, 2.2), shadow_soft_size=0.2)
+    lamp("AREA", 200, (-2, 1, 2), size=1.0)
+    sky(scene, (0, 0, 0, 1))
+    fog = node(scene.world, "VolumeScatter", {"Density": 0.08, "Anisotropy": 0.3})
+    output = next(n for n in scene.world.node_tree.nodes if n.type == "OUTPUT_WORLD")
+    scene.world.node_tree.links.new(fog.outputs[0], output.inputs["Volume"])
+    scene.cycles.volume_bounces = 1
+
+
+@case("volume")
+def overlapping_and_behind_glass(scene: Scene) -> None:
+    studio(scene)
+    scene.cycles.volume_bounces = 2
+    red = surface("VolumeAbsorption", {"Color": (0.9, 0.2, 0.1, 1), "Density": 1.5})
+    shape("cube", red, location=(-1, 0, 0.9), scale=(0.8,) * 3)
+    ball(
+        surface("VolumeScatter", {"Color": (0.2, 0.5, 0.9, 1), "Density": 2}),
+        location=(-0.4, -0.3, 1.1),
+    )
+    milk = material()
+    inside = node(milk, "VolumePrincipled", {"Color": (0.9, 0.9, 0.5, 1), "Density": 2})
+    node(
+        milk,
+        "OutputMaterial",
+        {"Surface": node(milk, "BsdfGlass", {"Roughness": 0.3}), "Volume": inside},
+    )
+    ball(milk, location=(1.4, -0.5, 0.65), scale=(0.6,) * 3)
+
+
+@case("volume")
+def phase_functions(scene: Scene) -> None:
+    scene.cycles.volume_bounces = 2
+    lamp("SUN", 12, (4, 1, -3))
+    phases = [{}]
+    if "phase" in bpy.types.ShaderNodeVolumeScatter.bl_rna.properties:
+        names = ("HENYEY_GREENSTEIN", "FOURNIER_FORAND", "DRAINE", "RAYLEIGH", "MIE")
+        phases = [{"phase": name} for name in names]
+    looks = [surface("VolumeScatter", {"Density": 0.7}, **phase) for phase in phases]
+    glow = material()
+    height = node(glow, "SeparateXYZ", {0: node(glow, "TexCoord").outputs["Generated"]})
+    node(glow, "OutputMaterial", {"Volume": node(glow, "Emission", {"Strength": height})})
+    looks.append(glow)
+    if hasattr(bpy.types, "ShaderNodeVolumeCoefficients"):
+        inputs = {"Scatter Coefficients": (1, 0.5, 0.1), "Emission Coefficients": (0, 0.1, 0.2)}
+        looks.append(surface("VolumeCoefficients", inputs))
+    for look, centre in zip(looks, grid(scene, len(looks)), strict=True):
+        shape("cube", look, location=centre, scale=(0.8,) * 3)
+
+
+@case("subsurface")
+def methods_with_bump(scene: Scene) -> None:
+    studio(scene)
+    lamp("POINT", 300, (0, 2, 1), shadow_soft_size=0.3)
+    for x, method in ((-1.4, "BURLEY"), (0, "RANDOM_WALK"), (1.4, "RANDOM_WALK_SKIN")):
+        look = material()
+        bump = node(look, "Bump", {"Height": node(look, "TexWave"), "Distance": 0.03})
+        inputs = {"Base Color": (0.9, 0.5, 0.2, 1), "Subsurface Weight": 0.8, "Normal": bump}
+        inputs |= {"Subsurface Scale": 0.3, "Subsurface Radius": (1, 0.4, 0)}
+        finish(look, "BsdfPrincipled", inputs, subsurface_method=method)
+        assign(monkey(look, location=(x, 0, 0.8)), scale=(0.55,) * 3)
