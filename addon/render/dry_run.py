@@ -9,6 +9,7 @@ from ..background import is_rendering
 from ..package import ENGINE_ID, library
 from ..sync.scene import SceneSync
 from .export import set_active_view
+from .shutter import export_with_motion
 
 Action = Callable[[SceneSync], None]
 Visitor = Callable[[bpy.types.RenderEngine, bpy.types.Depsgraph], None]
@@ -49,7 +50,8 @@ def run(context: bpy.types.Context, action: Action) -> None:
         sync = SceneSync(library(), runtime.reads_image_files)
         with sync.scene:
             set_active_view(engine, depsgraph, sync)
-            sync.export(depsgraph)
+            export_with_motion(engine, depsgraph, sync, lambda: sync.export(depsgraph))
+            set_active_view(engine, depsgraph, sync)
             action(sync)
 
     visit(context.scene, context.view_layer.name, export)

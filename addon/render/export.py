@@ -10,6 +10,7 @@ from ..sync import settings
 from ..sync.camera import border_fractions, final_camera
 from ..sync.common import SyncError
 from ..sync.scene import SceneSync, check_cycles_settings
+from .shutter import export_with_motion
 
 HAND_OVER_SECONDS = 0.02
 
@@ -31,11 +32,13 @@ def set_active_view(
     item = settings.final_settings(depsgraph, width, height, border)
     if engine.is_preview:
         item.samples = settings.PREVIEW_SAMPLES
-    sync.set_view(final_camera(engine, camera, render), item, camera)
+    moving = sync.moving_cameras.get(engine.active_view_get())
+    sync.set_view(moving or final_camera(engine, camera, render), item, camera)
     return border
 
 
 def export_early(
+    engine: bpy.types.RenderEngine,
     depsgraph: bpy.types.Depsgraph,
     sync: SceneSync,
     session: kiln.Session,
@@ -56,6 +59,7 @@ def export_early(
 
     sync.target.on_bulk = hand_over
     try:
-        (sync.advance if is_kept else sync.export)(depsgraph)
+        export = sync.advance if is_kept else sync.export
+        export_with_motion(engine, depsgraph, sync, lambda: export(depsgraph))
     finally:
         sync.target.on_bulk = lambda: None

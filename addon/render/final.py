@@ -59,7 +59,7 @@ class FinalRender:
         self._is_strict = not engine.is_preview and jobs.is_strict(depsgraph.scene)
         self._status.show("Exporting the scene")
         set_active_view(engine, depsgraph, sync)  # The worker needs the colour settings early.
-        export_early(depsgraph, sync, session, self._check, loan.is_kept)
+        export_early(engine, depsgraph, sync, session, self._check, loan.is_kept)
         loan.is_exported = True
         self._announce(self._await_device(session))
         differences = [*sync.target.warnings(), *jobs.differences(depsgraph.scene)]

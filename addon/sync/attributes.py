@@ -1,8 +1,8 @@
-"""The attributes of a mesh that its materials ask for, in Blender's own domains."""
+"""The attributes of geometry that its materials ask for, in Blender's own domains."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeAlias
 
 import bpy
 import numpy as np
@@ -10,15 +10,19 @@ from numpy.typing import DTypeLike, NDArray
 
 from .. import binding as kiln
 
-_DOMAINS = {"POINT": kiln.Domain.POINT, "CORNER": kiln.Domain.CORNER, "FACE": kiln.Domain.FACE}
+Geometry: TypeAlias = bpy.types.Mesh | bpy.types.Curves | bpy.types.PointCloud
+
+_DOMAINS = {"CORNER": kiln.Domain.CORNER, "FACE": kiln.Domain.FACE, "CURVE": kiln.Domain.FACE}
 _LAYOUTS: dict[str, tuple[str, DTypeLike, int]] = {
     "FLOAT": ("value", np.float32, 1),
     "INT": ("value", np.int32, 1),
     "INT8": ("value", np.int32, 1),
     "BOOLEAN": ("value", np.bool_, 1),
     "FLOAT2": ("vector", np.float32, 2),
+    "INT16_2D": ("value", np.int32, 2),
     "INT32_2D": ("value", np.int32, 2),
     "FLOAT_VECTOR": ("vector", np.float32, 3),
+    "FLOAT4": ("vector", np.float32, 4),
     "FLOAT_COLOR": ("color", np.float32, 4),
     "BYTE_COLOR": ("color", np.float32, 4),
     "QUATERNION": ("value", np.float32, 4),
@@ -56,22 +60,60 @@ def read(collection: Any, name: str, dtype: DTypeLike, width: int = 1) -> NDArra
     return values
 
 
-def _averaged_on_points(mesh: bpy.types.Mesh, edge_values: NDArray, width: int) -> NDArray:
-    ends = read(mesh.attributes[".edge_verts"].data, "value", np.int32, 2)
-    sums = np.zeros((len(mesh.vertices), width), np.float32)
-    np.add.at(sums, ends, edge_values.reshape(-1, width).repeat(2, axis=0))
-    return sums / np.bincount(ends, minlength=len(sums)).clip(1)[:, None]
+def texture_space(mesh: bpy.types.Mesh) -> tuple[NDArray, NDArray]:
+    """The scale and the offset that make a position a generated coordinate."""
+    size = np.array(mesh.texspace_size, np.float32)
+    scale = np.divide(0.5, size, out=np.zeros_like(size), where=size != 0)
+    return scale, 0.5 - np.array(mesh.texspace_location, np.float32) * scale
 
 
-def _stored(mesh: bpy.types.Mesh, name: str, role: kiln.Role) -> kiln.Attribute | None:
-    found = mesh.attributes.get(name)
+def read_edges(mesh: bpy.types.Mesh) -> NDArray:
+    return read(mesh.attributes[".edge_verts"].data, "value", np.int32, 2)
+
+
+def stored_values(data: Geometry, name: str) -> NDArray | None:
+    """A row for each element. None if there is no such attribute of numbers."""
+    found = data.attributes.get(name)
     if found is None or found.data_type not in _LAYOUTS:
         return None
     field, dtype, width = _LAYOUTS[found.data_type]
-    values = read(found.data, field, dtype, width)
-    if found.domain == "EDGE":
-        values = _averaged_on_points(mesh, values, width)
-    domain = _DOMAINS.get(found.domain, kiln.Domain.POINT)
+    return read(found.data, field, dtype, width).reshape(-1, width)
+
+
+def _moved_to_points(data: Geometry, domain: str, values: NDArray) -> NDArray:
+    """Each point gets the mean of the elements that it belongs to."""
+    if domain == "POINT":
+        return values
+    if domain == "CURVE":
+        return values.repeat(np.diff(read(data.curve_offset_data, "value", np.int32)), axis=0)
+    if domain == "EDGE":
+        points, values = read_edges(data), values.repeat(2, axis=0)
+    else:
+        points = read(data.attributes[".corner_vert"].data, "value", np.int32)
+        if domain == "FACE":
+            values = values.repeat(read(data.polygons, "loop_total", np.uint32), axis=0)
+    sums = np.zeros((len(data.vertices), values.shape[1]), np.float32)
+    np.add.at(sums, points, values)
+    return sums / np.bincount(points, minlength=len(sums)).clip(1)[:, None]
+
+
+def on_points(data: Geometry, name: str, width: int) -> NDArray | None:
+    """Flat, from whichever domain has it. None unless it has this many components."""
+    values = stored_values(data, name)
+    if values is None or values.shape[1] != width:
+        return None
+    moved = _moved_to_points(data, data.attributes[name].domain, values)
+    return moved.astype(np.float32, copy=False).ravel()
+
+
+def stored_attribute(data: Geometry, name: str, role: kiln.Role) -> kiln.Attribute | None:
+    values = stored_values(data, name)
+    if values is None:
+        return None
+    stored_on = data.attributes[name].domain
+    if stored_on == "EDGE":
+        values = _moved_to_points(data, stored_on, values)
+    domain, width = _DOMAINS.get(stored_on, kiln.Domain.POINT), values.shape[1]
     return kiln.Attribute(name=name, role=role, domain=domain, components=width, values=values)
 
 
@@ -91,7 +133,7 @@ def read_attributes(
     if kiln.Role.DEFAULT_COLOR in wanted.roles and mesh.attributes.default_color_name:
         roles[mesh.attributes.default_color_name] = kiln.Role.DEFAULT_COLOR
     for name, role in roles.items():
-        if attribute := _stored(mesh, name, role):
+        if attribute := stored_attribute(mesh, name, role):
             yield attribute
         elif (obj.data == mesh or obj.mode == "EDIT") and (group := obj.vertex_groups.get(name)):
             yield _vertex_group(mesh, group)

@@ -150,6 +150,9 @@ class MaterialSync:
     def animated(self) -> list[int]:
         return [i for i, record in self._records.items() if record.is_animated]
 
+    def attribute_names(self) -> frozenset[str]:
+        return frozenset().union(*(record.needs.attributes for record in self._records.values()))
+
     def image_ids(self) -> frozenset[int]:
         return frozenset().union(*(record.needs.images for record in self._records.values()))
 

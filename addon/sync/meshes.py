@@ -1,4 +1,4 @@
-"""Reads evaluated meshes in bulk, and keeps one copy of each however many objects show it."""
+"""Reads evaluated geometry in bulk, and keeps one copy however many objects show it."""
 
 import itertools
 from collections.abc import Iterable
@@ -8,8 +8,14 @@ import bpy
 import numpy as np
 
 from .. import binding as kiln
-from .attributes import Wanted, read, read_attributes
+from .attributes import Geometry, Wanted, read, read_attributes, read_edges, texture_space
 from .common import Target
+from .curves import CurveStyle, read_curves, read_points
+from .particle_hair import ParticleHair, read_particle_hair
+from .placements import Placement
+from .subdivision import Dicing
+
+_FROM_EDGES = frozenset({"pointiness", "random_per_island"})
 
 
 def _add_normals(item: kiln.Mesh, mesh: bpy.types.Mesh) -> None:
@@ -23,9 +29,7 @@ def _add_normals(item: kiln.Mesh, mesh: bpy.types.Mesh) -> None:
 
 
 def _add_generated(item: kiln.Mesh, mesh: bpy.types.Mesh, obj: bpy.types.Object) -> None:
-    size = np.array(mesh.texspace_size, np.float32)
-    scale = np.divide(0.5, size, out=np.zeros_like(size), where=size != 0)
-    offset = 0.5 - np.array(mesh.texspace_location, np.float32) * scale
+    scale, offset = texture_space(mesh)
     item.generated_scale, item.generated_offset = scale.tolist(), offset.tolist()
     original = obj.original
     if original.modifiers or original.parent or getattr(original.data, "shape_keys", None):
@@ -53,14 +57,26 @@ def _read_mesh(mesh: bpy.types.Mesh | None, obj: bpy.types.Object, wanted: Wante
     if slots and slots.domain == "FACE" and slots.data_type == "INT":
         item.face_slots = read(slots.data, "value", np.int32).clip(0)
     _add_normals(item, mesh)
+    if wanted.names & _FROM_EDGES:
+        item.edges = read_edges(mesh)
     if kiln.Role.GENERATED in wanted.roles:
         _add_generated(item, mesh, obj)
     return item
 
 
-def read_mesh(mesh: bpy.types.Mesh, obj: bpy.types.Object, wanted: Wanted) -> kiln.Mesh:
-    if not mesh.is_editmode or obj.type != "MESH":
-        return _read_mesh(mesh, obj, wanted)
+def read_geometry(
+    data: Geometry | ParticleHair, obj: bpy.types.Object, wanted: Wanted, style: CurveStyle
+) -> kiln.Mesh:
+    if isinstance(data, ParticleHair):
+        return read_particle_hair(data, wanted, style)
+    if isinstance(data, bpy.types.Curves):
+        return read_curves(data, obj.name, wanted, style)
+    if isinstance(data, bpy.types.PointCloud):
+        return read_points(data, obj.name, wanted)
+    if not isinstance(data, bpy.types.Mesh):  # At another time an instance can be anything.
+        return kiln.Mesh(name=obj.name)
+    if not data.is_editmode or obj.type != "MESH":
+        return _read_mesh(data, obj, wanted)
     try:  # In Edit Mode the object's data is only a wrapper.
         return _read_mesh(obj.to_mesh(), obj, wanted)
     finally:
@@ -71,6 +87,7 @@ def read_mesh(mesh: bpy.types.Mesh, obj: bpy.types.Object, wanted: Wanted) -> ki
 class _Record:
     id: int
     wanted: Wanted
+    detail: CurveStyle | Dicing | None
 
 
 class MeshSync:
@@ -80,17 +97,25 @@ class MeshSync:
         self._target = target
         self._new_ids = itertools.count(1)
         self._records: dict[int, _Record] = {}
+        self.kept: dict[int, kiln.Mesh] | None = None  # By id, while their motion is yet to come.
 
-    def require(
-        self, mesh: bpy.types.Mesh, obj: bpy.types.Object, wanted: Wanted, unchanged: bool
-    ) -> int:
-        address = mesh.as_pointer()
+    def require(self, first: Placement, wanted: Wanted, style: CurveStyle, unchanged: bool) -> int:
+        data: Geometry | ParticleHair = first.data
+        address = data.as_pointer()
+        detail = style if isinstance(data, bpy.types.Curves | ParticleHair) else first.dicing
         record = self._records.get(address)
-        if record is None or not unchanged or not record.wanted.covers(wanted):
+        if record is None or not (
+            unchanged and record.detail == detail and record.wanted.covers(wanted)
+        ):
             if record:  # Objects that this sync does not visit may share it.
                 wanted |= record.wanted
-            record = _Record(record.id if record else next(self._new_ids), wanted)
-            self._target.edit().set_mesh(record.id, read_mesh(mesh, obj, wanted))
+            record = _Record(record.id if record else next(self._new_ids), wanted, detail)
+            item = read_geometry(data, first.source, wanted, style)
+            if first.dicing:
+                first.dicing.apply(item)
+            self._target.edit().set_mesh(record.id, item)
+            if self.kept is not None:
+                self.kept[record.id] = item
             self._records[address] = record
             self._target.on_bulk()
         return record.id

@@ -12,10 +12,13 @@ import numpy as np
 from .. import binding as kiln
 from .attributes import Wanted
 from .common import Target, packed_rows, rows
+from .curves import CurveStyle
 from .lights import LightSync
 from .materials import MaterialSync
 from .meshes import MeshSync
-from .placements import Key, Placement
+from .motion import MotionReader, Shutter
+from .object_attributes import PREFIXES, add_object_attributes
+from .placements import HAIR, Key, Placement
 
 
 @dataclass(slots=True)
@@ -53,6 +56,7 @@ class ObjectSync:
         self._seen: set[Key] = set()  # Also those with nothing to render.
         self._instancers: dict[int, _Instancer] = {}
         self._instanced: set[int] = set()
+        self._found: dict[Key, Placement] = {}  # Only while their motion is yet to come.
 
     def is_listed(self, object_uid: int) -> bool:
         return (0, object_uid, 0) in self._seen
@@ -69,6 +73,7 @@ class ObjectSync:
         self._remove(self._seen - found.keys())
         self._instancers, self._instanced = {}, set()
         self.update(found, reshaped, depsgraph)
+        self._found = {} if self._meshes.kept is None else found
         for key, placement in found.items():
             if placement.instancer:
                 if key[1] != key[0]:  # Geometry nodes and text are their own source.
@@ -87,22 +92,25 @@ class ObjectSync:
         material_id = cache(lambda m: self._materials.require(m, depsgraph) if m else 0)
         # Materials come first, since they decide what is read of each mesh.
         for key, placement in found.items():
-            self._target.warn(key, placement.warnings)
-            if isinstance(placement.data, bpy.types.Mesh):
+            if isinstance(placement.data, bpy.types.Light):
+                placement.item.light = self._lights.require(placement.data, depsgraph)
+            elif placement.data:
                 placement.item.materials = tuple(map(material_id, placement.materials))
                 meshes[placement.data.as_pointer()].append(key)
-            elif placement.data:
-                placement.item.light = self._lights.require(placement.data, depsgraph)
-                let_go |= self._set(key, placement, 0)
             elif record := self._records.pop(key, None):
                 self._target.edit().remove_object(record.id)
                 let_go = True
+        self._add_attributes(found.values(), depsgraph)
+        for key, placement in found.items():
+            self._target.warn(key, placement.warnings)
+            if placement.item.light:
+                let_go |= self._set(key, placement, 0)
+        style = CurveStyle.of(depsgraph.scene_eval)
         wanted_by = cache(lambda ids: Wanted.by(self._materials.needs(i) for i in ids if i))
         for address, keys in meshes.items():
             wanted = wanted_by(frozenset(i for key in keys for i in found[key].item.materials))
             unchanged = any(self._still_shows(key, address, reshaped) for key in keys)
-            first = found[keys[0]]
-            mesh_id = self._meshes.require(first.data, first.source, wanted, unchanged)
+            mesh_id = self._meshes.require(found[keys[0]], wanted, style, unchanged)
             for key in keys:
                 found[key].item.mesh = mesh_id
                 let_go |= self._set(key, found[key], address)
@@ -118,8 +126,26 @@ class ObjectSync:
                 moved = step[:3, :3] @ np.frombuffer(packed, np.float32).reshape(-1, 3, 4)
                 moved[:, :, 3] += step[:3, 3]
                 self._place(key, moved.astype(np.float32).tobytes())
-        self._place((0, object_uid, 0), packed_rows(obj.matrix_world))
+        for count in (0, HAIR):
+            self._place((0, object_uid, count), packed_rows(obj.matrix_world))
         return True
+
+    def keep_for_motion(self, keep: bool) -> None:
+        self._meshes.kept, self._found = {} if keep else None, {}
+
+    def motion_reader(self, shutter: Shutter, depsgraph: bpy.types.Depsgraph) -> MotionReader:
+        """For what was last listed, which `keep_for_motion` must have come before."""
+        reader = MotionReader(shutter, depsgraph, self._found, self._meshes.kept or {})
+        self.keep_for_motion(False)
+        return reader
+
+    def add_motion(self, reader: MotionReader) -> None:
+        for mesh_id, mesh in reader.deformed():
+            self._target.edit().set_mesh(mesh_id, mesh)
+        for key, middle, steps in reader.moved():
+            record = self._records[key]
+            record.item = replace(record.item, transforms=middle, motion_transforms=steps)
+            self._target.edit().set_object(record.id, record.item)
 
     def drop_unused(self) -> set[int]:
         """Removes the meshes and lights that no object shows. Returns the materials in use."""
@@ -130,6 +156,19 @@ class ObjectSync:
 
     def clear(self) -> None:
         self._remove(set(self._seen))
+
+    def _add_attributes(
+        self, placements: Iterable[Placement], depsgraph: bpy.types.Depsgraph
+    ) -> None:
+        materials = self._materials
+        if not any(name.startswith(PREFIXES) for name in materials.attribute_names()):
+            return
+        wanted = {}
+        for placement in placements:
+            ids = (*placement.item.materials, placement.item.light)
+            names = Wanted.by(materials.needs(i) for i in ids if i in materials).names
+            wanted[placement] = sorted(name for name in names if name.startswith(PREFIXES))
+        add_object_attributes(wanted, depsgraph)
 
     def _still_shows(self, key: Key, address: int, reshaped: Container[int]) -> bool:
         record = self._records.get(key)

@@ -1,23 +1,32 @@
 """Reads what stands where: Blender's objects, with like instances gathered into one placement."""
 
-from collections import Counter
-from dataclasses import dataclass, field
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
 
 import bpy
+import numpy as np
+from numpy.typing import NDArray
 
 from .. import binding as kiln
+from .attributes import Geometry
 from .common import packed_rows, uid
+from .culling import Culling, culling_frustum, culling_of
+from .curves import CurveStyle
 from .differences import Difference
 from .lights import is_portal
 from .linking import Linking
+from .particle_hair import ParticleHair, hair_modifiers
 from .roles import set_roles
+from .subdivision import Dicing, dicing_of
 from .unsupported import object_differences
 
 # The instancer's uid or 0, the object's uid, and a count that tells its geometries apart.
 Key = tuple[int, int, int]
+HAIR = -1  # Particle hair has the count of its emitter, subtracted from this.
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Placement:
     """Its references to Blender's data hold for one evaluation only."""
 
@@ -25,10 +34,48 @@ class Placement:
     instancer: bpy.types.Object | None
     item: kiln.Object
     warnings: list[Difference]
-    data: bpy.types.Mesh | bpy.types.Light | None = None  # None: there is nothing to render.
+    data: Geometry | ParticleHair | bpy.types.Light | None = None  # None: nothing to render.
     materials: list[bpy.types.Material | None] = field(default_factory=list)
     transforms: bytearray = field(default_factory=bytearray)
     random_ids: list[int] = field(default_factory=list)
+    identity: tuple[object, ...] = ()  # What its instances have in common.
+    hair: "Placement | None" = None
+    dicing: Dicing | None = None
+    culling: Culling | None = None
+    culled: NDArray | bool = False  # For each instance. Their transforms are zero.
+
+
+def instances_of(
+    placements: Iterable[Placement], depsgraph: bpy.types.Depsgraph
+) -> Iterator[tuple[Placement, bpy.types.DepsgraphObjectInstance]]:
+    """Goes through their instances once more, in the same order. Never stop it early."""
+    wanted = defaultdict(list)
+    for placement in placements:
+        wanted[placement.identity].append(placement)
+    for instance in depsgraph.object_instances if wanted else ():
+        if instancer := instance.parent:
+            identity = (instancer, instance.instance_object, instance.object.data)
+            for placement in wanted.get(identity, ()):
+                yield placement, instance
+
+
+def _cull(placement: Placement, culling: Culling) -> None:
+    transforms = np.frombuffer(placement.transforms, np.float32).reshape(-1, 3, 4)
+    culled = placement.culled = culling.culled(transforms)
+    transforms[culled] = 0
+    if culled.all():
+        placement.data = placement.hair = None
+
+
+def _finished(found: dict[Key, Placement]) -> dict[Key, Placement]:
+    """Culls, and gives particle hair a place of its own beside its emitter."""
+    for (instancer, source, count), placement in list(found.items()):
+        if placement.culling:
+            _cull(placement, placement.culling)
+        if hair := placement.hair:
+            hair.identity, hair.culled = placement.identity, placement.culled
+            found[instancer, source, HAIR - count] = hair
+    return found
 
 
 def _ray_visibility(obj: bpy.types.Object) -> int:
@@ -54,6 +101,9 @@ class PlacementReader:
         self._layer = depsgraph.view_layer_eval
         self._override = self._layer.material_override
         self._show_lights = space is None or space.shading.use_scene_lights_render
+        self._frustum = None if space else culling_frustum(self._scene)
+        layer = self._layer
+        self._shown = {"MESH": layer.use_solid, "CURVES": layer.use_strand, "POINTCLOUD": True}
 
     def everything(self) -> dict[Key, Placement]:
         found: dict[Key, Placement] = {}
@@ -72,12 +122,13 @@ class PlacementReader:
                 group = groups[identity] = self._describe(
                     obj, source, instancer, instance.show_self, instance.show_particles
                 )
+                group.identity = identity
                 pair = (uid(instancer), uid(source))
                 found[*pair, counts[pair]] = group
                 counts[pair] += 1
             group.transforms += packed_rows(instance.matrix_world)
             group.random_ids.append(instance.random_id)
-        return found
+        return _finished(found)
 
     def single(
         self, obj: bpy.types.Object, show_self: bool = True, show_particles: bool = False
@@ -95,7 +146,24 @@ class PlacementReader:
         flags = [(c.exclude, c.hide_viewport, c.holdout, c.indirect_only) for c in collections]
         override = self._override and uid(self._override)
         types = (self._shows_type("MESH"), self._shows_type("LIGHT"))
-        return shown, flags, override, types, self._layer.use_solid, self._show_lights
+        return (
+            shown,
+            flags,
+            override,
+            types,
+            self._shown,
+            self._show_lights,
+            self._detail(),
+        )
+
+    def _detail(self) -> object:
+        cycles = self._scene.cycles
+        dicing = (
+            cycles.preview_dicing_rate,
+            cycles.offscreen_dicing_scale,
+            cycles.max_subdivisions,
+        )
+        return CurveStyle.of(self._scene), dicing, getattr(cycles, "feature_set", None)
 
     def _shows_type(self, kind: str) -> bool:
         name = "surf" if kind == "SURFACE" else kind.lower()
@@ -132,14 +200,12 @@ class PlacementReader:
             visibility &= ~int(kiln.Ray.CAMERA)
         if not visibility:
             return placement
-        placement.warnings += object_differences(
-            obj, top, self._scene, show_self=show_self, show_hair=show_particles
-        )
+        placement.warnings += object_differences(obj, top, self._scene, show_self=show_self)
         # Text, curves and metaballs come twice, and only their second coming is a mesh.
-        if show_self and obj.type == "MESH" and self._layer.use_solid:
-            placement.data = obj.data
-            slots = [slot.material for slot in obj.material_slots]
-            placement.materials = [self._override] if self._override else slots
+        if show_self and self._shown.get(obj.type):
+            placement.data, placement.materials = obj.data, self._materials_of(obj)
+            if obj.type == "MESH" and source.modifiers:
+                placement.dicing = dicing_of(obj, self._scene, self._space is None)
         elif show_self and obj.type == "LIGHT" and self._show_lights and not is_portal(obj.data):
             placement.data = obj.data
         item = placement.item
@@ -152,4 +218,19 @@ class PlacementReader:
         else:
             item.terminator_shading_offset = obj.cycles.shadow_terminator_offset
             item.terminator_geometry_offset = obj.cycles.shadow_terminator_geometry_offset
+        if self._frustum and obj.type != "LIGHT":
+            placement.culling = culling_of(obj, self._scene, self._frustum)
+        if show_particles and obj.type == "MESH" and obj.data == source.data:
+            placement.hair = self._hair_of(placement)
         return placement
+
+    def _materials_of(self, obj: bpy.types.Object) -> list[bpy.types.Material | None]:
+        return [self._override] if self._override else [s.material for s in obj.material_slots]
+
+    def _hair_of(self, emitter: Placement) -> Placement | None:
+        """It shares the lists in which its emitter's instances are gathered."""
+        hair = ParticleHair(emitter.source, is_final=self._space is None)
+        if not self._layer.use_strand or not hair_modifiers(hair.emitter, hair.is_final):
+            return None
+        item, materials = replace(emitter.item), self._materials_of(hair.emitter)
+        return replace(emitter, item=item, warnings=[], data=hair, materials=materials, dicing=None)

@@ -13,14 +13,21 @@ from .common import SyncError, Target, node_tree_of, uid
 from .images import ImageSync
 from .linking import Linking
 from .materials import MaterialSync
+from .motion import MotionReader, Shutter
 from .objects import ObjectSync
 from .placements import PlacementReader
+from .properties import VIEW_LAYER, view_layer_attributes
 from .unsupported import camera_differences, scene_differences
 from .world import describe_world
 
 # Blender lists a material's users as changed along with it. So many are read again at once; the
 # check that more of them did not also change by themselves waits until the edits pause.
 MAX_RESTYLED = 20
+
+
+class _Everything:
+    def __contains__(self, _item: object) -> bool:
+        return True
 
 
 def check_cycles_settings(scene: bpy.types.Scene) -> None:
@@ -58,6 +65,9 @@ class SceneSync:
         self._visibility: object = None
         self._frame: float | None = None
         self._linking: Linking  # Each export works it out anew.
+        self.moving_cameras: dict[str, kiln.Camera] = {}  # By view.
+        # Stepping through time evaluates the scene again, and uses up its list of changes.
+        self._reads_anew = False
 
     @property
     def scene(self) -> kiln.Scene:
@@ -78,7 +88,10 @@ class SceneSync:
         self._linking = Linking(depsgraph)
         reader = PlacementReader(depsgraph, space, self._linking)
         with _collector_paused():
+            reshaped = _Everything() if self._reads_anew else reshaped
             self._objects.replace_all(reader.everything(), reshaped, depsgraph)
+        if any(name.startswith(VIEW_LAYER) for name in self._materials.attribute_names()):
+            self._sync_surroundings(depsgraph, space)
         self._drop_unused()
         self._visibility = space and reader.visibility_state()
         self._frame = depsgraph.scene_eval.frame_float
@@ -113,6 +126,20 @@ class SceneSync:
         changes = read_changes(depsgraph)
         self._refresh_materials(changes, depsgraph, is_new_frame=True)
         self.export(depsgraph, None, changes.reshaped)
+
+    def keep_for_motion(self, keep: bool) -> None:
+        """Call it before an export that `motion_reader` will follow."""
+        self._reads_anew = keep or bool(self.moving_cameras)
+        self.moving_cameras = {}
+        self._objects.keep_for_motion(keep)
+
+    def motion_reader(self, shutter: Shutter, depsgraph: bpy.types.Depsgraph) -> MotionReader:
+        with _collector_paused():
+            return self._objects.motion_reader(shutter, depsgraph)
+
+    def add_motion(self, reader: MotionReader, cameras: dict[str, kiln.Camera]) -> None:
+        self._objects.add_motion(reader)
+        self.moving_cameras = cameras
 
     def set_view(
         self, camera: kiln.Camera, settings: kiln.Settings, source: bpy.types.Object | None
@@ -189,6 +216,7 @@ class SceneSync:
         scene, layer = depsgraph.scene_eval, depsgraph.view_layer_eval
         self.target.warn("scene", scene_differences(scene, layer, space))
         world = describe_world(depsgraph, space, self._materials, self._images)
+        world.attributes = view_layer_attributes(depsgraph, self._materials.attribute_names())
         if world == self._world:
             return False
         self.target.edit().set_world(world)

@@ -126,6 +126,7 @@ def final_settings(
     cycles, item = scene.cycles, _shared_settings(scene, width, height, border)
     item.samples, item.time_limit = cycles.samples, cycles.time_limit
     _limit_textures(item, scene, "_render")
+    item.motion_blur = scene.render.use_motion_blur and layer.use_motion_blur
     if layer.samples and cycles.use_layer_samples != "IGNORE":
         is_bounded = cycles.use_layer_samples == "BOUNDED"
         item.samples = min(layer.samples, cycles.samples) if is_bounded else layer.samples

@@ -13,6 +13,7 @@ import bpy
 from . import color
 from .differences import Block, Difference
 from .passes import missing_passes
+from .subdivision import adaptive_modifier, applied_levels
 
 NEWEST_BLENDER = (5, 3)
 _OPTIX_DENOISER = 2
@@ -33,7 +34,6 @@ class Placed(NamedTuple):
     top: bpy.types.Object  # The instancer, or the object again.
     scene: bpy.types.Scene
     type: str  # Empty when only its particles show.
-    show_hair: bool
 
 
 class Layer(NamedTuple):
@@ -42,24 +42,11 @@ class Layer(NamedTuple):
     space: bpy.types.SpaceView3D | None  # None in a final render.
 
 
-def _has_hair(it: Placed) -> bool:
-    settings = (system.settings for system in it.obj.particle_systems)
-    return any(s.type == "HAIR" and s.render_type == "PATH" for s in settings)
-
-
-def _subdivides_adaptively(it: Placed) -> bool:
-    last = it.obj.modifiers[-1]
-    if last.type != "SUBSURF" or not last.show_render:
+def _is_coarsely_subdivided(it: Placed) -> bool:
+    modifier = adaptive_modifier(it.obj, it.scene, is_final=True)
+    if modifier is None or modifier.subdivision_type == "SIMPLE":
         return False
-    if hasattr(last, "use_adaptive_subdivision"):
-        return last.use_adaptive_subdivision
-    return it.scene.cycles.feature_set == "EXPERIMENTAL" and it.obj.cycles.use_adaptive_subdivision
-
-
-def _is_culled(it: Placed) -> bool:
-    ours, theirs = it.obj.cycles, it.scene.cycles
-    by_camera = ours.use_camera_cull and theirs.use_camera_cull
-    return by_camera or (ours.use_distance_cull and theirs.use_distance_cull)
+    return applied_levels(modifier, it.scene, is_final=True) < 2
 
 
 def _denoises_with_optix(it: Layer) -> bool:
@@ -78,17 +65,21 @@ def _makes_mipmaps(it: Layer) -> bool:
 
 # fmt: off
 OBJECTS: tuple[Gap[Placed], ...] = (
-    Gap("hair_curves", "hair curves", "it is left out", lambda it: it.type == "CURVES"),
-    Gap("particle_hair", "particle hair", "it is left out",
-        lambda it: it.show_hair and _has_hair(it)),
-    Gap("point_cloud", "point clouds", "it is left out", lambda it: it.type == "POINTCLOUD"),
+    Gap("gaussian_splats", "Gaussian splats", "they are spheres",
+        lambda it: it.type == "POINTCLOUD" and getattr(it.obj.data, "type", "POINTS") != "POINTS"),
     Gap("volume_object", "volumes", "it is left out", lambda it: it.type == "VOLUME"),
     Gap("shadow_caustics", "shadow caustics", "its caustics are path traced",
         lambda it: it.type == "MESH" and it.obj.cycles.is_caustics_caster),
-    Gap("adaptive_subdivision", "adaptive subdivision", "the modifier's levels are used",
-        lambda it: it.type == "MESH" and it.obj.modifiers and _subdivides_adaptively(it)),
-    Gap("culling", "culling", "it is always rendered",
-        lambda it: it.type == "MESH" and it.scene.render.use_simplify and _is_culled(it)),
+    Gap("adaptive_subdivision",
+        "adaptive Catmull-Clark below 2 render levels, as Python gets no limit surface",
+        "its shape is approximate until the modifier has more levels",
+        lambda it: it.type == "MESH" and _is_coarsely_subdivided(it)),
+)
+INSTANCERS: tuple[Gap[bpy.types.Object], ...] = (
+    Gap("instance_attributes",
+        "attributes of geometry-nodes instances before Blender 4.5, which hides them from Python",
+        "the Attribute node reads the object's properties",
+        lambda it: bpy.app.version < (4, 5) and any(m.type == "NODES" for m in it.modifiers)),
 )
 CAMERAS: tuple[Gap[bpy.types.Camera], ...] = (
     Gap("custom_camera", "custom cameras", "it is perspective", lambda it: it.type == "CUSTOM"),
@@ -114,15 +105,13 @@ SCENES: tuple[Gap[Layer], ...] = (
         _makes_mipmaps),
     Gap("viewport_pass", "render passes in the viewport", "Combined is shown",
         lambda it: it.space and it.space.shading.cycles.render_pass != "COMBINED"),
-    Gap("motion_blur", "motion blur", "the frame is sharp",
-        lambda it: not it.space and it.scene.render.use_motion_blur and it.layer.use_motion_blur),
 )
 VIEW_LAYERS: tuple[Gap[Layer], ...] = (
     Gap("passes", "some passes", "they stay black",
         lambda it: not it.space and missing_passes(it.scene, it.layer)),
 )
 # fmt: on
-ALL = (*OBJECTS, *CAMERAS, *IMAGES, *SCENES, *VIEW_LAYERS)
+ALL = (*OBJECTS, *INSTANCERS, *CAMERAS, *IMAGES, *SCENES, *VIEW_LAYERS)
 
 
 def _found(gaps: Iterable[Gap[Subject]], subject: Subject) -> Iterator[tuple[str, str]]:
@@ -138,13 +127,18 @@ def object_differences(
     scene: bpy.types.Scene,
     *,
     show_self: bool,
-    show_hair: bool,
 ) -> list[Difference]:
-    placed = Placed(obj, top, scene, obj.type if show_self else "", show_hair)
+    placed = Placed(obj, top, scene, obj.type if show_self else "")
     return [
         Difference(f'Object "{obj.name}": {text}', key, object=Block.of(obj))
         for key, text in _found(OBJECTS, placed)
     ]
+
+
+def instancer_differences(obj: bpy.types.Object) -> Iterator[Difference]:
+    """For one whose instances have a material that reads its attributes."""
+    for key, text in _found(INSTANCERS, obj):
+        yield Difference(f'Object "{obj.name}": {text}', key, object=Block.of(obj))
 
 
 def camera_differences(camera: bpy.types.Object | None) -> Iterator[Difference]:

@@ -30,6 +30,53 @@ Box transformed(const Box& box, const kernel::Transform& m) {
   return {moved - extent, moved + extent};
 }
 
+// Holds the box at every time: its places a small turn apart, and the most that it bulges between.
+Box swept(const Box& box, std::span<const kernel::Pose> poses) {
+  const Lanes farthest = upper(-box.low, box.high);
+  const float reach = length(kernel::float3{farthest[0], farthest[1], farthest[2]});
+  const auto stretch = [](const kernel::Pose& pose) {
+    return largest(abs(pose.scale)) + length(pose.shear);
+  };
+  Box all = Box::empty();
+  for (size_t step = 0; step + 1 < poses.size(); ++step) {
+    const kernel::Pose &from = poses[step], &to = poses[step + 1];
+    const float angle = 2 * kernel::safe_acos(dot(from.rotation, to.rotation)) + 1e-3f;
+    const auto parts = uint32_t(1 + angle * 5);
+    const float growth = largest(abs(to.scale - from.scale)) + length(to.shear - from.shear);
+    const float bulge = reach * angle *
+                        (angle * std::max(stretch(from), stretch(to)) + 2 * growth) /
+                        float(8 * parts * parts);
+    for (uint32_t part = 0; part <= parts; ++part) {
+      const Box there = transformed(box, transform_at(&from, 2, float(part) / float(parts)));
+      all.grow({there.low - bulge, there.high + bulge});
+    }
+  }
+  return all;
+}
+
+Box box_of(const kernel::Triangle& triangle) {
+  Box box = Box::around(lanes(triangle.a));
+  box.grow(Box::around(lanes(triangle.b)));
+  if (triangle.kind() == kernel::Primitive::Triangle) {
+    box.grow(Box::around(lanes(triangle.c)));
+    return box;
+  }
+  const auto piece = kernel::bit_cast<kernel::Piece>(triangle);
+  const float margin = piece.kind() >= kernel::Primitive::Ribbon ? kernel::kMiterReach : 1.0001f;
+  const Lanes reach = lanes(kernel::splat(std::max(piece.radius_a, piece.radius_b) * margin));
+  return {box.low - reach, box.high + reach};
+}
+
+bool has_area(const kernel::Triangle& triangle) {
+  if (triangle.kind() == kernel::Primitive::Triangle) {
+    const kernel::float3 area = cross(triangle.b - triangle.a, triangle.c - triangle.a);
+    return is_finite(area) && !is_zero(area);
+  }
+  const auto piece = kernel::bit_cast<kernel::Piece>(triangle);
+  return piece.radius_a + piece.radius_b > 0 &&
+         (piece.kind() < kernel::Primitive::Ribbon || !is_zero(piece.b - piece.a));
+}
+
 // The boxes of a root's children. Turned one by one, they bound an instance more tightly than the
 // root's own box would.
 std::vector<Box> outline_of(const WideTree& tree) {
@@ -49,16 +96,16 @@ void drop_unusable(Bulk<Reference>& references) {
 }  // namespace
 
 WideTree build_triangle_tree(std::span<const kernel::Triangle> triangles,
-                             const std::stop_token& stop) {
-  Bulk<Reference> references(triangles.size());
-  parallel_for_each(triangles.size(), kGrain, [&](size_t i) {
-    const kernel::Triangle& triangle = triangles[i];
-    Box box = Box::around(lanes(triangle.a));
-    box.grow(Box::around(lanes(triangle.b)));
-    box.grow(Box::around(lanes(triangle.c)));
-    const kernel::float3 area = cross(triangle.b - triangle.a, triangle.c - triangle.a);
-    references[i] =
-        Reference::to(is_usable(box) && is_finite(area) && !is_zero(area) ? i : kernel::kNone, box);
+                             const std::stop_token& stop, size_t states) {
+  Bulk<Reference> references(triangles.size() / states);
+  parallel_for_each(references.size(), kGrain, [&](size_t i) {
+    Box box = Box::empty();
+    bool shows = false;
+    for (size_t at = i; at < triangles.size(); at += references.size()) {
+      box.grow(box_of(triangles[at]));
+      shows = shows || has_area(triangles[at]);
+    }
+    references[i] = Reference::to(shows && is_usable(box) ? i : kernel::kNone, box);
   });
   drop_unusable(references);
   return build_wide_tree(std::move(references), Leaves::Triangles, stop);
@@ -88,7 +135,9 @@ Bulk<kernel::BvhNode> build_top_level(std::span<const PlacedTree> trees,
     const TopItem& item = items[i];
     Box box = Box::empty();
     for (const Box& part : outlines[item.placed_tree]) {
-      box.grow(item.instance == kernel::kNone ? part : transformed(part, *item.to_world));
+      box.grow(item.instance == kernel::kNone ? part
+               : item.poses.empty()           ? transformed(part, *item.to_world)
+                                              : swept(part, item.poses));
     }
     references[i] = Reference::to(is_usable(box) ? i : kernel::kNone, box);
   });

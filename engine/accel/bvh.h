@@ -9,9 +9,10 @@
 
 namespace kiln::accel {
 
-// Leaves out triangles without area, and those too far away to be traced.
+// Leaves out primitives without area, and those too far away to be traced. They come in `states`
+// equal runs, and a box holds its primitive in all of them.
 WideTree build_triangle_tree(std::span<const kernel::Triangle> triangles,
-                             const std::stop_token& stop);
+                             const std::stop_token& stop, size_t states = 1);
 
 // The tree's nodes for when they and its triangles start at these places in the scene's arrays.
 Bulk<kernel::BvhNode> relocated(const WideTree& tree, uint32_t first_node, uint32_t first_triangle);
@@ -29,6 +30,7 @@ struct TopItem {
   uint32_t visibility;
   const kernel::Transform* to_world;
   const kernel::Transform* to_object;
+  std::span<const kernel::Pose> poses = {};  // Empty when it stands still.
 };
 
 // Enough nodes for any top level over that many items.

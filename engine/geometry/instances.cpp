@@ -1,11 +1,11 @@
 #include "engine/geometry/instances.h"
 
 #include <algorithm>
-#include <bit>
 #include <numeric>
 
 #include "engine/base/tasks.h"
 #include "engine/geometry/kernel_types.h"
+#include "engine/geometry/poses.h"
 #include "engine/scene/matrix.h"
 
 namespace kiln::geometry {
@@ -35,7 +35,7 @@ std::vector<bool> meshes_to_merge(const InstanceTable& table) {
   return merged;
 }
 
-kernel::Instance place(const scene::Matrix& to_world, kernel::Instance instance) {
+kernel::Instance place(const scene::Matrix& to_world, kernel::Instance instance, bool may_merge) {
   std::optional<scene::Matrix> to_object = scene::inverse(to_world);
   if (!to_object) {
     scene::Matrix thickened = to_world;
@@ -43,29 +43,47 @@ kernel::Instance place(const scene::Matrix& to_world, kernel::Instance instance)
     to_object = scene::inverse(thickened);
     instance.surface.flags |= kernel::kMerged;
   }
+  if (!may_merge) instance.surface.flags &= ~kernel::kMerged;
   if (scene::determinant(to_world) < 0) instance.surface.flags |= kernel::kMirrored;
   instance.to_world = {to_kernel(to_world)};
   instance.to_object = {to_kernel(to_object.value_or(scene::kIdentity))};
   return instance;
 }
 
-}  // namespace
-
-uint32_t random_id_of(const std::string& name) {
-  uint32_t hash = 0;
-  for (const char letter : name)
-    hash = hash * 37 + static_cast<uint32_t>(int32_t{static_cast<int8_t>(letter)});
-  // The final mix of Jenkins' lookup3, on the pair (hash, 0).
-  constexpr uint32_t kStart = 0xDEADBEEF + 8 + 13;
-  std::array<uint32_t, 3> state = {kStart + hash, kStart, kStart};
-  size_t turn = 2;
-  for (const int rotation : {14, 11, 25, 16, 4, 14, 24}) {
-    const uint32_t previous = state[(turn + 2) % 3];
-    state[turn] = (state[turn] ^ previous) - std::rotl(previous, rotation);
-    turn = (turn + 1) % 3;
-  }
-  return state[2];
+bool is_point(const scene::Matrix& m) {
+  const kernel::Transform rows = to_kernel(m);
+  return is_zero(rows.x.axis) && is_zero(rows.y.axis) && is_zero(rows.z.axis);
 }
+
+bool moves(const scene::Object& object, size_t instance) {
+  for (size_t i = instance; i < object.motion_transforms.size(); i += object.transforms.size()) {
+    if (object.motion_transforms[i] != object.transforms[instance]) return true;
+  }
+  return false;
+}
+
+void add_motions(InstanceTable& table) {
+  for (const auto& [object, first_instance, mesh] : table.placed) {
+    if (mesh == kernel::kNone) continue;
+    const uint32_t shape_count = table.meshes[mesh]->motion_steps;
+    if (shape_count == 0 && object->motion_steps == 0) continue;
+    table.motions.resize(table.instances.size());
+    std::vector<scene::Matrix> steps(object->motion_steps);
+    for (size_t i = 0; i < object->transforms.size(); ++i) {
+      kernel::Motion& motion = table.motions[first_instance + i];
+      motion.shape_count = shape_count;
+      if (!moves(*object, i)) continue;
+      for (size_t step = 0; step < steps.size(); ++step)
+        steps[step] = object->motion_transforms[step * object->transforms.size() + i];
+      motion.first_pose = table.poses.size();
+      motion.pose_count = steps.size();
+      table.poses.resize(table.poses.size() + steps.size());
+      take_apart(steps, std::span(table.poses).last(steps.size()));
+    }
+  }
+}
+
+}  // namespace
 
 InstanceTable spread_instances(const scene::Scene& scene,
                                const std::map<scene::Id, uint32_t>& material_indices,
@@ -100,6 +118,8 @@ InstanceTable spread_instances(const scene::Scene& scene,
   const std::vector<bool> merged =
       merge_static ? meshes_to_merge(table) : std::vector<bool>(table.meshes.size(), false);
   table.instances.resize(count);
+  add_motions(table);
+  const bool blurs = scene.settings.motion_blur;
   parallel_for_each(table.placed.size(), 256, [&](size_t index) {
     const PlacedObject& placed = table.placed[index];
     const scene::Object& object = *placed.object;
@@ -109,11 +129,19 @@ InstanceTable spread_instances(const scene::Scene& scene,
         placed.mesh != kernel::kNone && merged[placed.mesh] ? kernel::kMerged : 0U, placed.mesh};
     shared.identity = {uint32_t(index), kernel::kNone, 0, object.terminator_geometry_offset};
     const uint32_t own_random_id = random_id_of(object.name);
+    const scene::Mesh* mesh = placed.mesh != kernel::kNone ? table.meshes[placed.mesh] : nullptr;
+    const bool has_pieces = mesh != nullptr && mesh->shape != scene::Shape::Triangles;
+    const bool deforms = mesh != nullptr && mesh->motion_steps != 0;
     parallel_for_each(object.transforms.size(), 4096, [&](size_t i) {
       kernel::Instance& instance = table.instances[placed.first_instance + i];
-      instance = place(object.transforms[i], shared);
+      const bool is_blurred = blurs && (deforms || moves(object, i));
+      instance = place(object.transforms[i], shared, !has_pieces && !deforms && !is_blurred);
+      if (is_point(object.transforms[i]) && !(blurs && moves(object, i)))
+        instance.surface.flags = kernel::kVanished;
+      instance.surface.flags |=
+          (has_pieces ? kernel::kPieces : 0U) | (is_blurred ? kernel::kBlurred : 0U);
       instance.identity.random =
-          float(object.random_ids.empty() ? own_random_id : object.random_ids[i]) * 0x1p-32f;
+          as_random(object.random_ids.empty() ? own_random_id : object.random_ids[i]);
     });
   });
   return table;

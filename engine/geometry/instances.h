@@ -6,8 +6,10 @@
 #include <vector>
 
 #include "engine/base/bulk.h"
+#include "engine/geometry/random_ids.h"
 #include "engine/scene/scene.h"
 #include "kernel/data/geometry.h"
+#include "kernel/data/motion.h"
 
 namespace kiln::geometry {
 
@@ -24,6 +26,8 @@ struct InstanceTable {
   std::vector<kernel::Object> objects;
   Bulk<kernel::Instance> instances;
   std::vector<uint32_t> slot_materials;
+  std::vector<kernel::Motion> motions;  // Without their strides. Empty when nothing moves.
+  std::vector<kernel::Pose> poses;
 };
 
 // `material_indices` must hold kNoId too. Without `merge_static`, only instances that flatten space
@@ -31,8 +35,5 @@ struct InstanceTable {
 InstanceTable spread_instances(const scene::Scene& scene,
                                const std::map<scene::Id, uint32_t>& material_indices,
                                bool merge_static);
-
-// What Cycles' Object Info node makes of an object's name.
-uint32_t random_id_of(const std::string& name);
 
 }  // namespace kiln::geometry

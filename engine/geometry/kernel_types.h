@@ -19,6 +19,7 @@ static_assert(uint32_t{scene::kAllRays} == kernel::kAllRays);
 inline kernel::float3 to_kernel(const scene::Vec3& vector) {
   return std::bit_cast<kernel::float3>(vector);
 }
+inline scene::Vec3 from_kernel(kernel::float3 vector) { return std::bit_cast<scene::Vec3>(vector); }
 inline kernel::Transform to_kernel(const scene::Matrix& matrix) {
   return std::bit_cast<kernel::Transform>(matrix);
 }

@@ -4,21 +4,25 @@
 
 #include "engine/base/tasks.h"
 #include "engine/geometry/kernel_types.h"
+#include "engine/geometry/mesh_state.h"
+#include "engine/geometry/vertex_normals.h"
+#include "engine/scene/limits.h"
 #include "kernel/base/packing.h"
 
 namespace kiln::geometry {
 namespace {
 
 constexpr size_t kGrain = 1 << 13;
-constexpr uint32_t kLastSlot = (1 << 24) - 1;
+constexpr uint32_t kLastSlot = scene::kMaxSlots - 1;
 
-kernel::TriangleNormals normals_of(const scene::Mesh& mesh, const scene::Index3& corners) {
+kernel::TriangleNormals normals_of(const scene::Mesh& mesh, const MeshState& state,
+                                   const scene::Index3& corners) {
   if (mesh.normal_domain == scene::Domain::Face || mesh.normals.empty()) return {};
   std::array<uint32_t, 3> packed;
   for (size_t i = 0; i < 3; ++i) {
     const bool per_point = mesh.normal_domain == scene::Domain::Point;
     const kernel::float3 normal =
-        to_kernel(mesh.normals[per_point ? mesh.corner_vertices[corners[i]] : corners[i]]);
+        to_kernel(state.normals[per_point ? mesh.corner_vertices[corners[i]] : corners[i]]);
     if (is_zero(normal)) return {};
     packed[i] = pack_direction(normal);
   }
@@ -26,6 +30,20 @@ kernel::TriangleNormals normals_of(const scene::Mesh& mesh, const scene::Index3&
 }
 
 }  // namespace
+
+StoredTriangle stored_triangle(const Part& part, size_t index) {
+  const scene::Mesh& mesh = *part.mesh;
+  const MeshState state = state_of(mesh, part.state);
+  const scene::Index3 vertices = vertices_of(mesh, index);
+  const auto position = [&](size_t corner) {
+    return transform_point(to_kernel(part.to_world), to_kernel(state.positions[vertices[corner]]));
+  };
+  const uint32_t slot =
+      mesh.face_slots.empty() ? 0 : std::min(mesh.face_slots[face_of(mesh, index)], kLastSlot);
+  return {{position(0), uint32_t(index), position(1), part.instance, position(2),
+           slot << 8 | part.visibility},
+          normals_of(mesh, state, mesh.triangle_corners[index])};
+}
 
 Triangles gather_triangles(std::span<const Part> parts) {
   std::vector<size_t> starts = {0};
@@ -35,34 +53,25 @@ Triangles gather_triangles(std::span<const Part> parts) {
                          Bulk<kernel::TriangleNormals>(starts.back())};
 
   parallel_for_each(parts.size(), 1 + parts.size() / 1024, [&](size_t index) {
-    const Part& part = parts[index];
-    const scene::Mesh& mesh = *part.mesh;
-    const kernel::Transform to_world = to_kernel(part.to_world);
-    parallel_for_each(mesh.triangle_corners.size(), kGrain, [&](size_t i) {
-      const scene::Index3& corners = mesh.triangle_corners[i];
-      const auto position = [&](size_t corner) {
-        return transform_point(to_world,
-                               to_kernel(mesh.positions[mesh.corner_vertices[corners[corner]]]));
-      };
-      const size_t face = mesh.triangle_faces.empty() ? i : mesh.triangle_faces[i];
-      const uint32_t slot =
-          mesh.face_slots.empty() ? 0 : std::min(mesh.face_slots[face], kLastSlot);
-      triangles.shapes[starts[index] + i] = {position(0), uint32_t(i),
-                                             position(1), part.instance,
-                                             position(2), slot << 8 | part.visibility};
-      triangles.normals[starts[index] + i] = normals_of(mesh, corners);
+    parallel_for_each(parts[index].mesh->triangle_corners.size(), kGrain, [&](size_t i) {
+      const StoredTriangle stored = stored_triangle(parts[index], i);
+      triangles.shapes[starts[index] + i] = stored.shape;
+      triangles.normals[starts[index] + i] = stored.normals;
     });
   });
   return triangles;
 }
 
-Triangles reordered(const Triangles& triangles, std::span<const uint32_t> order) {
-  Triangles result = {Bulk<kernel::Triangle>(order.size()),
-                      Bulk<kernel::TriangleNormals>(order.size())};
-  parallel_for_each(order.size(), kGrain, [&](size_t i) {
-    result.shapes[i] = triangles.shapes[order[i]];
-    result.normals[i] = triangles.normals[order[i]];
-  });
+Triangles reordered(const Triangles& triangles, std::span<const uint32_t> order, size_t states) {
+  Triangles result = {Bulk<kernel::Triangle>(order.size() * states),
+                      Bulk<kernel::TriangleNormals>(order.size() * states)};
+  for (size_t state = 0; state < states; ++state) {
+    const size_t from = state * (triangles.shapes.size() / states), to = state * order.size();
+    parallel_for_each(order.size(), kGrain, [&](size_t i) {
+      result.shapes[to + i] = triangles.shapes[from + order[i]];
+      result.normals[to + i] = triangles.normals[from + order[i]];
+    });
+  }
   return result;
 }
 

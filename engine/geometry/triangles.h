@@ -14,6 +14,7 @@ struct Part {
   uint32_t instance = kernel::kNone;
   scene::Matrix to_world = scene::kIdentity;
   uint32_t visibility = scene::kAllRays;
+  uint32_t state = 0;  // See state_of().
   bool operator==(const Part&) const = default;
 };
 
@@ -22,7 +23,14 @@ struct Triangles {
   Bulk<kernel::TriangleNormals> normals;
 };
 
+struct StoredTriangle {
+  kernel::Triangle shape;
+  kernel::TriangleNormals normals;
+};
+
+StoredTriangle stored_triangle(const Part& part, size_t index);
 Triangles gather_triangles(std::span<const Part> parts);
-Triangles reordered(const Triangles& triangles, std::span<const uint32_t> order);
+// Each of `states` equal runs gets the same order.
+Triangles reordered(const Triangles& triangles, std::span<const uint32_t> order, size_t states = 1);
 
 }  // namespace kiln::geometry

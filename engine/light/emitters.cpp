@@ -140,7 +140,8 @@ class Gatherer {
       for (uint32_t i = first_instance; i < first_instance + object->transforms.size(); ++i) {
         kernel::Instance& instance = table_.instances[i];
         instance.identity.first_emitter = kernel::kNone;
-        if (!is_light || lights_.triangle_emitters.size() + triangles > kMaxTriangleEmitters)
+        if (!is_light || (instance.surface.flags & (kernel::kPieces | kernel::kVanished)) != 0 ||
+            lights_.triangle_emitters.size() + triangles > kMaxTriangleEmitters)
           continue;
         instance.identity.first_emitter = lights_.triangle_emitters.size();
         lights_.triangle_emitters.resize(lights_.triangle_emitters.size() + triangles,
@@ -169,7 +170,12 @@ class Gatherer {
       const uint32_t material =
           table_.slot_materials[instance.surface.first_material +
                                 std::min(triangle.slot(), instance.surface.last_slot)];
-      if (!is_sampled(material)) continue;
+      // An emission program would be run on the triangle as it is in the middle of the shutter's
+      // time.
+      const bool varies =
+          (sources_.materials[material].programs.flags & kernel::kConstantEmission) == 0;
+      if (!is_sampled(material) || (varies && (instance.surface.flags & kernel::kBlurred) != 0))
+        continue;
 
       Emitter emitter = {};
       kernel::Emitter::Shape& shape = emitter.shape;

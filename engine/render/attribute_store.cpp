@@ -4,6 +4,7 @@
 #include <set>
 
 #include "engine/base/tasks.h"
+#include "engine/geometry/derived_attributes.h"
 #include "engine/geometry/kernel_types.h"
 #include "engine/geometry/tangents.h"
 
@@ -21,6 +22,13 @@ const scene::Attribute* find_attribute(const scene::Mesh& mesh, const shader::At
     return key.name.empty() ? attribute.role == role : attribute.name == key.name;
   });
   return found == mesh.attributes.end() ? nullptr : &*found;
+}
+
+// A point is its own primitive, as a face can be.
+kernel::Domain kernel_domain(const scene::Mesh& mesh, scene::Domain domain) {
+  if (mesh.shape == scene::Shape::Triangles) return static_cast<kernel::Domain>(domain);
+  return mesh.has_curves() && domain == scene::Domain::Point ? kernel::Domain::CurveVertex
+                                                             : kernel::Domain::Face;
 }
 
 // For each mesh, the materials that some object gives it.
@@ -46,10 +54,14 @@ kernel::Attribute AttributeStore::attribute(const scene::Mesh& mesh,
 
   const scene::Attribute* source = find_attribute(mesh, key);
   if (key.kind != AttributeKind::Tangent) {
+    const auto derived =
+        source == nullptr ? geometry::derived_attribute(mesh, key.name) : std::nullopt;
+    if (derived) source = &*derived;
     if (source == nullptr) return {};
     uploaded.record = {uploaded.values.upload(source->values.span()),
-                       static_cast<kernel::Domain>(source->domain), source->components};
-  } else if (source != nullptr ? source->components >= 2 : key.name.empty()) {
+                       kernel_domain(mesh, source->domain), source->components};
+  } else if (mesh.shape == scene::Shape::Triangles &&
+             (source != nullptr ? source->components >= 2 : key.name.empty())) {
     uploaded.values.upload(geometry::triangle_tangents(mesh, source, blender_version));
     return uploaded.record = {uploaded.values.as<float>(), kernel::Domain::TriangleCorner, 4};
   } else {
@@ -104,6 +116,7 @@ void AttributeStore::update(const scene::Scene& scene, const geometry::InstanceT
   view.meshes = records_.upload(records);
   view.attributes = table_.upload(table);
   view.attribute_count = keys.size();
+  properties_.update(scene.world, instances, keys, view);
 }
 
 }  // namespace kiln

@@ -2,6 +2,7 @@
 
 #include "engine/geometry/instances.h"
 #include "engine/render/material_store.h"
+#include "engine/render/property_store.h"
 
 namespace kiln {
 
@@ -9,7 +10,10 @@ namespace kiln {
 class AttributeStore {
  public:
   explicit AttributeStore(Device& device)
-      : device_(device), records_(device, "meshes"), table_(device, "attributes") {}
+      : device_(device),
+        records_(device, "meshes"),
+        table_(device, "attributes"),
+        properties_(device) {}
 
   void update(const scene::Scene& scene, const geometry::InstanceTable& instances,
               const MaterialStore& materials, kernel::SceneView& view);
@@ -33,6 +37,7 @@ class AttributeStore {
   Device& device_;
   ItemCache<scene::Mesh, MeshData> meshes_;
   Buffer records_, table_;
+  PropertyStore properties_;
 };
 
 }  // namespace kiln

@@ -63,6 +63,7 @@ DeviceScene::DeviceScene(Device& device)
       attributes_(device),
       lights_(device),
       roles_(device),
+      shutter_(device),
       instances_(device, "instances"),
       objects_(device, "objects"),
       slot_materials_(device, "material slots"),
@@ -87,9 +88,12 @@ void DeviceScene::note_edits(const scene::Scene& scene, bool interactive) {
 
   stale_.materials |= version || scene.materials != scene_.materials;
   stale_.textures |= images;
-  stale_.geometry |= interactive != interactive_ || scene.meshes != scene_.meshes ||
+  stale_.geometry |= interactive != interactive_ || scene.meshes != given_meshes_ ||
                      scene.objects != scene_.objects ||
+                     settings.motion_blur != before.motion_blur ||
                      !std::ranges::equal(ids(scene.materials), ids(scene_.materials));
+  stale_.attributes |= !have_equal_attributes(scene.world, scene_.world);
+  stale_.shapes |= stale_.geometry || stale_.materials || stale_.attributes || images;
   stale_.world |= images || world_of(scene) != world_of(scene_);
   stale_.lights |= scene.lights != scene_.lights || settings.light_tree != before.light_tree ||
                    scene.world.visibility != scene_.world.visibility ||
@@ -100,6 +104,7 @@ void DeviceScene::note_edits(const scene::Scene& scene, bool interactive) {
   stale_.filter |= settings.filter != before.filter || settings.filter_width != before.filter_width;
   interactive_ = interactive;
   scene_ = scene;
+  given_meshes_ = scene.meshes;
 }
 
 void DeviceScene::update_materials() {
@@ -193,6 +198,12 @@ void DeviceScene::update(const scene::Scene& scene, const RenderOptions& options
   if (stale_.geometry) role_needs_ = RoleNeeds::of(scene_);
   passes_ = plan_passes(scene_.settings, options.denoising_guides, role_needs_.shadow_catchers);
   update_features();
+  refresh(stale_.shapes, "Displacing meshes", [&] {
+    scene::Items<scene::Mesh> meshes = shaper_.shape(scene_, materials_, interactive, steps.stop());
+    stale_.geometry |= meshes != shaped_meshes_;
+    shaped_meshes_ = std::move(meshes);
+  });
+  scene_.meshes = shaped_meshes_;
   refresh(stale_.geometry, "Building the BVH", [&] {
     stale_.attributes = stale_.lights = true;
     table_ = geometry::spread_instances(scene_, materials_.indices(), !interactive);
@@ -200,6 +211,10 @@ void DeviceScene::update(const scene::Scene& scene, const RenderOptions& options
     view_.objects = objects_.upload(table_.objects);
     view_.slot_materials = slot_materials_.upload(table_.slot_materials);
   });
+  features_.shapes = geometry_.shapes();
+  features_.timed_rays = rays_need_time(scene_, view_.bvh);
+  if (features_.shapes != kernel::Shapes::Triangles)
+    features_.repertoire = kernel::Repertoire::Full;
   refresh(stale_.attributes, "Uploading attributes",
           [&] { attributes_.update(scene_, table_, materials_, view_); });
   refresh(stale_.textures, "Loading textures", [&] {
@@ -223,6 +238,7 @@ void DeviceScene::update(const scene::Scene& scene, const RenderOptions& options
   view_.integrator = kernel_integrator(scene_.settings);
   view_.camera = kernel_camera(scene_.camera, scene_.settings, 1);
   view_.camera.filter_offsets = filter_.as<float>();
+  shutter_.update(scene_, view_);
   refresh(stale_.world, "Mapping the world", [&] {
     stale_.lights = true;
     update_world(wavefront, steps.stop());

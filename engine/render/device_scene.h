@@ -5,10 +5,12 @@
 #include "engine/render/geometry_store.h"
 #include "engine/render/light_store.h"
 #include "engine/render/material_store.h"
+#include "engine/render/mesh_shaper.h"
 #include "engine/render/options.h"
 #include "engine/render/passes.h"
 #include "engine/render/report.h"
 #include "engine/render/role_store.h"
+#include "engine/render/shutter_store.h"
 #include "engine/render/texture_store.h"
 
 namespace kiln {
@@ -52,6 +54,7 @@ class DeviceScene {
     bool materials = true;
     bool programs = true;
     bool textures = true;
+    bool shapes = true;
     bool geometry = true;
     bool attributes = true;
     bool world = true;
@@ -67,7 +70,8 @@ class DeviceScene {
   void update_lights();
 
   Device& device_;
-  scene::Scene scene_;
+  scene::Scene scene_;  // With the shaped meshes, once they are up to date.
+  scene::Items<scene::Mesh> given_meshes_, shaped_meshes_;
   bool interactive_ = false;
   bool programs_are_full_ = false;
   Stale stale_;
@@ -79,10 +83,12 @@ class DeviceScene {
   std::vector<std::vector<shader::AttributeKey>> attributes_read_;  // By each material.
   MaterialStore materials_;
   TextureStore textures_;
+  MeshShaper shaper_;
   GeometryStore geometry_;
   AttributeStore attributes_;
   LightStore lights_;
   RoleStore roles_;
+  ShutterStore shutter_;
   Buffer instances_, objects_, slot_materials_, filter_, energy_, sobol_;
 };
 

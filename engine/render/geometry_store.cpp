@@ -4,25 +4,54 @@
 
 #include "engine/base/error.h"
 #include "engine/base/tasks.h"
+#include "engine/geometry/pieces.h"
 
 namespace kiln {
 namespace {
 
 constexpr size_t kMaxSceneTriangles = size_t{1} << 30;
 
-}  // namespace
-
-GeometryStore::Piece GeometryStore::build(std::span<const geometry::Part> parts,
-                                          const std::stop_token& stop) {
+geometry::Triangles gather_within_limit(std::span<const geometry::Part> parts) {
   size_t count = 0;
   for (const geometry::Part& part : parts) count += part.mesh->triangle_corners.size();
   if (count > kMaxSceneTriangles)
     throw Error(ErrorKind::InvalidArgument, "The scene has more than 2^30 triangles");
-  const geometry::Triangles gathered = geometry::gather_triangles(parts);
-  accel::WideTree tree = accel::build_triangle_tree(gathered.shapes, stop);
-  geometry::Triangles ordered = geometry::reordered(gathered, tree.leaves);
+  return geometry::gather_triangles(parts);
+}
+
+}  // namespace
+
+GeometryStore::Piece GeometryStore::build(const geometry::Triangles& gathered, size_t states,
+                                          const std::stop_token& stop) const {
+  const size_t traced = blurs_ ? states : 1;
+  accel::WideTree tree = accel::build_triangle_tree(
+      std::span(gathered.shapes).first(gathered.shapes.size() / states * traced), stop, traced);
+  geometry::Triangles ordered = geometry::reordered(gathered, tree.leaves, states);
+  const auto count = uint32_t(tree.leaves.size());
   tree.leaves = {};
-  return {std::move(tree), std::move(ordered), std::nullopt};
+  return {std::move(tree), std::move(ordered), std::nullopt, count};
+}
+
+GeometryStore::Piece GeometryStore::build(const scene::Mesh& mesh,
+                                          const std::stop_token& stop) const {
+  std::vector<geometry::Part> states(1 + mesh.motion_steps, {&mesh});
+  for (uint32_t i = 0; i < states.size(); ++i) states[i].state = i;
+  return build(mesh.shape == scene::Shape::Triangles
+                   ? gather_within_limit(states)
+                   : geometry::gather_pieces(mesh, kMaxSceneTriangles),
+               states.size(), stop);
+}
+
+void GeometryStore::upload_motion(const geometry::InstanceTable& table, kernel::BvhView& view) {
+  std::vector<kernel::Motion> motions = table.motions;
+  for (size_t i = 0; i < motions.size(); ++i) {
+    if (motions[i].shape_count != 0)
+      motions[i].stride = mesh_runs_[table.instances[i].surface.mesh].triangles.size();
+  }
+  view.motions = motions_.upload(motions);
+  view.poses = poses_.upload(table.poses);
+  view.blurs = blurs_ && !motions.empty() ? 1 : 0;
+  if (view.blurs != 0) shapes_held_ = kernel::Shapes::Moving;
 }
 
 void GeometryStore::place(std::span<Piece* const> pieces, size_t top_nodes, bool leave_room) {
@@ -69,6 +98,9 @@ void GeometryStore::place(std::span<Piece* const> pieces, size_t top_nodes, bool
 void GeometryStore::update(const scene::Scene& scene, const geometry::InstanceTable& table,
                            bool leave_room, kernel::SceneView& view, const std::stop_token& stop) {
   drop_stale(meshes_, scene.meshes);
+  if (std::exchange(blurs_, scene.settings.motion_blur) != scene.settings.motion_blur)
+    std::erase_if(meshes_, [](const auto& entry) { return entry.first->motion_steps != 0; });
+  shapes_held_ = kernel::Shapes::Triangles;
   std::vector<std::shared_ptr<const scene::Mesh>> meshes;
   for (const auto& [id, mesh] : scene.meshes) meshes.push_back(mesh);
 
@@ -80,8 +112,10 @@ void GeometryStore::update(const scene::Scene& scene, const geometry::InstanceTa
   std::vector<accel::TopItem> items;
   for (const auto& [object, first_instance, mesh] : table.placed) {
     if (mesh == kernel::kNone) continue;
+    if (table.meshes[mesh]->shape != scene::Shape::Triangles) shapes_held_ = kernel::Shapes::Curves;
     for (uint32_t i = 0; i < object->transforms.size(); ++i) {
       const kernel::Instance& instance = table.instances[first_instance + i];
+      if ((instance.surface.flags & kernel::kVanished) != 0) continue;
       if ((instance.surface.flags & kernel::kMerged) != 0) {
         merged_parts.push_back(
             {table.meshes[mesh], first_instance + i, object->transforms[i], object->visibility});
@@ -92,6 +126,9 @@ void GeometryStore::update(const scene::Scene& scene, const geometry::InstanceTa
       if (is_new) needed.emplace_back(table.meshes[mesh], &meshes_[meshes[mesh]]);
       items.push_back({number->second, first_instance + i, object->visibility, &instance.to_world,
                        &instance.to_object});
+      if (!blurs_ || table.motions.empty()) continue;
+      const kernel::Motion& motion = table.motions[first_instance + i];
+      items.back().poses = std::span(table.poses).subspan(motion.first_pose, motion.pose_count);
     }
   }
   if (merged_parts != merged_parts_) merged_.reset();
@@ -105,8 +142,9 @@ void GeometryStore::update(const scene::Scene& scene, const geometry::InstanceTa
   std::vector<Piece*> pieces(needed.size());
   parallel_for_each(needed.size(), 1 + needed.size() / 256, [&](size_t i) {
     const auto& [mesh, piece] = needed[i];
-    const geometry::Part alone = {mesh};
-    if (!*piece) *piece = build(mesh != nullptr ? std::span(&alone, 1) : merged_parts_, stop);
+    if (!*piece)
+      *piece =
+          mesh != nullptr ? build(*mesh, stop) : build(gather_within_limit(merged_parts_), 1, stop);
     pieces[i] = &**piece;
   });
   place(pieces, accel::top_level_room(items.size()), leave_room);
@@ -119,7 +157,9 @@ void GeometryStore::update(const scene::Scene& scene, const geometry::InstanceTa
   view.normals = normals_.as<kernel::TriangleNormals>();
 
   const auto run_of = [&](size_t number) {
-    return light::TriangleRun{pieces[number]->triangles.shapes, trees[number].first_triangle};
+    return light::TriangleRun{
+        std::span(pieces[number]->triangles.shapes).first(pieces[number]->count),
+        trees[number].first_triangle};
   };
   merged_run_ = merged_ ? run_of(pieces.size() - 1) : light::TriangleRun{};
   mesh_runs_.clear();
@@ -128,6 +168,7 @@ void GeometryStore::update(const scene::Scene& scene, const geometry::InstanceTa
     mesh_runs_.push_back(number == piece_numbers.end() ? light::TriangleRun{}
                                                        : run_of(number->second));
   }
+  upload_motion(table, view.bvh);
 }
 
 }  // namespace kiln

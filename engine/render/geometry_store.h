@@ -16,12 +16,17 @@ namespace kiln {
 class GeometryStore {
  public:
   explicit GeometryStore(Device& device)
-      : nodes_(device, "the BVH"), shapes_(device, "triangles"), normals_(device, "normals") {}
+      : nodes_(device, "the BVH"),
+        shapes_(device, "triangles"),
+        normals_(device, "normals"),
+        motions_(device, "motion"),
+        poses_(device, "motion") {}
 
   // `leave_room` is for scenes that will be edited.
   void update(const scene::Scene& scene, const geometry::InstanceTable& table, bool leave_room,
               kernel::SceneView& view, const std::stop_token& stop);
 
+  kernel::Shapes shapes() const { return shapes_held_; }
   const light::TriangleRun& merged_run() const { return merged_run_; }
   const std::vector<light::TriangleRun>& mesh_runs() const { return mesh_runs_; }
 
@@ -34,9 +39,13 @@ class GeometryStore {
     accel::WideTree tree;
     geometry::Triangles triangles;
     std::optional<Place> place;
+    uint32_t count;  // Of the primitives in each of its states.
   };
 
-  static Piece build(std::span<const geometry::Part> parts, const std::stop_token& stop);
+  Piece build(const geometry::Triangles& gathered, size_t states,
+              const std::stop_token& stop) const;
+  Piece build(const scene::Mesh& mesh, const std::stop_token& stop) const;
+  void upload_motion(const geometry::InstanceTable& table, kernel::BvhView& view);
   void place(std::span<Piece* const> pieces, size_t top_nodes, bool leave_room);
 
   ItemCache<scene::Mesh, std::optional<Piece>> meshes_;
@@ -51,6 +60,10 @@ class GeometryStore {
   Buffer nodes_, shapes_, normals_;
   size_t top_room_ = 0;
   Place end_;
+
+  Buffer motions_, poses_;
+  bool blurs_ = true;
+  kernel::Shapes shapes_held_ = kernel::Shapes::Triangles;
 };
 
 }  // namespace kiln

@@ -18,7 +18,7 @@ void MaterialStore::update(const scene::Items<scene::Material>& materials, uint3
     if (!cache_.contains(material)) fresh.push_back({material, {}});
   }
   parallel_for_each(fresh.size(), 1, [&](size_t i) {
-    fresh[i].second = shader::compile(*fresh[i].first, blender_version);
+    fresh[i].second = compile_(*fresh[i].first, blender_version);
   });
   cache_.insert(std::move_iterator(fresh.begin()), std::move_iterator(fresh.end()));
 

@@ -15,8 +15,11 @@ class MaterialStore {
   static constexpr uint32_t kDefaultSurface = 0;
   static constexpr uint32_t kBlack = 1;
 
-  explicit MaterialStore(Device& device)
-      : records_(device, "materials"),
+  using Compiler = shader::CompiledMaterial (*)(const scene::Material&, uint32_t blender_version);
+
+  explicit MaterialStore(Device& device, Compiler compile = shader::compile)
+      : compile_(compile),
+        records_(device, "materials"),
         code_(device, "shader code"),
         tables_(device, "shader tables") {}
 
@@ -30,6 +33,7 @@ class MaterialStore {
   const std::vector<std::string>& warnings() const { return warnings_; }
 
  private:
+  Compiler compile_;
   uint32_t version_ = 0;
   std::array<shader::CompiledMaterial, 2> built_in_;
   ItemCache<scene::Material, shader::CompiledMaterial> cache_;

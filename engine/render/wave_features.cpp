@@ -7,24 +7,30 @@ namespace kiln {
 using kernel::Rays;
 using kernel::Stage;
 
-Stage WaveFeatures::start_paths() const { return Stage::start_paths; }
+Stage WaveFeatures::start_paths() const {
+  return timed_rays ? Stage::start_paths_moving : Stage::start_paths;
+}
 
 std::vector<WaveFeatures::Step> WaveFeatures::steps() const {
   constexpr Stage kShadeSurface[] = {Stage::shade_surface_plain, Stage::shade_surface,
                                      Stage::shade_surface_full};
+  constexpr Stage kTraceClosest[] = {Stage::trace_closest, Stage::trace_closest_curves,
+                                     Stage::trace_closest_moving};
+  const Stage trace_shadow[] = {cutouts ? Stage::trace_shadow_cutout : Stage::trace_shadow,
+                                Stage::trace_shadow_curves, Stage::trace_shadow_moving};
   const uint32_t shadows = shadows_per_path();
   std::vector<Step> steps;
   const auto add = [&](bool needed, const Step& step) {
     if (needed) steps.push_back(step);
   };
-  add(true, {Stage::trace_closest});
+  add(true, {kTraceClosest[size_t(shapes)]});
   add(subsurface, {Stage::trace_subsurface});
   add(volumes, {Stage::find_volumes});
   add(volumes, {Stage::shade_volume});
   add(true, {is_full() ? Stage::meet_lights_full : Stage::meet_lights});
   add(true, {Stage::sort_surfaces});
   add(true, {kShadeSurface[size_t(repertoire)]});
-  add(true, {cutouts ? Stage::trace_shadow_cutout : Stage::trace_shadow, shadows});
+  add(true, {trace_shadow[size_t(shapes)], shadows});
   add(veiled_shadows, {Stage::shade_shadow, shadows});
   add(volumes, {Stage::find_volumes, shadows, Rays::Shadows});
   add(volumes, {Stage::shade_volume, shadows, Rays::Shadows});

@@ -10,6 +10,8 @@ namespace kiln {
 // The optional stages and queues that a scene needs.
 struct WaveFeatures {
   kernel::Repertoire repertoire = kernel::Repertoire::Plain;
+  kernel::Shapes shapes = kernel::Shapes::Triangles;  // Others need the full repertoire.
+  bool timed_rays = false;
   bool cutouts = false;
   bool veiled_shadows = false;
   bool varying_emitters = false;

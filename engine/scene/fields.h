@@ -41,6 +41,13 @@ KILN_RECORD(Mesh) {
   KILN_FIELD(motion_positions);
   KILN_FIELD(motion_radii);
   KILN_FIELD(motion_normals);
+  KILN_FIELD(dicing_levels, 0, 16);
+  KILN_FIELD(dicing_curved);
+  KILN_FIELD(dicing_length, 0, kAny);
+  KILN_FIELD(dicing_space);
+  KILN_FIELD(dicing_perspective);
+  KILN_FIELD(dicing_window);
+  KILN_FIELD(dicing_offscreen_scale, 1, kAny);
 }
 
 KILN_RECORD(Image) {

@@ -71,6 +71,15 @@ struct Mesh {
   Array<Vec3> motion_positions;
   Array<float> motion_radii;   // Empty: they stay.
   Array<Vec3> motion_normals;  // Empty: they stay.
+  // Adaptive subdivision halves each edge, at most so often, until it is about `dicing_length`
+  // long.
+  uint32_t dicing_levels = 0;
+  bool dicing_curved = false;  // New vertices follow a smooth surface through the old ones.
+  float dicing_length = 1;
+  Matrix dicing_space = kIdentity;          // Where lengths count: that of a camera, or its own.
+  bool dicing_perspective = false;          // The length grows with the distance,
+  std::array<float, 4> dicing_window = {};  // and faster outside left, right, bottom and top,
+  float dicing_offscreen_scale = 1;         // by this factor.
 
   bool has_curves() const { return shape >= Shape::Ribbons; }
   uint32_t curve_end(size_t curve) const {

@@ -114,9 +114,20 @@ CompiledMaterial compile(const scene::Material& material, uint32_t blender_versi
           assemble(instructions, kFills),
           describe(material, lowering),
           lowering.ir.resources(),
-          lowering.unsupported};
+          lowering.unsupported,
+          lowering.displaces};
 } catch (const Error& error) {
   throw Error(error.kind(), "Material '" + material.name + "' cannot be rendered: " + error.what());
+}
+
+CompiledMaterial compile_displacement(const scene::Material& material, uint32_t blender_version) {
+  const Graph graph = read_graph(material.graph, blender_version);
+  Lowering lowering(graph, blender_version);
+  lowering.lower_vertex_offset();
+  CompiledMaterial compiled = {};
+  compiled.emission = assemble(lowering.ir.instructions(), kEmits);
+  compiled.resources = lowering.ir.resources();
+  return compiled;
 }
 
 scene::Material default_surface(uint32_t blender_version) {

@@ -16,10 +16,14 @@ struct CompiledMaterial {
   kernel::Material record;
   Resources resources;
   std::vector<Unsupported> unsupported;
+  bool displaces = false;  // It moves vertices.
 };
 
 // Throws Error, naming the material, when its graph is malformed or past the limits.
 CompiledMaterial compile(const scene::Material& material, uint32_t blender_version);
+
+// Its emission program gives the displacement, in the world's axes. It has no other.
+CompiledMaterial compile_displacement(const scene::Material& material, uint32_t blender_version);
 
 // What Cycles gives a face without a material.
 scene::Material default_surface(uint32_t blender_version);

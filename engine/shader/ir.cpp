@@ -64,6 +64,16 @@ Words slice(const Words& words, size_t first, size_t count) {
   return {part.begin(), part.end()};
 }
 
+AttributeKey key_for_name(const std::string& name) {
+  if (name == "generated") return {AttributeKind::Generated, ""};
+  if (name == "uv") return {AttributeKind::Uv, ""};
+  if (name == "vertex_color") return {AttributeKind::Color, ""};
+  if (name == "tangent") return {AttributeKind::Tangent, ""};
+  if (name.ends_with(".tangent") && !name.starts_with('.'))
+    return {AttributeKind::Tangent, name.substr(0, name.rfind('.'))};
+  return {AttributeKind::Named, name};
+}
+
 const Operation& operation(kernel::Opcode opcode) {
   return kOperations[static_cast<uint32_t>(opcode) - kernel::kFirstNodeOpcode];
 }

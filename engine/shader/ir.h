@@ -75,6 +75,12 @@ struct AttributeKey {
   auto operator<=>(const AttributeKey&) const = default;
 };
 
+// The attribute that holds where a vertex was before true displacement.
+constexpr const char* kUndisplaced = "undisplaced";
+
+// What the Attribute node reads for a name.
+AttributeKey key_for_name(const std::string& name);
+
 // The disc of a Sky texture, which the world's sampling aims at.
 struct SkySun {
   scene::Vec3 direction;

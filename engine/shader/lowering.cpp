@@ -4,6 +4,7 @@
 
 #include "engine/base/error.h"
 #include "engine/base/name_hash.h"
+#include "engine/shader/displacement_bump.h"
 #include "engine/shader/inputs.h"
 #include "kernel/nodes/all.h"
 
@@ -135,13 +136,18 @@ void Lowering::lower_shaders(const Source& root, bool in_volume) {
   }
 }
 
-void Lowering::lower_displacement(NodeReader& output) {
-  const Words normal = output.normal();
-  const Words width = bump_filter_width_of(output);
-  const Words vectors = read_for_bump(output, "Displacement", 3);
-  const Words heights = ir.call(Opcode::displacement_heights, join({normal, vectors}));
-  displaced_normal_ =
-      ir.call(Opcode::bump, join({normal, heights, {Word::of(1), Word::of(1)}, width}));
+void Lowering::lower_vertex_offset() {
+  const Words offset = NodeReader(*this, graph_.back(), no_offset()).input("Displacement", 3);
+  ir.call(Opcode::emission, join({Words(3, Word::of(1)), offset, {Word::of(1)}}), kEmits);
+}
+
+void Lowering::lower_displacement(NodeReader& output, scene::DisplacementMethod method) {
+  displaces = method != scene::DisplacementMethod::Bump;
+  if (method == scene::DisplacementMethod::Displacement) {
+    output.input("Displacement", 3);  // Only to learn what it reads.
+    return;
+  }
+  displaced_normal_ = displaces ? bump_of_displaced_surface(output) : bump_of_displacement(output);
   ir.call(Opcode::set_shading_normal, displaced_normal_, kScatters);
   values_.clear();  // They saw the normal as it was before.
 }
@@ -161,12 +167,7 @@ void Lowering::lower_output(scene::DisplacementMethod displacement) {
   const Node& output = graph_.back();
   NodeReader reader(*this, output, no_offset());
   if (reader.is_linked("Volume")) lower_shaders(output.inputs.find("Volume")->second, true);
-  if (reader.is_linked("Displacement")) {
-    if (displacement != scene::DisplacementMethod::Bump) {
-      report(output, "true displacement is not supported yet, and is shown as a bump");
-    }
-    lower_displacement(reader);
-  }
+  if (reader.is_linked("Displacement")) lower_displacement(reader, displacement);
   if (reader.is_linked("Surface")) {
     lower_shaders(output.inputs.find("Surface")->second, false);
   } else if (reader.is_linked("Volume")) {

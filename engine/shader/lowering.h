@@ -88,17 +88,20 @@ class Lowering {
       : graph_(graph), version_(blender_version) {}
 
   void lower_output(scene::DisplacementMethod displacement);
+  // In place of lower_output(): the displacement, as if it were emission.
+  void lower_vertex_offset();
 
   Ir ir;
   std::vector<Unsupported> unsupported;
   bool has_only_volume = false;
+  bool displaces = false;
 
  private:
   friend class NodeReader;
 
   Words read(const Source& source, size_t width, const Words& offset);
   Words lower_value(const Source& source, const Words& offset);
-  void lower_displacement(NodeReader& output);
+  void lower_displacement(NodeReader& output, scene::DisplacementMethod method);
   void lower_aovs();
   void lower_shaders(const Source& root, bool in_volume);
   void lower_layers(const Node& node, Word weight, bool in_volume);

@@ -7,6 +7,9 @@ namespace kiln::kernel {
 enum InstanceFlag : uint32_t {
   kMerged = 1,    // Its triangles are stored in world space.
   kMirrored = 2,  // Its transform reverses the winding.
+  kPieces = 4,    // Curves or points, which have no inside and are no emitters.
+  kVanished = 8,  // It has shrunk to a point, and is in no tree.
+  kBlurred = 16,
 };
 
 // One placement of a mesh or a lamp.
@@ -44,12 +47,19 @@ struct alignas(16) Mesh {
   float3 generated_offset;
 };
 
-enum class Domain : uint32_t { Point, Corner, Face, TriangleCorner };
+enum class Domain : uint32_t { Point, Corner, Face, TriangleCorner, CurveVertex };
 
 struct alignas(16) Attribute {
   const float* values;  // Null when the mesh lacks it.
   Domain domain;
   uint32_t components;
+};
+
+// An attribute of an object or of its instances: SceneView::property_values[first + step *
+// instance].
+struct alignas(8) Property {
+  uint32_t first;
+  uint32_t step;
 };
 
 // Attributes have one numbering for the whole scene. These come first.

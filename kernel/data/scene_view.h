@@ -19,7 +19,9 @@ struct SceneView {
   const Mesh* meshes;
   const Attribute* attributes;  // `attribute_count` for each mesh.
   uint32_t attribute_count;
-  uint32_t material_flags;  // The union over all surfaces.
+  uint32_t material_flags;     // The union over all surfaces.
+  const Property* properties;  // `attribute_count` for the world, and then for each object.
+  const float4* property_values;
 
   const uint32_t* slot_materials;
   const Material* materials;
@@ -30,6 +32,7 @@ struct SceneView {
   LightsView lights;
   RolesView roles;
   Camera camera;
+  Shutter shutter;
   Integrator integrator;
   const EnergyTables* energy;
   const SobolTable* sobol;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernel/geometry/surface.h"
+#include "kernel/geometry/curve.h"
 
 namespace kiln::kernel {
 
@@ -17,6 +17,7 @@ KERNEL_FN float4 attribute_element(const Attribute& attribute, uint32_t index) {
           attribute.components > 3 ? load(element + 3) : 1.0f};
 }
 
+template <Shapes kShapes = Shapes::Curves>
 KERNEL_FN AttributeValue read_attribute(const SceneView& scene, uint32_t id, uint32_t triangle,
                                         uint32_t instance, float u, float v) {
   if (triangle == kNone) return {};
@@ -32,6 +33,9 @@ KERNEL_FN AttributeValue read_attribute(const SceneView& scene, uint32_t id, uin
     if (faces != nullptr) at.x = at.y = at.z = load(faces + primitive);
   } else if (attribute.domain == Domain::TriangleCorner) {
     at = {3 * primitive, 3 * primitive + 1, 3 * primitive + 2};
+  } else if (kShapes != Shapes::Triangles && attribute.domain == Domain::CurveVertex) {
+    const uint32_t vertex = piece_of_curve(scene, triangle).vertex;
+    at = {vertex, vertex + 1, vertex};
   } else {
     at = load(load(&mesh.triangle_corners) + primitive);
   }
@@ -42,6 +46,13 @@ KERNEL_FN AttributeValue read_attribute(const SceneView& scene, uint32_t id, uin
   return {interpolate(attribute_element(attribute, at.x), attribute_element(attribute, at.y),
                       attribute_element(attribute, at.z), u, v),
           attribute.components};
+}
+
+// An attribute of the instance, of its object or of the world; zero where none has it.
+KERNEL_FN float4 read_property(const SceneView& scene, uint32_t id, uint32_t instance) {
+  const uint32_t row = instance == kNone ? 0 : 1 + load(&scene.instances[instance].identity.object);
+  const Property property = load(&scene.properties[row * scene.attribute_count + id]);
+  return load(&scene.property_values[property.first + property.step * instance]);
 }
 
 }  // namespace kiln::kernel

@@ -3,10 +3,11 @@
 #include "kernel/base/packing.h"
 #include "kernel/data/path.h"
 #include "kernel/data/scene_view.h"
+#include "kernel/geometry/piece.h"
 
 namespace kiln::kernel {
 
-// A place where a program runs: on a triangle, on a lamp, or a direction of the world.
+// A place where a program runs: on a primitive, on a lamp, or a direction of the world.
 struct ShadingPoint {
   const SceneView& scene;
   float3 position;
@@ -22,6 +23,13 @@ struct ShadingPoint {
   uint32_t path_flags;
   Bounces bounces;
   bool backfacing;
+  // Kernels for still triangles never set these, and so drop the code that asks for them.
+  Primitive kind = Primitive::Triangle;
+  bool moves = false;
+  float time = 0.5f;
+
+  KERNEL_FN bool on_triangle() const { return triangle != kNone && kind == Primitive::Triangle; }
+  KERNEL_FN bool on_curve() const { return kind >= Primitive::Joint; }
 };
 
 KERNEL_FN uint32_t material_in_slot(const SceneView& scene, const Instance::Surface& surface,
@@ -30,7 +38,7 @@ KERNEL_FN uint32_t material_in_slot(const SceneView& scene, const Instance::Surf
 }
 
 KERNEL_FN uint32_t material_of(const SceneView& scene, uint32_t triangle, uint32_t instance) {
-  const uint32_t slot = load(&scene.bvh.triangles[triangle].slot_and_visibility) >> 8;
+  const uint32_t slot = slot_in(load(&scene.bvh.triangles[triangle].slot_and_visibility));
   return material_in_slot(scene, load(&scene.instances[instance].surface), slot);
 }
 
@@ -38,19 +46,41 @@ KERNEL_FN uint32_t material_flags(const SceneView& scene, uint32_t material) {
   return load(&scene.materials[material].programs.flags);
 }
 
-KERNEL_FN float3 normal_to_world(const SceneView& scene, uint32_t instance, float3 normal) {
-  if (instance == kNone) return normal;
-  return normalize_or(transform_transposed(load(&scene.instances[instance].to_object), normal), {});
+KERNEL_OUTLINED Transform moved_transform(const Pose* poses, uint32_t count, float time,
+                                          bool invert) {
+  const Transform to_world = transform_at(poses, count, time);
+  return invert ? inverted(to_world) : to_world;
 }
 
-KERNEL_FN float3 normal_to_object(const SceneView& scene, uint32_t instance, float3 normal) {
-  if (instance == kNone) return normal;
-  return normalize_or(transform_transposed(load(&scene.instances[instance].to_world), normal), {});
+// From the point's object to the world at the point's time, or back. It must have an instance.
+KERNEL_FN Transform transform_of(const ShadingPoint& point, bool to_world) {
+  if (point.moves) {
+    const BvhView& bvh = point.scene.bvh;
+    const Motion motion = load(bvh.motions + point.instance);
+    if (motion.pose_count != 0)
+      return moved_transform(bvh.poses + motion.first_pose, motion.pose_count, point.time,
+                             !to_world);
+  }
+  const Instance& instance = point.scene.instances[point.instance];
+  return load(to_world ? &instance.to_world : &instance.to_object);
 }
 
-KERNEL_FN float3 point_to_object(const SceneView& scene, uint32_t instance, float3 point) {
-  if (instance == kNone) return point;
-  return transform_point(load(&scene.instances[instance].to_object), point);
+KERNEL_FN Transform to_world_of(const ShadingPoint& point) { return transform_of(point, true); }
+KERNEL_FN Transform to_object_of(const ShadingPoint& point) { return transform_of(point, false); }
+
+KERNEL_FN StoredSteps stored_steps(const ShadingPoint& point) {
+  if (!point.moves) return {point.triangle, point.triangle, 0};
+  return steps_around(load(point.scene.bvh.motions + point.instance), point.triangle, point.time);
+}
+
+KERNEL_FN float3 normal_to_world(const ShadingPoint& point, float3 normal) {
+  if (point.instance == kNone) return normal;
+  return normalize_or(transform_transposed(to_object_of(point), normal), {});
+}
+
+KERNEL_FN float3 normal_to_object(const ShadingPoint& point, float3 normal) {
+  if (point.instance == kNone) return normal;
+  return normalize_or(transform_transposed(to_world_of(point), normal), {});
 }
 
 struct WorldTriangle {
@@ -59,23 +89,53 @@ struct WorldTriangle {
   float3 rounding;  // The size, on each axis, of the numbers that positions on it come from.
 };
 
-KERNEL_FN WorldTriangle world_triangle(const SceneView& scene, uint32_t index, uint32_t instance) {
-  const Triangle stored = load(&scene.bvh.triangles[index]);
+// Requires point.on_triangle().
+KERNEL_FN WorldTriangle world_triangle(const ShadingPoint& point) {
+  const Triangle stored = primitive_between(point.scene.bvh.triangles, stored_steps(point));
   const float3 edge_u = stored.b - stored.a;
   const float3 edge_v = stored.c - stored.a;
   const float3 size = max(abs(stored.a), max(abs(stored.b), abs(stored.c)));
   if (stored.instance != kNone) return {stored.a, edge_u, edge_v, size};
-  const Transform m = load(&scene.instances[instance].to_world);
+  const Transform m = to_world_of(point);
   const float3 moved_size = {dot(abs(m.x.axis), size), dot(abs(m.y.axis), size),
                              dot(abs(m.z.axis), size)};
   return {transform_point(m, stored.a), transform_direction(m, edge_u),
           transform_direction(m, edge_v), moved_size + abs(translation(m))};
 }
 
-KERNEL_FN float3 outward_normal(const SceneView& scene, uint32_t triangle, uint32_t instance) {
-  const WorldTriangle shape = world_triangle(scene, triangle, instance);
-  const bool mirrored = (load(&scene.instances[instance].surface.flags) & kMirrored) != 0;
+// Enough of a point for world_triangle().
+KERNEL_FN ShadingPoint point_in_time(const SceneView& scene, uint32_t triangle, uint32_t instance,
+                                     float time) {
+  return {scene,
+          {},
+          {},
+          {},
+          {},
+          0,
+          0,
+          0,
+          0,
+          triangle,
+          instance,
+          0,
+          0,
+          {},
+          false,
+          Primitive::Triangle,
+          scene.bvh.blurs != 0,
+          time};
+}
+
+KERNEL_FN float3 outward_normal(const ShadingPoint& point, const WorldTriangle& shape) {
+  const bool mirrored =
+      (load(&point.scene.instances[point.instance].surface.flags) & kMirrored) != 0;
   return normalize_or(cross(shape.edge_u, shape.edge_v), {}) * (mirrored ? -1.0f : 1.0f);
+}
+
+KERNEL_FN float3 outward_normal(const SceneView& scene, uint32_t triangle, uint32_t instance,
+                                float time) {
+  const ShadingPoint point = point_in_time(scene, triangle, instance, time);
+  return outward_normal(point, world_triangle(point));
 }
 
 // Not normalised, and in the mesh's space.
@@ -90,34 +150,51 @@ struct SurfaceHit {
   float inset;      // At most the distance to the nearest edge.
 };
 
+// What a hit says by itself. It still lacks its position and its normals.
+KERNEL_FN ShadingPoint bare_point(const SceneView& scene, const Hit& hit, uint32_t instance,
+                                  float3 direction, uint32_t path_flags, Bounces bounces,
+                                  float footprint) {
+  const uint32_t material = material_of(scene, hit.triangle, instance);
+  return {scene,     {},           {},       {},       -direction, hit.u,   hit.v, hit.t,
+          footprint, hit.triangle, instance, material, path_flags, bounces, false};
+}
+
+KERNEL_FN SurfaceHit triangle_surface(ShadingPoint point) {
+  const SceneView& scene = point.scene;
+  const float u = point.u, v = point.v;
+  const uint32_t flags = load(&scene.instances[point.instance].surface).flags;
+  const WorldTriangle triangle = world_triangle(point);
+  const float3 winding = normalize_or(cross(triangle.edge_u, triangle.edge_v), point.incoming);
+  const float3 outward = (flags & kMirrored) != 0 ? -winding : winding;
+
+  float3 normal = outward;
+  const StoredSteps steps = stored_steps(point);
+  const TriangleNormals normals = load(&scene.normals[steps.from]);
+  if (normals.smooth != 0) {
+    float3 local = smooth_normal(normals, u, v);
+    if (steps.to != steps.from)
+      local = mix(local, smooth_normal(load(&scene.normals[steps.to]), u, v), steps.share);
+    normal = normalize_or(transform_transposed(to_object_of(point), local), outward);
+  }
+
+  point.backfacing = dot(outward, point.incoming) < 0;
+  const float side = point.backfacing ? -1.0f : 1.0f;
+  point.position = triangle.corner + (triangle.edge_u * u + triangle.edge_v * v);
+  point.normal = normal * side;
+  point.true_normal = outward * side;
+  const float least_height = length(cross(triangle.edge_u, triangle.edge_v)) /
+                             sum(abs(triangle.edge_u) + abs(triangle.edge_v));
+  const float inset =
+      min(min(u, v), 1 - u - v) * least_height - largest(triangle.rounding) * 0x1p-20f;
+  return {point, dot(abs(outward), triangle.rounding) * 0x1p-22f, inset};
+}
+
+// For a triangle that stands still; any_surface_at() takes every hit.
 KERNEL_FN SurfaceHit surface_at(const SceneView& scene, const Hit& hit, uint32_t instance,
                                 float3 direction, uint32_t path_flags, Bounces bounces,
                                 float footprint) {
-  const Instance::Surface surface = load(&scene.instances[instance].surface);
-  const WorldTriangle triangle = world_triangle(scene, hit.triangle, instance);
-  const float3 winding = normalize_or(cross(triangle.edge_u, triangle.edge_v), -direction);
-  const float3 outward = (surface.flags & kMirrored) != 0 ? -winding : winding;
-
-  float3 normal = outward;
-  const TriangleNormals normals = load(&scene.normals[hit.triangle]);
-  if (normals.smooth != 0) {
-    const Transform to_object = load(&scene.instances[instance].to_object);
-    const float3 local = smooth_normal(normals, hit.u, hit.v);
-    normal = normalize_or(transform_transposed(to_object, local), outward);
-  }
-
-  const bool backfacing = dot(outward, direction) > 0;
-  const float side = backfacing ? -1.0f : 1.0f;
-  const float3 position = triangle.corner + (triangle.edge_u * hit.u + triangle.edge_v * hit.v);
-  const uint32_t material = material_of(scene, hit.triangle, instance);
-  const float least_height = length(cross(triangle.edge_u, triangle.edge_v)) /
-                             sum(abs(triangle.edge_u) + abs(triangle.edge_v));
-  const float inset = min(min(hit.u, hit.v), 1 - hit.u - hit.v) * least_height -
-                      largest(triangle.rounding) * 0x1p-20f;
-  return {{scene, position, normal * side, outward * side, -direction, hit.u, hit.v, hit.t,
-           footprint, hit.triangle, instance, material, path_flags, bounces, backfacing},
-          dot(abs(outward), triangle.rounding) * 0x1p-22f,
-          inset};
+  return triangle_surface(
+      bare_point(scene, hit, instance, direction, path_flags, bounces, footprint));
 }
 
 // Where a ray in `direction` starts. It ignores its own triangle, so it is moved off the surface

@@ -17,17 +17,17 @@ KERNEL_FN float terminator_share(float cutoff, float cos_shading, float cos_true
 KERNEL_FN float3 terminator_lift(const ShadingPoint& point, const TriangleNormals& packed,
                                  float3 side) {
   const SceneView& scene = point.scene;
-  const Triangle triangle = load(&scene.bvh.triangles[point.triangle]);
+  const Triangle triangle = primitive_between(scene.bvh.triangles, stored_steps(point));
   const bool merged = triangle.instance != kNone;
   const float3 corners[3] = {triangle.a, triangle.b, triangle.c};
   float3 normals[3] = {unpack_direction(packed.a), unpack_direction(packed.b),
                        unpack_direction(packed.c)};
   if (merged) {
     KERNEL_UNROLL
-    for (float3& normal : normals) normal = normal_to_world(scene, point.instance, normal);
+    for (float3& normal : normals) normal = normal_to_world(point, normal);
   }
   float3 lift = interpolate(normals[0], normals[1], normals[2], point.u, point.v);
-  if (!merged) lift = transform_direction(load(&scene.instances[point.instance].to_world), lift);
+  if (!merged) lift = transform_direction(to_world_of(point), lift);
   const float sign = dot(lift, side) > 0 ? 1.0f : -1.0f;
 
   // A parabola over the edges, but no less than the lowest of the corners' tangent planes once
@@ -64,7 +64,7 @@ KERNEL_FN ShadowOrigin shadow_origin(const SurfaceHit& hit, float3 normal, float
   const float3 side = cos_shading < 0 ? -point.true_normal : point.true_normal;
   const float cos_true = dot(side, to_light);
   const float share = cutoff > 0 ? terminator_share(cutoff, fabsf(cos_shading), cos_true) : 0.0f;
-  if (share > 0) {
+  if (share > 0 && point.kind == Primitive::Triangle) {
     const TriangleNormals normals = load(&point.scene.normals[point.triangle]);
     if (normals.smooth != 0) {
       const float3 lifted = point.position + terminator_lift(point, normals, side) * share;

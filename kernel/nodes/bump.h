@@ -32,8 +32,13 @@ KERNEL_FN BumpOffsetsOut bump_offsets(const BumpOffsetsIn& in, const ShadingPoin
   const Frame axes = footprint_axes(point);
   const float3 x = axes.x * in.filter_width;
   const float3 y = axes.y * in.filter_width;
-  if (point.triangle == kNone) return {{x, 0, 0}, {y, 0, 0}};
-  const WorldTriangle triangle = world_triangle(point.scene, point.triangle, point.instance);
+  if (point.on_curve()) {
+    const float3 step = vertex_step(point);
+    const float3 rate = step * safe_divide(1, length_squared(step));
+    return {{x, dot(x, rate), 0}, {y, dot(y, rate), 0}};
+  }
+  if (!point.on_triangle()) return {{x, 0, 0}, {y, 0, 0}};
+  const WorldTriangle triangle = world_triangle(point);
   // Cycles steps the other way through a back face's attributes, but not through space. A bump from
   // UVs is so a dent from behind, and one from the position is a bump from both sides.
   const float side = point.backfacing ? -1.0f : 1.0f;
@@ -86,8 +91,7 @@ struct DisplacementIn {
 KERNEL_FN VectorOut displacement(const DisplacementIn& in, const ShadingPoint& point) {
   float3 direction = in.normal;
   if (in.space == DisplacementSpace::OBJECT && point.instance != kNone) {
-    direction = transform_direction(load(&point.scene.instances[point.instance].to_world),
-                                    normal_to_object(point.scene, point.instance, direction));
+    direction = transform_direction(to_world_of(point), normal_to_object(point, direction));
   }
   return {direction * ((in.height - in.midlevel) * in.scale)};
 }
@@ -113,20 +117,18 @@ KERNEL_FN VectorOut normal_map(const NormalMapIn& in, const ShadingPoint& point)
         read_attribute(scene, in.tangents.id, point.triangle, point.instance, point.u, point.v);
     if (tangent.components == 0) return {in.normal};
     const TriangleNormals normals = load(&scene.normals[point.triangle]);
-    float3 z = normals.smooth != 0
-                   ? smooth_normal(normals, point.u, point.v)
-                   : normal_to_object(scene, point.instance, point.true_normal * side);
+    float3 z = normals.smooth != 0 ? smooth_normal(normals, point.u, point.v)
+                                   : normal_to_object(point, point.true_normal * side);
     if (scene.integrator.blender_version >= 501) z = normalize_or(z, {});
     const Frame frame = {xyz(tangent.value), cross(z, xyz(tangent.value)) * tangent.value.w, z};
     const float3 local = frame.to_world({stored.x * in.strength, stored.y * in.strength,
                                          mix(1.0f, stored.z, saturate(in.strength))});
-    return {normalize_or(normal_to_world(scene, point.instance, local) * side, in.normal)};
+    return {normalize_or(normal_to_world(point, local) * side, in.normal)};
   }
 
   if (in.space >= NormalSpace::BLENDER_OBJECT) stored *= float3{1, -1, -1};
   const bool in_object = in.space == NormalSpace::OBJECT || in.space == NormalSpace::BLENDER_OBJECT;
-  const float3 mapped =
-      normalize_or(normal_to_world(scene, in_object ? point.instance : kNone, stored), {});
+  const float3 mapped = normalize_or(in_object ? normal_to_world(point, stored) : stored, {});
   return {normalize_or(mix(in.normal, mapped * side, max(in.strength, 0.0f)), in.normal)};
 }
 

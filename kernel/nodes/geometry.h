@@ -19,7 +19,7 @@ KERNEL_FN VectorOut point_normal(const NoInputs&, const ShadingPoint& point) {
   return {point.normal};
 }
 KERNEL_FN VectorOut point_true_normal(const NoInputs&, const ShadingPoint& point) {
-  return {point.true_normal};
+  return {point.kind == Primitive::Ribbon ? point.incoming : point.true_normal};
 }
 KERNEL_FN VectorOut point_incoming(const NoInputs&, const ShadingPoint& point) {
   return {point.incoming};
@@ -39,7 +39,7 @@ KERNEL_FN bool is_on_lamp(const ShadingPoint& point) {
 // Before Blender 4.5 a lamp was no object, and its object coordinates were the world's.
 KERNEL_FN float3 object_coordinates(const ShadingPoint& point, float3 position) {
   if (is_on_lamp(point) && point.scene.integrator.blender_version < 405) return position;
-  return point_to_object(point.scene, point.instance, position);
+  return point.instance == kNone ? position : transform_point(to_object_of(point), position);
 }
 
 struct AttributeIn {
@@ -72,12 +72,26 @@ KERNEL_FN AttributeOut point_attribute(const AttributeIn& in, const ShadingPoint
   return {vector, exact || found.components == 2 ? vector.x : average(vector), found.value.w};
 }
 
+struct PropertyIn {
+  AttributeRef attribute;
+};
+
+KERNEL_FN AttributeOut point_property(const PropertyIn& in, const ShadingPoint& point) {
+  const float4 found = read_property(point.scene, in.attribute.id, point.instance);
+  return {xyz(found), average(xyz(found)), found.w};
+}
+
+// For properties that are single numbers, which an average would round.
+KERNEL_FN ValueOut point_number(const PropertyIn& in, const ShadingPoint& point) {
+  return {read_property(point.scene, in.attribute.id, point.instance).x};
+}
+
 KERNEL_FN VectorOut object_position(const VectorOut& in, const ShadingPoint& point) {
   return {object_coordinates(point, in.vector)};
 }
 
 KERNEL_FN VectorOut object_normal(const VectorOut& in, const ShadingPoint& point) {
-  return {normal_to_object(point.scene, point.instance, in.vector)};
+  return {normal_to_object(point, in.vector)};
 }
 
 // The world is seen from the camera, whatever ray reaches it.
@@ -112,11 +126,12 @@ struct RadialTangentIn {
 };
 
 KERNEL_FN float3 surface_tangent(const ShadingPoint& point, float3 local, float3 normal) {
-  const float3 tangent = normal_to_world(point.scene, point.instance, local);
+  const float3 tangent = normal_to_world(point, local);
   return cross(normal, normalize_or(cross(tangent, normal), {}));
 }
 
 KERNEL_FN VectorOut radial_tangent(const RadialTangentIn& in, const ShadingPoint& point) {
+  if (point.on_curve() && in.axis == TangentAxis::Z) return {curve_at(point).tangent};
   const float3 at = in.generated - splat(0.5f);
   float3 around = {-at.y, at.x, 0};
   if (in.axis == TangentAxis::X) around = {0, -at.z, at.y};

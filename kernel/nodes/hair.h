@@ -3,6 +3,7 @@
 // The Hair and Principled Hair BSDFs.
 
 #include "kernel/closure/huang_hair.h"
+#include "kernel/geometry/curve.h"
 #include "kernel/nodes/bsdf.h"
 
 namespace kiln::kernel {
@@ -15,9 +16,9 @@ struct Strand {
 
 // On a mesh, hair runs along each triangle's first edge, as in Cycles.
 KERNEL_FN Strand strand_at(const ShadingPoint& point, float3 normal) {
-  if (point.triangle == kNone) return {{0, 0, 1}, 0, 1};
+  if (!point.on_triangle() && !point.on_curve()) return {{0, 0, 1}, 0, 1};
   const float3 tangent =
-      normalize(world_triangle(point.scene, point.triangle, point.instance).edge_u);
+      point.on_curve() ? curve_at(point).tangent : normalize(world_triangle(point).edge_u);
   return {tangent, clamp(-dot(normal, frame_along(tangent, point.incoming).y), -1.0f, 1.0f), 1};
 }
 
@@ -33,8 +34,10 @@ KERNEL_FN NoOutputs simple_hair_bsdf(const SimpleHairIn& in, const ShadingPoint&
                                      Closures& closures) {
   float3 tangent = in.tangent;
   float tilt = -in.tilt;
-  if (in.has_tangent.on == 0 && point.triangle != kNone) {
-    tangent = world_triangle(point.scene, point.triangle, point.instance).edge_v;
+  if (in.has_tangent.on == 0 && point.on_curve()) {
+    tangent = curve_at(point).tangent;
+  } else if (in.has_tangent.on == 0 && point.on_triangle()) {
+    tangent = world_triangle(point).edge_v;
     tilt = 0;
   }
   Lobe lobe = make_lobe(LobeKind::SimpleHair,

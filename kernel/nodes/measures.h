@@ -29,7 +29,7 @@ struct WireframeIn {
 };
 
 KERNEL_FN ValueOut wireframe(const WireframeIn& in, const ShadingPoint& point) {
-  if (point.triangle == kNone) return {0};
+  if (!point.on_triangle()) return {0};
   float reach = in.size / 2;
   if (in.in_pixels.on != 0) {
     const Frame axes = footprint_axes(point);
@@ -38,7 +38,7 @@ KERNEL_FN ValueOut wireframe(const WireframeIn& in, const ShadingPoint& point) {
   const auto near = [&](float3 from_end, float3 edge) {
     return length_squared(cross(edge, from_end)) < length_squared(edge) * square(reach);
   };
-  const WorldTriangle triangle = world_triangle(point.scene, point.triangle, point.instance);
+  const WorldTriangle triangle = world_triangle(point);
   const float3 at = in.position - triangle.corner;
   return {float(near(at, triangle.edge_u) || near(at, triangle.edge_v) ||
                 near(at - triangle.edge_u, triangle.edge_v - triangle.edge_u))};

@@ -3,7 +3,8 @@
 // Nodes that describe the ray, the object and the view.
 
 #include "kernel/closure/fresnel.h"
-#include "kernel/nodes/node.h"
+#include "kernel/geometry/curve.h"
+#include "kernel/nodes/hash.h"
 
 namespace kiln::kernel {
 
@@ -39,12 +40,40 @@ KERNEL_FN ObjectInfoOut object_info(const NoInputs&, const ShadingPoint& point) 
   const Instance& instance = scene.instances[point.instance];
   const Instance::Identity identity = load(&instance.identity);
   const Object object = load(&scene.objects[identity.object]);
-  return {translation(load(&instance.to_world)),
+  return {translation(to_world_of(point)),
           object.color,
           object.alpha,
           object.pass_index,
           material_index,
           identity.random};
+}
+
+struct CurvesInfoOut {
+  float is_strand, thickness;
+  float3 tangent_normal;
+};
+
+KERNEL_FN CurvesInfoOut curves_info(const NoInputs&, const ShadingPoint& point) {
+  if (!point.on_curve()) return {};
+  const CurvePoint curve = curve_at(point);
+  const float3 across = point.incoming - curve.tangent * dot(curve.tangent, point.incoming);
+  return {1, 2 * curve.radius, normalize_or(across, {})};
+}
+
+struct PointInfoOut {
+  float3 position;
+  float radius;
+};
+
+KERNEL_FN PointInfoOut point_info(const NoInputs&, const ShadingPoint& point) {
+  if (point.kind != Primitive::Sphere) return {};
+  const Piece sphere = piece_at(point);
+  const Transform to_world = to_world_of(point);
+  return {transform_point(to_world, sphere.a), sphere.radius_a * radius_scale(to_world)};
+}
+
+KERNEL_FN ValueOut hash_index(const ValueOut& in) {
+  return {float(lookup3(WordArray<2>{{uint32_t(in.value), 0}})) * 0x1p-32f};
 }
 
 struct FresnelIn {

@@ -25,10 +25,7 @@ KERNEL_FN VectorOut vector_transform(const VectorTransformIn& in, const ShadingP
     const bool to_world = (leg == 0) != (in.kind == VectorKind::NORMAL);
     const Camera& camera = point.scene.camera;
     Transform matrix = to_world ? camera.to_world : camera.to_camera;
-    if (space == Space::OBJECT) {
-      const Instance& instance = point.scene.instances[point.instance];
-      matrix = load(to_world ? &instance.to_world : &instance.to_object);
-    }
+    if (space == Space::OBJECT) matrix = transform_of(point, to_world);
     if (space == Space::CAMERA && leg == 0) vector.z = -vector.z;
     vector = in.kind == VectorKind::NORMAL  ? normalize_or(transform_transposed(matrix, vector), {})
              : in.kind == VectorKind::POINT ? transform_point(matrix, vector)
@@ -56,11 +53,11 @@ KERNEL_FN VectorOut vector_displacement(const VectorDisplacementIn& in, const Sh
     const float4 tangent =
         read_attribute(scene, in.tangents.id, point.triangle, point.instance, point.u, point.v)
             .value;
-    const float3 normal = normal_to_object(scene, point.instance, in.normal);
+    const float3 normal = normal_to_object(point, in.normal);
     const float3 side = normalize_or(cross(normal, xyz(tangent)), {}) * tangent.w;
     way = Frame{xyz(tangent), normal, side}.to_world(way);
   }
-  return {transform_direction(load(&scene.instances[point.instance].to_world), way)};
+  return {transform_direction(to_world_of(point), way)};
 }
 
 struct CameraDataOut {

@@ -59,7 +59,8 @@ struct find_volumes {
       uint32_t place = 0;
       while (place < count && nearest[place].volume != volume) ++place;
       if (place == kSize || (place < count && nearest[place].distance <= crossing.t)) return false;
-      nearest[place] = {volume, crossing.t, outward_normal(scene, triangle, instance).z > 0};
+      nearest[place] = {volume, crossing.t,
+                        outward_normal(scene, triangle, instance, shutter_time).z > 0};
       count = max(count, place + 1);
       return false;
     }
@@ -70,7 +71,7 @@ struct find_volumes {
     Query query = {
         launch.scene, load(paths.start + item).origin, load(&paths.footprint[item].time), 0, {}};
     VolumeStack stack = {};
-    trace_ray(launch.scene.bvh, query, launch.queues.counters);
+    trace_ray<Shapes::MovingTriangles>(launch.scene.bvh, query, launch.queues.counters);
     KERNEL_NO_UNROLL
     for (uint32_t i = 0; i < query.count; ++i) {
       if (query.nearest[i].faces_up) cross_boundary(stack, query.nearest[i].volume, false);

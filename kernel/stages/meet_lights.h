@@ -69,8 +69,9 @@ struct LightMeeting {
         path.go_past(hit.t, hit.triangle, instance, queues.paths.history[item].bounces);
     if (place == kNone) return;
     const float3 direction = load(queues.paths.end + item).direction;
+    const float time = load(&queues.paths.footprint[item].time);
     cross_boundary(queues.next_paths.volumes[place], volume_of(launch.scene, instance, material),
-                   dot(outward_normal(launch.scene, hit.triangle, instance), direction) > 0);
+                   dot(outward_normal(launch.scene, hit.triangle, instance, time), direction) > 0);
   }
 
   // From here on a path lights the catcher with all objects, and its twin with the catchers alone.

@@ -5,6 +5,7 @@
 #include "kernel/film/film.h"
 #include "kernel/geometry/roles.h"
 #include "kernel/light/any_light.h"
+#include "kernel/light/moving_light.h"
 #include "kernel/sampling/sobol.h"
 #include "kernel/stages/path_rules.h"
 #include "kernel/stages/stage.h"
@@ -71,13 +72,18 @@ struct PathState {
             kFull ? 1U << notes.receiver_set % 32 : 0U, in_volume};
   }
 
+  KERNEL_FN Emitter::Shape at_own_time(const Emitter::Shape& triangle) const {
+    if (!kFull || launch.scene.bvh.blurs == 0) return triangle;
+    return shape_at(&launch.scene, triangle, load(&paths().footprint[item].time));
+  }
+
   // A triangle does not light itself: `triangle` and `instance` name the receiver's.
   KERNEL_FN LightSample sample_light(const Receiver& receiver, float4 random, Bounces bounces,
                                      uint32_t triangle, uint32_t instance) const {
     const LightsView& lights = launch.scene.lights;
     const LightChoice choice = LightSelector(lights, receiver).select(random.z);
     if (!(choice.probability > 0)) return {};
-    const Emitter emitter = load(lights.emitters + choice.emitter);
+    Emitter emitter = load(lights.emitters + choice.emitter);
     if (bounces.total() > emitter.head.max_bounces) return {};
     if (triangle != kNone && emitter.shape.triangle == triangle &&
         emitter.shape.instance == instance)
@@ -88,6 +94,7 @@ struct PathState {
       if (!is_linked(role, flags, notes.receiver_set)) return {};
       if (role.shadow_sets != kAllSets) light_flags &= ~kHitByRays;
     }
+    if (emitter.head.kind == EmitterKind::Triangle) emitter.shape = at_own_time(emitter.shape);
     const LightPath path = sample_emitter(lights, emitter, receiver.position, {random.x, random.y});
     if (!(path.scale > 0 && path.pdf > 0)) return {};
 

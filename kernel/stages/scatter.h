@@ -122,7 +122,7 @@ class Scattering {
 
     const Receiver receiver = path_.last_receiver();
     const float chosen = LightSelector(lights, receiver).probability(emitter);
-    const Emitter::Shape shape = load(&lights.emitters[emitter].shape);
+    const Emitter::Shape shape = path_.at_own_time(load(&lights.emitters[emitter].shape));
     return mis_weight(load(&path_.paths().weight[path_.item].pdf),
                       chosen * TriangleView(shape, receiver.position).pdf(shape, point.ray_length));
   }

@@ -36,7 +36,7 @@ struct shade_shadow {
     Traversal traversal;
     traversal.begin(query);
     float3 transmittance = splat(1);
-    for (uint32_t crossed = 1;; ++crossed) {
+    for (uint32_t crossed = 0;;) {
       query.hit_instance = kNone;
       while (query.hit_instance == kNone) {
         if (traversal.has_triangles()) {
@@ -47,9 +47,12 @@ struct shade_shadow {
           return query.deliver(transmittance, query.mark);
         }
       }
-      if (!query.may_cross(crossed)) return;
+      // As in Cycles, curves do not count, and end a ray only once it is dim.
+      const bool on_curve =
+          kind_in(load(&bvh.triangles[query.hit.triangle].slot_and_visibility)) >= Primitive::Joint;
+      if (!on_curve && !query.may_cross(++crossed)) return;
       transmittance *= transparency(launch, query);
-      if (is_zero(transmittance)) return;
+      if (largest(transmittance) <= (on_curve ? 0.001f : 0.0f)) return;
     }
   }
 
@@ -60,8 +63,8 @@ struct shade_shadow {
     const Material::Programs programs = load(&material.programs);
     if ((programs.flags & kConstantTransparency) != 0) return load(&material.transparency).color;
     const SurfaceHit surface =
-        surface_at(scene, query.hit, query.hit_instance, query.end().direction, kShadowRay,
-                   query.target().bounces, 0);
+        any_surface_at(scene, query.hit, query.hit_instance, query.end().direction, kShadowRay,
+                       query.target().bounces, 0, query.time());
     Closures closures;
     run_program<Repertoire::Usual>(programs.shadow, surface.point, closures,
                                    launch.queues.counters);

@@ -24,9 +24,9 @@ struct SurfaceShading {
     const PathHistory history = load(queues.paths.history + item);
     const PathFootprint footprint = load(queues.paths.footprint + item);
     const RaySource source = load(queues.paths.source + item);
-    const SurfaceHit surface = surface_at(
+    const SurfaceHit surface = any_surface_at<kFull ? Shapes::Moving : Shapes::Triangles>(
         scene, hit, load(queues.hit_instances + item), load(queues.paths.end + item).direction,
-        source.flags, history.bounces, footprint.width + footprint.spread * hit.t);
+        source.flags, history.bounces, footprint.width + footprint.spread * hit.t, footprint.time);
 
     Lobe lobes[kMaxLobes];
     Closures closures;

@@ -60,7 +60,8 @@ struct shade_volume {
     for (uint32_t crossings = 0; crossings <= kMaxCrossings && !is_opaque(depth); ++crossings) {
       query.volume = kNone;
       query.distance = end.t_max;
-      if (has_boundaries) trace_ray(launch.scene.bvh, query, launch.queues.counters);
+      if (has_boundaries)
+        trace_ray<Shapes::MovingTriangles>(launch.scene.bvh, query, launch.queues.counters);
       if (query.distance == kLargest) media.reach_the_world();
       if (!media.is_empty()) {
         const Steps steps = media.steps(query.from.t_min, query.distance, unit_float(noise));
@@ -69,9 +70,9 @@ struct shade_volume {
           depth += non_negative(media.at(steps.probe(step)).extinction) * steps.length(step);
       }
       if (query.volume == kNone) break;
-      cross_boundary(
-          media.stack, query.volume,
-          dot(outward_normal(launch.scene, query.triangle, query.instance), end.direction) > 0);
+      cross_boundary(media.stack, query.volume,
+                     dot(outward_normal(launch.scene, query.triangle, query.instance, query.time()),
+                         end.direction) > 0);
       query.from.t_min = as_float(as_uint(max(query.distance, 1e-30f)) + 1);
     }
     shadows.light[item].radiance *= is_opaque(depth) ? float3{} : exp(-depth);

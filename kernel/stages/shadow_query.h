@@ -19,6 +19,7 @@ struct ShadowRay {
   KERNEL_FN RaySource source() const { return load(launch.queues.shadows.source + item); }
   KERNEL_FN ShadowTarget target() const { return load(launch.queues.shadows.target + item); }
   KERNEL_FN uint32_t visibility() const { return kShadowRay; }
+  KERNEL_FN float time() const { return target().time; }
 
   KERNEL_FN bool is_target(uint32_t triangle, float t, float t_max) const {
     return t > 0.99f * t_max && triangle == target().triangle;

@@ -1,12 +1,14 @@
 #pragma once
 
 #include "kernel/camera/camera.h"
+#include "kernel/camera/shutter.h"
 #include "kernel/sampling/sobol.h"
 #include "kernel/stages/pixel_order.h"
 
 namespace kiln::kernel::stages {
 
-struct start_paths {
+template <bool kBlurs>
+struct PathStarting {
   static KERNEL_FN uint32_t count(const Launch& launch) {
     return launch.queues.counters->paths - launch.queues.counters->survivors;
   }
@@ -31,7 +33,11 @@ struct start_paths {
     float4 random = sampler.draw(SampleUse::Camera, 0);
     // Depth and the indices are those of the pixel's centre.
     if (sample == 0) random.x = random.y = 0.5f;
-    CameraRay ray = camera_ray(scene.camera, pixel & 0xFFFF, pixel >> 16, random);
+    const float time = kBlurs ? shutter_time(scene.shutter, scene.camera, pixel >> 16,
+                                             sampler.draw(SampleUse::Camera, 1).x)
+                              : 0.5f;
+    const Camera camera = kBlurs ? camera_at(scene.camera, scene.shutter, time) : scene.camera;
+    CameraRay ray = camera_ray(camera, pixel & 0xFFFF, pixel >> 16, random);
     // Padding, and a panorama's corners, start with nothing to carry and nowhere to go.
     if (pixel == kNone || ray.end.t_max == 0) {
       flags = 0;
@@ -45,10 +51,12 @@ struct start_paths {
     paths.source[place] = {kNone, kNone, flags, pixel};
     paths.weight[place] = {splat(1), 0};
     paths.history[place] = {sample, {}, kLargest};
-    paths.footprint[place] = {0, ray.width, ray.spread, 0.5f};
+    paths.footprint[place] = {0, ray.width, ray.spread, time};
     if (paths.route != nullptr) paths.route[place] = {{}, kNone};
     if (paths.notes != nullptr) paths.notes[place] = {1, 0, 0, 0};
   }
 };
+
+using start_paths = PathStarting<false>;
 
 }  // namespace kiln::kernel::stages

@@ -7,6 +7,7 @@
 #include "kernel/film/planes.h"
 #include "kernel/geometry/attribute.h"
 #include "kernel/geometry/roles.h"
+#include "kernel/stages/vector_pass.h"
 
 namespace kiln::kernel {
 
@@ -29,6 +30,7 @@ class SurfacePasses {
     if (average(opacity()) < film_.alpha_threshold) return false;
 
     add_if_wanted(film_, kSurfaceNormal, pixel_, mean_normal());
+    if (wants_vectors(film_, scene)) add_vectors(film_, pixel_, motion_vectors(point_));
     if (film_.planes[kUv] != nullptr) {
       const AttributeValue uv =
           read_attribute(scene, kDefaultUv, point_.triangle, point_.instance, point_.u, point_.v);

@@ -6,7 +6,8 @@
 
 namespace kiln::kernel::stages {
 
-struct trace_closest {
+template <Shapes kShapes>
+struct ClosestTracing {
   struct Query {
     const Queues& queues;
     const SceneView& scene;
@@ -17,6 +18,7 @@ struct trace_closest {
     KERNEL_FN RayEnd end() const { return load(queues.paths.end + item); }
     KERNEL_FN RaySource source() const { return load(queues.paths.source + item); }
     KERNEL_FN uint32_t visibility() const { return ray_kind; }
+    KERNEL_FN float time() const { return load(&queues.paths.footprint[item].time); }
 
     KERNEL_FN void open(uint32_t next) {
       item = next;
@@ -50,9 +52,11 @@ struct trace_closest {
 
   static KERNEL_FN void run(const Launch& launch) {
     Counters* counters = launch.queues.counters;
-    trace_queue(launch.scene.bvh, Query{launch.queues, launch.scene}, counters->paths,
-                &counters->paths_taken, counters);
+    trace_queue<kShapes>(launch.scene.bvh, Query{launch.queues, launch.scene}, counters->paths,
+                         &counters->paths_taken, counters);
   }
 };
+
+using trace_closest = ClosestTracing<Shapes::Triangles>;
 
 }  // namespace kiln::kernel::stages

@@ -41,8 +41,8 @@ struct trace_shadow {
 
   static KERNEL_FN void run(const Launch& launch) {
     Counters* counters = launch.queues.counters;
-    trace_queue(launch.scene.bvh, Query{{launch}}, counters->shadows, &counters->shadows_taken,
-                counters);
+    trace_queue<Shapes::Triangles>(launch.scene.bvh, Query{{launch}}, counters->shadows,
+                                   &counters->shadows_taken, counters);
   }
 };
 

@@ -5,8 +5,9 @@
 
 namespace kiln::kernel::stages {
 
-// Takes trace_shadow's place in scenes with cut-outs, and reads their opacity on the way.
-struct trace_shadow_cutout {
+// Reads the opacity of cut-outs on the way.
+template <Shapes kShapes>
+struct CutoutShadowTracing {
   struct Query : trace_shadow::Query {
     float transmittance = 1;
     uint32_t crossed = 0;
@@ -22,13 +23,20 @@ struct trace_shadow_cutout {
       if (is_target(triangle, crossing.t, t_max) || ignores(instance)) return false;
       const uint32_t met = material(instance, slot);
       const uint32_t flags = material_flags(launch.scene, met);
+      Primitive kind = Primitive::Triangle;
+      if (kShapes != Shapes::Triangles && (flags & kSeeThrough) != 0)
+        kind = kind_in(load(&launch.scene.bvh.triangles[triangle].slot_and_visibility));
+      const bool on_curve = kind >= Primitive::Joint;
       if ((flags & kOnlyVolume) != 0) {
         state |= kAmongVolumes;
-      } else if ((flags & kSeeThrough) == 0 || !may_cross(++crossed)) {
+      } else if ((flags & kSeeThrough) == 0 || (!on_curve && !may_cross(++crossed))) {
         transmittance = 0;
       } else if ((flags & kCutout) != 0) {
+        const float u =
+            on_curve ? between_vertices(piece_of_curve(launch.scene, triangle), kind, crossing.u)
+                     : crossing.u;
         transmittance *=
-            1 - cutout_alpha(launch.scene, met, triangle, instance, crossing.u, crossing.v);
+            1 - cutout_alpha<kShapes>(launch.scene, met, triangle, instance, u, crossing.v);
       } else {
         state |= kVeiled;
       }
@@ -41,9 +49,12 @@ struct trace_shadow_cutout {
 
   static KERNEL_FN void run(const Launch& launch) {
     Counters* counters = launch.queues.counters;
-    trace_queue(launch.scene.bvh, Query{{{launch}}}, counters->shadows, &counters->shadows_taken,
-                counters);
+    trace_queue<kShapes>(launch.scene.bvh, Query{{{launch}}}, counters->shadows,
+                         &counters->shadows_taken, counters);
   }
 };
+
+// Takes trace_shadow's place in scenes with cut-outs.
+using trace_shadow_cutout = CutoutShadowTracing<Shapes::Triangles>;
 
 }  // namespace kiln::kernel::stages

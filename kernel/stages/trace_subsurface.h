@@ -37,7 +37,7 @@ struct trace_subsurface {
       if (instance != own_instance) return false;
       if (probe == nullptr) {
         t_max = crossing.t;
-      } else if (!wins(crossing.t, outward_normal(scene, triangle, instance))) {
+      } else if (!wins(crossing.t, outward_normal(scene, triangle, instance, shutter_time))) {
         return false;
       }
       hit = {crossing.t, crossing.u, crossing.v, triangle};
@@ -73,7 +73,7 @@ struct trace_subsurface {
 
       query.to = {walk.direction, walk.free_path()};
       query.hit.triangle = kNone;
-      trace_ray(launch.scene.bvh, query, counters);
+      trace_ray<Shapes::MovingTriangles>(launch.scene.bvh, query, counters);
       if (query.hit.triangle != kNone) {
         come_out(queues, path, query, walk.direction, walk.leave(query.hit.t));
         path = kNone;
@@ -113,7 +113,8 @@ struct trace_subsurface {
     probing.entry_triangle = kNone;
     probing.probe = &probe;
     probing.random = random.w;
-    if (probe.length > 0) trace_ray(launch.scene.bvh, probing, launch.queues.counters);
+    if (probe.length > 0)
+      trace_ray<Shapes::MovingTriangles>(launch.scene.bvh, probing, launch.queues.counters);
     if (probing.total > 0) {
       come_out(launch.queues, dive.path, probing,
                dive.from_behind != 0 ? -probing.probed_normal : probing.probed_normal,

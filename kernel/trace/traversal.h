@@ -2,7 +2,7 @@
 
 #include "kernel/base/warp.h"
 #include "kernel/data/launch.h"
-#include "kernel/trace/intersect.h"
+#include "kernel/trace/intersect_piece.h"
 
 namespace kiln::kernel {
 
@@ -28,12 +28,22 @@ KERNEL_FN uint32_t order_by_distance(uint32_t hits, uint32_t octant) {
   return hits & ~kTriangleBits;
 }
 
+template <typename Query>
+KERNEL_FN float time_of(const Query& query) {
+  if constexpr (requires { query.time(); }) {
+    return query.time();
+  } else {
+    return 0.5f;
+  }
+}
+
 // One ray's way through both levels, a step at a time, so that a warp can take its steps together.
 //
 // A Query has start(), end() and source() to load its ray, visibility(), and
 // meet(crossing, triangle, instance, slot, t_max), which may shorten `t_max` and returns whether
-// the ray is finished.
-struct Traversal {
+// the ray is finished. It may have time().
+template <Shapes kShapes>
+struct TraversalOf {
   TraceRay ray;
   float t_min, t_max;
   NodeGroup nodes = {};
@@ -85,8 +95,16 @@ struct Traversal {
 
     BvhNode node = load(bvh.nodes + index);
     if (node.exponents == 0) {
-      const auto entry = bit_cast<InstanceNode>(node);
+      auto entry = bit_cast<InstanceNode>(node);
       if ((entry.visibility & query.visibility()) == 0) return;
+      if (kShapes >= Shapes::Moving && bvh.blurs != 0) {
+        const Motion motion = load(bvh.motions + entry.instance);
+        if (motion.pose_count != 0) {
+          entry.to_object = inverted(
+              transform_at(bvh.poses + motion.first_pose, motion.pose_count, time_of(query)));
+          if (is_zero(entry.to_object.x.axis)) return;
+        }
+      }
       node = load(bvh.nodes + entry.root);
       ray = prepare_ray(transform_point(entry.to_object, ray.origin),
                         transform_direction(entry.to_object, ray.direction));
@@ -106,20 +124,33 @@ struct Traversal {
     const uint32_t below = (triangle_hits - 1) & ~triangle_hits;
     const uint32_t index = first_triangle + bit_count(triangle_contents & below);
     triangle_hits &= triangle_hits - 1;
-    const Triangle triangle = load(bvh.triangles + index);
-    const TriangleCrossing crossing = intersect_triangle(ray, triangle, t_min, t_max);
+    StoredSteps stored = {index, index, 0};
+    if (kShapes >= Shapes::Moving && bvh.blurs != 0 && instance != kNone)
+      stored = steps_around(load(bvh.motions + instance), index, time_of(query));
+    const Triangle triangle = primitive_between(bvh.triangles, stored);
+    const bool is_piece = kShapes != Shapes::Triangles && triangle.kind() != Primitive::Triangle;
+    if (kShapes == Shapes::MovingTriangles && is_piece) return;
+    const TriangleCrossing crossing =
+        is_piece ? intersect_piece(ray, bit_cast<Piece>(triangle), t_min, t_max)
+                 : intersect_triangle(ray, triangle, t_min, t_max);
     if (!crossing.found || (triangle.slot_and_visibility & query.visibility()) == 0) return;
     const uint32_t owner = instance != kNone ? instance : triangle.instance;
     const RaySource source = query.source();
     if (index == source.triangle && owner == source.instance) return;
+    // A ray ignores the whole curve that it leaves, since hair's lobes hold the way through it.
+    if (is_piece && owner == source.instance && source.triangle != kNone &&
+        load(&bvh.triangles[source.triangle].primitive) == triangle.primitive)
+      return;
     if (query.meet(crossing, index, owner, triangle.slot(), t_max)) stop();
   }
 };
 
-template <typename Query>
+using Traversal = TraversalOf<Shapes::Moving>;
+
+template <Shapes kShapes = Shapes::Moving, typename Query>
 KERNEL_FN void trace_ray(const BvhView& bvh, Query& query, Counters* counters) {
   TraversalStack stack;
-  Traversal traversal;
+  TraversalOf<kShapes> traversal;
   traversal.begin(query);
   while (traversal.has_nodes()) {
     traversal.visit_node(bvh, query, stack, counters);
@@ -130,7 +161,7 @@ KERNEL_FN void trace_ray(const BvhView& bvh, Query& query, Counters* counters) {
 // Traces a whole queue with warps that take new rays as theirs finish (Aila and Laine,
 // "Understanding the Efficiency of Ray Traversal on GPUs", 2009). The Query also has open(item)
 // and close().
-template <typename Query>
+template <Shapes kShapes = Shapes::Moving, typename Query>
 KERNEL_FN void trace_queue(const BvhView& bvh, Query query, uint32_t count, uint32_t* taken,
                            Counters* counters) {
   // Refilling and testing triangles cost a warp as much for one lane as for all, so both wait
@@ -139,7 +170,7 @@ KERNEL_FN void trace_queue(const BvhView& bvh, Query query, uint32_t count, uint
   constexpr uint32_t kNodeLanesPerTriangleLane = 2;
 
   TraversalStack stack;
-  Traversal traversal;
+  TraversalOf<kShapes> traversal;
   bool has_ray = false;
   bool rays_left = true;
   while (true) {

@@ -13,6 +13,9 @@ CASES = Path(__file__).resolve().with_name("cases")
 # Prefixes of the cases that must match. A feature that lands adds its own.
 MATCHING = [
     "core/",
+    "hair/curves_diffuse",
+    "hair/info_",
+    "hair/particle_hair",
     "nodes/groups_reroutes_and_muting",
     "nodes/ies_lamp",
     "nodes/image_",
@@ -21,16 +24,27 @@ MATCHING = [
     "nodes/sky_",
     "nodes/tangents_",
     "nodes/thin_",
+    "scene/adaptive_subdivision",
+    "scene/culling",
+    "scene/displace",
     "scene/geometry_node_instances",
     "scene/holdout_",
     "scene/light_linking",
+    "scene/instance",
     "scene/material_override",
     "scene/panorama_fisheye_equisolid",
+    "scene/motion_",
+    "scene/object_attributes",
+    "scene/particle_info",
+    "scene/point",
+    "scene/precision_",
     "scene/ray_visibility",
     "subsurface/",
     "volume/box_",
     "volume/camera_inside_fog",
     "volume/procedural_cloud",
+    "scene/shutter_",
+    "scene/terminator_offsets",
 ]
 
 

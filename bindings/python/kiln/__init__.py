@@ -21,6 +21,7 @@ from .enums import (
     Status,
 )
 from .items import (
+    IDENTITY,
     Attribute,
     Camera,
     Denoising,
@@ -49,6 +50,7 @@ from .session import Checkpoint, Session
 from .viewport import Viewport
 
 __all__ = [
+    "IDENTITY",
     "Alpha",
     "Attribute",
     "Camera",

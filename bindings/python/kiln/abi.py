@@ -72,6 +72,13 @@ Mesh = _sized(
     motion_positions=c_void_p,
     motion_radii=c_void_p,
     motion_normals=c_void_p,
+    dicing_levels=c_uint32,
+    dicing_curved=c_uint32,
+    dicing_length=c_float,
+    dicing_space=c_float * 12,
+    dicing_perspective=c_uint32,
+    dicing_window=c_float * 4,
+    dicing_offscreen_scale=c_float,
 )
 
 Image = _sized(

@@ -74,6 +74,13 @@ class Mesh:
     motion_positions: ArrayLike = ()  # `positions` at each step.
     motion_radii: ArrayLike | None = None
     motion_normals: ArrayLike | None = None
+    dicing_levels: int = 0
+    dicing_curved: bool = False
+    dicing_length: float = 1.0
+    dicing_space: Sequence[float] = IDENTITY
+    dicing_perspective: bool = False
+    dicing_window: Sequence[float] = (0.0, 0.0, 0.0, 0.0)
+    dicing_offscreen_scale: float = 1.0
 
 
 @dataclass(kw_only=True, slots=True, eq=False)

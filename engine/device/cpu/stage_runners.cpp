@@ -20,9 +20,14 @@
 #include "kernel/stages/shade_volume.h"
 #include "kernel/stages/sort_surfaces.h"
 #include "kernel/stages/start_paths.h"
+#include "kernel/stages/start_paths_moving.h"
 #include "kernel/stages/trace_closest.h"
+#include "kernel/stages/trace_closest_curves.h"
+#include "kernel/stages/trace_closest_moving.h"
 #include "kernel/stages/trace_shadow.h"
+#include "kernel/stages/trace_shadow_curves.h"
 #include "kernel/stages/trace_shadow_cutout.h"
+#include "kernel/stages/trace_shadow_moving.h"
 #include "kernel/stages/trace_subsurface.h"
 
 namespace kiln {

@@ -138,6 +138,14 @@ typedef struct kiln_mesh {
   const float* motion_positions;
   const float* motion_radii;   /* NULL: they stay. */
   const float* motion_normals; /* NULL: they stay. */
+  /* Adaptive subdivision halves each edge, at most so often, until it is about `dicing_length`. */
+  uint32_t dicing_levels;
+  kiln_bool dicing_curved; /* New vertices follow a smooth surface through the old ones. */
+  float dicing_length;
+  float dicing_space[12];       /* To where lengths count: a camera's space, or the mesh's own. */
+  kiln_bool dicing_perspective; /* The length grows with the distance, */
+  float dicing_window[4];       /* and faster outside a camera's left, right, bottom and top, */
+  float dicing_offscreen_scale; /* by this factor. */
 } kiln_mesh;
 
 enum {

@@ -34,7 +34,10 @@ template <typename Part, typename C>
 kiln_status get_part(const kiln_scene* scene, Part Scene::* part, C* result) {
   return guarded([&] {
     checked_size(&required(result, "The result"), sizeof(C), "The result");
-    give(to_c<C>(required(scene, "The scene").contents.*part), result, result->struct_size);
+    const Part& item = required(scene, "The scene").contents.*part;
+    C lent = to_c<C>(item);
+    if constexpr (requires { lend_arrays(item, lent); }) lend_arrays(item, lent);
+    give(lent, result, result->struct_size);
   });
 }
 

@@ -10,6 +10,7 @@ from live import LiveSync
 
 from features import geometry_nodes
 from stage import assign, blank, lamp, link, matte, node, sky
+from strands import tuft
 
 kiln = addon("binding")
 session = functools.cache(lambda: kiln.Session(addon("package").library()))
@@ -252,3 +253,53 @@ def test_frames_and_painting(scene):
     live.expect("set_object")
     fill(image, BLUE).update_tag()
     live.expect("set_image")
+
+
+def test_hair(scene):
+    hair = assign(tuft(glow(RED), (-2, 0, 0)), scale=(4, 4, 4))
+    furry = tile(GREEN, 2)
+    settings = furry.modifiers.new("Fur", "PARTICLE_SYSTEM").particle_system.settings
+    assign(settings, type="HAIR", count=20, radius_scale=0.5, object_align_factor=(0, 0.5, 0))
+    live = Checked()
+    hair.location.y = 1
+    live.expect("set_object")
+    furry.location.y = -2
+    live.expect(...)
+    scene.cycles_curves.shape = "THICK"
+    scene.update_tag()
+    assert live.flush() == ["set_mesh"] * 2
+    settings.radius_scale = 1
+    live.expect(...)
+    scene.view_layers[0].use_strand = False
+    live.expect(...)
+
+
+def test_properties_that_shaders_read(scene):
+    own = tile(glow_from("Attribute", attribute_type="OBJECT", attribute_name="tint"), -2)
+    tile(glow_from("Attribute", attribute_type="VIEW_LAYER", attribute_name="tint"), 2)
+    live = Checked()
+    own["tint"] = (1.0, 0.5, 0.0)
+    own.update_tag()
+    assert "set_object" in live.expect(...)
+    scene["tint"] = 0.5
+    scene.update_tag()
+    live.expect("set_world")
+
+
+def test_displacement(scene):
+    look = assign(glow(RED), displacement_method="DISPLACEMENT")
+    shift = node(look, "VectorDisplacement", {"Vector": (1, 0, 0, 1), "Scale": 0}, space="OBJECT")
+    look.node_tree.links.new(shift.outputs[0], look.node_tree.nodes["Material Output"].inputs[2])
+    obj = tile(look)
+    if hasattr(modifier := obj.modifiers.new("Dice", "SUBSURF"), "use_adaptive_subdivision"):
+        modifier.use_adaptive_subdivision = True
+    else:
+        scene.cycles.feature_set, obj.cycles.use_adaptive_subdivision = "EXPERIMENTAL", True
+    live = Checked()
+    shift.inputs["Scale"].default_value = 2
+    live.expect(...)
+    assert live.last[12, 18, 0] == 1
+    assert live.last[12, 12, 0] == 0
+    scene.cycles.preview_dicing_rate = 2
+    scene.update_tag()
+    assert live.flush() == ["set_mesh"]

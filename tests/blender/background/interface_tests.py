@@ -3,9 +3,50 @@
 from types import SimpleNamespace
 
 import bpy
-from inside import ADDON, RED, addon, assert_colour, enable, folder, is_shown, render, tile, workers
+from inside import (
+    ADDON,
+    RED,
+    addon,
+    assert_colour,
+    enable,
+    folder,
+    is_shown,
+    render,
+    start_scene,
+    tile,
+    workers,
+)
 
-from stage import assign, lamp, sky
+import displacement
+import moving
+from stage import CASES, assign, lamp, link, sky
+
+assert displacement  # They fill CASES.
+assert moving
+
+# Settings that do something only in a scene made for them, with another value, by such a case.
+IN_THEIR_OWN_SCENE = {
+    "hair/curves_diffuse": {"shape": "THICK", "subdivisions": 1},
+    "scene/adaptive_subdivision": {
+        "dicing_rate": 2,
+        "max_subdivisions": 3,
+        "offscreen_dicing_scale": 2,
+        "dicing_camera": "Other",
+    },
+    "scene/culling": {
+        "use_camera_cull": False,
+        "camera_cull_margin": 5,
+        "use_distance_cull": False,
+        "distance_cull_margin": 20,
+    },
+    "scene/shutter_rolling": {
+        "use_motion_blur": False,
+        "use_deform_motion": False,
+        "motion_steps": 2,
+        "rolling_shutter_type": "NONE",
+        "rolling_shutter_duration": 0.5,
+    },
+}
 
 
 class Recorder:
@@ -79,7 +120,9 @@ def test_every_visible_cycles_setting_does_something(scene):
     drawn = {found for obj in objects for found in drawn_settings(scene, obj)}
     ours = [(owner, name) for owner, name in drawn if isinstance(owner, bpy.types.PropertyGroup)]
     assert len(ours) > 40
-    assert not {"is_holdout", "use_pass_z", "use_motion_blur"} & {name for _, name in drawn}
+    elsewhere = {"preview_dicing_rate"}.union(*IN_THEIR_OWN_SCENE.values())
+    ours = [(owner, name) for owner, name in ours if name not in elsewhere]
+    assert not {"is_holdout", "use_pass_z"} & {name for _, name in drawn}
     before, idle = everything_kiln_gets(scene), []
     assert everything_kiln_gets(scene) == before
     for owner, name in ours:
@@ -91,6 +134,22 @@ def test_every_visible_cycles_setting_does_something(scene):
                 idle.append((name, value))
         setattr(owner, name, original)
     assert not idle, idle
+
+
+def test_geometry_settings_do_something(scene):
+    for case, changes in IN_THEIR_OWN_SCENE.items():
+        CASES[case](scene := start_scene())
+        other = link(bpy.data.cameras.new("Other"), location=(0, 0, 30))
+        owners = [scene.cycles, scene.cycles_curves, *(obj.cycles for obj in scene.objects)]
+        before = everything_kiln_gets(scene)
+        for name, value in changes.items():
+            originals = {owner: getattr(owner, name) for owner in owners if hasattr(owner, name)}
+            for owner in originals:
+                setattr(owner, name, other if value == "Other" else value)
+            assert everything_kiln_gets(scene) != before, name
+            for owner, original in originals.items():
+                setattr(owner, name, original)
+        assert everything_kiln_gets(scene) == before
 
 
 def snapshot():

@@ -3,7 +3,9 @@
 import bpy
 from inside import RED, addon, filled, render, start_scene, tile
 
+import displacement
 import features
+import instancing
 from stage import CASES, assign, finish, lamp, link, material, node, sky
 
 outcome = addon("render.outcome")
@@ -33,13 +35,8 @@ def test_plain_scene_has_no_warning(scene):
 
 def test_unsupported_cases_are_named(scene):
     expected = {
-        "hair/curves_diffuse": ['"Object', "hair curves"],
-        "hair/particle_hair": ['"Sphere"', "particle hair"],
-        "scene/displacement_true": ['"Material', "isplacement"],
         "scene/holdout_and_shadow_catcher": ['"Cube"', "holdout"],
         "scene/light_linking": ['"Object', "linking"],
-        "scene/motion_blur": ["motion blur"],
-        "scene/point_cloud": ['"Suzanne"', "point clouds"],
         "volume/box_absorption": ['"Material', "olume"],
     }
     for name, words in expected.items():
@@ -49,15 +46,14 @@ def test_unsupported_cases_are_named(scene):
 
 def test_settings_are_named(scene):
     obj, layer = tile(RED), scene.view_layers[0]
-    obj.is_shadow_catcher = obj.cycles.is_caustics_caster = obj.cycles.use_camera_cull = True
+    obj.is_shadow_catcher = obj.cycles.is_caustics_caster = True
     link(bpy.data.volumes.new("Smoke"), name="Smoke")
     scene.render.use_simplify = layer.use_pass_z = layer.use_pass_cryptomatte_object = True
-    assign(scene.cycles, use_fast_gi=True, use_camera_cull=True)
+    assign(scene.cycles, use_fast_gi=True)
     layer.aovs.add().name = "Dirt"
     for words in (
         ['"Tile"', "shadow catcher"],
         ['"Tile"', "caustics"],
-        ['"Tile"', "culling"],
         ['"Smoke"', "volumes"],
         ["Fast GI"],
         ['"ViewLayer"', "Cryptomatte Object", "Dirt"],
@@ -78,3 +74,12 @@ def test_node_is_named_with_its_material_only_when_it_counts(scene):
     (warning,) = outcome.latest.warnings
     assert "Ink" in warning
     assert "Toon step" in warning
+
+
+def test_what_python_cannot_read_is_named(scene):
+    instancing.instance_attributes(scene, repeated_ids=False)
+    assert bool(check()) == (bpy.app.version < (4, 5))
+    displacement.subdivide(obj := tile(RED), "CATMULL_CLARK")
+    assert not any("Tile" in warning for warning in check())
+    obj.modifiers[0].render_levels = 0
+    assert_warned('"Tile"', "limit surface")

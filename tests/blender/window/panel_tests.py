@@ -19,7 +19,7 @@ def test_every_panel_draws(scene):
     sky(scene, (1, 1, 1, 1))
     objects = [tile(RED), lamp("SPOT", 10), scene.camera]
     blank(objects[1].data)
-    scene.render.use_motion_blur = True
+    objects[0].cycles.is_caustics_caster = True
     with View().context():
         bpy.ops.kiln.check_scene()
     drawn = set()

@@ -1,0 +1,98 @@
+#include "engine/geometry/derived_attributes.h"
+
+#include <numeric>
+
+#include "engine/geometry/kernel_types.h"
+#include "engine/geometry/pointiness.h"
+#include "engine/geometry/random_ids.h"
+
+namespace kiln::geometry {
+namespace {
+
+// Union by rank. An island's value comes from its root, so the order of the joins shows.
+class Islands {
+ public:
+  explicit Islands(size_t vertices) : parents_(vertices), ranks_(vertices) {
+    std::iota(parents_.begin(), parents_.end(), 0);
+  }
+
+  uint32_t root_of(uint32_t vertex) {
+    while (parents_[vertex] != vertex) vertex = parents_[vertex] = parents_[parents_[vertex]];
+    return vertex;
+  }
+
+  void join(uint32_t first, uint32_t second) {
+    const uint32_t a = root_of(first), b = root_of(second);
+    if (a != b && ranks_[a] == ranks_[b]) ++ranks_[a];
+    parents_[a] = parents_[b] = ranks_[a] >= ranks_[b] ? a : b;
+  }
+
+ private:
+  std::vector<uint32_t> parents_;
+  std::vector<uint8_t> ranks_;
+};
+
+std::vector<float> island_randoms(const scene::Mesh& mesh) {
+  Islands islands(mesh.positions.size());
+  for (const auto& [first, second] : mesh.edges) islands.join(first, second);
+  if (mesh.edges.empty()) {
+    for (const scene::Index3& corners : mesh.triangle_corners) {
+      for (const size_t other : {1, 2})
+        islands.join(mesh.corner_vertices[corners[0]], mesh.corner_vertices[corners[other]]);
+    }
+  }
+  std::vector<float> values(mesh.face_count);
+  for (size_t i = 0; i < mesh.triangle_corners.size(); ++i) {
+    const uint32_t root = islands.root_of(mesh.corner_vertices[mesh.triangle_corners[i][0]]);
+    values[mesh.triangle_faces.empty() ? i : mesh.triangle_faces[i]] = as_random(hash_of(root, 1));
+  }
+  return values;
+}
+
+std::vector<float> index_randoms(size_t count) {
+  std::vector<float> values(count);
+  for (uint32_t i = 0; i < count; ++i) values[i] = as_random(hash_of(i, 2));
+  return values;
+}
+
+struct CurveMeasures {
+  std::vector<float> intercepts;  // Of each vertex: its share of the length from the root.
+  std::vector<float> lengths;
+};
+
+CurveMeasures measure_curves(const scene::Mesh& mesh) {
+  CurveMeasures found = {std::vector<float>(mesh.positions.size()), {}};
+  for (size_t curve = 0; curve < mesh.curve_starts.size(); ++curve) {
+    const size_t first = mesh.curve_starts[curve], end = mesh.curve_end(curve);
+    float total = 0;
+    for (size_t i = first + 1; i < end; ++i) {
+      total += length(to_kernel(mesh.positions[i]) - to_kernel(mesh.positions[i - 1]));
+      found.intercepts[i] = total;
+    }
+    for (size_t i = first + 1; i < end; ++i)
+      found.intercepts[i] = kernel::safe_divide(found.intercepts[i], total);
+    found.lengths.push_back(total);
+  }
+  return found;
+}
+
+}  // namespace
+
+std::optional<scene::Attribute> derived_attribute(const scene::Mesh& mesh, std::string_view name) {
+  const auto on = [&](scene::Domain domain, std::vector<float> values) {
+    return scene::Attribute{std::string(name), {}, domain, 1, std::move(values)};
+  };
+  if (mesh.shape == scene::Shape::Triangles && name == "random_per_island")
+    return on(scene::Domain::Face, island_randoms(mesh));
+  if (mesh.shape == scene::Shape::Triangles && name == "pointiness")
+    return on(scene::Domain::Point, pointiness(mesh));
+  if (mesh.shape == scene::Shape::Points && name == "point_random")
+    return on(scene::Domain::Point, index_randoms(mesh.positions.size()));
+  if (!mesh.has_curves()) return std::nullopt;
+  if (name == "curve_random") return on(scene::Domain::Face, index_randoms(mesh.face_count));
+  if (name == "curve_length") return on(scene::Domain::Face, measure_curves(mesh).lengths);
+  if (name == "curve_intercept") return on(scene::Domain::Point, measure_curves(mesh).intercepts);
+  return std::nullopt;
+}
+
+}  // namespace kiln::geometry

@@ -1,0 +1,216 @@
+// Each triangle is cut across its longest edge until none is too long (Rivara, "Algorithms for
+// refining triangular grids suitable for adaptive and multigrid techniques", 1984). Whether an edge
+// is halved depends on that edge alone, so neighbours agree and there are no cracks.
+
+#include "engine/geometry/dicing.h"
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "engine/base/error.h"
+#include "engine/geometry/vertex_normals.h"
+
+namespace kiln::geometry {
+namespace {
+
+using kernel::float3;
+using Pair = std::array<uint32_t, 2>;
+
+constexpr size_t kMaxDicedTriangles = size_t{1} << 27;
+// Cycles makes squares of the asked length. Halving at this many gives as many triangles.
+constexpr float kLongestEdge = 1.6f;
+// A vertex whose faces lean further than this from its normal lies on a crease.
+constexpr float kCreaseCosine = 0.8f;
+
+// How long an edge should be, at a point in the dicing space.
+float wanted_length(const scene::Mesh& mesh, float3 at) {
+  const auto& [left, right, bottom, top] = mesh.dicing_window;
+  const float depth = std::max(-at.z, 0.0f);
+  const float widening = mesh.dicing_perspective ? depth : 1;
+  const auto beyond = [&](float place, float low, float high) {
+    const float slope = mesh.dicing_perspective ? (place < low * widening ? low : high) : 0;
+    return (place - kernel::clamp(place, low * widening, high * widening)) /
+           sqrtf(1 + slope * slope);
+  };
+  const float outside =
+      length(float3{beyond(at.x, left, right), beyond(at.y, bottom, top), at.z + depth});
+  const float extra = outside * (mesh.dicing_offscreen_scale - 1);
+  if (mesh.dicing_perspective) return mesh.dicing_length * (length(at) + extra);
+  const float frame = sqrtf((right * right + top * top) / 2);
+  return mesh.dicing_length * (1 + kernel::safe_divide(extra, frame));
+}
+
+// Zero where the surface is not smooth.
+std::vector<float3> surface_normals(const scene::Mesh& mesh) {
+  if (!mesh.dicing_curved) return std::vector<float3>(mesh.positions.size());
+  std::vector<float3> normals = vertex_normals(mesh);
+  const std::vector<float3> faces = face_normals(mesh);
+  for (size_t i = 0; i < mesh.triangle_corners.size(); ++i) {
+    for (const uint32_t vertex : vertices_of(mesh, i)) {
+      if (dot(normals[vertex], faces[face_of(mesh, i)]) < kCreaseCosine) normals[vertex] = {};
+    }
+  }
+  return normals;
+}
+
+// Appends to the elements one for each pair, halfway between the two that it names.
+std::vector<float> with_midpoints(std::span<const float> values, size_t width,
+                                  std::span<const Pair> pairs) {
+  std::vector<float> all(values.size() + pairs.size() * width);
+  auto next = std::ranges::copy(values, all.begin()).out;
+  for (const auto& [a, b] : pairs) {
+    for (size_t k = 0; k < width; ++k) *next++ = (all[a * width + k] + all[b * width + k]) / 2;
+  }
+  return all;
+}
+
+// The same for `steps` runs of vectors. `place` gets each new one's number and the mean.
+template <typename Place>
+std::vector<scene::Vec3> with_midpoints(const Array<scene::Vec3>& vectors, size_t steps,
+                                        std::span<const Pair> pairs, const Place& place) {
+  std::vector<scene::Vec3> all;
+  for (size_t step = 0; step < steps && !vectors.empty(); ++step) {
+    const size_t count = vectors.size() / steps, first = all.size();
+    all.insert(all.end(), vectors.begin() + step * count, vectors.begin() + (step + 1) * count);
+    for (size_t i = 0; i < pairs.size(); ++i) {
+      const float3 mean =
+          (to_kernel(all[first + pairs[i][0]]) + to_kernel(all[first + pairs[i][1]])) / 2;
+      all.push_back(from_kernel(place(i, mean)));
+    }
+  }
+  return all;
+}
+
+class Dicer {
+ public:
+  Dicer(const scene::Mesh& mesh, const std::stop_token& stop)
+      : mesh_(mesh),
+        stop_(stop),
+        normals_(surface_normals(mesh)),
+        corner_vertices_(mesh.corner_vertices.begin(), mesh.corner_vertices.end()) {
+    for (const scene::Vec3& position : mesh.positions) positions_.push_back(to_kernel(position));
+    std::unordered_map<uint64_t, uint32_t> known;
+    for (size_t i = 0; i < mesh.triangle_corners.size(); ++i) {
+      const scene::Index3 at = vertices_of(mesh, i);
+      scene::Index3 sides;
+      for (size_t k = 0; k < 3; ++k) {
+        const auto [low, high] = std::minmax(at[k], at[(k + 1) % 3]);
+        const auto [entry, is_new] = known.try_emplace(uint64_t{low} << 32 | high, edges_.size());
+        if (is_new) add_edge(low, high, 0);
+        sides[k] = entry->second;
+      }
+      cut(mesh.triangle_corners[i], sides);
+      faces_.resize(triangles_.size(), face_of(mesh, i));
+    }
+  }
+
+  scene::Mesh result() && {
+    edges_ = {};
+    scene::Mesh out = mesh_;
+    const auto pairs_on = [&](scene::Domain domain) -> std::span<const Pair> {
+      return domain == scene::Domain::Point ? new_vertices_ : new_corners_;
+    };
+    const auto bulged = [&](size_t i, float3 mean) {
+      const auto& [a, b] = new_vertices_[i];
+      return mean + (positions_[mesh_.positions.size() + i] - (positions_[a] + positions_[b]) / 2);
+    };
+    const auto unit = [](size_t, float3 mean) { return normalize_or(mean, {}); };
+    out.positions = with_midpoints(mesh_.positions, 1, new_vertices_, bulged);
+    out.motion_positions =
+        with_midpoints(mesh_.motion_positions, mesh_.motion_steps, new_vertices_, bulged);
+    out.normals = with_midpoints(mesh_.normals, 1, pairs_on(mesh_.normal_domain), unit);
+    out.motion_normals = with_midpoints(mesh_.motion_normals, mesh_.motion_steps,
+                                        pairs_on(mesh_.normal_domain), unit);
+    for (scene::Attribute& attribute : out.attributes) {
+      if (attribute.domain == scene::Domain::Face) continue;
+      attribute.values =
+          with_midpoints(attribute.values.span(), attribute.components, pairs_on(attribute.domain));
+    }
+    out.corner_vertices = std::move(corner_vertices_);
+    out.triangle_corners = std::move(triangles_);
+    out.triangle_faces = std::move(faces_);
+    out.edges = {};
+    out.dicing_levels = 0;
+    return out;
+  }
+
+ private:
+  struct Edge {
+    Pair ends;
+    uint32_t level;
+    float excess;                     // Above 1 it is halved.
+    uint32_t halves = kernel::kNone;  // The one at its first end. The other follows.
+  };
+
+  uint32_t add_edge(uint32_t from, uint32_t to, uint32_t level) {
+    const kernel::Transform space = to_kernel(mesh_.dicing_space);
+    const float3 middle = transform_point(space, (positions_[from] + positions_[to]) / 2);
+    const float size = length(transform_direction(space, positions_[to] - positions_[from]));
+    const float limit = std::max(kLongestEdge * wanted_length(mesh_, middle), 1e-30f);
+    edges_.push_back({{from, to}, level, level < mesh_.dicing_levels ? size / limit : 0});
+    return edges_.size() - 1;
+  }
+
+  // The new vertex lies on the cubic that leaves both ends across their normals.
+  void halve(uint32_t index) {
+    const Edge edge = edges_[index];
+    const auto [a, b] = edge.ends;
+    const float3 chord = positions_[b] - positions_[a];
+    const float3 lift_a = normals_[a] * dot(normals_[a], chord),
+                 lift_b = normals_[b] * dot(normals_[b], chord);
+    const float3 tangent = normalize_or(chord + (lift_a + lift_b) / 4, {});
+    const float3 normal = normals_[a] + normals_[b];
+    const auto middle = uint32_t(positions_.size());
+    positions_.push_back((positions_[a] + positions_[b]) / 2 + (lift_b - lift_a) / 8);
+    normals_.push_back(normalize_or(normal - tangent * dot(tangent, normal), {}));
+    new_vertices_.push_back(edge.ends);
+    const uint32_t halves = add_edge(a, middle, edge.level + 1);
+    add_edge(middle, b, edge.level + 1);
+    edges_[index].halves = halves;
+  }
+
+  // Side k runs from corner k to the next.
+  void cut(scene::Index3 corners, scene::Index3 sides) {
+    const auto longest =
+        std::ranges::max_element(sides, {}, [&](uint32_t i) { return edges_[i].excess; });
+    if (!(edges_[*longest].excess > 1)) return keep(corners);
+    std::ranges::rotate(corners, corners.begin() + (longest - sides.begin()));
+    std::ranges::rotate(sides, longest);
+    if (edges_[sides[0]].halves == kernel::kNone) halve(sides[0]);
+    const Edge edge = edges_[sides[0]];
+    const uint32_t middle = edges_[edge.halves].ends[1];
+    const uint32_t reversed = edge.ends[0] == corner_vertices_[corners[0]] ? 0 : 1;
+    const uint32_t across = add_edge(middle, corner_vertices_[corners[2]], edge.level + 1);
+    const auto corner = uint32_t(corner_vertices_.size());
+    corner_vertices_.push_back(middle);
+    new_corners_.push_back({corners[0], corners[1]});
+    cut({corners[0], corner, corners[2]}, {edge.halves + reversed, across, sides[2]});
+    cut({corner, corners[1], corners[2]}, {edge.halves + 1 - reversed, sides[1], across});
+  }
+
+  void keep(const scene::Index3& corners) {
+    triangles_.push_back(corners);
+    if (triangles_.size() % (1 << 16) == 0) throw_if_stopped(stop_);
+    if (triangles_.size() > kMaxDicedTriangles) {
+      throw Error(ErrorKind::InvalidArgument,
+                  "Adaptive subdivision makes more than 2^27 triangles of \"" + mesh_.name +
+                      "\": raise the dicing rate, or lower Max Subdivisions");
+    }
+  }
+
+  const scene::Mesh& mesh_;
+  const std::stop_token& stop_;
+  std::vector<float3> positions_, normals_;
+  std::vector<Edge> edges_;
+  std::vector<uint32_t> corner_vertices_, faces_;
+  std::vector<scene::Index3> triangles_;
+  std::vector<Pair> new_vertices_, new_corners_;  // The two that each lies between.
+};
+
+}  // namespace
+
+scene::Mesh diced(const scene::Mesh& mesh, const std::stop_token& stop) {
+  return Dicer(mesh, stop).result();
+}
+
+}  // namespace kiln::geometry

@@ -1,0 +1,147 @@
+#include "engine/geometry/displacement.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "engine/geometry/mesh_state.h"
+#include "engine/geometry/vertex_normals.h"
+
+namespace kiln::geometry {
+namespace {
+
+using kernel::float3;
+using Method = scene::DisplacementMethod;
+
+// Elements of `width` values, in each of `steps` runs.
+template <typename T>
+std::vector<T> picked(const Array<T>& values, std::span<const uint32_t> picks, size_t width,
+                      size_t steps) {
+  std::vector<T> result;
+  for (size_t step = 0; step < steps; ++step) {
+    for (const uint32_t pick : picks) {
+      const T* first = values.data() + step * (values.size() / steps) + pick * width;
+      result.insert(result.end(), first, first + width);
+    }
+  }
+  return result;
+}
+
+std::vector<scene::Vec3> moved(const Array<scene::Vec3>& positions,
+                               std::span<const float3> offsets) {
+  std::vector<scene::Vec3> result(positions.size());
+  for (size_t i = 0; i < result.size(); ++i)
+    result[i] = from_kernel(to_kernel(positions[i]) + offsets[i % offsets.size()]);
+  return result;
+}
+
+// Each displaced triangle counts the same, as in Cycles. Zero for vertices of none.
+std::vector<float3> mean_normals(const scene::Mesh& mesh, std::span<const scene::Vec3> positions,
+                                 std::span<const Method> methods) {
+  std::vector<float3> normals(positions.size());
+  for (size_t i = 0; i < methods.size(); ++i) {
+    if (methods[i] != Method::Displacement) continue;
+    const scene::Index3 at = vertices_of(mesh, i);
+    const float3 normal = normalize_or(area_vector(positions, at), {});
+    for (const uint32_t vertex : at) normals[vertex] += normal;
+  }
+  for (float3& normal : normals) normal = normalize_or(normal, {});
+  return normals;
+}
+
+// A corner's normal turns as its vertex's does, which keeps sharp edges and custom normals.
+void append_normals(const scene::Mesh& mesh, const MeshState& before,
+                    std::span<const scene::Vec3> after, std::span<const Method> methods,
+                    std::vector<scene::Vec3>& normals) {
+  const bool on_corners = mesh.normal_domain == scene::Domain::Corner;
+  const std::vector<float3> now = mean_normals(mesh, after, methods);
+  const std::vector<float3> then = on_corners ? mean_normals(mesh, before.positions, methods) : now;
+  for (size_t i = 0; i < before.normals.size(); ++i) {
+    const float3 old = to_kernel(before.normals[i]);
+    const size_t vertex = on_corners ? mesh.corner_vertices[i] : i;
+    normals.push_back(from_kernel(
+        normalize_or(on_corners ? old + now[vertex] - then[vertex] : now[vertex], old)));
+  }
+}
+
+// Lets flat faces keep their normals once they have moved. A zero normal shades a triangle flat.
+scene::Mesh with_face_normals_kept(scene::Mesh mesh, std::span<const Method> methods) {
+  const std::vector<float3> faces = face_normals(mesh);
+  std::vector<scene::Vec3> normals(mesh.corner_vertices.size());
+  for (size_t i = 0; i < methods.size(); ++i) {
+    if (methods[i] != Method::Both) continue;
+    for (const uint32_t corner : mesh.triangle_corners[i])
+      normals[corner] = from_kernel(faces[face_of(mesh, i)]);
+  }
+  mesh.normal_domain = scene::Domain::Corner;
+  mesh.normals = std::move(normals);
+  return mesh;
+}
+
+}  // namespace
+
+scene::Mesh split_at_sharp_edges(const scene::Mesh& mesh) {
+  if (mesh.normal_domain != scene::Domain::Corner) return mesh;
+  std::vector<uint32_t> corners(mesh.corner_vertices.size());
+  std::iota(corners.begin(), corners.end(), 0);
+  const auto key = [&](uint32_t corner) {
+    return std::pair(mesh.corner_vertices[corner], mesh.normals[corner]);
+  };
+  std::ranges::sort(corners, {}, key);
+  std::vector<uint32_t> corner_vertices(corners.size()), first_corners, sources;
+  for (const uint32_t corner : corners) {
+    if (first_corners.empty() || key(first_corners.back()) != key(corner)) {
+      first_corners.push_back(corner);
+      sources.push_back(mesh.corner_vertices[corner]);
+    }
+    corner_vertices[corner] = sources.size() - 1;
+  }
+
+  scene::Mesh out = mesh;
+  out.corner_vertices = std::move(corner_vertices);
+  out.edges = {};
+  out.positions = picked(mesh.positions, sources, 1, 1);
+  out.motion_positions = picked(mesh.motion_positions, sources, 1, mesh.motion_steps);
+  out.normal_domain = scene::Domain::Point;
+  out.normals = picked(mesh.normals, first_corners, 1, 1);
+  out.motion_normals = picked(mesh.motion_normals, first_corners, 1,
+                              mesh.motion_normals.empty() ? 0 : mesh.motion_steps);
+  for (scene::Attribute& attribute : out.attributes) {
+    if (attribute.domain == scene::Domain::Point)
+      attribute.values = picked(attribute.values, sources, attribute.components, 1);
+  }
+  return out;
+}
+
+std::vector<Method> methods_by_triangle(const scene::Mesh& mesh, std::span<const Method> slots) {
+  std::vector<Method> methods(mesh.triangle_corners.size());
+  for (size_t i = 0; i < methods.size(); ++i) {
+    const size_t slot = mesh.face_slots.empty() ? 0 : mesh.face_slots[face_of(mesh, i)];
+    methods[i] = slots[std::min(slot, slots.size() - 1)];
+  }
+  return methods;
+}
+
+scene::Mesh displaced(const scene::Mesh& mesh, std::span<const float3> offsets,
+                      std::span<const Method> methods, uint32_t blender_version) {
+  const auto uses = [&](Method method) {
+    return std::ranges::find(methods, method) != methods.end();
+  };
+  const bool is_flat = mesh.normal_domain == scene::Domain::Face;
+  scene::Mesh out = is_flat && blender_version >= 500 && uses(Method::Both)
+                        ? with_face_normals_kept(mesh, methods)
+                        : mesh;
+  out.positions = moved(mesh.positions, offsets);
+  out.motion_positions = moved(mesh.motion_positions, offsets);
+  if (is_flat || !uses(Method::Displacement)) return out;
+
+  std::vector<scene::Vec3> normals, motion_normals;
+  for (size_t state = 0; state <= mesh.motion_steps; ++state) {
+    append_normals(mesh, state_of(mesh, state), state_of(out, state).positions, methods,
+                   state == 0 ? normals : motion_normals);
+  }
+  out.normals = std::move(normals);
+  out.motion_normals = std::move(motion_normals);
+  return out;
+}
+
+}  // namespace kiln::geometry

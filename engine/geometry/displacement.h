@@ -1,0 +1,25 @@
+#pragma once
+
+// What true displacement does to a mesh, apart from running its materials.
+
+#include <span>
+#include <vector>
+
+#include "engine/geometry/kernel_types.h"
+
+namespace kiln::geometry {
+
+// Gives a vertex a copy for each further normal that its corners have. Cycles had no normals on
+// corners before Blender 5.1, so displacement tore a mesh at its sharp edges.
+scene::Mesh split_at_sharp_edges(const scene::Mesh& mesh);
+
+// The method of each triangle, from those of the slots.
+std::vector<scene::DisplacementMethod> methods_by_triangle(
+    const scene::Mesh& mesh, std::span<const scene::DisplacementMethod> slots);
+
+// Moves each vertex. Normals follow where the method is Displacement; with Both, the bump turns
+// them.
+scene::Mesh displaced(const scene::Mesh& mesh, std::span<const kernel::float3> offsets,
+                      std::span<const scene::DisplacementMethod> methods, uint32_t blender_version);
+
+}  // namespace kiln::geometry

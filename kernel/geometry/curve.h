@@ -1,0 +1,114 @@
+#pragma once
+
+// Points on curves and on spheres.
+
+#include "kernel/geometry/surface.h"
+
+namespace kiln::kernel {
+
+KERNEL_FN PieceOfCurve piece_of_curve(const SceneView& scene, uint32_t index) {
+  return bit_cast<PieceOfCurve>(load(scene.normals + index));
+}
+
+// From how far along a piece, to how far between the curve's two vertices.
+KERNEL_FN float between_vertices(const PieceOfCurve& place, Primitive kind, float along) {
+  return (float(place.index) + (kind == Primitive::Joint ? 0.0f : saturate(along))) /
+         float(place.count);
+}
+
+KERNEL_FN Piece piece_at(const ShadingPoint& point) {
+  return bit_cast<Piece>(primitive_between(point.scene.bvh.triangles, stored_steps(point)));
+}
+
+// In the object's space, and not normalised.
+KERNEL_FN float3 local_tangent(const ShadingPoint& point, float along) {
+  const auto tangent_in = [&](uint32_t index) {
+    const PieceOfCurve place = piece_of_curve(point.scene, index);
+    return mix(unpack_direction(place.tangent_a), unpack_direction(place.tangent_b), along);
+  };
+  const StoredSteps steps = stored_steps(point);
+  const float3 tangent = tangent_in(steps.from);
+  return steps.to == steps.from ? tangent : mix(tangent, tangent_in(steps.to), steps.share);
+}
+
+// What Cycles takes for the length in the world of a radius of 1.
+KERNEL_FN float radius_scale(const Transform& to_world) {
+  return length(transform_direction(to_world, splat(0.57735027f)));
+}
+
+struct CurvePoint {
+  float3 tangent;  // From the root to the tip.
+  float radius;
+  float
+      offset;  // Of the ray from the axis: from -1 to 1, along the incoming ray cross the tangent.
+};
+
+// Requires point.on_curve().
+KERNEL_FN CurvePoint curve_at(const ShadingPoint& point) {
+  const PieceOfCurve place = piece_of_curve(point.scene, point.triangle);
+  const float along = point.u * float(place.count) - float(place.index);
+  const Transform to_world = to_world_of(point);
+  const float3 tangent =
+      normalize_or(transform_direction(to_world, local_tangent(point, along)), {0, 0, 1});
+  const Piece piece = piece_at(point);
+  const float offset = dot(point.normal, normalize_or(cross(point.incoming, tangent), {}));
+  return {tangent, mix(piece.radius_a, piece.radius_b, along) * radius_scale(to_world),
+          clamp(offset, -1.0f, 1.0f)};
+}
+
+// The step in the world from one of the curve's vertices to the next, were it straight.
+KERNEL_FN float3 vertex_step(const ShadingPoint& point) {
+  const Piece piece = piece_at(point);
+  return transform_direction(to_world_of(point), piece.b - piece.a) *
+         float(piece_of_curve(point.scene, point.triangle).count);
+}
+
+// Rays ignore the point or the curve that they leave, so they need no clearance.
+KERNEL_FN SurfaceHit piece_surface(ShadingPoint point) {
+  const Piece piece = piece_at(point);
+  const Transform to_object = to_object_of(point);
+  const float along = point.u, across = point.v;
+  float3 position = mix(piece.a, piece.b, along);
+  const float radius = mix(piece.radius_a, piece.radius_b, along);
+  float3 normal;
+  if (point.kind < Primitive::Ribbon) {
+    normal = {sinf(across) * cosf(along), sinf(across) * sinf(along), cosf(across)};
+    position += normal * radius;
+  } else if (point.kind == Primitive::Ribbon) {
+    const float3 tangent = normalize_or(local_tangent(point, along), {0, 0, 1});
+    const float3 side =
+        normalize_or(cross(tangent, transform_direction(to_object, point.incoming)), {});
+    position += side * (across * radius);
+    normal = side * across + cross(side, tangent) * sine_from_cosine(across);
+  } else {
+    const float3 axis = piece.b - piece.a;
+    const float3 out = frame_around(normalize(axis)).to_world({cosf(across), sinf(across), 0});
+    const float3 tangent = normalize_or(local_tangent(point, along), {});
+    position += out * radius;
+    const float taper = (piece.radius_b - piece.radius_a) / length(axis);
+    normal = out - tangent * (dot(out, tangent) + taper);
+  }
+  point.position = transform_point(to_world_of(point), position);
+  point.normal = point.true_normal =
+      normalize_or(transform_transposed(to_object, normal), point.incoming);
+  point.u = point.on_curve()
+                ? between_vertices(piece_of_curve(point.scene, point.triangle), point.kind, along)
+                : 0.0f;
+  point.v = point.kind == Primitive::Ribbon ? across : 0.0f;
+  return {point, 0, 0};
+}
+
+template <Shapes kShapes = Shapes::Moving>
+KERNEL_FN SurfaceHit any_surface_at(const SceneView& scene, const Hit& hit, uint32_t instance,
+                                    float3 direction, uint32_t path_flags, Bounces bounces,
+                                    float footprint, float time) {
+  ShadingPoint point = bare_point(scene, hit, instance, direction, path_flags, bounces, footprint);
+  if constexpr (kShapes != Shapes::Triangles) {
+    point.kind = kind_in(load(&scene.bvh.triangles[hit.triangle].slot_and_visibility));
+    point.moves = scene.bvh.blurs != 0;
+    point.time = time;
+  }
+  return point.kind == Primitive::Triangle ? triangle_surface(point) : piece_surface(point);
+}
+
+}  // namespace kiln::kernel

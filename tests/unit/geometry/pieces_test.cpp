@@ -1,0 +1,86 @@
+#include "engine/geometry/pieces.h"
+
+#include <gtest/gtest.h>
+
+#include "engine/base/error.h"
+#include "engine/geometry/poses.h"
+#include "engine/scene/matrix.h"
+#include "kernel/trace/intersect_piece.h"
+#include "meshes.h"
+
+namespace kiln::geometry {
+namespace {
+
+using kernel::float3;
+
+scene::Mesh strand(scene::Shape shape, std::vector<scene::Vec3> points, float radius) {
+  scene::Mesh mesh;
+  mesh.shape = shape;
+  mesh.radii = std::vector(points.size(), radius);
+  mesh.positions = std::move(points);
+  if (mesh.has_curves()) mesh.curve_starts = {0};
+  return scene::validated(mesh);
+}
+
+std::vector<float> hits(const Triangles& pieces, float3 origin, float3 direction) {
+  std::vector<float> found;
+  for (const kernel::Triangle& stored : pieces.shapes) {
+    const kernel::TriangleCrossing crossing =
+        intersect_piece(kernel::prepare_ray(origin, direction),
+                        kernel::bit_cast<kernel::Piece>(stored), 0, kernel::kLargest);
+    if (crossing.found) found.push_back(crossing.t);
+  }
+  return found;
+}
+
+// Twice would darken the shadows of transparent hair.
+TEST(Pieces, ARayMeetsABentCurveExactlyOnce) {
+  std::vector<scene::Vec3> arc;
+  for (int i = 0; i < 12; ++i) arc.push_back({cosf(0.3f * float(i)), sinf(0.3f * float(i)), 0});
+  for (const scene::Shape shape : {scene::Shape::Ribbons, scene::Shape::RoundCurves}) {
+    const Triangles pieces = gather_pieces(strand(shape, arc, 0.02f), 1000);
+    for (int i = 0; i < 2000; ++i) {
+      const float angle = 0.4f + 0.0012f * float(i);
+      const float3 out = {cosf(angle), sinf(angle), 0}, up = {0, 0, 5};
+      ASSERT_EQ(hits(pieces, out * (i % 2 == 0 ? 0.988f : 1.012f) + up, {0, 0, -1}).size(), 1);
+      ASSERT_TRUE(hits(pieces, out * 1.025f + up, {0, 0, -1}).empty());
+    }
+  }
+}
+
+TEST(Pieces, ThinOnesKeepTheirDepthFromFarAway) {
+  const std::vector<scene::Vec3> line = {{-1, 0, 0}, {0, 0, 0}, {1, 0, 0}};
+  for (const auto& [shape, depth] : {std::pair(scene::Shape::Ribbons, 0.0f),
+                                     {scene::Shape::RoundCurves, 0.0008f},
+                                     {scene::Shape::Points, 0.0008f}}) {
+    const Triangles pieces = gather_pieces(strand(shape, line, 0.001f), 1000);
+    const std::vector<float> found = hits(pieces, {1e-5f, 0.0006f, 100}, {0, 0, -1});
+    ASSERT_EQ(found.size(), 1);
+    EXPECT_NEAR(found[0], 100 - depth, 3e-5f);
+  }
+}
+
+TEST(Pieces, OnlySlantedSegmentsAreCutForTighterBoxes) {
+  const auto count = [](scene::Vec3 tip, size_t limit) {
+    return gather_pieces(strand(scene::Shape::Ribbons, {{}, tip}, 0.001f), limit).shapes.size();
+  };
+  EXPECT_EQ(count({1, 0, 0}, 100), 1);
+  EXPECT_GT(count({1, 1, 1}, 100), 1);
+  EXPECT_THROW(count({1, 1, 1}, 1), Error);
+}
+
+TEST(Poses, GiveBackTheirStepsAndTurnRigidlyBetween) {
+  const std::vector<scene::Matrix> steps = {scene::compose({1, 2, 3}, {0, 0, 0.2f}, {-1, 2, 3}),
+                                            scene::compose({3, 2, 1}, {0, 0, 2.2f}, {-1, 2, 3})};
+  std::vector<kernel::Pose> poses(2);
+  take_apart(steps, poses);
+  const scene::Matrix quarter = scene::compose({1.5f, 2, 2.5f}, {0, 0, 0.7f}, {-1, 2, 3});
+  for (const auto& [time, expected] :
+       {std::pair(0.0f, steps[0]), {1.0f, steps[1]}, {0.25f, quarter}}) {
+    const auto found = std::bit_cast<scene::Matrix>(transform_at(poses.data(), 2, time));
+    for (size_t i = 0; i < found.size(); ++i) EXPECT_NEAR(found[i], expected[i], 1e-5f);
+  }
+}
+
+}  // namespace
+}  // namespace kiln::geometry

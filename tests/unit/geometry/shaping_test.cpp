@@ -1,0 +1,104 @@
+#include <gtest/gtest.h>
+
+#include <map>
+
+#include "engine/geometry/dicing.h"
+#include "engine/geometry/displacement.h"
+#include "engine/geometry/pointiness.h"
+#include "meshes.h"
+
+namespace kiln::geometry {
+namespace {
+
+using Method = scene::DisplacementMethod;
+
+scene::Mesh diced_to(scene::Mesh mesh, float length, uint32_t levels = 12) {
+  mesh.dicing_length = length;
+  mesh.dicing_levels = levels;
+  return scene::validated(diced(mesh, {}));
+}
+
+TEST(Dicing, LeavesNoCracksWhereSizesChange) {
+  scene::Mesh mesh = torus(6);
+  mesh.dicing_perspective = true;
+  mesh.dicing_space[3] = -3.2f;
+  mesh = diced_to(mesh, 0.08f);
+  ASSERT_GT(mesh.triangle_corners.size(), 2000);
+  std::map<std::pair<uint32_t, uint32_t>, int> balance;
+  for (size_t i = 0; i < mesh.triangle_corners.size(); ++i) {
+    const scene::Index3 at = vertices_of(mesh, i);
+    for (size_t k = 0; k < 3; ++k)
+      balance[std::minmax(at[k], at[(k + 1) % 3])] += at[k] < at[(k + 1) % 3] ? 1 : -1;
+  }
+  EXPECT_TRUE(std::ranges::all_of(balance, [](const auto& edge) { return edge.second == 0; }));
+}
+
+TEST(Dicing, MakesAboutTwoTrianglesForEachSquareOfTheLength) {
+  for (const float length : {0.011f, 0.02f, 0.031f}) {
+    const float ratio =
+        float(diced_to(square(), length).triangle_corners.size()) * length * length / 2;
+    EXPECT_GT(ratio, 0.7f);
+    EXPECT_LT(ratio, 1.6f);
+  }
+}
+
+TEST(Dicing, StopsAtItsLevels) {
+  EXPECT_EQ(diced_to(square(), 0, 3).triangle_corners.size(), 2 * 8 * 8);
+}
+
+TEST(Dicing, InterpolatesAttributesAndMotion) {
+  scene::Mesh mesh = square();
+  mesh.attributes = {{"x", {}, scene::Domain::Corner, 1, {0, 1, 1, 0, 1, 0}}};
+  mesh.motion_steps = 2;
+  mesh.motion_positions = {{0, 0, 0}, {1, 0, 0}, {1, 1, 0}, {0, 1, 0},
+                           {0, 0, 0}, {1, 0, 0}, {1, 1, 1}, {0, 1, 1}};
+  mesh = diced_to(mesh, 0.2f);
+  ASSERT_GT(mesh.positions.size(), 20);
+  for (size_t corner = 0; corner < mesh.corner_vertices.size(); ++corner) {
+    const uint32_t vertex = mesh.corner_vertices[corner];
+    EXPECT_EQ(mesh.attributes[0].values[corner], mesh.positions[vertex][0]);
+    EXPECT_EQ(mesh.motion_positions[mesh.positions.size() + vertex][2], mesh.positions[vertex][1]);
+  }
+}
+
+TEST(Dicing, CurvedFollowsTheSmoothSurface) {
+  const auto worst_error = [](bool curved) {
+    scene::Mesh mesh = torus(20);
+    mesh.dicing_curved = curved;
+    float worst = 0;
+    const scene::Mesh fine = diced_to(mesh, 0.15f);
+    for (const auto& [x, y, z] : fine.positions)
+      worst = std::max(worst, fabsf(hypotf(hypotf(x, y) - 2, z) - 1));
+    return worst;
+  };
+  EXPECT_LT(worst_error(true), worst_error(false) / 5);
+}
+
+TEST(Displacement, TurnsNormalsUnlessABumpWill) {
+  scene::Mesh mesh = square();
+  mesh.normal_domain = scene::Domain::Point;
+  mesh.normals = std::vector<scene::Vec3>(4, {0, 0, 1});
+  const std::vector<kernel::float3> offsets = {{}, {0, 0, 1}, {0, 0, 1}, {}};
+  const scene::Mesh tilted = displaced(mesh, offsets, std::vector(2, Method::Displacement), 503);
+  EXPECT_EQ(tilted.positions[2], (scene::Vec3{1, 1, 1}));
+  EXPECT_NEAR(tilted.normals[0][0], -sqrtf(0.5f), 1e-6f);
+  EXPECT_EQ(displaced(mesh, offsets, std::vector(2, Method::Both), 503).normals[0][0], 0);
+}
+
+TEST(Pointiness, IsAHalfOnFlatsAndIgnoresSeams) {
+  EXPECT_NEAR(pointiness(square())[0], 0.5f, 1e-6f);
+  const scene::Mesh whole = torus(12);
+  std::vector<scene::Vec3> apart;
+  std::vector<uint32_t> corners;
+  for (const uint32_t vertex : whole.corner_vertices) {
+    corners.push_back(apart.size());
+    apart.push_back(whole.positions[vertex]);
+  }
+  const std::vector<float> joined = pointiness(whole), split = pointiness(mesh_of(apart, corners));
+  EXPECT_GT(joined[0], 0.53f);  // On the outer rim.
+  for (size_t i = 0; i < split.size(); ++i)
+    EXPECT_NEAR(split[i], joined[whole.corner_vertices[i]], 0.005f);
+}
+
+}  // namespace
+}  // namespace kiln::geometry
