@@ -70,6 +70,8 @@ OBJECTS: tuple[Gap[Placed], ...] = (
     Gap("volume_object", "volumes", "it is left out", lambda it: it.type == "VOLUME"),
     Gap("shadow_caustics", "shadow caustics", "its caustics are path traced",
         lambda it: it.type == "MESH" and it.obj.cycles.is_caustics_caster),
+    Gap("raycast_visibility", "hiding from the Raycast node", "its rays hit it",
+        lambda it: it.type != "LIGHT" and not getattr(it.obj, "visible_raycast", True)),
     Gap("adaptive_subdivision",
         "adaptive Catmull-Clark below 2 render levels, as Python gets no limit surface",
         "its shape is approximate until the modifier has more levels",

@@ -9,12 +9,15 @@ PANELS = (
     "CYCLES_RENDER_PT_sampling_viewport_denoise",
     "CYCLES_RENDER_PT_sampling_render",
     "CYCLES_RENDER_PT_sampling_render_denoise",
+    "CYCLES_RENDER_PT_sampling_lights",
     "CYCLES_RENDER_PT_sampling_advanced",
     "CYCLES_RENDER_PT_sampling_advanced_sample_subset",
     "CYCLES_RENDER_PT_light_paths",
     "CYCLES_RENDER_PT_light_paths_max_bounces",
     "CYCLES_RENDER_PT_light_paths_clamping",
     "CYCLES_RENDER_PT_light_paths_caustics",
+    "CYCLES_RENDER_PT_light_paths_fast_gi",
+    "CYCLES_RENDER_PT_volumes",
     "CYCLES_RENDER_PT_subdivision",
     "CYCLES_RENDER_PT_curves",
     "CYCLES_RENDER_PT_curves_viewport_display",
@@ -31,8 +34,15 @@ PANELS = (
     "CYCLES_RENDER_PT_performance_compositor",
     "CYCLES_RENDER_PT_performance_compositor_denoise_settings",
     "CYCLES_RENDER_PT_performance_memory",
+    "CYCLES_RENDER_PT_performance_final_render",
     "CYCLES_RENDER_PT_performance_viewport",
     "CYCLES_RENDER_PT_filter",
+    "CYCLES_RENDER_PT_passes",
+    "CYCLES_RENDER_PT_passes_data",
+    "CYCLES_RENDER_PT_passes_light",
+    "CYCLES_RENDER_PT_passes_crypto",
+    "CYCLES_RENDER_PT_passes_aov",
+    "CYCLES_RENDER_PT_passes_lightgroups",
     "CYCLES_RENDER_PT_override",
     "CYCLES_PT_post_processing",
     "CYCLES_CAMERA_PT_dof",
@@ -42,6 +52,8 @@ PANELS = (
     "CYCLES_OBJECT_PT_shading",
     "CYCLES_OBJECT_PT_shading_shadow_terminator",
     "OBJECT_PT_shadow_terminator",
+    "CYCLES_OBJECT_PT_shading_gi_approximation",
+    "CYCLES_OBJECT_PT_lightgroup",
     "CYCLES_OBJECT_PT_visibility",
     "CYCLES_OBJECT_PT_visibility_ray_visibility",
     "CYCLES_OBJECT_PT_visibility_culling",
@@ -52,12 +64,16 @@ PANELS = (
     "CYCLES_LIGHT_PT_nodes",
     "CYCLES_WORLD_PT_preview",
     "CYCLES_WORLD_PT_surface",
+    "CYCLES_WORLD_PT_volume",
+    "CYCLES_WORLD_PT_mist",
     "CYCLES_WORLD_PT_ray_visibility",
     "CYCLES_WORLD_PT_settings",
     "CYCLES_WORLD_PT_settings_surface",
+    "CYCLES_WORLD_PT_settings_light_group",
     "CYCLES_PT_context_material",
     "CYCLES_MATERIAL_PT_preview",
     "CYCLES_MATERIAL_PT_surface",
+    "CYCLES_MATERIAL_PT_volume",
     "CYCLES_MATERIAL_PT_displacement",
     "CYCLES_MATERIAL_PT_settings",
     "CYCLES_MATERIAL_PT_settings_surface",
@@ -73,13 +89,20 @@ PANELS = (
 )
 
 # Blender's own panels that Cycles shows and Kiln does not.
-HIDDEN_STOCK_PANELS = {"VIEWLAYER_PT_layer_passes_lightgroups", "DATA_PT_volume_render"}
+HIDDEN_STOCK_PANELS = {"DATA_PT_volume_render"}
 
 # Of Cycles' own settings only these show, so one that a later Cycles adds stays hidden.
 _CYCLES_SETTINGS = {
     *("samples", "preview_samples", "time_limit", "use_layer_samples", "seed", "use_animated_seed"),
     *("use_sample_subset", "sample_offset", "sample_subset_length", "use_auto_tile", "tile_size"),
-    *("use_denoising", "use_preview_denoising"),
+    *("use_denoising", "use_preview_denoising", "use_light_tree"),
+    *("use_adaptive_sampling", "adaptive_threshold", "adaptive_min_samples"),
+    *("use_preview_adaptive_sampling", "preview_adaptive_threshold"),
+    *("preview_adaptive_min_samples",),
+    *("use_fast_gi", "fast_gi_method", "ao_bounces", "ao_bounces_render", "ao_distance"),
+    *("volume_bounces", "volume_step_rate", "volume_max_steps"),
+    *("use_pass_volume_direct", "use_pass_volume_indirect", "use_pass_shadow_catcher"),
+    *("denoising_store_passes", "pass_debug_sample_count"),
     *("max_bounces", "diffuse_bounces", "glossy_bounces", "transmission_bounces"),
     *("transparent_max_bounces", "min_light_bounces", "min_transparent_bounces"),
     *("sample_clamp_direct", "sample_clamp_indirect"),
@@ -95,12 +118,11 @@ _CYCLES_SETTINGS = {
     *("max_subdivisions", "use_camera_cull", "camera_cull_margin"),
     *("use_distance_cull", "distance_cull_margin"),
     *("emission_sampling", "use_bump_map_correction"),
-    *("camera", "diffuse", "glossy", "transmission"),
+    *("camera", "diffuse", "glossy", "transmission", "scatter", "use_shadows"),
 }
 _HIDDEN_BLENDER_SETTINGS = {
-    *("is_holdout", "is_shadow_catcher", "visible_volume_scatter", "visible_raycast"),
     *("use_volumes", "use_grease_pencil"),
-    *("simplify_volumes", "pass_alpha_threshold"),
+    *("simplify_volumes", "visible_raycast"),
 }
 
 

@@ -12,15 +12,16 @@ def _column(panel: bpy.types.Panel) -> bpy.types.UILayout:
 
 
 def _draw_viewport(panel: bpy.types.Panel, context: bpy.types.Context) -> None:
-    _column(panel).prop(context.scene.cycles, "preview_samples", text="Samples")
-
-
-def _draw_render(panel: bpy.types.Panel, context: bpy.types.Context) -> None:
     column, cycles = _column(panel), context.scene.cycles
-    column.prop(cycles, "samples", text="Samples")
-    column.prop(cycles, "time_limit")
-    if cycles.use_adaptive_sampling:
-        column.label(text="No noise threshold: Kiln takes all samples", icon="INFO")
+    is_adaptive = cycles.use_preview_adaptive_sampling
+    row = column.row(heading="Noise Threshold", align=True)
+    row.prop(cycles, "use_preview_adaptive_sampling", text="")
+    threshold = row.row()
+    threshold.active = is_adaptive
+    threshold.prop(cycles, "preview_adaptive_threshold", text="")
+    column.prop(cycles, "preview_samples", text="Max Samples" if is_adaptive else "Samples")
+    if is_adaptive:
+        column.prop(cycles, "preview_adaptive_min_samples", text="Min Samples")
 
 
 def _denoising(prefix: str) -> dict[str, Draw]:
@@ -43,6 +44,5 @@ def _denoising(prefix: str) -> dict[str, Draw]:
 OWN_DRAWING: dict[str, dict[str, Draw]] = {
     "CYCLES_RENDER_PT_sampling_viewport": {"draw": _draw_viewport},
     "CYCLES_RENDER_PT_sampling_viewport_denoise": _denoising("preview_"),
-    "CYCLES_RENDER_PT_sampling_render": {"draw": _draw_render},
     "CYCLES_RENDER_PT_sampling_render_denoise": _denoising(""),
 }

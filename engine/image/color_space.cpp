@@ -1,6 +1,7 @@
 #include "engine/image/color_space.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <vector>
 

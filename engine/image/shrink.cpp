@@ -1,7 +1,10 @@
 #include "engine/image/shrink.h"
 
+#include <algorithm>
 #include <array>
+#include <cstdint>
 #include <memory>
+#include <span>
 #include <vector>
 
 #include "engine/base/tasks.h"
@@ -48,11 +51,11 @@ void shrink(Texture& texture, uint32_t limit, float scale) {
   while (block < longest && is_too_large(block)) block *= 2;
   if (block == 1) return;
   switch (texture.format) {
-    case TexelFormat::Missing: return;
     case TexelFormat::Rgba8: return average_blocks<uint8_t>(texture, block);
     case TexelFormat::Rgba16: return average_blocks<uint16_t>(texture, block);
     case TexelFormat::RgbaHalf: return average_blocks<Half>(texture, block);
     case TexelFormat::RgbaFloat: return average_blocks<float>(texture, block);
+    default: return;
   }
 }
 

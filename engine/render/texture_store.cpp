@@ -2,6 +2,7 @@
 
 #include "engine/base/error.h"
 #include "engine/base/tasks.h"
+#include "engine/image/grey.h"
 #include "engine/image/shrink.h"
 
 namespace kiln {
@@ -24,6 +25,7 @@ void TextureDecoder::start(const scene::Scene& scene) {
       auto texture = std::make_shared<image::Texture>(
           image::load_texture(*source, settings.color_config, settings.blender_version));
       image::shrink(*texture, settings.limit, settings.scale);
+      image::compact_if_grey(*texture);
       return texture;
     });
     cache_[source] = tasks.back().get_future();

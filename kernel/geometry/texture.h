@@ -24,6 +24,16 @@ KERNEL_FN float wrap_coordinate(float value, Wrap wrap) {
   return clamp(value, -1.0f, 2.0f);
 }
 
+KERNEL_FN float read_grey(const Image& image, uint64_t index) {
+  const auto* words = static_cast<const uint32_t*>(image.texels);
+  if (image.format == TexelFormat::GreyFloat) return bit_cast<float>(load(words + index));
+  const uint64_t byte = image.format == TexelFormat::Grey8 ? index : 2 * index;
+  const uint32_t bits = load(words + byte / 4) >> uint32_t(byte % 4 * 8);
+  if (image.format == TexelFormat::Grey8) return float(bits & 255) * (1 / 255.0f);
+  return image.format == TexelFormat::Grey16 ? float(bits & 65535) * (1 / 65535.0f)
+                                             : half_to_float(uint16_t(bits));
+}
+
 KERNEL_FN float4 read_texel(const Image& image, int32_t x, int32_t y) {
   if (x < 0 || y < 0) return {};
   const uint64_t index = uint64_t(y) * image.width + x;
@@ -32,6 +42,10 @@ KERNEL_FN float4 read_texel(const Image& image, int32_t x, int32_t y) {
     return float4{float(bytes & 255), float(bytes >> 8 & 255), float(bytes >> 16 & 255),
                   float(bytes >> 24)} *
            (1 / 255.0f);
+  }
+  if (image.format >= TexelFormat::Grey8) {
+    const float grey = read_grey(image, index);
+    return {grey, grey, grey, 1};
   }
   if (image.format == TexelFormat::RgbaFloat) {
     return load(static_cast<const float4*>(image.texels) + index);

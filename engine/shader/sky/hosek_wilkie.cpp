@@ -1,6 +1,7 @@
 #include "engine/shader/sky/hosek_wilkie.h"
 
 #include <algorithm>
+#include <cstddef>
 #include <array>
 #include <cmath>
 #include <numbers>

@@ -303,3 +303,21 @@ def test_displacement(scene):
     scene.cycles.preview_dicing_rate = 2
     scene.update_tag()
     assert live.flush() == ["set_mesh"]
+
+
+def test_tree_that_blender_flattens(scene):
+    if bpy.app.version < (5, 0):
+        raise Skip("zones came with Blender 5")
+    look = glow(RED)
+    tree = look.node_tree
+    first, last = (tree.nodes.new(f"GeometryNodeRepeat{end}") for end in ("Input", "Output"))
+    first.pair_with_output(last)
+    last.repeat_items.new("RGBA", "Tint")
+    tree.links.new(first.outputs["Tint"], last.inputs["Tint"])
+    tree.links.new(last.outputs["Tint"], colour_of(look))
+    output = assign(tree.nodes["Material Output"], target="CYCLES")
+    tile(look)
+    live = Checked()
+    first.inputs["Tint"].default_value = (*GREEN, 1)
+    live.expect("set_material")
+    assert output.target == "CYCLES"

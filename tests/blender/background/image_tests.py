@@ -15,6 +15,7 @@ from inside import (
     both_ways,
     fill,
     folder,
+    tile,
     write_png,
 )
 
@@ -71,6 +72,30 @@ def test_every_format(scene):
         looks[f"packed {path.name}"] = showing(packed)
     assert len(looks) > 80
     assert_looks_as_in_cycles(scene, looks, BYTE_STEP)
+
+
+def test_multilayer_and_truncated_files(scene):
+    place, settings = folder(), scene.render.image_settings
+    tile(showing(picture())).scale = (4, 4, 4)
+    scene.render.engine, scene.view_layers[0].use_pass_normal = "CYCLES", True
+    bpy.ops.render.render()
+    kinds = {"media_type": "MULTI_LAYER_IMAGE"} if hasattr(settings, "media_type") else {}
+    assign(settings, **kinds, file_format="OPEN_EXR_MULTILAYER")
+    bpy.data.images["Render Result"].save_render(str(place / "layers.exr"), scene=scene)
+    assign(settings, **dict.fromkeys(kinds, "IMAGE"))
+    bpy.data.objects.remove(scene.objects["Tile"])
+    (packed := load(place / "layers.exr")).pack()
+    looks = {"layers": showing(load(place / "layers.exr"))}
+    if bpy.app.version >= (5, 0):  # Before, Cycles takes it for missing.
+        looks["packed layers"] = showing(packed)
+    assert_looks_as_in_cycles(scene, looks)
+    if bpy.app.version < (5, 0):
+        return  # Cycles overlooks a read that fails halfway, and shows whatever its buffer held.
+    for kind in ("PNG", "JPEG", "OPEN_EXR"):
+        path = saved(scene, place / f"half.{kind}", file_format=kind)
+        path.write_bytes(path.read_bytes()[:-200])
+        looks[path.name] = showing(load(path))
+    assert_looks_as_in_cycles(scene, looks, warnings=["half.PNG", "half.OPEN_EXR"])
 
 
 def test_every_alpha_mode_projection_and_filter(scene):

@@ -114,7 +114,7 @@ def test_every_visible_cycles_setting_does_something(scene):
     scene.world.cycles.sampling_method = "MANUAL"
     scene.render.film_transparent = scene.render.use_simplify = True
     assign(scene.cycles, use_denoising=True, use_preview_denoising=True, samples=8, tile_size=64)
-    scene.cycles.pixel_filter_type = "GAUSSIAN"
+    assign(scene.cycles, pixel_filter_type="GAUSSIAN", use_fast_gi=True)
     if hasattr(scene.cycles, "use_sample_subset"):
         assign(scene.cycles, use_sample_subset=True, sample_offset=1, sample_subset_length=6)
     drawn = {found for obj in objects for found in drawn_settings(scene, obj)}
@@ -122,7 +122,9 @@ def test_every_visible_cycles_setting_does_something(scene):
     assert len(ours) > 40
     elsewhere = {"preview_dicing_rate"}.union(*IN_THEIR_OWN_SCENE.values())
     ours = [(owner, name) for owner, name in ours if name not in elsewhere]
-    assert not {"is_holdout", "use_pass_z"} & {name for _, name in drawn}
+    names = {name for _, name in drawn}
+    assert {"is_holdout", "use_pass_z", "adaptive_threshold", "ao_bounces"} <= names
+    assert not {"use_guiding", "light_sampling_threshold", "is_caustics_caster"} & names
     before, idle = everything_kiln_gets(scene), []
     assert everything_kiln_gets(scene) == before
     for owner, name in ours:

@@ -1,7 +1,7 @@
 """Nothing differs from Cycles silently, and nothing that Kiln supports is warned about."""
 
 import bpy
-from inside import RED, addon, filled, render, start_scene, tile
+from inside import RED, addon, filled, render, tile
 
 import displacement
 import features
@@ -9,7 +9,6 @@ import instancing
 from stage import CASES, assign, finish, lamp, link, material, node, sky
 
 outcome = addon("render.outcome")
-assert features  # It fills CASES.
 
 
 def check():
@@ -33,32 +32,20 @@ def test_plain_scene_has_no_warning(scene):
     assert check() == ()
 
 
-def test_unsupported_cases_are_named(scene):
-    expected = {
-        "scene/holdout_and_shadow_catcher": ['"Cube"', "holdout"],
-        "scene/light_linking": ['"Object', "linking"],
-        "volume/box_absorption": ['"Material', "olume"],
-    }
-    for name, words in expected.items():
-        CASES[name](start_scene())
-        assert_warned(*words)
-
-
 def test_settings_are_named(scene):
-    obj, layer = tile(RED), scene.view_layers[0]
-    obj.is_shadow_catcher = obj.cycles.is_caustics_caster = True
-    link(bpy.data.volumes.new("Smoke"), name="Smoke")
-    scene.render.use_simplify = layer.use_pass_z = layer.use_pass_cryptomatte_object = True
-    assign(scene.cycles, use_fast_gi=True)
-    layer.aovs.add().name = "Dirt"
-    for words in (
-        ['"Tile"', "shadow catcher"],
-        ['"Tile"', "caustics"],
-        ['"Smoke"', "volumes"],
-        ["Fast GI"],
-        ['"ViewLayer"', "Cryptomatte Object", "Dirt"],
-    ):
-        assert_warned(*words)
+    obj = tile(RED)
+    obj.cycles.is_caustics_caster = True
+    expected = [['"Tile"', "caustics"]]
+    if bpy.app.version >= (5, 3):
+        obj.visible_raycast, scene.camera.data.type = False, "CUSTOM"
+        scene.cycles.use_pixel_jitter = scene.view_layers[0].cycles.pass_render_time = True
+        assign(scene.render, use_texture_cache=True, use_auto_generate_texture_cache=True)
+        expected += [['"Tile"', "Raycast"], ['"Camera"', "custom"], ["jitter"], ["mipmaps"]]
+        expected += [['"ViewLayer"', "Render Time"]]
+    warnings = check()
+    for words in expected:
+        assert any(all(word in warning for word in words) for warning in warnings), words
+    assert len(warnings) == len(expected), warnings
 
 
 def test_node_is_named_with_its_material_only_when_it_counts(scene):

@@ -2,10 +2,10 @@
 
 import bpy
 import numpy as np
-from inside import ADDON, BLUE, GREEN, RED, addon, is_shown, replaced, tile, workers
+from inside import ADDON, BLUE, GREEN, RED, addon, glow_from, is_shown, replaced, tile, workers
 from screen import View, screenshot, start_window, until, window
 
-from stage import blank, lamp, matte, sky
+from stage import blank, lamp, matte, node, sky
 
 assert start_window  # Each test begins with it.
 
@@ -61,6 +61,27 @@ def test_every_panel_draws(scene):
     assert drawn == wanted, wanted - drawn
     yield from until(lambda: not bpy.app.is_job_running("RENDER_PREVIEW"), "the previews")
     assert not addon("render.outcome").latest.error
+
+
+def test_report_leads_to_a_node_inside_a_group(scene):
+    tree = bpy.data.node_groups.new("Ink", "ShaderNodeTree")
+    tree.interface.new_socket("Out", in_out="OUTPUT", socket_type="NodeSocketColor")
+    script = node(tree, "Script").outputs.new("NodeSocketColor", "Ink")
+    tree.links.new(script, tree.nodes.new("NodeGroupOutput").inputs[0])
+    inked = tile(glow_from("Group", node_tree=tree))
+    bpy.context.view_layer.objects.active = tile(RED)
+    view = View()
+    view.area.ui_type = "ShaderNodeTree"
+    with bpy.context.temp_override(window=window()):
+        bpy.ops.kiln.check_scene()
+        assert bpy.ops.kiln.select_difference(index=0) == {"FINISHED"}
+    drawn, editor = [], bpy.types.SpaceNodeEditor
+    handle = editor.draw_handler_add(drawn.append, (1,), "WINDOW", "POST_PIXEL")
+    yield from until(lambda: drawn, "a redraw")
+    editor.draw_handler_remove(handle, "WINDOW")
+    assert bpy.context.view_layer.objects.active == inked
+    assert view.area.spaces.active.edit_tree == tree
+    assert tree.nodes.active == script.node
 
 
 def test_previews_of_a_material_a_world_and_a_light(scene):

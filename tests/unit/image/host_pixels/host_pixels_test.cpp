@@ -1,5 +1,7 @@
 #include <limits>
 
+#include "engine/image/grey.h"
+#include "engine/image/shrink.h"
 #include "tests/unit/image/texels.h"
 
 namespace kiln::image {
@@ -25,6 +27,30 @@ TEST(HostPixels, StraightBytesArePremultipliedInTheirEncoding) {
   EXPECT_TRUE(texture.premultiplied);
   EXPECT_EQ(texture.warning, "");
   EXPECT_THAT(samples<uint8_t>(texture), ElementsAre(100, 50, 25, 128, 1, 2, 3, 255));
+}
+
+TEST(Grey, OnlyOpaqueGreyKeepsOneSample) {
+  ImageSource source = two_texels(AlphaMode::ChannelPacked);
+  const auto compacted = [&](std::initializer_list<uint8_t> bytes) {
+    source.bytes = bytes;
+    Texture texture = load_texture(source, "", 503);
+    compact_if_grey(texture);
+    return texture;
+  };
+  const Texture grey = compacted({7, 7, 7, 255, 9, 9, 9, 255});
+  EXPECT_EQ(grey.format, TexelFormat::Grey8);
+  EXPECT_THAT(samples<uint8_t>(grey), ElementsAre(7, 9, 0, 0));
+  EXPECT_EQ(compacted({7, 7, 7, 255, 9, 9, 8, 255}).format, TexelFormat::Rgba8);
+  EXPECT_EQ(compacted({7, 7, 7, 255, 9, 9, 9, 254}).format, TexelFormat::Rgba8);
+}
+
+TEST(Shrink, HalvesUntilItFitsAndKeepsOneTexel) {
+  Texture texture = load_texture(two_texels(AlphaMode::ChannelPacked), "", 503);
+  shrink(texture, 2, 1);
+  EXPECT_EQ(texture.width, 2U);
+  shrink(texture, 0, 0.01f);
+  EXPECT_EQ(texture.width * texture.height, 1U);
+  EXPECT_THAT(values<uint8_t>(texture), are_near({0.394f, 0.2f, 0.106f, 0.751f}, 0.003f));
 }
 
 TEST(HostPixels, DataAndChannelPackedBytesAreSharedUnchanged) {
