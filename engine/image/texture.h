@@ -7,7 +7,17 @@
 
 namespace kiln::image {
 
-enum class TexelFormat : uint32_t { Missing, Rgba8, Rgba16, RgbaHalf, RgbaFloat, Grey8, Grey16, GreyHalf, GreyFloat };
+enum class TexelFormat : uint32_t {
+  Missing,
+  Rgba8,
+  Rgba16,
+  RgbaHalf,
+  RgbaFloat,
+  Grey8,
+  Grey16,
+  GreyHalf,
+  GreyFloat
+};
 
 // Pixels as the kernels sample them. As in Cycles, colours are premultiplied in their stored
 // encoding, and sRGB is decoded after filtering.

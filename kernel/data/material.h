@@ -48,7 +48,17 @@ struct alignas(16) Material {
 
 constexpr uint32_t kSortKeys = 256;
 
-enum class TexelFormat : uint32_t { Missing, Rgba8, Rgba16, RgbaHalf, RgbaFloat, Grey8, Grey16, GreyHalf, GreyFloat };
+enum class TexelFormat : uint32_t {
+  Missing,
+  Rgba8,
+  Rgba16,
+  RgbaHalf,
+  RgbaFloat,
+  Grey8,
+  Grey16,
+  GreyHalf,
+  GreyFloat
+};
 
 struct alignas(16) Image {
   const void* texels;

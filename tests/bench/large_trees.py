@@ -1,7 +1,7 @@
 """Times the way of a 2,000-node tree from Blender to bytecode.
 
-    python-with-bpy large_trees.py -- ZIP
-    blender -b --factory-startup -P large_trees.py -- ZIP
+python-with-bpy large_trees.py -- ZIP
+blender -b --factory-startup -P large_trees.py -- ZIP
 """
 
 import random
@@ -66,7 +66,10 @@ def measure(name, inline):
     describe = inside.addon("sync.node_tree").describe_tree
     tree, reading = timed(lambda: describe(look, scene, lambda _node: {}, inline))
     item = inside.addon("binding").Material(name="Large", graph=tree.graph)
-    library, version = inside.addon("package").library(), inside.addon("sync.common").BLENDER_VERSION
+    library, version = (
+        inside.addon("package").library(),
+        inside.addon("sync.common").BLENDER_VERSION,
+    )
     needs, compiling = timed(lambda: library.inspect(item, version))
     assert not needs.unsupported
     print(f"{name:10} read from Blender {reading:6.0f} ms, compiled {compiling:6.0f} ms")

@@ -1,9 +1,9 @@
 #include "engine/shader/sky/hosek_wilkie.h"
 
 #include <algorithm>
-#include <cstddef>
 #include <array>
 #include <cmath>
+#include <cstddef>
 #include <numbers>
 
 namespace kiln::shader::sky {

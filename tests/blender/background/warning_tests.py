@@ -4,9 +4,8 @@ import bpy
 from inside import RED, addon, filled, render, tile
 
 import displacement
-import features
 import instancing
-from stage import CASES, assign, finish, lamp, link, material, node, sky
+from stage import assign, finish, lamp, link, material, node, sky
 
 outcome = addon("render.outcome")
 
