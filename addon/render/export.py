@@ -10,6 +10,7 @@ from ..sync import settings
 from ..sync.camera import border_fractions, final_camera
 from ..sync.common import SyncError
 from ..sync.scene import SceneSync, check_cycles_settings
+from ..sync.stopping import checked_by
 from .shutter import export_with_motion
 
 HAND_OVER_SECONDS = 0.02
@@ -60,6 +61,7 @@ def export_early(
     sync.target.on_bulk = hand_over
     try:
         export = sync.advance if is_kept else sync.export
-        export_with_motion(engine, depsgraph, sync, lambda: export(depsgraph))
+        with checked_by(check):
+            export_with_motion(engine, depsgraph, sync, lambda: export(depsgraph))
     finally:
         sync.target.on_bulk = lambda: None

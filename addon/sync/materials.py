@@ -13,6 +13,7 @@ from .image_sources import Source, sources_of
 from .images import ImageSync
 from .node_properties import plain
 from .node_tree import Description, chain, describe_tree
+from .stopping import check_stop
 
 _UNDEFINED = "this Blender does not know its type, so it is left out"
 _EMISSION_SAMPLING = {
@@ -77,6 +78,7 @@ class MaterialSync:
     def require(self, owner: bpy.types.ID, depsgraph: bpy.types.Depsgraph) -> int:
         material_id = uid(owner)
         if material_id not in self._records:
+            check_stop()
             self.refresh(owner.evaluated_get(depsgraph), depsgraph.scene_eval)
         return material_id
 

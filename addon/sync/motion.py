@@ -16,6 +16,7 @@ from .curves import CurveStyle
 from .meshes import read_geometry
 from .particle_hair import ParticleHair
 from .placements import Key, Placement, instances_of
+from .stopping import all_instances
 
 MAX_STEPS = 129
 _SHIFTS = {"START": 0.5, "CENTER": 0.0, "END": -0.5}
@@ -173,7 +174,7 @@ class MotionReader:
         return {time for track in self._tracks.values() for time in track.steps}
 
     def sample(self, time: float, depsgraph: bpy.types.Depsgraph) -> None:
-        for instance in depsgraph.object_instances:
+        for instance in all_instances(depsgraph):
             for track, index in self._places.get(_identity(instance), ()):
                 if (step := track.steps.get(time)) is not None:
                     packed = packed_rows(instance.matrix_world)

@@ -19,6 +19,7 @@ from .meshes import MeshSync
 from .motion import MotionReader, Shutter
 from .object_attributes import PREFIXES, add_object_attributes
 from .placements import HAIR, Key, Placement
+from .stopping import check_stop, stoppable
 
 
 @dataclass(slots=True)
@@ -91,7 +92,7 @@ class ObjectSync:
         let_go = False
         material_id = cache(lambda m: self._materials.require(m, depsgraph) if m else 0)
         # Materials come first, since they decide what is read of each mesh.
-        for key, placement in found.items():
+        for key, placement in stoppable(found.items()):
             if isinstance(placement.data, bpy.types.Light):
                 placement.item.light = self._lights.require(placement.data, depsgraph)
             elif placement.data:
@@ -177,6 +178,7 @@ class ObjectSync:
         return key[0] not in reshaped and key[1] not in reshaped
 
     def _set(self, key: Key, placement: Placement, mesh_address: int) -> bool:
+        check_stop()
         item = placement.item
         item.transforms = bytes(placement.transforms)
         if placement.instancer:

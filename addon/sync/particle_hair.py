@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from .. import binding as kiln
 from .attributes import Wanted, texture_space
 from .curves import CurveStyle
+from .stopping import stoppable
 
 
 def hair_modifiers(obj: bpy.types.Object, is_final: bool) -> list[bpy.types.ParticleSystemModifier]:
@@ -36,7 +37,9 @@ class ParticleHair:
 
 
 def _table(rows: Iterable[Sequence[float]], width: int) -> NDArray:
-    return np.fromiter(chain.from_iterable(row[:] for row in rows), np.float32).reshape(-1, width)
+    return np.fromiter(chain.from_iterable(row[:] for row in stoppable(rows)), np.float32).reshape(
+        -1, width
+    )
 
 
 class _Strands:

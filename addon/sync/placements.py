@@ -18,6 +18,7 @@ from .lights import is_portal
 from .linking import Linking
 from .particle_hair import ParticleHair, hair_modifiers
 from .roles import set_roles
+from .stopping import all_instances
 from .subdivision import Dicing, dicing_of
 from .unsupported import object_differences
 
@@ -48,11 +49,11 @@ class Placement:
 def instances_of(
     placements: Iterable[Placement], depsgraph: bpy.types.Depsgraph
 ) -> Iterator[tuple[Placement, bpy.types.DepsgraphObjectInstance]]:
-    """Goes through their instances once more, in the same order. Never stop it early."""
+    """Goes through their instances once more, in the same order."""
     wanted = defaultdict(list)
     for placement in placements:
         wanted[placement.identity].append(placement)
-    for instance in depsgraph.object_instances if wanted else ():
+    for instance in all_instances(depsgraph) if wanted else ():
         if instancer := instance.parent:
             identity = (instancer, instance.instance_object, instance.object.data)
             for placement in wanted.get(identity, ()):
@@ -109,8 +110,7 @@ class PlacementReader:
         found: dict[Key, Placement] = {}
         groups: dict[tuple[object, ...], Placement] = {}
         counts: Counter[tuple[int, int]] = Counter()
-        # Never leave this loop early: Blender would leak its list of instances.
-        for instance in self._depsgraph.object_instances:
+        for instance in all_instances(self._depsgraph):
             obj, instancer = instance.object, instance.parent
             if instancer is None:
                 placement = self.single(obj, instance.show_self, instance.show_particles)

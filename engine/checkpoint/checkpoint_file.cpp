@@ -32,7 +32,6 @@ constexpr std::array<char, 8> kSignature = {'K', 'I', 'L', 'N', 'C', 'K', '\r', 
 constexpr uint64_t kVersion = 1;
 // No two slots share a block of the disk, which a power failure can tear.
 constexpr uint64_t kBlockBytes = 4096;
-constexpr uint32_t kSmallestTile = 8;
 
 struct Header {
   std::array<char, 8> signature{};
@@ -118,7 +117,7 @@ std::optional<Description> CheckpointFile::read_description() {
   } catch (const Error& error) {
     refuse(std::string("cannot be read: ") + error.what());
   }
-  if (description.tile_size < kSmallestTile || description.tile_size > scene::kMaxResolution)
+  if (description.tile_size < scene::kSmallestTile || description.tile_size > scene::kLargestTile)
     refuse("is damaged: its tile size is " + std::to_string(description.tile_size));
   return description;
 }

@@ -1,5 +1,7 @@
 #include "engine/checkpoint/fingerprint.h"
 
+#include <algorithm>
+#include <map>
 #include <nlohmann/json.hpp>
 
 #include "engine/base/checksum.h"
@@ -15,6 +17,9 @@ using scene::Id;
 
 // Deeper than any value of a graph lies. Parsing is not recursive, but writing is.
 constexpr int kDeepestGraph = 64;
+// What is used comes before its users, so that the first difference is the cause of the others.
+constexpr std::string_view kOrder[] = {"the setting", "the camera", "the image", "the material",
+                                       "the mesh",    "the light",  "the world"};
 
 uint64_t hash_of_value(const auto& value) {
   scene::Writer writer;
@@ -55,14 +60,15 @@ class Walk {
     add("the world", hash_of(world));
     for (const auto& [id, object] : scene_.objects) follow("object", scene_.objects, id);
     for (const auto& [id, image] : scene_.images) follow("image", scene_.images, id);
-    return std::move(parts_);
+    Fingerprint parts;
+    for (const auto& [key, hash] : parts_) parts.push_back({key.second, hash});
+    return parts;
   }
 
  private:
   void add(const std::string& name, uint64_t hash) {
-    const auto [place, is_new] = places_.try_emplace(name, parts_.size());
-    if (is_new) parts_.push_back({name, 0});
-    parts_[place->second].hash += hash;  // Names need not be unique, and a sum has no order.
+    const auto* kind = std::ranges::find_if(kOrder, [&](auto s) { return name.starts_with(s); });
+    parts_[{kind - kOrder, name}] += hash;  // Names need not be unique, and a sum has no order.
   }
 
   void add_settings(scene::Settings settings) {
@@ -145,8 +151,7 @@ class Walk {
 
   const scene::Scene& scene_;
   const std::stop_token& stop_;
-  Fingerprint parts_;
-  std::map<std::string, size_t> places_;
+  std::map<std::pair<ptrdiff_t, std::string>, uint64_t> parts_;
   std::map<std::pair<std::string, Id>, uint64_t> hashes_;
 };
 

@@ -62,7 +62,7 @@ void Displacer::set_materials(const scene::Scene& scene,
     if (const auto image = scene.images.find(id); image != scene.images.end())
       scene_.images.insert(*image);
   }
-  decoder_.start(scene_);
+  TextureDecoder::start({&decoder_}, scene_);
   view_.integrator = kernel_integrator(scene.settings);
   view_.camera = kernel_camera(scene.camera, scene.settings, 1);
 }

@@ -1,5 +1,6 @@
 #include "engine/render/film_buffer.h"
 
+#include <algorithm>
 #include <numeric>
 
 namespace kiln {
@@ -17,6 +18,16 @@ size_t layer_count(const PassPlan& plan) {
 
 size_t FilmBuffer::bytes_per_pixel(const PassPlan& plan) {
   return layer_count(plan) * sizeof(kernel::float4) + (plan.is_adaptive ? sizeof(uint32_t) : 0);
+}
+
+bool FilmBuffer::has_room(uint64_t pixels, const PassPlan& plan) const {
+  const auto growth = [](const Buffer& buffer, uint64_t bytes) {
+    return bytes - std::min<uint64_t>(bytes, buffer.bytes());
+  };
+  const uint64_t more = growth(sums_, pixels * bytes_per_pixel(plan)) +
+                        growth(list_, plan.is_adaptive ? (pixels + 1) * sizeof(uint32_t) : 0);
+  // The rest is for the denoiser and other programs.
+  return more == 0 || more <= device_.free_bytes() / 4 * 3;
 }
 
 kernel::FilmView FilmBuffer::begin(const scene::Rect& rect, const PassPlan& plan) {

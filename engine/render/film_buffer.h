@@ -17,14 +17,15 @@ class FilmBuffer {
     size_t pixel_bytes;
   };
 
-  explicit FilmBuffer(Device& device)
+  explicit FilmBuffer(Device& device, Memory memory = Memory::Device)
       : device_(device),
-        sums_(device, "the film"),
-        list_(device, "the film"),
+        sums_(device, "the film", memory),
+        list_(device, "the film", memory),
         aovs_(device, "the film"),
         pixels_(device, "the picture", Memory::Shared) {}
 
   static size_t bytes_per_pixel(const PassPlan& plan);
+  bool has_room(uint64_t pixels, const PassPlan& plan) const;
 
   // Starts a tile with nothing in it. The plan must outlast the tile.
   kernel::FilmView begin(const scene::Rect& rect, const PassPlan& plan);

@@ -1,190 +1,228 @@
 #include "engine/render/frame.h"
 
 #include <algorithm>
+#include <limits>
+#include <optional>
 
+#include "engine/base/error.h"
+#include "engine/checkpoint/checkpoint_file.h"
 #include "engine/render/adaptive.h"
+#include "engine/render/shared_tile.h"
+#include "engine/render/tiling.h"
 #include "engine/render/view_settings.h"
+#include "engine/scene/limits.h"
+#include "engine/scene/validate.h"
 
 namespace kiln {
 namespace {
 
-constexpr uint32_t kLargestTile = 8192;
 constexpr uint64_t kLargestBatch = uint64_t{1} << 31;
 constexpr double kTimeLimitStep = 0.5;
+constexpr double kSharingStep = 4;  // Seconds after which the rows are dealt anew.
+constexpr double kNever = std::numeric_limits<double>::infinity();
 
-uint32_t divide_up(uint32_t value, uint32_t by) { return (value + by - 1) / by; }
+uint64_t area(const scene::Rect& rect) { return uint64_t{rect.width} * rect.height; }
 
-scene::Rect region_of(const scene::Settings& settings, uint32_t divider) {
-  const scene::Rect& border = settings.border;
-  const scene::Rect full = border.width > 0 && border.height > 0
-                               ? border
-                               : scene::Rect{0, 0, settings.width, settings.height};
-  const uint32_t x = full.x / divider;
-  const uint32_t y = full.y / divider;
-  return {x, y, divide_up(full.x + full.width, divider) - x,
-          divide_up(full.y + full.height, divider) - y};
-}
+class Frame {
+ public:
+  Frame(const scene::Scene& scene, const RenderOptions& options,
+        std::span<FrameDevice* const> devices, RenderListener& listener,
+        const std::stop_token& stop)
+      : scene_(scene),
+        settings_(scene.settings),
+        options_(options),
+        devices_(devices),
+        listener_(listener),
+        stop_(stop),
+        divider_(std::max(options.divider, 1U)),
+        region_(region_of(settings_, divider_)),
+        samples_(std::max(options.sample_limit > 0
+                              ? std::min(options.sample_limit, settings_.samples)
+                              : settings_.samples,
+                          1U)),
+        pixel_bytes_(FilmBuffer::bytes_per_pixel(devices[0]->scene.passes())),
+        tile_(devices, kernel_camera(scene.camera, settings_, divider_)) {}
 
-struct Frame {
-  const scene::Settings& settings;
-  const RenderOptions& options;
-  const PassPlan& plan;
-  Device& device;
-  Wavefront& wavefront;
-  FilmBuffer& film;
-  RenderListener& listener;
-  const std::stop_token& stop;
-  kernel::Launch launch;
-  uint32_t samples;
-  double frame_pixels;
+  const SharedTile::Totals& render() {
+    const std::vector<scene::Rect> tiles = lay_out_tiles();
+    progress_ = {Phase::Rendering, "Rendering", 0, 0, samples_, 0, uint32_t(tiles.size()), -1, 0};
+    for (const FrameDevice* each : devices_) {
+      if (each->device.memory().spilled_bytes() > 0) progress_.activity = "Using host memory";
+    }
+    for (const scene::Rect& rect : tiles) {
+      render_tile(rect);
+      finished_pixels_ += double(area(rect));
+      ++progress_.tile;
+    }
+    return tile_.totals();
+  }
 
-  Stopwatch watch = {};
-  Progress progress = {};
-  double finished_pixels = 0;
-  uint64_t paths = 0;
-  uint32_t faults = 0;
+ private:
+  std::vector<scene::Rect> lay_out_tiles() {
+    uint32_t size = std::clamp(settings_.tile_size, scene::kSmallestTile, scene::kLargestTile);
+    if (options_.interactive) {
+      scene::check_limit("The viewport", area(region_), scene::kMaxViewportPixels, "pixels");
+      size = scene::kMaxResolution;
+    }
+    for (FrameDevice* each : devices_) {
+      each->wavefront.prepare(pixels_of_largest_tile(region_, size) * samples_,
+                              each->scene.features(), options_.time_kernels, options_.interactive);
+      while (!options_.interactive && size >= 2 * scene::kSmallestTile &&
+             !each->film.has_room(pixels_of_largest_tile(region_, size), each->scene.passes()))
+        size /= 2;
+    }
+    if (options_.checkpoint_path.empty()) return split_into_tiles(region_, size);
+
+    listener_.on_progress({.activity = "Opening the checkpoint"});
+    checkpoint_.emplace(
+        options_.checkpoint_path,
+        checkpoint::Description{checkpoint::fingerprint_of(scene_, stop_), pixel_bytes_, size});
+    std::vector<scene::Rect> tiles = split_into_tiles(region_, checkpoint_->tile_size());
+    checkpoint_->set_tiles(tiles.size(), area(tiles[0]) * pixel_bytes_);
+    return tiles;
+  }
+
+  double share_done(double samples, double seconds) const {
+    const double of_time = settings_.time_limit > 0 ? seconds / settings_.time_limit : 0;
+    return std::min(std::max(samples / samples_, of_time), 1.0);
+  }
 
   // `done` counts the tile's samples, and may have a fraction.
-  void report(const scene::Rect& rect, double done, double tile_seconds) {
-    double share = done / samples;
-    if (settings.time_limit > 0)
-      share = std::max(share, std::min(tile_seconds / settings.time_limit, 1.0));
-    progress.fraction = std::max(
-        progress.fraction, (finished_pixels + share * rect.width * rect.height) / frame_pixels);
-    progress.sample = uint32_t(done);
-    progress.seconds_left =
-        progress.fraction > 0 ? watch.seconds() * (1 / progress.fraction - 1) : -1;
-    progress.device_bytes = device.used_bytes();
-    listener.on_progress(progress);
+  void report(const scene::Rect& rect, double done, double seconds) {
+    const double pixels = finished_pixels_ + share_done(done, seconds) * double(area(rect));
+    progress_.fraction = std::max(progress_.fraction, pixels / double(area(region_)));
+    progress_.sample = uint32_t(done);
+    const double gained = progress_.fraction - resumed_pixels_ / double(area(region_));
+    progress_.seconds_left =
+        gained > 1e-9 ? watch_.seconds() * (1 - progress_.fraction) / gained : -1;
+    progress_.device_bytes = devices_[0]->device.used_bytes();
+    listener_.on_progress(progress_);
   }
 
-  // Each batch ends with a few nearly empty waves, so they are as long as the pictures allow.
-  uint32_t next_batch(uint32_t done, double seconds, uint64_t work_per_sample) const {
-    double interval = options.picture_interval;
-    if (settings.time_limit > 0) {
-      interval = std::min({interval < 0 ? kTimeLimitStep : interval, kTimeLimitStep,
-                           settings.time_limit - seconds});
-    } else if (interval < 0) {
-      return std::min<uint64_t>(samples - done, kLargestBatch / work_per_sample);
+  // Each batch ends with a few nearly empty waves, so it is as long as all that waits for its end
+  // allows. `taken` samples took `seconds`.
+  uint32_t affordable_batch(uint32_t taken, double seconds, double seconds_left) const {
+    const bool is_shared = devices_.size() > 1;
+    const double interval = std::min(
+        {options_.picture_interval >= 0 ? options_.picture_interval : kNever,
+         settings_.time_limit > 0 ? std::min(kTimeLimitStep, seconds_left) : kNever,
+         checkpoint_ ? options_.checkpoint_seconds : kNever, is_shared ? kSharingStep : kNever});
+    if (interval == kNever) return samples_;
+    const double growth = options_.interactive ? 1 : is_shared ? 2 : 32;
+    return uint32_t(std::clamp(taken * std::min(interval / std::max(seconds, 1e-9), growth), 1.0,
+                               double(samples_)));
+  }
+
+  checkpoint::TileState begin_tile(const scene::Rect& rect) {
+    std::optional<checkpoint::TileState> saved;
+    if (checkpoint_) {
+      film_state_.resize(area(rect) * pixel_bytes_);
+      saved = checkpoint_->load(progress_.tile, film_state_);
     }
-    const double growth = options.interactive ? done : 32.0 * done;
-    const double affordable = std::min({interval * done / std::max(seconds, 1e-9), growth,
-                                        double(kLargestBatch / work_per_sample)});
-    return uint32_t(std::clamp(affordable, 1.0, double(samples - done)));
-  }
-
-  // Shadow catchers take a second run, of the paths' twins.
-  void sample(const kernel::Batch& batch, const std::function<void(double)>& poll) {
-    const bool twins = plan.layers[kernel::kUnshadowed] > 0;
-    const double share = twins ? 0.5 : 1;
-    launch.batch = batch;
-    launch.batch.path_flags = plan.layers[kernel::kGuideAlbedo] > 0 ? kernel::kNeedsGuides : 0U;
-    faults |= wavefront.run(launch, [&](double started) { poll(started * share); }, stop);
-    if (!twins) return;
-    launch.batch.path_flags = kernel::kTwin;
-    faults |= wavefront.run(launch, [&](double started) { poll(share + started * share); }, stop);
+    tile_.begin(rect, saved ? film_state_ : std::span<std::byte>());
+    if (!saved) return {};
+    if (saved->samples > samples_) {
+      checkpoint_->refuse("holds " + std::to_string(saved->samples) +
+                          " samples, which is more than " + std::to_string(samples_) +
+                          ". Ask for at least as many, or delete it to start again");
+    }
+    resumed_pixels_ += share_done(double(saved->samples), saved->seconds) * double(area(rect));
+    return *saved;
   }
 
   void render_tile(const scene::Rect& rect) {
-    launch.film = film.begin(rect, plan);
-    Stream& stream = wavefront.first_stream();
-    const AdaptiveSchedule schedule(settings);
-    kernel::Batch batch = film.pixels_to_sample(stream, launch, 0, rect.height);
-    const uint32_t work_of_all = work_per_sample(batch);
-    const Stopwatch tile_watch;
-    Stopwatch since_picture;
-    uint32_t done = 0;
-    report(rect, 0, 0);
-    for (bool finished = false; !finished;) {
-      const uint32_t count = std::min(next_batch(done, tile_watch.seconds(), work_of_all),
-                                      schedule.next_review(done) - done);
-      take_samples(batch, settings.sample_offset + done, count);
-      sample(batch, [&](double share) {
-        report(rect, done + std::min(share, 0.999) * count, tile_watch.seconds());
-      });
-      paths += uint64_t{std::min(batch.pixel_count, rect.width * rect.height)} * count;
-      const bool is_first = done == 0;
+    throw_if_stopped(stop_);
+    const checkpoint::TileState before = begin_tile(rect);
+    const AdaptiveSchedule schedule(settings_);
+    const uint64_t padded_pixels =
+        uint64_t{rect.width + kernel::kBlockWidth} * (rect.height + kernel::kBlockHeight);
+    const Stopwatch watch;
+    Stopwatch since_picture, since_checkpoint;
+    auto done = uint32_t(before.samples);
+    const auto seconds = [&] { return before.seconds + watch.seconds(); };
+    const auto is_finished = [&] {
+      if (!tile_.has_noisy_pixels()) done = samples_;
+      return done == samples_ ||
+             (done > 0 && settings_.time_limit > 0 && seconds() >= settings_.time_limit);
+    };
+
+    bool finished = is_finished();
+    report(rect, done, seconds());
+    while (!finished) {
+      const uint32_t taken = done - uint32_t(before.samples);
+      const uint32_t count =
+          std::min({affordable_batch(taken, watch.seconds(), settings_.time_limit - seconds()),
+                    uint32_t(kLargestBatch / padded_pixels), schedule.next_review(done) - done,
+                    samples_ - done});
+      tile_.sample(
+          settings_.sample_offset + done, count,
+          [&](double share) { report(rect, done + std::min(share, 0.999) * count, seconds()); },
+          stop_);
       done += count;
-      if (schedule.is_due(done) && done < samples) {
-        film.review(stream, launch, schedule.review_at(done));
-        batch = film.pixels_to_sample(stream, launch, 0, rect.height);
+      // A checkpoint may be given more samples later, and must then go on as one render would.
+      if (schedule.is_due(done) && (done < samples_ || checkpoint_))
+        tile_.review(schedule.review_at(done));
+      finished = is_finished();
+      if (checkpoint_ &&
+          (finished || since_checkpoint.seconds() >= options_.checkpoint_seconds * 0.75)) {
+        tile_.read(film_state_);
+        checkpoint_->save({done, seconds()}, film_state_);
+        since_checkpoint.lap();
       }
-      if (batch.pixel_count == 0) done = samples;
-      finished = done == samples ||
-                 (settings.time_limit > 0 && tile_watch.seconds() >= settings.time_limit);
-      const bool is_due = options.picture_interval >= 0 &&
-                          (is_first || options.interactive ||
-                           since_picture.seconds() >= options.picture_interval / 2);
-      if (finished || is_due) {
-        listener.on_tile({rect, done, finished, film.resolve(stream, launch, done)});
+      if (finished) break;
+      if (options_.picture_interval >= 0 &&
+          (taken == 0 || options_.interactive ||
+           since_picture.seconds() >= options_.picture_interval / 2)) {
+        listener_.on_tile({rect, done, false, tile_.resolve(done)});
         since_picture.lap();
       }
-      report(rect, done, tile_watch.seconds());
+      report(rect, done, seconds());
     }
-    finished_pixels += double(rect.width) * rect.height;
+    listener_.on_tile({rect, done, true, tile_.resolve(done)});
+    report(rect, done, seconds());
   }
+
+  const scene::Scene& scene_;
+  const scene::Settings& settings_;
+  const RenderOptions& options_;
+  std::span<FrameDevice* const> devices_;
+  RenderListener& listener_;
+  const std::stop_token& stop_;
+  uint32_t divider_;
+  scene::Rect region_;
+  uint32_t samples_;
+  uint64_t pixel_bytes_;
+  SharedTile tile_;
+
+  std::optional<checkpoint::CheckpointFile> checkpoint_;
+  std::vector<std::byte> film_state_;
+  Stopwatch watch_;
+  Progress progress_;
+  double finished_pixels_ = 0;
+  double resumed_pixels_ = 0;  // The share of the work that a checkpoint had, in pixels.
 };
 
 }  // namespace
 
-std::vector<scene::Rect> split_into_tiles(const scene::Rect& region, uint32_t size) {
-  const uint32_t width = divide_up(region.width, divide_up(region.width, size));
-  const uint32_t height = divide_up(region.height, divide_up(region.height, size));
-  std::vector<scene::Rect> tiles;
-  for (uint32_t y = 0; y < region.height; y += height) {
-    for (uint32_t x = 0; x < region.width; x += width) {
-      tiles.push_back({region.x + x, region.y + y, std::min(width, region.width - x),
-                       std::min(height, region.height - y)});
-    }
-  }
-  return tiles;
-}
-
 void render_frame(const scene::Scene& scene, const RenderOptions& options,
-                  const DeviceScene& uploaded, Device& device, Wavefront& wavefront,
-                  FilmBuffer& film, RenderListener& listener, RenderStatistics& statistics,
-                  const std::stop_token& stop) {
-  const scene::Settings& settings = scene.settings;
-  const uint32_t divider = std::max(options.divider, 1U);
-  const scene::Rect region = region_of(settings, divider);
-  const std::vector<scene::Rect> tiles = split_into_tiles(
-      region,
-      options.interactive ? kLargestTile : std::clamp(settings.tile_size, 1U, kLargestTile));
-  const uint32_t samples = options.sample_limit > 0
-                               ? std::min(options.sample_limit, settings.samples)
-                               : settings.samples;
-
-  Frame frame = {settings,
-                 options,
-                 uploaded.passes(),
-                 device,
-                 wavefront,
-                 film,
-                 listener,
-                 stop,
-                 {uploaded.view(), {}, {}, {}, {}, {}, {}},
-                 std::max(samples, 1U),
-                 double(region.width) * region.height};
-  frame.launch.scene.camera = kernel_camera(scene.camera, settings, divider);
-  frame.launch.scene.camera.filter_offsets = uploaded.view().camera.filter_offsets;
-  frame.progress = {Phase::Rendering,       "Rendering", 0, 0, frame.samples, 0,
-                    uint32_t(tiles.size()), -1,          0};
-  wavefront.prepare(uint64_t{tiles[0].width} * tiles[0].height * frame.samples, uploaded.features(),
-                    options.time_kernels, options.interactive);
-  for (const scene::Rect& tile : tiles) {
-    frame.render_tile(tile);
-    ++frame.progress.tile;
-  }
-
-  if ((frame.faults & kernel::kTraversalLimit) != 0)
+                  std::span<FrameDevice* const> devices, RenderListener& listener,
+                  RenderStatistics& statistics, const std::stop_token& stop) {
+  const Stopwatch watch;
+  const SharedTile::Totals totals = Frame(scene, options, devices, listener, stop).render();
+  if ((totals.faults & kernel::kTraversalLimit) != 0)
     listener.on_warning("Some rays were dropped after crossing millions of BVH nodes");
-  if ((frame.faults & kernel::kInstructionLimit) != 0)
+  if ((totals.faults & kernel::kInstructionLimit) != 0)
     listener.on_warning("Some shader programs were stopped at their limit");
-  statistics.render_seconds = frame.watch.seconds();
-  statistics.paths = frame.paths;
-  statistics.peak_device_bytes = device.used_bytes();
+  statistics.render_seconds = watch.seconds();
+  statistics.paths = totals.paths;
+  statistics.device_rows = totals.device_rows;
+  for (const FrameDevice* each : devices) {
+    const MemoryLedger& memory = each->device.memory();
+    statistics.peak_device_bytes = std::max(statistics.peak_device_bytes, memory.used_bytes());
+    statistics.spilled_bytes += memory.spilled_bytes();
+  }
   if (!options.time_kernels) return;
-  const StageSeconds seconds = wavefront.stage_seconds();
+  const StageSeconds seconds = devices[0]->wavefront.stage_seconds();
   for (size_t stage = 0; stage < seconds.size(); ++stage) {
     if (seconds[stage] > 0)
       statistics.kernels.push_back({kernel::kStages[stage].name, seconds[stage]});

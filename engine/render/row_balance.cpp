@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
-#include <utility>
 
 namespace kiln {
 namespace {
 
-// Rows differ in cost, so that a whole step towards equal times can overshoot.
-constexpr double kStep = 0.7;
+// Devices differ far more at first than after they have been balanced once.
+constexpr double kMostFirstGain = 1000;
+constexpr double kMostGain = 8;
 // A device without rows gains this much in each batch, since it may have been slow only once.
 constexpr double kRecovery = 1.2;
 
@@ -23,14 +23,14 @@ std::vector<uint32_t> RowBalance::split(uint32_t rows) const {
 }
 
 void RowBalance::learn(std::span<const uint32_t> edges, std::span<const double> seconds) {
-  std::vector<double> speeds;
-  for (size_t i = 0; i < shares_.size(); ++i)
-    speeds.push_back((edges[i + 1] - edges[i]) / std::max(seconds[i], 1e-6));
-  const double total_speed = std::reduce(speeds.begin(), speeds.end());
-  const double step = std::exchange(has_learnt_, true) ? kStep : 1;
+  const auto slowest = size_t(std::ranges::max_element(seconds) - seconds.begin());
+  // Rows differ in cost, so a step can overshoot, which shows as another device being the slowest.
+  if (slowest_) step_ = std::clamp(step_ * (slowest == slowest_ ? 1.3 : 0.6), 0.1, 0.7);
+  const double most_gain = slowest_ ? kMostGain : kMostFirstGain;
+  slowest_ = slowest;
   for (size_t i = 0; i < shares_.size(); ++i) {
-    shares_[i] = speeds[i] > 0 ? std::lerp(shares_[i], speeds[i] / total_speed, step)
-                               : shares_[i] * kRecovery;
+    const double gain = std::clamp(seconds[slowest] / std::max(seconds[i], 1e-9), 1.0, most_gain);
+    shares_[i] *= edges[i] == edges[i + 1] ? kRecovery : std::pow(gain, step_);
   }
   const double total = std::reduce(shares_.begin(), shares_.end());
   for (double& share : shares_) share /= total;

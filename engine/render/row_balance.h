@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -17,7 +18,8 @@ class RowBalance {
 
  private:
   std::vector<double> shares_;
-  bool has_learnt_ = false;
+  double step_ = 1;  // How much of the way to equal times is taken at once.
+  std::optional<size_t> slowest_;
 };
 
 }  // namespace kiln

@@ -9,31 +9,52 @@ namespace kiln {
 
 using namespace std::chrono_literals;
 
-void TextureDecoder::start(const scene::Scene& scene) {
-  const Settings settings = {scene.settings.color_config, scene.settings.blender_version,
-                             scene.settings.texture_limit, scene.settings.texture_scale};
+void TextureDecoder::forget_outdated(const scene::Scene& scene, const Settings& settings) {
   if (std::exchange(settings_, settings) != settings) cache_.clear();
   drop_stale(cache_, scene.images);
   std::erase_if(batches_, [](const std::future<void>& batch) {
     return batch.wait_for(0s) == std::future_status::ready;
   });
+}
 
-  std::vector<std::packaged_task<std::shared_ptr<image::Texture>()>> tasks;
+void TextureDecoder::start(const std::vector<TextureDecoder*>& decoders,
+                           const scene::Scene& scene) {
+  const Settings settings = {scene.settings.color_config, scene.settings.blender_version,
+                             scene.settings.texture_limit, scene.settings.texture_scale};
+  for (TextureDecoder* decoder : decoders) decoder->forget_outdated(scene, settings);
+
+  struct Task {
+    std::shared_ptr<const scene::Image> source;
+    std::vector<std::promise<std::shared_ptr<image::Texture>>> takers;
+  };
+  std::vector<Task> tasks;
   for (const auto& [id, source] : scene.images) {
-    if (cache_.contains(source)) continue;
-    tasks.emplace_back([source = source, settings] {
-      auto texture = std::make_shared<image::Texture>(
-          image::load_texture(*source, settings.color_config, settings.blender_version));
-      image::shrink(*texture, settings.limit, settings.scale);
-      image::compact_if_grey(*texture);
-      return texture;
-    });
-    cache_[source] = tasks.back().get_future();
+    Task task = {source, {}};
+    for (TextureDecoder* decoder : decoders) {
+      if (!decoder->cache_.contains(source))
+        decoder->cache_[source] = task.takers.emplace_back().get_future();
+    }
+    if (!task.takers.empty()) tasks.push_back(std::move(task));
   }
   if (tasks.empty()) return;
-  batches_.push_back(std::async(std::launch::async, [tasks = std::move(tasks)]() mutable {
-    parallel_for_each(tasks.size(), 1, [&](size_t i) { tasks[i](); });
-  }));
+  const auto decode = [settings](Task task) {
+    size_t served = 0;
+    try {
+      image::Texture texture =
+          image::load_texture(*task.source, settings.color_config, settings.blender_version);
+      image::shrink(texture, settings.limit, settings.scale);
+      image::compact_if_grey(texture);
+      for (; served < task.takers.size(); ++served)
+        task.takers[served].set_value(std::make_shared<image::Texture>(texture));
+    } catch (...) {
+      for (; served < task.takers.size(); ++served)
+        task.takers[served].set_exception(std::current_exception());
+    }
+  };
+  decoders[0]->batches_.push_back(
+      std::async(std::launch::async, [decode, tasks = std::move(tasks)]() mutable {
+        parallel_for_each(tasks.size(), 1, [&](size_t i) { decode(std::move(tasks[i])); });
+      }));
 }
 
 void TextureStore::update(const scene::Scene& scene, std::span<const scene::Id> ids,

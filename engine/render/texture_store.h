@@ -15,8 +15,9 @@ class TextureDecoder {
  public:
   using Pending = std::shared_future<std::shared_ptr<image::Texture>>;
 
-  // Starts on those that it has not seen with these settings.
-  void start(const scene::Scene& scene);
+  // Starts on those that they have not seen with these settings. Each device has a decoder; an
+  // image is decoded once for all, and its texels are shared.
+  static void start(const std::vector<TextureDecoder*>& decoders, const scene::Scene& scene);
   const Pending& pending(const std::shared_ptr<const scene::Image>& image) const {
     return cache_.at(image);
   }
@@ -29,6 +30,8 @@ class TextureDecoder {
     float scale = 1;
     bool operator==(const Settings&) const = default;
   };
+
+  void forget_outdated(const scene::Scene& scene, const Settings& settings);
 
   Settings settings_;
   ItemCache<scene::Image, Pending> cache_;

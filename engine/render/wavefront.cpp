@@ -79,9 +79,10 @@ void Wavefront::prepare(uint64_t work, const WaveFeatures& features, bool time_k
   if (bytes_for(capacity_) > lanes_[active_lanes_ - 1].memory.bytes()) {
     uint64_t room = device_.free_bytes();
     for (const Lane& lane : lanes_) room += lane.memory.bytes();
-    // The other half is for the driver's stacks, the film and other programs.
-    while (capacity_ > 2 * kSmallestWave && bytes_for(capacity_) * active_lanes_ > room / 2)
-      capacity_ /= 2;
+    // The other half is for the film and other programs.
+    const auto fits = [&] { return bytes_for(capacity_) * active_lanes_ <= room / 2; };
+    while (capacity_ > kSmallestWave && !fits()) capacity_ = std::max(capacity_ / 2, kSmallestWave);
+    while (active_lanes_ > 1 && !fits()) lanes_[--active_lanes_].memory.free();
   }
   for (Lane& lane : lanes_ | std::views::take(active_lanes_)) {
     lay_out(lane.queues, lane.memory.reserve<std::byte>(bytes_for(capacity_)), capacity_, features);

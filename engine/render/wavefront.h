@@ -12,7 +12,8 @@ namespace kiln {
 // The device's streams with their queues, and the loop that sends waves of paths through them.
 class Wavefront {
  public:
-  explicit Wavefront(Device& device) : device_(device), next_work_(device, "the path queues") {}
+  explicit Wavefront(Device& device)
+      : device_(device), next_work_(device, "the path queues", Memory::Working) {}
 
   // Makes room for as much of `work` paths at once as is useful and fits.
   void prepare(uint64_t work, const WaveFeatures& features, bool time_kernels, bool interactive);
@@ -35,7 +36,7 @@ class Wavefront {
     kernel::Queues queues = {};
     StageSeconds seconds = {};
     explicit Lane(Device& device)
-        : stream(device.open_stream()), memory(device, "the path queues") {}
+        : stream(device.open_stream()), memory(device, "the path queues", Memory::Working) {}
   };
 
   void launch_wave(Lane& lane, kernel::Launch& launch, uint32_t paths, bool starts_paths) const;

@@ -169,6 +169,9 @@ Scene validated(Scene scene) {
 }
 
 void check_references(const Scene& scene) {
+  size_t instances = 0;
+  for (const auto& [id, object] : scene.objects) instances += object->transforms.size();
+  check_limit("The scene", instances, kMaxInstances, "instances");
   for (const auto& [id, object] : scene.objects) {
     const auto check = [&name = object->name](const auto& items, const char* kind, Id wanted) {
       if (is_missing(items, wanted)) refuse_missing(label("Object", name), kind, wanted);

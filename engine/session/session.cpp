@@ -1,59 +1,82 @@
 #include "engine/session/session.h"
 
-#include <future>
+#include <deque>
 #include <optional>
 
+#include "engine/base/byte_sizes.h"
 #include "engine/base/error.h"
+#include "engine/base/host.h"
 #include "engine/render/frame.h"
+#include "engine/render/together.h"
 #include "engine/session/object_order.h"
+#include "engine/session/session_device.h"
 
 namespace kiln {
+namespace {
+
+uint64_t chosen_limit(uint64_t given) {
+  const std::string variable = environment_variable("KILN_MEMORY_LIMIT");
+  if (given == 0 && variable.find_first_not_of(" \t\r\n") != std::string::npos)
+    given = parse_size(variable, "KILN_MEMORY_LIMIT");
+  return given < kNoMemoryLimit ? given : 0;
+}
+
+}  // namespace
 
 struct Session::State {
-  struct Uploaded {
-    DeviceScene scene;
-    Wavefront wavefront;
-    FilmBuffer film;
-    explicit Uploaded(Device& device) : scene(device), wavefront(device), film(device) {}
-  };
-
   DeviceChoice choice;
-  std::shared_future<std::unique_ptr<Device>> device;
-  TextureDecoder decoder;
-  std::optional<Uploaded> uploaded;
+  uint64_t memory_limit = 0;
+  std::deque<SessionDevice> devices;
+
+  // A viewport uses only the first device, and so never starts the others.
+  size_t start_work(const scene::Scene& scene, bool interactive) {
+    const size_t count = interactive ? 1 : 1 + choice.helpers.size();
+    std::vector<TextureDecoder*> decoders;
+    for (size_t index = 0; index < count; ++index) {
+      if (index == devices.size()) devices.emplace_back(choice.helpers[index - 1], memory_limit);
+      decoders.push_back(&devices[index].decoder());
+    }
+    TextureDecoder::start(decoders, scene);
+    return count;
+  }
 };
 
-Session::Session(const std::string& device, uint64_t) : state_(std::make_unique<State>()) {
+Session::Session(const std::string& device, uint64_t memory_limit)
+    : state_(std::make_unique<State>()) {
+  state_->memory_limit = chosen_limit(memory_limit);
   state_->choice = choose_device(device);
-  state_->device = std::async(std::launch::async, open_device, state_->choice.info);
+  state_->devices.emplace_back(state_->choice.info, state_->memory_limit);
 }
 
 Session::~Session() = default;
 
 const DeviceChoice& Session::device() const { return state_->choice; }
 
-void Session::prepare(const scene::Scene& scene) { state_->decoder.start(scene); }
+void Session::prepare(const scene::Scene& scene) { state_->start_work(scene, false); }
 
-RenderStatistics Session::render(const scene::Scene& scene, const RenderOptions& options,
+RenderStatistics Session::render(const scene::Scene& given, const RenderOptions& options,
                                  RenderListener& listener, const std::stop_token& stop) try {
   const Stopwatch watch;
-  prepare(scene);
-  while (state_->device.wait_for(std::chrono::milliseconds(20)) != std::future_status::ready)
-    throw_if_stopped(stop);
-  Device& device = *state_->device.get();
-  State::Uploaded& uploaded =
-      state_->uploaded ? *state_->uploaded : state_->uploaded.emplace(device);
+  std::vector<FrameDevice*> devices(state_->start_work(given, options.interactive));
+  std::optional<scene::Scene> ordered;
+  const scene::Scene& scene =
+      options.interactive ? given : ordered.emplace(with_objects_in_order(given));
 
   RenderStatistics statistics;
-  Steps steps(device, listener, stop);
-  uploaded.scene.update(options.interactive ? scene : with_objects_in_order(scene), options,
-                        state_->decoder, uploaded.wavefront, steps);
-  statistics.preparation = steps.finish();
+  const auto update = [&](size_t index, const std::stop_token& halt) {
+    SessionDevice& device = state_->devices[index];
+    RenderListener unheard;
+    std::vector<NamedTime> times =
+        device.update(scene, options, index == 0 ? listener : unheard, halt);
+    if (index == 0) statistics.preparation = std::move(times);
+    devices[index] = &device.updated();
+  };
+  const auto wait = [&] { listener.on_progress({.activity = "Preparing the other devices"}); };
+  run_together(devices.size(), update, wait, stop);
   statistics.prepare_seconds = watch.seconds();
-  for (const std::string& warning : uploaded.scene.warnings()) listener.on_warning(warning);
+  for (const std::string& warning : devices[0]->scene.warnings()) listener.on_warning(warning);
 
-  render_frame(scene, options, uploaded.scene, device, uploaded.wavefront, uploaded.film, listener,
-               statistics, stop);
+  render_frame(scene, options, devices, listener, statistics, stop);
   return statistics;
 } catch (const std::bad_alloc&) {
   release();
@@ -64,8 +87,7 @@ RenderStatistics Session::render(const scene::Scene& scene, const RenderOptions&
 }
 
 void Session::release() {
-  state_->uploaded.reset();
-  state_->decoder = {};
+  for (SessionDevice& device : state_->devices) device.release();
 }
 
 }  // namespace kiln

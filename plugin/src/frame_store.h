@@ -15,6 +15,7 @@ class FrameStore {
   struct Pass {
     std::string name;
     uint32_t channels;
+    bool requested;
     uint64_t offset;
   };
 

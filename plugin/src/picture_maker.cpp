@@ -140,7 +140,8 @@ void PictureMaker::deliver_window(const scene::Rect& window, float input_scale) 
   Tile tile = {window, whole_.samples(), true, {}};
   std::vector<std::vector<float>> held;
   for (const FrameStore::Pass& pass : whole_.passes()) {
-    tile.passes.push_back({pass.name, pass.channels, held.emplace_back(whole_.read(pass, window))});
+    tile.passes.push_back(
+        {pass.name, pass.channels, held.emplace_back(whole_.read(pass, window)), pass.requested});
     if (pass.name != kAlbedo && pass.name != kNormal) continue;
     wide.passes.push_back(
         {pass.name, pass.channels, held.emplace_back(whole_.read(pass, wide.rect))});

@@ -1,8 +1,10 @@
 """A farm's node: Kiln unpacked into a read-only folder, and no profile, home or display."""
 
 import os
+import re
 import shlex
 import subprocess
+from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -44,11 +46,30 @@ class Node:
 def read_exr(path):
     """Its channels by name, and the attributes of its first part."""
     parts = OpenEXR.File(str(path), separate_channels=True).parts
-    channels = {name: c.pixels for part in parts for name, c in part.channels.items()}
+    channels = {
+        f"{part.header['view']}:{name}" if "view" in part.header else name: channel.pixels
+        for part in parts
+        for name, channel in part.channels.items()
+    }
     return channels, dict(parts[0].header)
+
+
+def with_mattes_by_id(channels):
+    """Ids of equal coverage may rank either way, so each matte's pairs are sorted by id."""
+    channels, mattes = dict(channels), defaultdict(list)
+    for name in channels:
+        if found := re.fullmatch(r"(.*Crypto\D+)\d\d(.*\.)[rb]", name):
+            mattes[found.groups()].append(name)
+    for ids in mattes.values():
+        order = np.argsort([channels[name] for name in ids], axis=0)
+        for names in (ids, [name[:-1] + {"r": "g", "b": "a"}[name[-1]] for name in ids]):
+            ranked = np.take_along_axis(np.array([channels[name] for name in names]), order, 0)
+            channels.update(zip(names, ranked, strict=True))
+    return channels
 
 
 def assert_same_channels(found, expected):
     assert found.keys() == expected.keys()
-    for name, pixels in expected.items():
+    found = with_mattes_by_id(found)
+    for name, pixels in with_mattes_by_id(expected).items():
         np.testing.assert_allclose(found[name], pixels, rtol=1e-4, atol=1e-4, err_msg=name)

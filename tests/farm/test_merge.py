@@ -82,6 +82,13 @@ def test_the_commands_parts_give_the_picture_of_one_render(exported, kiln, merge
     assert_same_channels(merged("b.exr", "a.exr")[0], read_exr(tmp_path / "whole.exr")[0])
 
 
+def test_the_commands_passes_are_blenders(exported, kiln, tmp_path):
+    assert kiln("render", exported / "shot.kiln", "-o", "out.exr").returncode == 0
+    found = {n.split(".", 1)[1]: v for n, v in read_exr(tmp_path / "out.exr")[0].items()}
+    channels = read_exr(exported / "one layer.exr")[0]
+    assert_same_channels(found, {n.split(".001.", 1)[1]: v for n, v in channels.items()})
+
+
 def test_weights_follow_the_sample_count_pass(write, merged):
     write("a.exr", 10, {"Combined.R": 1, "Debug Sample Count.X": 1})
     write("b.exr", 100, {"Combined.R": 5, "Debug Sample Count.X": 0.3})

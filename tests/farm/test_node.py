@@ -1,10 +1,12 @@
 """Blender as a farm manager runs it."""
 
+import os
 import re
+import signal
 
 import numpy as np
 import pytest
-from node import read_exr
+from node import assert_same_channels, read_exr
 from PIL import Image
 
 
@@ -48,6 +50,31 @@ def test_a_file_saved_with_kiln_needs_no_engine_option(node, shot, tmp_path):
     assert node.run("-b", shot, "-E", "KILN", *setting(save))[0] == 0
     status, output = node.run("-b", "-y", tmp_path / "kiln.blend", "-o", tmp_path / "#", "-f", 1)
     assert (status, "Finished on" in output, "Error" in output) == (0, True, False), output
+
+
+def test_killed_render_goes_on_from_its_checkpoint(node, shot, tmp_path):
+    def command(samples):
+        code = f"scene.cycles.samples = {samples}; scene.kiln.checkpoint_seconds = 0.05"
+        script = node.kiln / "farm/save_as_part.py"
+        return "-b", shot, "-E", "KILN", *setting(code), "-P", script, "-o", tmp_path / "#", "-f", 2
+
+    def samples_in(lines):
+        return (int(m[1]) for line in lines if (m := re.search(r"\| Sample (\d+)/", line)))
+
+    # Reading a line of a render that never ends also shows that lines are flushed.
+    with node.start(*command(1 << 24), KILN_CHECKPOINTS=str(tmp_path / "kept")) as endless:
+        seen = next(sample for sample in samples_in(endless.stdout) if sample > 1)
+        endless.send_signal(signal.SIGKILL)
+    assert os.listdir(tmp_path) == ["kept"]
+
+    pictures, first_samples = [], []
+    for folder in (tmp_path / "kept", ""):
+        status, output = node.run(*command(seen * 3 // 2 + 2), KILN_CHECKPOINTS=str(folder))
+        assert status == 0, output
+        pictures.append(read_exr(tmp_path / "2.exr")[0])
+        first_samples.append(next(samples_in(output.splitlines())))
+    assert first_samples[0] > first_samples[1] == 0
+    assert_same_channels(*pictures)
 
 
 def test_whole_frame_says_which_samples_it_holds(whole_frame):

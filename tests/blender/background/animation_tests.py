@@ -89,14 +89,15 @@ def everything_changes(scene):
 
 def test_a_frame_alone_equals_that_frame_in_a_run(scene):
     everything_changes(scene)
-    alone = []
-    for frame in range(1, 5):
-        scene.frame_set(frame)
-        alone.append(render())
-    assert all(np.abs(alone[i] - alone[i + 1]).mean() > 0.01 for i in range(3))
-    for scene.render.use_persistent_data in (False, True):
-        run = [load_pixels(path) for path in render_run(scene, 4)]
-        np.testing.assert_allclose(run, alone, atol=1e-4)
+    for scene.render.use_motion_blur in (False, True):
+        scene.render.use_persistent_data, alone = False, []
+        for frame in range(1, 5):
+            scene.frame_set(frame)
+            alone.append(render())
+        assert all(np.abs(alone[i] - alone[i + 1]).mean() > 0.01 for i in range(3))
+        for scene.render.use_persistent_data in (False, True):
+            run = [load_pixels(path) for path in render_run(scene, 4)]
+            np.testing.assert_allclose(run, alone, atol=1e-4)
 
 
 def test_persistent_data_prepares_a_fly_through_once(scene):

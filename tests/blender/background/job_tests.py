@@ -6,7 +6,8 @@ import bpy
 import numpy as np
 from inside import RED, addon, assert_colour, folder, glow_from, raises, render, replaced, tile
 
-from stage import assign
+from features import geometry_nodes
+from stage import assign, ball, matte, studio
 
 kiln, outcome = addon("binding"), addon("render.outcome")
 
@@ -59,6 +60,53 @@ def test_settings_carry_their_version(scene):
     settings.version = 2
     with raises("newer Kiln"):
         render()
+
+
+def test_checkpoints_take_more_samples_and_refuse_a_changed_scene(scene):
+    studio(scene)
+    sphere = ball(matte(0.8, 0.3, 0.2), name="Sphere")
+    assign(scene.cycles, samples=6, use_adaptive_sampling=False)
+    expected = render()
+    scene.kiln.use_checkpoints = True
+    with raises("not saved yet"):
+        render()
+    place = folder()
+    scene.view_layers[0].name = "../$(layer)"
+    bpy.ops.wm.save_as_mainfile(filepath=str(place / "shot.blend"))
+    scene.cycles.samples = 4
+    assert paths_rendered()[1] == 32 * 32 * 4
+    scene.cycles.samples = 6
+    pixels, paths = paths_rendered()
+    assert paths == 32 * 32 * 2
+    np.testing.assert_allclose(pixels, expected, atol=1e-4)
+
+    sphere.location.x = 1
+    with raises('the object "Sphere" has changed'):
+        render()
+    scene.frame_set(2)
+    render()
+    (place / "checkpoints/shot.2.0001.0123456789ab.checkpoint").touch()  # Of shot.2.blend.
+    assert len(list((place / "checkpoints").iterdir())) == 3
+    bpy.ops.kiln.delete_checkpoints()
+    assert len(list((place / "checkpoints").iterdir())) == 1
+
+
+def test_escape_ends_the_export_of_many_instances(scene):
+    tree, geometry, end = geometry_nodes(tile(RED))
+    line, scatter = (tree.nodes.new(f"GeometryNode{k}") for k in ("MeshLine", "InstanceOnPoints"))
+    line.inputs["Count"].default_value = 5000
+    tree.links.new(line.outputs[0], scatter.inputs["Points"])
+    tree.links.new(geometry, scatter.inputs["Instance"])
+    tree.links.new(scatter.outputs[0], end)
+    placements, read = addon("sync.placements"), []
+    pack = placements.packed_rows
+    with (
+        replaced(placements, "packed_rows", lambda matrix: read.append(1) or pack(matrix)),
+        replaced(addon("render.final").FinalRender, "_is_stopped", lambda _: len(read) > 100),
+    ):
+        bpy.ops.render.render()
+    assert 100 < len(read) < 1000
+    assert_colour(render(), RED)
 
 
 def test_sample_parts_are_checked(scene):

@@ -1,0 +1,57 @@
+#include "engine/session/session_device.h"
+
+#include <algorithm>
+
+#include "engine/base/error.h"
+
+namespace kiln {
+namespace {
+
+// Enough for a quarter of the paths that keep a device busy, and as much again for the film. Below
+// that, a smaller pool would cost more time than a scene in host memory.
+constexpr uint64_t kKeptBytesPerPath = 128;
+
+std::unique_ptr<Device> open_limited(const DeviceInfo& info, uint64_t memory_limit) {
+  std::unique_ptr<Device> device = open_device(info);
+  const DeviceShape shape = device->shape();
+  MemoryLedger& memory = device->memory();
+  memory.set_limit(memory_limit);
+  memory.keep_for_work(
+      std::min(kKeptBytesPerPath * shape.streams * shape.paths_per_stream, memory.limit() / 4));
+  return device;
+}
+
+}  // namespace
+
+SessionDevice::SessionDevice(const DeviceInfo& info, uint64_t memory_limit)
+    : device_(std::async(std::launch::async, open_limited, info, memory_limit)) {}
+
+std::vector<NamedTime> SessionDevice::update(const scene::Scene& scene,
+                                             const RenderOptions& options, RenderListener& listener,
+                                             const std::stop_token& stop) {
+  while (device_.wait_for(std::chrono::milliseconds(20)) != std::future_status::ready)
+    throw_if_stopped(stop);
+  Device& device = *device_.get();
+  Steps steps(device, listener, stop);
+  const auto upload = [&] {
+    FrameDevice& target = uploaded_ ? *uploaded_ : uploaded_.emplace(device);
+    target.scene.update(scene, options, decoder_, target.wavefront, steps);
+  };
+  const MemoryLedger& memory = device.memory();
+  const bool had_room = uploaded_ && memory.spilled_bytes() == 0;
+  upload();
+  // The last scene's buffers and its large pool were in the way, and this one may fit without them.
+  if (had_room && memory.spilled_bytes() > 0) {
+    release();
+    TextureDecoder::start({&decoder_}, scene);
+    upload();
+  }
+  return steps.finish();
+}
+
+void SessionDevice::release() {
+  uploaded_.reset();
+  decoder_ = {};
+}
+
+}  // namespace kiln

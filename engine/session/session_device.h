@@ -1,0 +1,31 @@
+#pragma once
+
+#include <future>
+#include <memory>
+#include <optional>
+
+#include "engine/render/frame_device.h"
+
+namespace kiln {
+
+// One of a session's devices. It starts in the background, and keeps a scene within its memory.
+class SessionDevice {
+ public:
+  SessionDevice(const DeviceInfo& info, uint64_t memory_limit);
+
+  TextureDecoder& decoder() { return decoder_; }
+
+  // Uploads what differs from the last scene. Returns the time of each step.
+  std::vector<NamedTime> update(const scene::Scene& scene, const RenderOptions& options,
+                                RenderListener& listener, const std::stop_token& stop);
+  FrameDevice& updated() { return uploaded_.value(); }
+
+  void release();
+
+ private:
+  std::shared_future<std::unique_ptr<Device>> device_;
+  TextureDecoder decoder_;
+  std::optional<FrameDevice> uploaded_;
+};
+
+}  // namespace kiln
