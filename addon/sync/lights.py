@@ -27,18 +27,13 @@ def describe_light(light: bpy.types.Light) -> kiln.Light:
         item.size_x = light.size
         item.size_y = light.size_y if light.shape in {"RECTANGLE", "ELLIPSE"} else light.size
         item.ellipse = light.shape in {"DISK", "ELLIPSE"}
-        item.spread = light.spread
+        item.spread, item.portal = light.spread, light.cycles.is_portal
     else:
         item.radius = light.shadow_soft_size
         item.soft_falloff = light.use_soft_falloff
     if light.type == "SPOT":
         item.spot_size, item.spot_blend = light.spot_size, light.spot_blend
     return item
-
-
-def is_portal(light: bpy.types.Light) -> bool:
-    """A portal gives no light: it only tells Cycles where to look for the world's."""
-    return light.type == "AREA" and light.cycles.is_portal
 
 
 class LightSync:

@@ -14,6 +14,7 @@ from .curves import CurveStyle, read_curves, read_points
 from .particle_hair import ParticleHair, read_particle_hair
 from .placements import Placement
 from .subdivision import Dicing
+from .volumes import read_volume
 
 _FROM_EDGES = frozenset({"pointiness", "random_per_island"})
 
@@ -73,6 +74,8 @@ def read_geometry(
         return read_curves(data, obj.name, wanted, style)
     if isinstance(data, bpy.types.PointCloud):
         return read_points(data, obj.name, wanted)
+    if isinstance(data, bpy.types.Volume):
+        return read_volume(data, obj)
     if not isinstance(data, bpy.types.Mesh):  # At another time an instance can be anything.
         return kiln.Mesh(name=obj.name)
     if not data.is_editmode or obj.type != "MESH":

@@ -20,6 +20,7 @@ from .motion import MotionReader, Shutter
 from .object_attributes import PREFIXES, add_object_attributes
 from .placements import HAIR, Key, Placement
 from .stopping import check_stop, stoppable
+from .volumes import DEFAULT_VOLUME, default_volume
 
 
 @dataclass(slots=True)
@@ -97,6 +98,9 @@ class ObjectSync:
                 placement.item.light = self._lights.require(placement.data, depsgraph)
             elif placement.data:
                 placement.item.materials = tuple(map(material_id, placement.materials))
+                if isinstance(placement.data, bpy.types.Volume) and not placement.materials[0]:
+                    self._materials.set(DEFAULT_VOLUME, default_volume(), {})
+                    placement.item.materials = (DEFAULT_VOLUME,)
                 meshes[placement.data.as_pointer()].append(key)
             elif record := self._records.pop(key, None):
                 self._target.edit().remove_object(record.id)
@@ -107,7 +111,12 @@ class ObjectSync:
             if placement.item.light:
                 let_go |= self._set(key, placement, 0)
         style = CurveStyle.of(depsgraph.scene_eval)
-        wanted_by = cache(lambda ids: Wanted.by(self._materials.needs(i) for i in ids if i))
+        always = Wanted(
+            roles=frozenset({kiln.Role.DEFAULT_UV} if depsgraph.view_layer.use_pass_uv else ())
+        )
+        wanted_by = cache(
+            lambda ids: always | Wanted.by(self._materials.needs(i) for i in ids if i)
+        )
         for address, keys in meshes.items():
             wanted = wanted_by(frozenset(i for key in keys for i in found[key].item.materials))
             unchanged = any(self._still_shows(key, address, reshaped) for key in keys)

@@ -14,13 +14,13 @@ from .common import packed_rows, uid
 from .culling import Culling, culling_frustum, culling_of
 from .curves import CurveStyle
 from .differences import Difference
-from .lights import is_portal
 from .linking import Linking
 from .particle_hair import ParticleHair, hair_modifiers
 from .roles import set_roles
 from .stopping import all_instances
 from .subdivision import Dicing, dicing_of
 from .unsupported import object_differences
+from .volumes import has_volume
 
 # The instancer's uid or 0, the object's uid, and a count that tells its geometries apart.
 Key = tuple[int, int, int]
@@ -104,7 +104,12 @@ class PlacementReader:
         self._show_lights = space is None or space.shading.use_scene_lights_render
         self._frustum = None if space else culling_frustum(self._scene)
         layer = self._layer
-        self._shown = {"MESH": layer.use_solid, "CURVES": layer.use_strand, "POINTCLOUD": True}
+        self._shown = {
+            "MESH": layer.use_solid,
+            "CURVES": layer.use_strand,
+            "POINTCLOUD": True,
+            "VOLUME": layer.use_volumes,
+        }
 
     def everything(self) -> dict[Key, Placement]:
         found: dict[Key, Placement] = {}
@@ -204,9 +209,13 @@ class PlacementReader:
         # Text, curves and metaballs come twice, and only their second coming is a mesh.
         if show_self and self._shown.get(obj.type):
             placement.data, placement.materials = obj.data, self._materials_of(obj)
-            if obj.type == "MESH" and source.modifiers:
+            if obj.type == "VOLUME":
+                looks = [look for look in placement.materials if not look or has_volume(look)]
+                placement.data = obj.data if looks or not placement.materials else None
+                placement.materials = looks[:1] or [None]
+            elif obj.type == "MESH" and source.modifiers:
                 placement.dicing = dicing_of(obj, self._scene, self._space is None)
-        elif show_self and obj.type == "LIGHT" and self._show_lights and not is_portal(obj.data):
+        elif show_self and obj.type == "LIGHT" and self._show_lights:
             placement.data = obj.data
         item = placement.item
         item.visibility, item.color, item.pass_index = visibility, top.color[:], obj.pass_index

@@ -49,6 +49,16 @@ def _is_coarsely_subdivided(it: Placed) -> bool:
     return applied_levels(modifier, it.scene, is_final=True) < 2
 
 
+def _is_smoke_domain(obj: bpy.types.Object) -> bool:
+    domains = (m.domain_settings for m in obj.modifiers if m.type == "FLUID" and m.show_render)
+    return any(domain and domain.domain_type == "GAS" for domain in domains)
+
+
+def _has_cubic_voxels(obj: bpy.types.Object) -> bool:
+    looks = (slot.material for slot in obj.material_slots)
+    return any(look and look.cycles.volume_interpolation == "CUBIC" for look in looks)
+
+
 def _denoises_with_optix(it: Layer) -> bool:
     cycles = it.scene.cycles
     if it.space or not (cycles.use_denoising and it.layer.cycles.use_denoising):
@@ -67,7 +77,13 @@ def _makes_mipmaps(it: Layer) -> bool:
 OBJECTS: tuple[Gap[Placed], ...] = (
     Gap("gaussian_splats", "Gaussian splats", "they are spheres",
         lambda it: it.type == "POINTCLOUD" and getattr(it.obj.data, "type", "POINTS") != "POINTS"),
-    Gap("volume_object", "volumes", "it is left out", lambda it: it.type == "VOLUME"),
+    Gap("smoke_domain", "smoke domains", "import their cache as a volume object",
+        lambda it: it.type == "MESH" and _is_smoke_domain(it.obj)),
+    Gap("cubic_voxels", "cubic interpolation of voxels", "it is linear",
+        lambda it: it.type == "VOLUME" and _has_cubic_voxels(it.obj)),
+    Gap("voxel_velocity", "motion blur from a velocity grid", "its voxels are sharp",
+        lambda it: it.type == "VOLUME" and it.scene.render.use_motion_blur
+        and it.obj.data.velocity_grid in it.obj.data.grids),
     Gap("shadow_caustics", "shadow caustics", "its caustics are path traced",
         lambda it: it.type == "MESH" and it.obj.cycles.is_caustics_caster),
     Gap("raycast_visibility", "hiding from the Raycast node", "its rays hit it",

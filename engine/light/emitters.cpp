@@ -29,7 +29,12 @@ class Gatherer {
   Lights run() {
     add_lamps(true);
     lights_.sun_count = lights_.emitters.size();
-    if (sources_.world_radiance > 0) add_world();
+    add_portals();
+    if (sources_.world_radiance > 0) {
+      add_world(sources_.world_radiance);
+    } else if (!lights_.portals.empty()) {
+      add_world(sources_.world_estimate);
+    }
     lights_.distant_count = lights_.emitters.size();
     add_lamps(false);
     add_meshes();
@@ -82,11 +87,27 @@ class Gatherer {
     lights_.brightness.push_back(brightness);
   }
 
+  void add_portals() {
+    if (!(sources_.world_radiance > 0 || sources_.world_estimate > 0)) return;
+    for (const auto& [object, first_instance, mesh] : table_.placed) {
+      if (object->light == scene::kNoId || !sources_.scene.lights.at(object->light)->portal)
+        continue;
+      scene::Light light = *sources_.scene.lights.at(object->light);
+      light.type = scene::LightType::Area;
+      light.strength = {1, 1, 1};
+      light.spread = scene::Light().spread;
+      for (uint32_t i = first_instance; i < first_instance + object->transforms.size(); ++i) {
+        if (const std::optional<Emitter> portal = lamp_emitter(light, table_.instances[i], 0))
+          lights_.portals.push_back(*portal);
+      }
+    }
+  }
+
   void add_lamps(bool suns) {
     for (const auto& [object, first_instance, mesh] : table_.placed) {
       if (object->light == scene::kNoId) continue;
       const scene::Light& light = *sources_.scene.lights.at(object->light);
-      if ((light.type == scene::LightType::Sun) != suns) continue;
+      if ((light.type == scene::LightType::Sun) != suns || light.portal) continue;
       const uint32_t material = sources_.material_indices.at(light.material);
       const bool has_nodes = light.material != scene::kNoId;
       if (has_nodes && (sources_.materials[material].programs.flags & kernel::kEmissive) == 0)
@@ -113,7 +134,7 @@ class Gatherer {
     }
   }
 
-  void add_world() {
+  void add_world(float radiance) {
     const scene::World& world = sources_.scene.world;
     Emitter emitter = {};
     emitter.head = {EmitterKind::World,
@@ -121,9 +142,9 @@ class Gatherer {
                         (world.cast_shadow ? kernel::kCastsShadow : 0U),
                     world.max_bounces, 0};
     emitter.source.radiance = kernel::splat(1);
-    emitter.shape.u.x = kernel::kPi * sources_.world_radiance;
+    emitter.shape.u.x = kernel::kPi * radiance;
     emitter.shape.instance = emitter.shape.triangle = kernel::kNone;
-    add(emitter, sources_.world_radiance);
+    add(emitter, radiance);
   }
 
   void add_meshes() {

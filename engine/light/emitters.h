@@ -23,7 +23,8 @@ struct LightSources {
   const std::map<scene::Id, uint32_t>& material_indices;
   TriangleRun merged;
   std::span<const TriangleRun> meshes;  // Empty for a mesh whose instances are all merged.
-  float world_radiance;                 // The mean; 0 when the world is not sampled.
+  float world_radiance;                 // The mean; 0 when the world has no map.
+  float world_estimate = 0;             // What stands for that where only portals sample it.
 };
 
 // The arrays of a kernel::LightsView.
@@ -31,6 +32,7 @@ struct Lights {
   std::vector<kernel::Emitter> emitters;
   std::vector<float> brightness;  // Of each emitter: its mean radiance, or an estimate.
   std::vector<uint32_t> triangle_emitters;
+  std::vector<kernel::Emitter> portals;
   uint32_t sun_count = 0;
   uint32_t distant_count = 0;
   uint32_t lamp_visibility = 0;

@@ -26,6 +26,7 @@ const scene::Attribute* find_attribute(const scene::Mesh& mesh, const shader::At
 
 // A point is its own primitive, as a face can be.
 kernel::Domain kernel_domain(const scene::Mesh& mesh, scene::Domain domain) {
+  if (domain == scene::Domain::Voxel) return kernel::Domain::Voxel;
   if (mesh.shape == scene::Shape::Triangles) return static_cast<kernel::Domain>(domain);
   return mesh.has_curves() && domain == scene::Domain::Point ? kernel::Domain::CurveVertex
                                                              : kernel::Domain::Face;
@@ -82,7 +83,7 @@ kernel::Attribute AttributeStore::attribute(const scene::Mesh& mesh,
 }
 
 void AttributeStore::update(const scene::Scene& scene, const geometry::InstanceTable& instances,
-                            const MaterialStore& materials, kernel::SceneView& view) {
+                            const MaterialStore& materials, bool uv_pass, kernel::SceneView& view) {
   drop_stale(meshes_, scene.meshes);
   const std::vector<shader::AttributeKey>& keys = materials.linked().attributes;
   const std::vector<std::set<uint32_t>> used = materials_by_mesh(instances, materials);
@@ -100,6 +101,10 @@ void AttributeStore::update(const scene::Scene& scene, const geometry::InstanceT
     MeshData& data = *tasks[task].first;
     for (const size_t index : tasks[task].second) {
       const scene::Mesh& mesh = *instances.meshes[index];
+      if (uv_pass) {
+        table[index * keys.size() + kernel::kDefaultUv] =
+            attribute(mesh, keys[kernel::kDefaultUv], data, scene.settings.blender_version);
+      }
       for (const uint32_t material : used[index]) {
         for (const shader::AttributeKey& key : materials.compiled(material).resources.attributes) {
           const auto id = static_cast<size_t>(std::ranges::find(keys, key) - keys.begin());

@@ -16,7 +16,7 @@ class AttributeStore {
         properties_(device) {}
 
   void update(const scene::Scene& scene, const geometry::InstanceTable& instances,
-              const MaterialStore& materials, kernel::SceneView& view);
+              const MaterialStore& materials, bool uv_pass, kernel::SceneView& view);
 
  private:
   struct Uploaded {

@@ -99,7 +99,9 @@ void DeviceScene::note_edits(const scene::Scene& scene, bool interactive) {
                    scene.world.visibility != scene_.world.visibility ||
                    scene.world.max_bounces != scene_.world.max_bounces ||
                    scene.world.cast_shadow != scene_.world.cast_shadow;
-  stale_.roles |= stale_.geometry || stale_.materials || settings.passes != before.passes ||
+  stale_.attributes |= settings.passes != before.passes;
+  stale_.roles |= settings.volume_step_rate != before.volume_step_rate || stale_.materials ||
+                  settings.passes != before.passes ||
                   scene.world.light_group != scene_.world.light_group;
   stale_.filter |= settings.filter != before.filter || settings.filter_width != before.filter_width;
   interactive_ = interactive;
@@ -136,18 +138,24 @@ void DeviceScene::update_features() {
         kernel::kSeeThrough;
     features_.varying_emitters |= (material.programs.flags & kernel::kConstantEmission) == 0;
   }
-  for (const auto& [id, index] : materials_.indices())
-    features_.repertoire =
-        std::max(features_.repertoire, materials_.compiled(index).surface.repertoire);
+  for (const auto& [id, index] : materials_.indices()) {
+    const shader::CompiledMaterial& material = materials_.compiled(index);
+    features_.repertoire = std::max(features_.repertoire, material.surface.repertoire);
+    features_.plain_shadows &= material.shadow.repertoire == kernel::Repertoire::Plain;
+    features_.plain_emitters &= material.emission.repertoire == kernel::Repertoire::Plain;
+  }
   const auto any_material = [&](uint32_t flag) { return (view_.material_flags & flag) != 0; };
   features_.cutouts = any_material(kernel::kCutout);
   features_.subsurface = any_material(kernel::kHasSubsurface);
   features_.volumes = any_material(kernel::kHasVolume);
   features_.varying_emitters |= any_material(kernel::kWritesAovs) && !passes_.aovs.empty();
+  const bool has_portals =
+      std::ranges::any_of(scene_.lights | std::views::values, &scene::Light::portal);
+  features_.varying_emitters |= has_portals;
   features_.guides = passes_.layers[kernel::kGuideAlbedo] > 0;
   features_.adaptive = passes_.is_adaptive;
   features_.occlusion = passes_.layers[kernel::kOcclusion] > 0 || scene_.settings.ao_added > 0;
-  if (features_.volumes || features_.occlusion || scene_.settings.ao_bounces > 0 ||
+  if (has_portals || features_.volumes || features_.occlusion || scene_.settings.ao_bounces > 0 ||
       role_needs_.any || passes_.needs_full_repertoire())
     features_.repertoire = kernel::Repertoire::Full;
   view_.roles.hides_surfaces = role_needs_.shadow_catchers || role_needs_.shadow_linking;
@@ -172,12 +180,14 @@ void DeviceScene::update_world(Wavefront& wavefront, const std::stop_token& stop
 }
 
 void DeviceScene::update_lights() {
-  const light::LightSources sources = {scene_,
-                                       materials_.linked().materials,
-                                       materials_.indices(),
-                                       geometry_.merged_run(),
-                                       geometry_.mesh_runs(),
-                                       lights_.world_radiance()};
+  const light::LightSources sources = {
+      scene_,
+      materials_.linked().materials,
+      materials_.indices(),
+      geometry_.merged_run(),
+      geometry_.mesh_runs(),
+      lights_.world_radiance(),
+      average(abs(materials_.linked().materials[view_.lights.world_material].emission.radiance))};
   lights_.upload(light::gather_lights(sources, table_), view_);
   view_.instances = instances_.upload(table_.instances);
 }
@@ -198,14 +208,15 @@ void DeviceScene::update(const scene::Scene& scene, const RenderOptions& options
   if (stale_.geometry) role_needs_ = RoleNeeds::of(scene_);
   passes_ = plan_passes(scene_.settings, options.denoising_guides, role_needs_.shadow_catchers);
   update_features();
-  refresh(stale_.shapes, "Displacing meshes", [&] {
+  refresh(stale_.shapes, "Shaping meshes and volumes", [&] {
     scene::Items<scene::Mesh> meshes = shaper_.shape(scene_, materials_, interactive, steps.stop());
+    voxels_.fill(meshes, materials_, steps.stop());
     stale_.geometry |= meshes != shaped_meshes_;
     shaped_meshes_ = std::move(meshes);
   });
   scene_.meshes = shaped_meshes_;
   refresh(stale_.geometry, "Building the BVH", [&] {
-    stale_.attributes = stale_.lights = true;
+    stale_.attributes = stale_.lights = stale_.roles = true;
     table_ = geometry::spread_instances(scene_, materials_.indices(), !interactive);
     geometry_.update(scene_, table_, interactive, view_, steps.stop());
     view_.objects = objects_.upload(table_.objects);
@@ -215,8 +226,9 @@ void DeviceScene::update(const scene::Scene& scene, const RenderOptions& options
   features_.timed_rays = rays_need_time(scene_, view_.bvh);
   if (features_.shapes != kernel::Shapes::Triangles)
     features_.repertoire = kernel::Repertoire::Full;
-  refresh(stale_.attributes, "Uploading attributes",
-          [&] { attributes_.update(scene_, table_, materials_, view_); });
+  refresh(stale_.attributes, "Uploading attributes", [&] {
+    attributes_.update(scene_, table_, materials_, passes_.layers[kernel::kUv] > 0, view_);
+  });
   refresh(stale_.textures, "Loading textures", [&] {
     textures_.update(scene_, materials_.linked().images, decoder, view_, steps.stop());
   });
@@ -249,6 +261,7 @@ void DeviceScene::update(const scene::Scene& scene, const RenderOptions& options
 std::vector<std::string> DeviceScene::warnings() const {
   std::vector<std::string> all = materials_.warnings();
   all.insert(all.end(), textures_.warnings().begin(), textures_.warnings().end());
+  all.insert(all.end(), voxels_.warnings().begin(), voxels_.warnings().end());
   return all;
 }
 

@@ -12,6 +12,7 @@
 #include "engine/render/role_store.h"
 #include "engine/render/shutter_store.h"
 #include "engine/render/texture_store.h"
+#include "engine/render/voxel_store.h"
 
 namespace kiln {
 
@@ -88,6 +89,7 @@ class DeviceScene {
   AttributeStore attributes_;
   LightStore lights_;
   RoleStore roles_;
+  VoxelStore voxels_;
   ShutterStore shutter_;
   Buffer instances_, objects_, slot_materials_, filter_, energy_, sobol_;
 };

@@ -87,7 +87,7 @@ std::vector<float3> Displacer::offsets(const scene::Mesh& mesh, const scene::Obj
   textures_.update(scene_, materials_.linked().images, decoder_, view_, stop);
   kernel::SceneView shared = view_;
   AttributeStore attributes(*host_);
-  attributes.update(scene, table, materials_, shared);
+  attributes.update(scene, table, materials_, false, shared);
   shared.instances = table.instances.data();
   shared.objects = table.objects.data();
   shared.slot_materials = table.slot_materials.data();

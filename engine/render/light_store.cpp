@@ -63,6 +63,8 @@ void LightStore::upload(light::Lights lights, kernel::SceneView& view) {
     view.lights.emitters = emitters_.upload(lights.emitters);
   }
   view.lights.triangle_emitters = triangle_emitters_.upload(lights.triangle_emitters);
+  view.lights.portals = portals_.upload(lights.portals);
+  view.lights.portal_count = lights.portals.size();
   view.lights.sun_count = lights.sun_count;
   view.lights.distant_count = lights.distant_count;
   view.lights.lamp_visibility = lights.lamp_visibility;

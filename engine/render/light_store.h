@@ -13,6 +13,7 @@ class LightStore {
   explicit LightStore(Device& device)
       : device_(device),
         emitters_(device, "lights"),
+        portals_(device, "lights"),
         tree_(device, "the light tree"),
         triangle_emitters_(device, "mesh lights"),
         row_cdf_(device, "the world's map"),
@@ -31,7 +32,7 @@ class LightStore {
 
  private:
   Device& device_;
-  Buffer emitters_, tree_, triangle_emitters_, row_cdf_, column_cdf_;
+  Buffer emitters_, portals_, tree_, triangle_emitters_, row_cdf_, column_cdf_;
   float world_radiance_ = 0;
   light::Lights uploaded_;
 };

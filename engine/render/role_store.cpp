@@ -4,6 +4,7 @@
 
 #include "engine/base/name_hash.h"
 #include "engine/geometry/kernel_types.h"
+#include "engine/render/view_settings.h"
 
 namespace kiln {
 
@@ -19,21 +20,35 @@ RoleNeeds RoleNeeds::of(const scene::Scene& scene) {
   return needs;
 }
 
-kernel::float3 RoleStore::size_of(const std::shared_ptr<const scene::Mesh>& mesh) {
-  const auto [known, is_new] = mesh_sizes_.try_emplace(mesh);
-  if (!is_new || mesh->positions.empty()) return known->second;
-  kernel::float3 low = kernel::splat(kernel::kLargest);
-  kernel::float3 high = -low;
-  for (const scene::Vec3& position : mesh->positions) {
-    low = min(to_kernel(position), low);
-    high = max(to_kernel(position), high);
+void RoleStore::Bounds::add(kernel::float3 point) {
+  low = min(point, low);
+  high = max(point, high);
+}
+
+const RoleStore::Bounds& RoleStore::bounds_of(const std::shared_ptr<const scene::Mesh>& mesh) {
+  const auto [known, is_new] = mesh_bounds_.try_emplace(mesh);
+  if (is_new) {
+    for (const scene::Vec3& position : mesh->positions) known->second.add(to_kernel(position));
   }
-  return known->second = high - low;
+  return known->second;
+}
+
+void RoleStore::Bounds::add(const scene::Object& object, const scene::Mesh& mesh,
+                            const Bounds& own) {
+  if (mesh.positions.empty()) return;
+  if (object.motion_steps > 0 || mesh.motion_steps > 0)
+    *this = {kernel::splat(-1e30f), kernel::splat(1e30f)};
+  for (const scene::Matrix& to_world : object.transforms) {
+    for (int i = 0; i < 8; ++i) {
+      const kernel::float3 side = {float(i & 1), float(i >> 1 & 1), float(i >> 2)};
+      add(transform_point(to_kernel(to_world), own.low + (own.high - own.low) * side));
+    }
+  }
 }
 
 void RoleStore::update(const scene::Scene& scene, const MaterialStore& materials,
                        const std::vector<std::string>& light_groups, kernel::RolesView& view) {
-  drop_stale(mesh_sizes_, scene.meshes);
+  drop_stale(mesh_bounds_, scene.meshes);
   const auto group_of = [&](const std::string& name) {
     const auto found = std::ranges::find(light_groups, name);
     return found == light_groups.end() ? kernel::kNone : uint32_t(found - light_groups.begin());
@@ -43,24 +58,38 @@ void RoleStore::update(const scene::Scene& scene, const MaterialStore& materials
     return (record.programs.flags & kernel::kHasVolume) != 0;
   };
 
+  const float rate = kernel_integrator(scene.settings).volume_step_rate;
+  const bool has_steps = scene.settings.blender_version < 500;
+  Bounds volumes;
   std::vector<kernel::Role> roles;
   for (const auto& [id, object] : scene.objects) {
-    const bool is_filled =
-        object->mesh != scene::kNoId && std::ranges::any_of(object->materials, has_volume);
+    uint32_t flags = (object->holdout ? kernel::kHoldout : 0U) |
+                     (object->shadow_catcher ? kernel::kShadowCatcher : 0U);
+    kernel::float3 step = {};
+    if (object->mesh != scene::kNoId && std::ranges::any_of(object->materials, has_volume)) {
+      const std::shared_ptr<const scene::Mesh>& mesh = scene.meshes.at(object->mesh);
+      const Bounds& own = bounds_of(mesh);
+      volumes.add(*object, *mesh, own);
+      if (mesh->voxel_step > 0) {
+        flags |= kernel::kVoxels | (mesh->voxel_density_in_object ? kernel::kDensityInObject : 0U);
+        step = kernel::splat(mesh->voxel_step * (has_steps ? rate : 1));
+      } else {
+        step = non_negative(own.high - own.low) * (rate / 10);
+      }
+    }
     roles.push_back({object->light_sets, object->shadow_sets, object->receiver_set,
-                     object->blocker_set,
-                     (object->holdout ? kernel::kHoldout : 0U) |
-                         (object->shadow_catcher ? kernel::kShadowCatcher : 0U),
-                     group_of(object->light_group), name_hash(object->name),
+                     object->blocker_set, flags, group_of(object->light_group),
+                     name_hash(object->name),
                      name_hash(object->asset_name.empty() ? object->name : object->asset_name),
-                     object->ao_distance,
-                     is_filled ? size_of(scene.meshes.at(object->mesh)) : kernel::float3{}});
+                     object->ao_distance, step});
   }
   std::vector<uint32_t> mattes(materials.linked().materials.size(), name_hash("default_surface"));
   for (const auto& [id, material] : scene.materials)
     mattes[materials.indices().at(id)] = name_hash(material->name);
   view.objects = objects_.upload(roles);
   view.material_mattes = material_mattes_.upload(mattes);
+  view.volumes_low = volumes.low;
+  view.volumes_high = volumes.high;
   view.world_group = group_of(scene.world.light_group);
 }
 

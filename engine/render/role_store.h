@@ -25,9 +25,16 @@ class RoleStore {
               const std::vector<std::string>& light_groups, kernel::RolesView& view);
 
  private:
-  kernel::float3 size_of(const std::shared_ptr<const scene::Mesh>& mesh);
+  struct Bounds {
+    kernel::float3 low = kernel::splat(kernel::kLargest);
+    kernel::float3 high = kernel::splat(-kernel::kLargest);
+    void add(kernel::float3 point);
+    void add(const scene::Object& object, const scene::Mesh& mesh, const Bounds& own);
+  };
 
-  ItemCache<scene::Mesh, kernel::float3> mesh_sizes_;
+  const Bounds& bounds_of(const std::shared_ptr<const scene::Mesh>& mesh);
+
+  ItemCache<scene::Mesh, Bounds> mesh_bounds_;
   Buffer objects_, material_mattes_;
 };
 

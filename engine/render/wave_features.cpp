@@ -4,11 +4,15 @@
 
 namespace kiln {
 
-using kernel::Rays;
 using kernel::Stage;
+using kernel::Task;
 
 Stage WaveFeatures::start_paths() const {
   return timed_rays ? Stage::start_paths_moving : Stage::start_paths;
+}
+
+Stage WaveFeatures::shade_emitters() const {
+  return plain_emitters ? Stage::shade_emitter : Stage::shade_side;
 }
 
 std::vector<WaveFeatures::Step> WaveFeatures::steps() const {
@@ -25,17 +29,18 @@ std::vector<WaveFeatures::Step> WaveFeatures::steps() const {
   };
   add(true, {kTraceClosest[size_t(shapes)]});
   add(subsurface, {Stage::trace_subsurface});
-  add(volumes, {Stage::find_volumes});
-  add(volumes, {Stage::shade_volume});
+  add(volumes, {Stage::find_volumes, 1, Task::VolumePaths});
+  add(volumes, {Stage::shade_side, 1, Task::VolumePaths});
   add(true, {is_full() ? Stage::meet_lights_full : Stage::meet_lights});
   add(true, {Stage::sort_surfaces});
   add(true, {kShadeSurface[size_t(repertoire)]});
   add(true, {trace_shadow[size_t(shapes)], shadows});
-  add(veiled_shadows, {Stage::shade_shadow, shadows});
-  add(volumes, {Stage::find_volumes, shadows, Rays::Shadows});
-  add(volumes, {Stage::shade_volume, shadows, Rays::Shadows});
+  add(veiled_shadows,
+      {plain_shadows ? Stage::shade_shadow : Stage::shade_side, shadows, Task::VeiledShadows});
+  add(volumes, {Stage::find_volumes, shadows, Task::VolumeShadows});
+  add(volumes, {Stage::shade_side, shadows, Task::VolumeShadows});
   add(is_full(), {Stage::route_light, shadows});
-  add(varying_emitters, {Stage::shade_emitter, emitter_jobs_per_path()});
+  add(varying_emitters, {shade_emitters(), emitter_jobs_per_path(), Task::Emitters});
   return steps;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <vector>
 
 #include "kernel/data/launch.h"
@@ -15,6 +16,8 @@ struct WaveFeatures {
   bool cutouts = false;
   bool veiled_shadows = false;
   bool varying_emitters = false;
+  bool plain_shadows = true;  // All their programs are of that repertoire.
+  bool plain_emitters = true;
   bool guides = false;
   bool adaptive = false;
   // These need the full repertoire.
@@ -26,7 +29,7 @@ struct WaveFeatures {
   struct Step {
     kernel::Stage stage;
     uint32_t items_per_path = 1;
-    kernel::Rays rays = kernel::Rays::Paths;
+    kernel::Task task = {};
   };
 
   bool is_full() const { return repertoire == kernel::Repertoire::Full; }
@@ -35,6 +38,7 @@ struct WaveFeatures {
   uint32_t emitter_jobs_per_path() const { return !varying_emitters ? 0 : is_full() ? 5 : 3; }
 
   kernel::Stage start_paths() const;
+  kernel::Stage shade_emitters() const;
   std::vector<Step> steps() const;  // Those after the paths have started.
   std::vector<kernel::Stage> stages() const;
 };

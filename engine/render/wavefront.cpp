@@ -68,6 +68,7 @@ void Wavefront::prepare(uint64_t work, const WaveFeatures& features, bool time_k
   while (lanes_.size() < active_lanes_) lanes_.emplace_back(device_);
   steps_ = features.steps();
   start_paths_ = features.start_paths();
+  shade_emitters_ = features.shade_emitters();
   // An edit waits for the waves that are in flight.
   waves_per_wait_ = interactive ? 1 : shape.waves_per_wait;
 
@@ -102,7 +103,7 @@ void Wavefront::launch_wave(Lane& lane, kernel::Launch& launch, uint32_t paths,
   stream.launch(Stage::begin_wave, launch, 1);
   if (starts_paths) stream.launch(start_paths_, launch, paths);
   for (const WaveFeatures::Step& step : steps_) {
-    launch.rays = step.rays;
+    launch.task = step.task;
     stream.launch(step.stage, launch, paths * step.items_per_path);
   }
   std::swap(launch.queues.paths, launch.queues.next_paths);
@@ -166,11 +167,12 @@ void Wavefront::probe_world(kernel::Launch launch, uint32_t side, const std::sto
   for (Lane& lane : lanes_ | std::views::take(active_lanes_)) {
     running.push_back(std::async(std::launch::async, [&, launch]() mutable {
       launch.queues = lane.queues;
+      launch.task = kernel::Task::Emitters;
       const uint32_t step = lane.queues.target_paths;
       for (uint32_t first = 0; !stop.stop_requested() && (first = next.fetch_add(step)) < probes;) {
         launch.batch = {nullptr, std::min(step, probes - first), first, side, 0, nullptr, 0, 0};
         lane.stream->launch(Stage::probe_world, launch, launch.batch.work_count);
-        lane.stream->launch(Stage::shade_emitter, launch, launch.batch.work_count);
+        lane.stream->launch(shade_emitters_, launch, launch.batch.work_count);
       }
       lane.stream->wait();
     }));

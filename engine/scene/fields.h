@@ -48,6 +48,11 @@ KILN_RECORD(Mesh) {
   KILN_FIELD(dicing_perspective);
   KILN_FIELD(dicing_window);
   KILN_FIELD(dicing_offscreen_scale, 1, kAny);
+  KILN_FIELD(voxel_path);
+  KILN_FIELD(voxel_file);
+  KILN_FIELD(voxel_clipping, 0, kAny);
+  KILN_FIELD(voxel_step, 0, kAny);
+  KILN_FIELD(voxel_density_in_object);
 }
 
 KILN_RECORD(Image) {
@@ -93,6 +98,7 @@ KILN_RECORD(Light) {
   KILN_FIELD(multiple_importance);
   KILN_FIELD(cast_shadow);
   KILN_FIELD(max_bounces, 0, kMaxBounces);
+  KILN_FIELD(portal);
 }
 
 KILN_RECORD(Object) {

@@ -31,7 +31,14 @@ enum Visibility : uint32_t {
   kAllRays = 63,
 };
 
-enum class Domain : uint32_t { Point, Corner, Face, Whole, Instance };
+enum class Domain : uint32_t {
+  Point,
+  Corner,
+  Face,
+  Whole,
+  Instance,
+  Voxel /* The engine's own. */
+};
 
 // What a node gets when it asks for an attribute without a name.
 enum class AttributeRole : uint32_t { None, DefaultUv, DefaultColor, Generated };
@@ -81,6 +88,13 @@ struct Mesh {
   std::array<float, 4> dicing_window = {};  // and faster outside left, right, bottom and top,
   float dicing_offscreen_scale = 1;         // by this factor.
 
+  // A volume has the grids of an OpenVDB file in place of all the above.
+  std::string voxel_path;
+  Array<std::byte> voxel_file;          // Its contents, which go before the path.
+  float voxel_clipping = 0.001f;        // Where all values are below this, it is empty.
+  float voxel_step = 0;                 // In its own space; 0 is the size of a voxel.
+  bool voxel_density_in_object = true;  // Scaling the object leaves it as opaque as it was.
+
   bool has_curves() const { return shape >= Shape::Ribbons; }
   uint32_t curve_end(size_t curve) const {
     return curve + 1 < curve_starts.size() ? curve_starts[curve + 1] : uint32_t(positions.size());
@@ -124,6 +138,7 @@ struct Light {
   bool multiple_importance = true;
   bool cast_shadow = true;
   uint32_t max_bounces = 1024;
+  bool portal = false;  // An area that gives no light, but shows where the world's comes in.
 };
 
 // A mesh or a light, placed once for each transform.

@@ -8,8 +8,8 @@
 #include "engine/shader/ies_input.h"
 #include "engine/shader/inputs.h"
 #include "engine/shader/lowering.h"
+#include "engine/shader/medium_inputs.h"
 #include "engine/shader/sky_input.h"
-#include "engine/shader/subsurface_input.h"
 #include "kernel/nodes/all.h"
 
 namespace kiln::shader {

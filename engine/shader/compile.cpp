@@ -46,7 +46,8 @@ bool volume_varies(const std::vector<Instruction>& instructions) {
   for (const Instruction& instruction : instructions) {
     const Opcode opcode = instruction.opcode;
     const bool reads_point = operation(opcode).run == nullptr && opcode != Opcode::path_flag &&
-                             opcode != Opcode::path_depths && opcode != Opcode::object_info;
+                             opcode != Opcode::path_depths && opcode != Opcode::object_info &&
+                             opcode != Opcode::times_grid;
     varies.push_back(reads_point || std::ranges::any_of(instruction.inputs, [&](const Word& word) {
                        return word.kind == Word::Kind::Output && varies[word.instruction];
                      }));

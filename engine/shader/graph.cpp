@@ -179,8 +179,8 @@ class Flattener {
 
     const int made = add_node(scope, index);
     graph_[made].used_outputs.insert(output);
-    const bool shader =
-        output == "BSDF" || output == "Shader" || output == "Emission" || output == "Background";
+    const bool shader = output == "BSDF" || output == "Shader" || output == "Emission" ||
+                        output == "Background" || output == "Volume" || output == "BSSRDF";
     return {socket_type(socket, shader ? SocketType::Shader : SocketType::Vector),
             made,
             output,

@@ -1,5 +1,6 @@
 #include "engine/shader/working_space.h"
 
+#include <algorithm>
 #include <bit>
 
 #include "engine/scene/matrix.h"

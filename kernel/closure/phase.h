@@ -115,6 +115,7 @@ struct Medium {
   Phase phase = {};
   float3 phase_color = {};  // Sums to 1.
   uint32_t noise = 0;
+  float scale = 1;  // Of the densities of the program that runs.
 
   KERNEL_FN float3 phase_scattering() const { return phase_color * sum(scattering); }
 

@@ -47,7 +47,7 @@ struct alignas(16) Mesh {
   float3 generated_offset;
 };
 
-enum class Domain : uint32_t { Point, Corner, Face, TriangleCorner, CurveVertex };
+enum class Domain : uint32_t { Point, Corner, Face, TriangleCorner, CurveVertex, Voxel };
 
 struct alignas(16) Attribute {
   const float* values;  // Null when the mesh lacks it.

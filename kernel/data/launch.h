@@ -51,6 +51,7 @@ struct Counters {
   uint32_t next_dives;
   uint32_t paths_taken;  // By persistent warps.
   uint32_t shadows_taken;
+  uint32_t probes_taken;
   uint32_t dives_taken;
   uint32_t work_seen;  // How much of the batch had been handed out when this wave began.
   uint32_t faults;
@@ -94,7 +95,8 @@ struct Batch {
   uint32_t first_row;
 };
 
-enum class Rays : uint32_t { Paths, Shadows };
+// What a kernel with several jobs is to do.
+enum class Task : uint32_t { VolumePaths, VolumeShadows, VeiledShadows, Emitters };
 
 // The one parameter of every kernel.
 struct Launch {
@@ -104,7 +106,7 @@ struct Launch {
   Batch batch;
   Resolve resolve;
   Review review;
-  Rays rays;  // Those that the volume stages work on.
+  Task task;
 };
 
 }  // namespace kiln::kernel

@@ -92,6 +92,8 @@ struct LightsView {
   uint32_t world_material;
   uint32_t world_visibility;
   WorldMap world_map;
+  const Emitter* portals;
+  uint32_t portal_count;
 };
 
 }  // namespace kiln::kernel

@@ -42,7 +42,6 @@ enum PathFlag : uint32_t {
   kFromBelow = 1 << 25,     // It is under a surface, or just coming out.
   kCutShort = 1 << 26,      // Its ray stops behind a lamp, and the next wave takes the rest.
   kOcclusionRay = 1 << 27,
-  kInVolume = 1 << 28,  // A volume's program runs.
   kSpectral = 1 << 29,  // It carries one band of wavelengths.
 
   // What a bounce replaces.

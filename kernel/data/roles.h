@@ -4,7 +4,7 @@
 
 namespace kiln::kernel {
 
-enum RoleFlag : uint32_t { kHoldout = 1, kShadowCatcher = 2 };
+enum RoleFlag : uint32_t { kHoldout = 1, kShadowCatcher = 2, kVoxels = 4, kDensityInObject = 8 };
 
 // An object's part in linking and compositing.
 struct alignas(16) Role {
@@ -17,7 +17,7 @@ struct alignas(16) Role {
   uint32_t object_matte;
   uint32_t asset_matte;
   float ao_distance;
-  float3 mesh_size;  // Of a mesh that holds a volume.
+  float3 volume_step;  // In its own space.
 };
 
 constexpr uint64_t kAllSets = ~uint64_t(0);
@@ -27,7 +27,8 @@ struct RolesView {
   const Role* objects;
   const uint32_t* material_mattes;
   uint32_t world_group;
-  uint32_t hides_surfaces;  // Some rays ignore some objects: see is_hidden().
+  uint32_t hides_surfaces;           // Some rays ignore some objects: see is_hidden().
+  float3 volumes_low, volumes_high;  // They bound all objects that hold a volume.
 };
 
 }  // namespace kiln::kernel

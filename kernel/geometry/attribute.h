@@ -23,7 +23,7 @@ KERNEL_FN AttributeValue read_attribute(const SceneView& scene, uint32_t id, uin
   if (triangle == kNone) return {};
   const uint32_t mesh_index = load(&scene.instances[instance].surface.mesh);
   const Attribute attribute = load(&scene.attributes[mesh_index * scene.attribute_count + id]);
-  if (attribute.values == nullptr) return {};
+  if (attribute.values == nullptr || attribute.domain == Domain::Voxel) return {};
 
   const Mesh& mesh = scene.meshes[mesh_index];
   const uint32_t primitive = load(&scene.bvh.triangles[triangle].primitive);

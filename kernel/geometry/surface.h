@@ -27,6 +27,7 @@ struct ShadingPoint {
   Primitive kind = Primitive::Triangle;
   bool moves = false;
   float time = 0.5f;
+  bool in_volume = false;
 
   KERNEL_FN bool on_triangle() const { return triangle != kNone && kind == Primitive::Triangle; }
   KERNEL_FN bool on_curve() const { return kind >= Primitive::Joint; }

@@ -4,6 +4,7 @@
 
 #include "kernel/camera/panorama.h"
 #include "kernel/geometry/attribute.h"
+#include "kernel/geometry/voxels.h"
 #include "kernel/nodes/node.h"
 
 namespace kiln::kernel {
@@ -33,7 +34,7 @@ KERNEL_FN ValueOut point_backfacing(const NoInputs&, const ShadingPoint& point) 
 }
 
 KERNEL_FN bool is_on_lamp(const ShadingPoint& point) {
-  return point.triangle == kNone && point.instance != kNone && (point.path_flags & kInVolume) == 0;
+  return point.triangle == kNone && point.instance != kNone && !point.in_volume;
 }
 
 // Before Blender 4.5 a lamp was no object, and its object coordinates were the world's.
@@ -52,12 +53,35 @@ struct AttributeOut {
   float alpha;
 };
 
+KERNEL_FN AttributeValue read_voxels(const AttributeIn& in, const ShadingPoint& point) {
+  const SceneView& scene = point.scene;
+  if (!point.in_volume || point.instance == kNone) return {};
+  const uint32_t mesh = load(&scene.instances[point.instance].surface.mesh);
+  const Attribute grid = load(&scene.attributes[mesh * scene.attribute_count + in.attribute.id]);
+  if (grid.values == nullptr || grid.domain != Domain::Voxel) return {};
+  const float3 position = object_coordinates(point, point.position + in.offset.position);
+  return {with_w(sample_voxels(grid.values, grid.components, position), 1), grid.components};
+}
+
+struct GridFactorIn {
+  AttributeRef grid;
+  float3 value;
+};
+
+// The Principled Volume's inputs, times their grids where the object has them.
+KERNEL_FN VectorOut times_grid(const GridFactorIn& in, const ShadingPoint& point) {
+  const AttributeValue found = read_voxels({{}, in.grid}, point);
+  return {found.components == 0 ? in.value : in.value * xyz(found.value)};
+}
+
 KERNEL_FN AttributeOut point_attribute(const AttributeIn& in, const ShadingPoint& point) {
   const SceneView& scene = point.scene;
   const float u = point.u + in.offset.u;
   const float v = point.v + in.offset.v;
   const AttributeValue found =
-      read_attribute(scene, in.attribute.id, point.triangle, point.instance, u, v);
+      point.in_volume
+          ? read_voxels(in, point)
+          : read_attribute(scene, in.attribute.id, point.triangle, point.instance, u, v);
   float3 vector = xyz(found.value);
   if (found.components == 0 && in.attribute.id == kGenerated) {
     vector = object_coordinates(point, point.position + in.offset.position);

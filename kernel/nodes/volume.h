@@ -71,11 +71,11 @@ struct CoefficientsIn {
 KERNEL_FN NoOutputs volume_coefficients(const CoefficientsIn& in, Closures& closures) {
   if (closures.medium == nullptr) return {};
   Medium& medium = *closures.medium;
-  const float3 amount = in.weight * max(in.density, 0.0f);
+  const float3 amount = in.weight * (max(in.density, 0.0f) * medium.scale);
   const float3 scattering = in.scattering * amount;
   const float3 absorption = in.absorbs_rest.on != 0 ? splat(1) - in.absorption : in.absorption;
   medium.extinction += scattering + absorption * amount;
-  closures.emission += in.emission * amount;
+  closures.emission += in.emission * in.weight;
   if (is_zero(scattering)) return {};
   const PhaseMix phases = phase_of(in.phase);
   medium.add_scattering(scattering * (1 - phases.second_share), phases.first);
@@ -90,7 +90,7 @@ struct PrincipledVolumeIn {
 
 KERNEL_FN NoOutputs principled_volume(const PrincipledVolumeIn& in, Closures& closures) {
   if (closures.medium == nullptr) return {};
-  const float3 amount = in.weight * max(in.density, 0.0f);
+  const float3 amount = in.weight * (max(in.density, 0.0f) * closures.medium->scale);
   const float3 absorption =
       non_negative(splat(1) - in.color) * non_negative(splat(1) - safe_sqrt(in.absorption_color));
   closures.medium->extinction += (in.color + absorption) * amount;

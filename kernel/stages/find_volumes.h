@@ -11,14 +11,14 @@ namespace kiln::kernel::stages {
 struct find_volumes {
   static KERNEL_FN uint32_t count(const Launch& launch) {
     const Counters& counters = *launch.queues.counters;
-    return launch.rays == Rays::Paths ? counters.paths : counters.arrivals;
+    return launch.task == Task::VolumePaths ? counters.paths : counters.arrivals;
   }
 
   static KERNEL_FN void run(const Launch& launch, uint32_t item) {
     const Queues& queues = launch.queues;
     Counters& counters = *queues.counters;
     const bool everywhere = has_world_volume(launch.scene);
-    if (launch.rays == Rays::Shadows) {
+    if (launch.task == Task::VolumeShadows) {
       const uint32_t arrival = load(queues.arrivals + item);
       if (everywhere || (arrival & kAmongVolumes) != 0 || queues.shadows.volumes[arrival].count > 0)
         queues.in_volumes[append(&counters.volume_shadows)] = arrival;
@@ -71,6 +71,9 @@ struct find_volumes {
     Query query = {
         launch.scene, load(paths.start + item).origin, load(&paths.footprint[item].time), 0, {}};
     VolumeStack stack = {};
+    const RolesView& roles = launch.scene.roles;
+    if (smallest(min(query.origin - roles.volumes_low, roles.volumes_high - query.origin)) < 0)
+      return stack;
     trace_ray<Shapes::MovingTriangles>(launch.scene.bvh, query, launch.queues.counters);
     KERNEL_NO_UNROLL
     for (uint32_t i = 0; i < query.count; ++i) {

@@ -81,14 +81,17 @@ struct Gathering {
     const float strength = ambient ? scene.integrator.ao_factor : 1.0f;
     const Material& world = scene.materials[lights.world_material];
     const uint32_t needs_program = kFull && path.has(kCameraRay) ? kWritesAovs : 0U;
-    if ((load(&world.programs.flags) & (kConstantEmission | needs_program)) == kConstantEmission) {
-      return path.add(path.throughput * load(&world.emission).radiance * strength,
-                      bounces().total(), scene.roles.world_group, kEnvironment);
+    const bool by_portals = kFull && lights.portal_count > 0;
+    float3 weight = path.throughput;
+    if ((lights.world_map.width != 0 || by_portals) && !path.has(kUnsampled)) {
+      weight = arriving(lights.sun_count,
+                        by_portals ? world_pdf_with_portals(lights, start.origin, end.direction)
+                                   : world_pdf(lights.world_map, end.direction));
     }
-    const bool sampled = lights.world_map.width != 0 && !path.has(kUnsampled);
-    const float3 weight =
-        sampled ? arriving(lights.sun_count, world_pdf(lights.world_map, end.direction))
-                : path.throughput;
+    if ((load(&world.programs.flags) & (kConstantEmission | needs_program)) == kConstantEmission) {
+      return path.add(weight * load(&world.emission).radiance * strength, bounces().total(),
+                      scene.roles.world_group, kEnvironment);
+    }
     queue_job(weight * strength, kNone, kLargest);
   }
 

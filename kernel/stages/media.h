@@ -3,7 +3,7 @@
 // Runs the programs of the volumes that a ray is in.
 
 #include "kernel/geometry/roles.h"
-#include "kernel/shading/interpreter.h"
+#include "kernel/shading/side_program.h"
 #include "kernel/volume/march.h"
 #include "kernel/volume/volume_stack.h"
 
@@ -36,24 +36,27 @@ struct Media {
   KERNEL_FN Medium at(float t) const { return sample(*this, t); }
 
  private:
-  // A tenth of the object's size.
   static KERNEL_FN float step_in(const SceneView& scene, uint32_t volume) {
-    if ((material_flags(scene, volume_material(scene, volume)) & kVolumeVaries) == 0)
-      return kLargest;
     const uint32_t instance = volume_instance(volume);
+    const Role& role = role_of(scene, instance);
+    if ((role.flags & kVoxels) == 0 &&
+        (material_flags(scene, volume_material(scene, volume)) & kVolumeVaries) == 0)
+      return kLargest;
     const Transform to_world = load(&scene.instances[instance].to_world);
-    const float3 size = role_of(scene, instance).mesh_size;
-    const float mean =
-        dot(abs(to_world.x.axis) + abs(to_world.y.axis) + abs(to_world.z.axis), size) / 3;
-    return max(mean / 10 * scene.integrator.volume_step_rate, 1e-8f);
+    const float3 scale = abs(to_world.x.axis) + abs(to_world.y.axis) + abs(to_world.z.axis);
+    return max(dot(scale, role.volume_step) / 3, 1e-8f);
   }
 
-  static KERNEL_OUTLINED Medium sample(const Media& media, float t) {
+  static KERNEL_FN float density_scale(const SceneView& scene, uint32_t instance) {
+    if (instance == kNone || (role_of(scene, instance).flags & kDensityInObject) == 0) return 1;
+    const Transform to_world = load(&scene.instances[instance].to_world);
+    return safe_divide(1, length(transform_direction(to_world, normalize(splat(1)))));
+  }
+
+  static KERNEL_FN Medium sample(const Media& media, float t) {
     const SceneView& scene = media.launch.scene;
     Medium medium;
     medium.noise = media.noise + as_uint(t);
-    Closures closures;
-    closures.medium = &medium;
     const uint32_t count = media.stack.count + (has_world_volume(scene) ? 1 : 0);
     KERNEL_NO_UNROLL
     for (uint32_t i = 0; i < count; ++i) {
@@ -63,25 +66,16 @@ struct Media {
           is_world ? scene.lights.world_material : volume_material(scene, media.stack.volumes[i]);
       if (!is_world && (media.flags & kShadowRay) != 0 && !casts_shadow(scene, instance)) continue;
       const float3 back = -media.direction;
-      const ShadingPoint point = {scene,
-                                  media.origin + media.direction * t,
-                                  back,
-                                  back,
-                                  back,
-                                  0,
-                                  0,
-                                  0,
-                                  0,
-                                  kNone,
-                                  instance,
-                                  material,
-                                  media.flags | kInVolume,
-                                  media.bounces,
-                                  false};
-      run_program<Repertoire::Usual>(load(&scene.materials[material].volume_program), point,
-                                     closures, media.launch.queues.counters);
+      const float3 position = media.origin + media.direction * t;
+      ShadingPoint point = {scene, position, back,     back,        back,          0,    0, 0, 0,
+                            kNone, instance, material, media.flags, media.bounces, false};
+      point.in_volume = true;
+      medium.scale = density_scale(scene, instance);
+      const SideProgram program = {load(&scene.materials[material].volume_program),
+                                   media.launch.queues.counters, &medium};
+      const float3 emission = interpret_any(program, point).emission;
+      medium.emission += emission * medium.scale;
     }
-    medium.emission = closures.emission;
     return medium;
   }
 

@@ -50,9 +50,10 @@ struct LightMeeting {
       cross_into_volume(launch, item, flags, instance, material);
       return false;
     }
-    const bool catches = launch.film.planes[kUncaught] != nullptr &&
-                         (flags & (kSeesFilm | kOnCatcher)) == kSeesFilm &&
-                         role_of(launch.scene, instance).flags == kShadowCatcher;
+    const bool catches =
+        launch.film.planes[kUncaught] != nullptr &&
+        (flags & (kSeesFilm | kOnCatcher)) == kSeesFilm &&
+        (role_of(launch.scene, instance).flags & (kHoldout | kShadowCatcher)) == kShadowCatcher;
     if (catches) meet_catcher(launch, item, flags);
     return catches || !is_scouting(flags) || (kind & kTransparent) != 0 ||
            launch.scene.integrator.transparent_glass_alpha >= 0;

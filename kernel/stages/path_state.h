@@ -6,6 +6,7 @@
 #include "kernel/geometry/roles.h"
 #include "kernel/light/any_light.h"
 #include "kernel/light/moving_light.h"
+#include "kernel/light/portals.h"
 #include "kernel/sampling/sobol.h"
 #include "kernel/stages/path_rules.h"
 #include "kernel/stages/stage.h"
@@ -95,7 +96,16 @@ struct PathState {
       if (role.shadow_sets != kAllSets) light_flags &= ~kHitByRays;
     }
     if (emitter.head.kind == EmitterKind::Triangle) emitter.shape = at_own_time(emitter.shape);
-    const LightPath path = sample_emitter(lights, emitter, receiver.position, {random.x, random.y});
+    float2 square = {random.x, random.y};
+    const bool by_portals =
+        kFull && lights.portal_count > 0 && emitter.head.kind == EmitterKind::World;
+    const Emitter* portal = by_portals ? pick_portal(lights, receiver.position, square) : nullptr;
+    if (by_portals && portal == nullptr && lights.world_map.width == 0) return {};
+    LightPath path = sample_emitter(lights, portal != nullptr ? load(portal) : emitter,
+                                    receiver.position, square);
+    if (by_portals && path.scale > 0)
+      path = {path.direction, kLargest, 1,
+              world_pdf_with_portals(lights, receiver.position, path.direction)};
     if (!(path.scale > 0 && path.pdf > 0)) return {};
 
     const float pdf = choice.probability * path.pdf;

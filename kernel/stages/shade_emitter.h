@@ -1,16 +1,18 @@
 #pragma once
 
+#include "kernel/film/aovs.h"
 #include "kernel/film/film.h"
 #include "kernel/geometry/roles.h"
 #include "kernel/geometry/texture.h"
-#include "kernel/shading/interpreter.h"
-#include "kernel/stages/prepare_closures.h"
+#include "kernel/shading/side_program.h"
+#include "kernel/stages/stage.h"
 
 namespace kiln::kernel::stages {
 
 // Runs the emission program of a lamp, a mesh light or the world, for light that is known to
 // arrive.
-struct shade_emitter {
+template <Repertoire kRepertoire>
+struct EmitterShading {
   static KERNEL_FN uint32_t count(const Launch& launch) {
     return launch.queues.counters->emitter_jobs;
   }
@@ -20,19 +22,19 @@ struct shade_emitter {
     const EmitterJob job = load(launch.queues.emitter_jobs + item);
     const ShadingPoint point = point_on_emitter(scene, job);
     const bool is_world = point.instance == kNone;
-    Closures closures;
-    if (is_world && (job.flags & kCameraRay) != 0)
-      offer_aovs(launch.film, job.pixel, job.flags, closures);
-    run_program<Repertoire::Usual>(load(&scene.materials[point.material].programs.emission), point,
-                                   closures, launch.queues.counters);
+    const SideProgram program = {
+        load(&scene.materials[point.material].programs.emission), launch.queues.counters, nullptr,
+        is_world && (job.flags & kCameraRay) != 0 ? film_for_aovs(launch.film, job.flags) : nullptr,
+        place_in_tile(launch.film, job.pixel)};
+    const float3 emission = run_side_program<kRepertoire>(program, point).emission;
     const uint32_t scatterings = job.bounces.total() + ((job.flags & kLightSample) != 0 ? 1 : 0);
     uint32_t light_group = kNone;
     if (launch.film.planes[kLightGroups] != nullptr)
       light_group = is_world ? scene.roles.world_group : role_of(scene, point.instance).light_group;
-    add_light<true>(launch.film, {clamped(scene.integrator, job.weight * closures.emission,
-                                          scatterings, job.limit_scale),
-                                  job.pixel, job.flags, launch.queues.job_routes + item,
-                                  scatterings, light_group, is_world ? kEnvironment : kEmission});
+    add_light<true>(launch.film,
+                    {clamped(scene.integrator, job.weight * emission, scatterings, job.limit_scale),
+                     job.pixel, job.flags, launch.queues.job_routes + item, scatterings,
+                     light_group, is_world ? kEnvironment : kEmission});
   }
 
  private:
@@ -98,5 +100,7 @@ struct shade_emitter {
     return {0.5f + local.x * scale / 2, 0.5f + local.y * scale / 2};
   }
 };
+
+using shade_emitter = EmitterShading<Repertoire::Plain>;
 
 }  // namespace kiln::kernel::stages

@@ -1,13 +1,14 @@
 #pragma once
 
-#include "kernel/shading/interpreter.h"
+#include "kernel/shading/side_program.h"
 #include "kernel/stages/shadow_query.h"
 
 namespace kiln::kernel::stages {
 
 // Traces a veiled shadow ray again, and multiplies the transparency of all that it crosses. The
 // order does not matter, so the hits need no sorting.
-struct shade_shadow {
+template <Repertoire kRepertoire>
+struct ShadowShading {
   struct Query : ShadowRay {
     Hit hit = {};
     uint32_t hit_instance = kNone;
@@ -65,11 +66,12 @@ struct shade_shadow {
     const SurfaceHit surface =
         any_surface_at(scene, query.hit, query.hit_instance, query.end().direction, kShadowRay,
                        query.target().bounces, 0, query.time());
-    Closures closures;
-    run_program<Repertoire::Usual>(programs.shadow, surface.point, closures,
-                                   launch.queues.counters);
-    return saturate(closures.transparency);
+    return saturate(
+        run_side_program<kRepertoire>({programs.shadow, launch.queues.counters}, surface.point)
+            .transparency);
   }
 };
+
+using shade_shadow = ShadowShading<Repertoire::Plain>;
 
 }  // namespace kiln::kernel::stages

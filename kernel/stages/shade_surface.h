@@ -1,7 +1,7 @@
 #pragma once
 
+#include "kernel/film/aovs.h"
 #include "kernel/shading/interpreter.h"
-#include "kernel/stages/prepare_closures.h"
 #include "kernel/stages/scatter.h"
 
 #ifdef KILN_GENERATED_PROGRAMS
@@ -42,7 +42,10 @@ struct SurfaceShading {
     if (scene.integrator.inverse_filter_glossy > 0 && sharpness < 1)
       closures.min_alpha = sqrtf(1 - sharpness) / 2;
 
-    if constexpr (kFull) prepare_closures(launch, item, closures);
+    if constexpr (kFull) {
+      closures.film = film_for_aovs(launch.film, source.flags);
+      closures.film_place = place_in_tile(launch.film, source.pixel);
+    }
 
     const Material& material = scene.materials[surface.point.material];
     const bool is_plain_exit = kFull && (source.flags & kFromBelow) != 0 &&

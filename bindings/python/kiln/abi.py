@@ -79,6 +79,12 @@ Mesh = _sized(
     dicing_perspective=c_uint32,
     dicing_window=c_float * 4,
     dicing_offscreen_scale=c_float,
+    voxel_path=c_char_p,
+    voxel_file=c_void_p,
+    voxel_file_size=c_size_t,
+    voxel_clipping=c_float,
+    voxel_step=c_float,
+    voxel_density_in_object=c_uint32,
 )
 
 Image = _sized(
@@ -128,6 +134,7 @@ Light = _sized(
     multiple_importance=c_uint32,
     cast_shadow=c_uint32,
     max_bounces=c_uint32,
+    portal=c_uint32,
 )
 
 Object = _sized(

@@ -64,6 +64,8 @@ def mesh_struct(library: Library, mesh: Mesh) -> Any:
     struct = library.struct(abi.Mesh, mesh)
     struct.vertex_count = _point(struct, "positions", mesh.positions, np.float32, 3)
     struct.corner_count = _point(struct, "corner_vertices", mesh.corner_vertices, np.uint32)
+    if mesh.voxel_file:
+        struct.voxel_file_size = _point(struct, "voxel_file", mesh.voxel_file, np.uint8)
     corners = mesh.triangle_corners
     corners = np.arange(struct.corner_count, dtype=np.uint32) if corners is None else corners
     faces = struct.triangle_count = _point(struct, "triangle_corners", corners, np.uint32, 3)

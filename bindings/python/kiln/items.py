@@ -81,6 +81,11 @@ class Mesh:
     dicing_perspective: bool = False
     dicing_window: Sequence[float] = (0.0, 0.0, 0.0, 0.0)
     dicing_offscreen_scale: float = 1.0
+    voxel_path: str = ""
+    voxel_file: bytes = b""
+    voxel_clipping: float = 0.001
+    voxel_step: float = 0.0
+    voxel_density_in_object: bool = True
 
 
 @dataclass(kw_only=True, slots=True, eq=False)
@@ -127,6 +132,7 @@ class Light:
     multiple_importance: bool = True
     cast_shadow: bool = True
     max_bounces: int = 1024
+    portal: bool = False
 
 
 @dataclass(kw_only=True, slots=True)

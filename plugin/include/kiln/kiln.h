@@ -146,6 +146,13 @@ typedef struct kiln_mesh {
   kiln_bool dicing_perspective; /* The length grows with the distance, */
   float dicing_window[4];       /* and faster outside a camera's left, right, bottom and top, */
   float dicing_offscreen_scale; /* by this factor. */
+  /* A volume has the grids of an OpenVDB file in place of all the above. */
+  const char* voxel_path;
+  const void* voxel_file; /* Its contents, which go before the path. */
+  size_t voxel_file_size;
+  float voxel_clipping;              /* Where all values are below this, it is empty. */
+  float voxel_step;                  /* In its own space; 0 is the size of a voxel. */
+  kiln_bool voxel_density_in_object; /* Scaling the object leaves it as opaque as it was. */
 } kiln_mesh;
 
 enum {
@@ -226,6 +233,7 @@ typedef struct kiln_light {
   kiln_bool multiple_importance;
   kiln_bool cast_shadow;
   uint32_t max_bounces;
+  kiln_bool portal; /* An area that gives no light, but shows where the world's comes in. */
 } kiln_light;
 
 /* A mesh or a light, placed once for each transform. */

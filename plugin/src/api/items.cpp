@@ -96,6 +96,8 @@ scene::Mesh item_of(const kiln_mesh* given) {
   mesh.motion_radii = optional_copy_of<float>(c.motion_radii, steps * mesh.radii.size());
   mesh.motion_normals =
       optional_copy_of<scene::Vec3>(c.motion_normals, steps * mesh.normals.size());
+  check_limit(item, c.voxel_file_size, scene::kMaxImageFileBytes, "bytes of file");
+  mesh.voxel_file = copy_of<std::byte>(item, "voxel_file", c.voxel_file, c.voxel_file_size);
   mesh.attributes = attributes_of(item, c);
   return scene::validated(std::move(mesh));
 }

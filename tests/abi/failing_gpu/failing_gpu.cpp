@@ -5,6 +5,7 @@
 
 #include <atomic>
 #include <csignal>
+#include <initializer_list>
 
 #include "tests/unit/simulated_gpu/driver/simulation.h"
 

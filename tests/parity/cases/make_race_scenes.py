@@ -6,8 +6,10 @@ interior    a closed room with a window: 1 M unique triangles, glass, 200 small 
 forest      50,000 instances of four 20,000-triangle trees with alpha-cut leaves
 procedural  60 different materials of 15 to 40 nodes
 hair        three furry balls: 150,000 wavy strands of 8 points, with the Principled Hair BSDF
+volume      procedural smoke and a spot light, in a haze
+subsurface  eight waxy heads of 250,000 triangles, with Burley and both random walks
 
-Each stresses one part of a path tracer: light sampling, traversal, shading, and curves.
+Each stresses one part of a path tracer.
 """
 
 import math
@@ -412,11 +414,73 @@ def hair(rng: random.Random) -> None:
         bpy.context.object.data.materials.append(skin)
 
 
+def add_shaded(kind: str, socket: str, build: Callable, **placing: object) -> bpy.types.Object:
+    """A primitive whose material's output gets the node that `build` adds to its tree."""
+    material = bpy.data.materials.new(kind)
+    tree = node_tree(material)
+    add_node(tree, "OutputMaterial", {socket: build(tree).outputs[0]})
+    getattr(bpy.ops.mesh, f"primitive_{kind}_add")(**placing)
+    bpy.context.object.data.materials.append(material)
+    return bpy.context.object
+
+
+def volume(rng: random.Random) -> None:
+    """Procedural smoke, in a haze that a spot shines through."""
+    start_scene((0, -11, 3.5), (0, 0, 1.8), 36, (0.1, 0.12, 0.18))
+    bpy.context.scene.cycles.volume_bounces = 2
+    add_sun((0.5, 0.7, -1), 1.5)
+    add_box((-30, -30, -1), (30, 30, 0), principled((0.4, 0.4, 0.4), 0.6))
+    spot = bpy.data.lights.new("spot", "SPOT")
+    spot.energy, spot.spot_size, spot.color = 6000, 0.7, (1, 0.7, 0.4)
+    add_object(spot, (0, 0, 7))
+
+    def smoke(tree: bpy.types.NodeTree) -> bpy.types.Node:
+        noise = add_node(tree, "TexNoise", {"Scale": rng.uniform(3, 5), "Detail": 4})
+        density = add_node(tree, "MapRange", {0: noise.outputs[0], 1: 0.5, 2: 0.65, 4: 6})
+        return add_node(
+            tree, "VolumePrincipled", {"Density": density.outputs[0], "Anisotropy": 0.3}
+        )
+
+    def haze(tree: bpy.types.NodeTree) -> bpy.types.Node:
+        return add_node(tree, "VolumeScatter", {"Density": 0.03})
+
+    for x in (-3.3, 3.3):
+        add_shaded("uv_sphere", "Volume", smoke, radius=1.8, location=(x, 0, 2))
+    add_shaded("cube", "Volume", haze, size=16, location=(0, 2, 7.5))
+    for _ in range(12):
+        x, y = rng.uniform(-1.5, 1), rng.uniform(-2, 3)
+        add_box(
+            (x, y, 0), (x + 0.4, y + 0.4, rng.uniform(0.5, 3)), principled((0.7, 0.6, 0.5), 0.4)
+        )
+
+
+def subsurface(rng: random.Random) -> None:
+    start_scene((0, -9, 4), (0, 0, 0.9), 40, (0.3, 0.33, 0.4))
+    add_sun((-0.4, -0.5, -1), 3)
+    add_box((-30, -30, -1), (30, 30, 0), principled((0.3, 0.3, 0.3), 0.6))
+    methods = ("RANDOM_WALK", "RANDOM_WALK_SKIN", "RANDOM_WALK", "BURLEY")
+    for index in range(8):
+
+        def wax(tree: bpy.types.NodeTree, method: str = methods[index % 4]) -> bpy.types.Node:
+            colour = (rng.uniform(0.7, 0.95), rng.uniform(0.3, 0.8), rng.uniform(0.2, 0.7), 1)
+            inputs = {"Base Color": colour, "Subsurface Weight": 1, "Subsurface Scale": 0.15}
+            return add_node(tree, "BsdfPrincipled", inputs, subsurface_method=method)
+
+        row, column = divmod(index, 4)
+        head = add_shaded(
+            "monkey", "Surface", wax, location=(2.4 * column - 3.9 + row, 3 * row - 1, 1 + row)
+        )
+        head.data.shade_smooth()
+        head.modifiers.new("Smooth", "SUBSURF").render_levels = 4
+
+
 SCENES = {
     "interior": (interior, 1),
     "forest": (forest, 2),
     "procedural": (procedural, 3),
     "hair": (hair, 4),
+    "volume": (volume, 5),
+    "subsurface": (subsurface, 6),
 }
 
 

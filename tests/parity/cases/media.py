@@ -1,5 +1,8 @@
 """Volumes and subsurfaces beyond one material on one shape."""
 
+import tempfile
+from pathlib import Path
+
 import bpy
 
 from stage import (  # fmt: skip
@@ -10,6 +13,7 @@ from stage import (  # fmt: skip
     floor,
     grid,
     lamp,
+    link,
     material,
     matte,
     monkey,
@@ -87,3 +91,27 @@ def methods_with_bump(scene: Scene) -> None:
         inputs |= {"Subsurface Scale": 0.3, "Subsurface Radius": (1, 0.4, 0)}
         finish(look, "BsdfPrincipled", inputs, subsurface_method=method)
         assign(monkey(look, location=(x, 0, 0.8)), scale=(0.55,) * 3)
+
+
+def voxel_object(obj: bpy.types.Object) -> bpy.types.Object:
+    """Writes a mesh's voxels to a file, and puts a volume object that reads it in its place."""
+    source = link(bpy.data.volumes.new("Source"))
+    assign(source.modifiers.new("Fill", "MESH_TO_VOLUME"), object=obj, voxel_amount=40)
+    path = Path(tempfile.gettempdir(), "kiln-case-voxels.vdb")
+    assert source.evaluated_get(bpy.context.evaluated_depsgraph_get()).data.grids.save(str(path))
+    bpy.data.batch_remove([source, obj])
+    return link(assign(bpy.data.volumes.new("Voxels"), filepath=str(path)))
+
+
+@case("volume")
+def voxel_files(scene: Scene) -> None:
+    studio(scene)
+    scene.cycles.volume_bounces = 1
+    plain = assign(voxel_object(monkey(None, location=(0, 0, 0))), location=(-1.3, 0, 0.8))
+    plain.scale = (-0.6, 0.6, 0.6)
+    fire = link(plain.data.copy(), location=(0.8, 0, 1), rotation_euler=(0, 0.4, 0.5))
+    fire.data.render.space = "WORLD"
+    look = material()
+    heat = node(look, "VolumeInfo").outputs["Density"]
+    inputs = {"Density": 4, "Emission Strength": heat, "Emission Color": (1, 0.3, 0.05, 1)}
+    fire.data.materials.append(finish(look, "VolumePrincipled", inputs))

@@ -1,4 +1,4 @@
-#include "engine/shader/subsurface_input.h"
+#include "engine/shader/medium_inputs.h"
 
 #include "kernel/nodes/all.h"
 
@@ -12,6 +12,19 @@ Words subsurface_entry_of(NodeReader& node) {
                               node.input("Specular IOR Level", 1, 0.5f),
                               node.input("Subsurface IOR", 1, 1.4f),
                               {Word::of_bits(method)}}));
+}
+
+Words with_grid(NodeReader& node, const std::string& id, size_t width) {
+  const std::string name = id + " Attribute";
+  if (node.property(name).text.empty()) return node.input(id, width);
+  const Words product = node.ir().call(
+      kernel::Opcode::times_grid,
+      join({node.attribute(AttributeKind::Named, name), node.input(id, width), Words(3 - width)}));
+  return slice(product, 0, width);
+}
+
+Words temperature_of(NodeReader& node) {
+  return node.is_always("Blackbody Intensity", 0) ? Words(1) : with_grid(node, "Temperature", 1);
 }
 
 }  // namespace kiln::shader

@@ -5,17 +5,16 @@
 
 namespace kiln::kernel::stages {
 
-// Takes the paths or the shadow rays that find_volumes listed through their volumes. One kernel
-// does both, so that they share one copy of the interpreter.
-struct shade_volume {
+// Takes the paths or the shadow rays that find_volumes listed through their volumes.
+struct VolumeShading {
   static KERNEL_FN uint32_t count(const Launch& launch) {
     const Counters& counters = *launch.queues.counters;
-    return launch.rays == Rays::Paths ? counters.volume_paths : counters.volume_shadows;
+    return launch.task == Task::VolumePaths ? counters.volume_paths : counters.volume_shadows;
   }
 
   static KERNEL_FN void run(const Launch& launch, uint32_t rank) {
     const uint32_t item = load(launch.queues.in_volumes + rank);
-    if (launch.rays == Rays::Paths) return VolumeScattering(launch, item).run();
+    if (launch.task == Task::VolumePaths) return VolumeScattering(launch, item).run();
     dim_shadow(launch, item & ~kAmongVolumes, (item & kAmongVolumes) != 0);
   }
 

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <array>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "engine/scene/items.h"
+
+namespace kiln::voxels {
+
+using Cell = std::array<int32_t, 3>;  // A cube of kernel::kBrickSize voxels.
+
+// A grid as its file has it.
+struct Grid {
+  std::string name;
+  uint32_t components = 1;
+  scene::Matrix to_object = scene::kIdentity;
+  std::map<Cell, Array<float>> cubes;  // Z runs fastest. Those of one value share it.
+};
+
+}  // namespace kiln::voxels

@@ -1,0 +1,89 @@
+#include <openvdb/io/File.h>
+#include <openvdb/io/Stream.h>
+#include <openvdb/openvdb.h>
+
+#include <iostream>
+#include <sstream>
+#include <stdexcept>
+
+#include "engine/voxels/module/api.h"
+
+namespace {
+
+using Readable = openvdb::TypeList<openvdb::FloatGrid, openvdb::Vec3SGrid, openvdb::DoubleGrid,
+                                   openvdb::Int32Grid>;
+
+void append(std::vector<float>& values, double value) { values.push_back(float(value)); }
+void append(std::vector<float>& values, const openvdb::Vec3s& value) {
+  values.insert(values.end(), {value.x(), value.y(), value.z()});
+}
+
+template <typename Grid>
+void send(const Grid& grid, const KilnVoxelSink& sink) {
+  if (!grid.transform().isLinear())
+    throw std::runtime_error("its grid \"" + grid.getName() + "\" is shaped like a frustum");
+  const openvdb::Mat4d matrix = grid.transform().baseMap()->getAffineMap()->getMat4();
+  float to_object[12];
+  for (int i = 0; i < 12; ++i) to_object[i] = float(matrix(i % 4, i / 4));
+  sink.begin_grid(sink.user, grid.getName().c_str(),
+                  openvdb::ValueTraits<typename Grid::ValueType>::Size, to_object);
+
+  std::vector<float> values;
+  const auto flush = [&](const openvdb::Coord& corner, int size) {
+    const bool goes_on = sink.add_cube(sink.user, corner.asPointer(), size, values.data());
+    values.clear();
+    return goes_on;
+  };
+  using Leaf = typename Grid::TreeType::LeafNodeType;
+  auto tile = grid.cbeginValueOn();
+  tile.setMaxDepth(tile.getLeafDepth() - 1);
+  for (; tile; ++tile) {
+    const int size = tile.getBoundingBox().dim().x();
+    for (unsigned i = 0; i < (size == Leaf::DIM ? Leaf::SIZE : 1); ++i) append(values, *tile);
+    if (!flush(tile.getCoord(), size)) return;
+  }
+  for (auto leaf = grid.tree().cbeginLeaf(); leaf; ++leaf) {
+    for (unsigned i = 0; i < Leaf::SIZE; ++i) append(values, leaf->getValue(i));
+    if (!flush(leaf->origin(), Leaf::DIM)) return;
+  }
+}
+
+void send_any(const openvdb::GridBase& grid, const KilnVoxelSink& sink) {
+  if (!grid.apply<Readable>([&](const auto& typed) { send(typed, sink); })) {
+    throw std::runtime_error("its grid \"" + grid.getName() + "\" holds values of the type " +
+                             grid.valueType());
+  }
+}
+
+// OpenVDB prints a warning for each newer file, which farm managers take for a failure.
+class Silence {
+ public:
+  Silence() { std::cout.setstate(std::ios::failbit); }
+  Silence(const Silence&) = delete;
+  Silence& operator=(const Silence&) = delete;
+  ~Silence() { std::cout.clear(); }
+};
+
+}  // namespace
+
+void kiln_read_voxels_1(const char* path, const void* contents, size_t size,
+                        const KilnVoxelSink* sink) try {
+  const Silence silence;
+  openvdb::initialize();
+  if (contents != nullptr) {
+    std::istringstream bytes(std::string(static_cast<const char*>(contents), size));
+    const openvdb::GridPtrVecPtr grids = openvdb::io::Stream(bytes, false).getGrids();
+    for (const openvdb::GridBase::Ptr& grid : *grids) {
+      if (sink->wants_grid(sink->user, grid->getName().c_str())) send_any(*grid, *sink);
+    }
+    return;
+  }
+  openvdb::io::File file(path);
+  file.open(false);
+  for (auto name = file.beginName(); name != file.endName(); ++name) {
+    if (sink->wants_grid(sink->user, name.gridName().c_str()))
+      send_any(*file.readGrid(name.gridName()), *sink);
+  }
+} catch (const std::exception& error) {
+  sink->fail(sink->user, error.what());
+}

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "kernel/stages/shade_emitter.h"
+#include "kernel/stages/shade_shadow.h"
+#include "kernel/stages/volume_shading.h"
+
+namespace kiln::kernel::stages {
+
+// Shades volumes, and takes the place of shade_emitter and shade_shadow where their programs are
+// not plain. As one kernel, they compile the interpreter once.
+struct shade_side {
+  using Emitters = EmitterShading<Repertoire::Usual>;
+  using Shadows = ShadowShading<Repertoire::Usual>;
+
+  static KERNEL_FN uint32_t count(const Launch& launch) {
+    if (launch.task == Task::Emitters) return Emitters::count(launch);
+    return launch.task == Task::VeiledShadows ? Shadows::count(launch)
+                                              : VolumeShading::count(launch);
+  }
+
+  static KERNEL_FN void run(const Launch& launch, uint32_t item) {
+    if (launch.task == Task::Emitters) return Emitters::run(launch, item);
+    if (launch.task == Task::VeiledShadows) return Shadows::run(launch, item);
+    VolumeShading::run(launch, item);
+  }
+};
+
+}  // namespace kiln::kernel::stages

@@ -1,0 +1,110 @@
+"""Runs inside Blender: renders scenes with every pass, in both engines and with two seeds.
+
+Its argument is a folder, which gets SCENE-ENGINE-SEED.exr.
+"""
+
+import sys
+from pathlib import Path
+
+import bpy
+
+sys.dont_write_bytecode = True
+sys.path.insert(0, str(Path(__file__).resolve().with_name("cases")))
+from stage import (  # noqa: E402 # fmt: skip
+    assign,
+    ball,
+    finish,
+    lamp,
+    material,
+    matte,
+    monkey,
+    node,
+    reset,
+    shape,
+    sky,
+    studio,
+    surface,
+)
+
+LAYER_PASSES = """z mist position normal uv object_index material_index emit environment
+    ambient_occlusion cryptomatte_object cryptomatte_material cryptomatte_asset""".split()
+LAYER_PASSES += [
+    f"{kind}_{part}"
+    for kind in ("diffuse", "glossy", "transmission")
+    for part in ("direct", "indirect", "color")
+]
+
+
+def add_aovs(owner, colour):
+    node(owner, "OutputAOV", {"Color": colour}, aov_name="Tint ü")
+    node(owner, "OutputAOV", {"Value": 0.25}, aov_name="Mask")
+
+
+def everything(scene):
+    layer = scene.view_layers[0]
+    for name in LAYER_PASSES:
+        setattr(layer, f"use_pass_{name}", True)
+    assign(layer.cycles, use_pass_volume_direct=True, use_pass_volume_indirect=True)
+    layer.cycles.denoising_store_passes = True
+    layer.pass_cryptomatte_depth = 4
+    assign(layer.aovs.add(), name="Tint ü")
+    assign(layer.aovs.add(), name="Mask", type="VALUE")
+    for name in ("key", "rest"):
+        layer.lightgroups.add(name=name)
+    assign(scene.cycles, volume_bounces=1, film_exposure=1.5)
+
+    studio(scene).lightgroup = "key"
+    sky(scene, lambda world: node(world, "TexChecker"), 0.4)
+    scene.world.lightgroup = "rest"
+    assign(scene.world.mist_settings, start=3, depth=8)
+    scene.world.light_settings.distance = 1
+    add_aovs(scene.world, (0, 0.5, 1, 1))
+    paint = assign(material(), pass_index=3)
+    checks = node(paint, "TexChecker", {"Color2": (0.8, 0.1, 0.1, 1)})
+    finish(paint, "BsdfPrincipled", {"Base Color": checks, "Coat Weight": 0.5})
+    add_aovs(paint, checks)
+    head = monkey(paint, location=(-1.2, 0, 0.8), scale=(0.7,) * 3, pass_index=7)
+    glass = surface("BsdfGlass", {"Color": (0.6, 0.9, 0.7, 1), "Roughness": 0.3})
+    ball(glass, location=(0.2, -1.2, 0.5), scale=(0.5,) * 3)
+    metal = surface("BsdfPrincipled", {"Metallic": 1, "Roughness": 0.05})
+    ball(metal, location=(1.3, 0.3, 0.6), scale=(0.6,) * 3)
+    glow = surface("Emission", {"Color": (1, 0.6, 0.2, 1), "Strength": 4})
+    shape("cube", glow, location=(1.5, 0, 1.6), scale=(0.3,) * 3, parent=head, lightgroup="rest")
+    veil = surface("BsdfPrincipled", {"Alpha": 0.3, "Base Color": (0.2, 0.3, 0.9, 1)})
+    shape("plane", veil, location=(-0.8, -2, 1.2), rotation_euler=(1.4, 0, 0), scale=(0.4,) * 3)
+    shape(
+        "cube", surface("VolumeScatter", {"Density": 2}), location=(1.3, 0, 1.8), scale=(0.4,) * 3
+    )
+
+
+def catcher(scene):
+    studio(scene)
+    lamp("SUN", 1, (-3, -1, 3))
+    monkey(matte(0.9, 0.2, 0.1))
+    scene.objects["Plane"].is_shadow_catcher = True
+    scene.view_layers[0].cycles.use_pass_shadow_catcher = True
+
+
+def adaptive(scene):
+    studio(scene)
+    monkey(surface("BsdfPrincipled", {"Base Color": (0.8, 0.2, 0.1, 1)}))
+    scene.view_layers[0].cycles.pass_debug_sample_count = True
+    assign(scene.cycles, use_adaptive_sampling=True, adaptive_threshold=0.01, samples=256)
+
+
+for build in (everything, catcher, adaptive):
+    scene = reset()
+    bpy.ops.preferences.addon_enable(module="bl_ext.user_default.kiln")
+    assign(scene.render, resolution_x=64, resolution_y=64)
+    assign(scene.cycles, use_adaptive_sampling=False, samples=128)
+    build(scene)
+    output = scene.render.image_settings
+    if hasattr(output, "media_type"):
+        output.media_type = "MULTI_LAYER_IMAGE"
+    assign(output, file_format="OPEN_EXR_MULTILAYER", color_depth="32")
+    for engine, seed in (("CYCLES", 1), ("CYCLES", 2), ("KILN", 3), ("KILN", 4)):
+        scene.cycles.seed = seed
+        assign(
+            scene.render, engine=engine, filepath=f"{sys.argv[-1]}/{build.__name__}-{engine}-{seed}"
+        )
+        bpy.ops.render.render(write_still=True)

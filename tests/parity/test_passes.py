@@ -1,0 +1,122 @@
+"""Each pass is Cycles'."""
+
+import json
+from collections import defaultdict
+from pathlib import Path
+
+import numpy as np
+import OpenEXR
+import pytest
+
+from judge import judge
+
+SCRIPT = Path(__file__).resolve().with_name("render_passes.py")
+# A pixel takes these from its centre, so they have no noise.
+EXACT = {"Depth", "Position", "IndexOB", "IndexMA", "Object Index", "Material Index"}
+
+
+class Pair:
+    """The passes of two seeds, each (2, height, width, channels)."""
+
+    def __init__(self, paths):
+        found = defaultdict(lambda: defaultdict(list))
+        for path in paths:
+            parts = OpenEXR.File(str(path), separate_channels=True).parts
+            self.header = parts[0].header
+            for part in parts:
+                for name, channel in part.channels.items():
+                    _, pass_name, letter = name.split(".")
+                    found[pass_name][letter].append(channel.pixels)
+        self.passes = {
+            name: np.stack(
+                [of[c] for c in sorted(of, key=lambda c: "RGBXYZUVWA".index(c.upper()))], -1
+            )
+            for name, of in found.items()
+        }
+
+    def named(self, *names):
+        return next(self.passes[name] for name in names if name in self.passes)
+
+    def matte_fields(self, kind):
+        key = next(k for k, v in self.header.items() if str(v) == f"ViewLayer.Crypto{kind}")
+        fields = ("name", "hash", "conversion", "manifest")
+        return key, {field: self.header[key.replace("/name", f"/{field}")] for field in fields}
+
+    def matte(self, kind, code):
+        ranks = np.concatenate([self.passes[f"Crypto{kind}0{i}"] for i in range(2)], -1)
+        is_it = np.ascontiguousarray(ranks[..., ::2]).view(np.uint32) == int(code, 16)
+        return (ranks[..., 1::2] * is_it).sum(-1, keepdims=True)
+
+
+def as_picture(values):
+    return np.resize(np.moveaxis(values, -1, 0), (4, *values.shape[:-1])).transpose(1, 2, 3, 0)
+
+
+@pytest.fixture(scope="module")
+def rendered(blender, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("passes")
+    done = blender.run(SCRIPT, folder)
+    assert done.returncode == 0, done.stdout
+    return lambda scene: [
+        Pair(sorted(folder.glob(f"{scene}-{engine}-*.exr"))) for engine in ("CYCLES", "KILN")
+    ]
+
+
+@pytest.mark.parametrize("scene", ["everything", "catcher"])
+def test_passes_match(rendered, scene):
+    cycles, kiln = rendered(scene)
+    assert kiln.passes.keys() == cycles.passes.keys()
+    faults = {}
+    for name, expected in cycles.passes.items():
+        found = kiln.passes[name]
+        if name in EXACT:
+            # A veil lets a sample through, or not.
+            share = 1 - np.isclose(found, expected, rtol=1e-3, atol=2e-3).all(-1).mean()
+            faults[name] = [f"{share:.0%} of pixels differ"] if share > 0.04 else []
+        elif not name.startswith("Crypto"):
+            faults[name] = judge(as_picture(expected), as_picture(found)).faults
+        assert name.startswith("Crypto") or expected.any(), f"the scene leaves {name} empty"
+    assert not {name: found for name, found in faults.items() if found}
+
+
+def test_light_passes_and_groups_add_up(rendered):
+    _, kiln = rendered("everything")
+    total = kiln.named("Emission", "Emit") + kiln.named("Environment", "Env")
+    for kind, short in (
+        ("Diffuse", "Diff"),
+        ("Glossy", "Gloss"),
+        ("Transmission", "Trans"),
+        ("Volume", "Volume"),
+    ):
+        light = kiln.named(f"{kind} Direct", f"{short}Dir") + kiln.named(
+            f"{kind} Indirect", f"{short}Ind"
+        )
+        total += light * (1 if kind == "Volume" else kiln.named(f"{kind} Color", f"{short}Col"))
+    combined = kiln.passes["Combined"][..., :3]
+    np.testing.assert_allclose(total, combined, rtol=2e-3, atol=1e-4)
+    groups = kiln.passes["Combined_key"] + kiln.passes["Combined_rest"]
+    np.testing.assert_allclose(groups, combined, rtol=2e-3, atol=1e-4)
+
+
+@pytest.mark.parametrize("kind", ["Object", "Material", "Asset"])
+def test_cryptomatte_picks_match(rendered, kind):
+    cycles, kiln = rendered("everything")
+    (their_key, theirs), (our_key, ours) = cycles.matte_fields(kind), kiln.matte_fields(kind)
+    their_names, our_names = json.loads(theirs.pop("manifest")), json.loads(ours.pop("manifest"))
+    assert (our_key, ours) == (their_key, theirs)
+    seen = {name: code for name, code in their_names.items() if cycles.matte(kind, code).any()}
+    assert len(seen) >= 5
+    for name, code in seen.items():
+        assert our_names[name] == code
+        assert not judge(*(as_picture(pair.matte(kind, code)) for pair in (cycles, kiln))).faults
+
+
+def test_adaptive_sampling_stops_like_cycles(rendered):
+    cycles, kiln = rendered("adaptive")
+    verdict = judge(cycles.passes["Combined"], kiln.passes["Combined"])
+    assert not verdict.faults
+    assert verdict.noise_ratio < 1.2
+    theirs, ours = (pair.passes["Debug Sample Count"] for pair in (cycles, kiln))
+    assert ours.min() == pytest.approx(theirs.min())
+    assert ours.min() < 0.5 * ours.max()
+    assert ours.mean() < 1.1 * theirs.mean()
