@@ -122,21 +122,23 @@ def viewport_camera(context: bpy.types.Context, camera: bpy.types.Object | None)
     item.bottom, item.top = (y - 1) / window[1][1], (y + 1) / window[1][1]
     if camera:
         _set_lens(item, camera.data, to_world)
-        if camera.data.type == "PANO":
-            _fit_panorama_to_view(item, camera.data, context.scene.render)
+        _fit_frame_to_view(item, camera.data, context.scene.render)
     return item
 
 
-def _fit_panorama_to_view(
+def _fit_frame_to_view(
     view: kiln.Camera, camera: bpy.types.Camera, render: bpy.types.RenderSettings
 ) -> None:
-    """Blender draws a panoramic camera's frame as a perspective one's. The panorama fills it."""
+    """Window coordinates span the camera's frame. So does a panorama, though Blender draws its
+    frame as a perspective one's."""
     aspect = _frame_aspect(render, render.resolution_x, render.resolution_y)
     left, right, bottom, top = _flat_frame(camera, aspect, camera.shift_x)
     width, height = right - left, top - bottom
     across = ((view.left - left) / width, (view.right - left) / width)
     up = ((view.bottom - bottom) / height, (view.top - bottom) / height)
-    _set_frame(view, camera, aspect, camera.shift_x, (*across, *up))
+    view.window = shown = (*across, *up)
+    if camera.type == "PANO":
+        _set_frame(view, camera, aspect, camera.shift_x, shown)
 
 
 def border_fractions(render: bpy.types.RenderSettings) -> Fractions:

@@ -51,6 +51,7 @@ def set_panorama(
     width, height = (right - left) or 1e-5, (top - bottom) or 1e-5
     item.left, item.right = left + shown[0] * width, left + shown[1] * width
     item.bottom, item.top = bottom + shown[2] * height, bottom + shown[3] * height
+    item.window = shown
     item.fisheye_fov = camera.fisheye_fov
     item.fisheye_polynomial = [-getattr(camera, f"fisheye_polynomial_k{i}") for i in range(5)]
 

@@ -25,6 +25,7 @@ from .volumes import has_volume
 # The instancer's uid or 0, the object's uid, and a count that tells its geometries apart.
 Key = tuple[int, int, int]
 HAIR = -1  # Particle hair has the count of its emitter, subtracted from this.
+_NO_RAYCAST = 64  # As kiln.Ray's: the one bit that hides.
 
 
 @dataclass(slots=True, eq=False)
@@ -88,6 +89,7 @@ def _ray_visibility(obj: bpy.types.Object) -> int:
         | obj.visible_transmission << 3
         | obj.visible_shadow << 4
         | obj.visible_volume_scatter << 5
+        | getattr(obj, "visible_raycast", False) << 6
     )
 
 
@@ -218,7 +220,8 @@ class PlacementReader:
         elif show_self and obj.type == "LIGHT" and self._show_lights:
             placement.data = obj.data
         item = placement.item
-        item.visibility, item.color, item.pass_index = visibility, top.color[:], obj.pass_index
+        item.visibility = visibility ^ _NO_RAYCAST
+        item.color, item.pass_index = top.color[:], obj.pass_index
         item.holdout = is_holdout
         set_roles(item, source, top, self._linking)
         if hasattr(obj, "shadow_terminator_shading_offset"):

@@ -122,7 +122,7 @@ _CYCLES_SETTINGS = {
 }
 _HIDDEN_BLENDER_SETTINGS = {
     *("use_volumes", "use_grease_pencil"),
-    *("simplify_volumes", "visible_raycast"),
+    "simplify_volumes",
 }
 
 

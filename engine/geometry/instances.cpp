@@ -107,7 +107,7 @@ InstanceTable spread_instances(const scene::Scene& scene,
                              alpha,
                              float(object->pass_index),
                              1 / (1 - std::min(object->terminator_shading_offset, 1.0f) / 2),
-                             object->visibility});
+                             object->visibility & scene::kAllRays});
     first_materials.push_back(table.slot_materials.size());
     for (const scene::Id material : object->materials)
       table.slot_materials.push_back(material_indices.at(material));

@@ -15,6 +15,12 @@ static_assert(uint32_t{scene::kGlossy} == kernel::kGlossyRay);
 static_assert(uint32_t{scene::kTransmission} == kernel::kTransmissionRay);
 static_assert(uint32_t{scene::kShadow} == kernel::kShadowRay);
 static_assert(uint32_t{scene::kAllRays} == kernel::kAllRays);
+static_assert(uint32_t{scene::kNoRaycast} == kernel::kRaycastRay);
+
+// The kinds of ray that hit it.
+inline uint32_t traced_visibility(const scene::Object& object) {
+  return object.visibility ^ scene::kNoRaycast;
+}
 
 inline kernel::float3 to_kernel(const scene::Vec3& vector) {
   return std::bit_cast<kernel::float3>(vector);

@@ -5,6 +5,7 @@
 #include "engine/base/bulk.h"
 #include "engine/scene/items.h"
 #include "kernel/data/bvh.h"
+#include "kernel/data/path.h"
 
 namespace kiln::geometry {
 
@@ -13,7 +14,7 @@ struct Part {
   const scene::Mesh* mesh;
   uint32_t instance = kernel::kNone;
   scene::Matrix to_world = scene::kIdentity;
-  uint32_t visibility = scene::kAllRays;
+  uint32_t visibility = kernel::kAllRays | kernel::kRaycastRay;
   uint32_t state = 0;  // See state_of().
   bool operator==(const Part&) const = default;
 };

@@ -115,7 +115,7 @@ class Gatherer {
 
       for (uint32_t i = first_instance; i < first_instance + object->transforms.size(); ++i) {
         std::optional<Emitter> emitter =
-            lamp_emitter(light, table_.instances[i], object->visibility);
+            lamp_emitter(light, table_.instances[i], object->visibility & scene::kAllRays);
         if (!emitter) continue;
         emitter->shape.instance = i;
         emitter->beam.unlit_sets = unlit_sets(*object);

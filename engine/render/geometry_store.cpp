@@ -4,6 +4,7 @@
 
 #include "engine/base/error.h"
 #include "engine/base/tasks.h"
+#include "engine/geometry/kernel_types.h"
 #include "engine/geometry/pieces.h"
 
 namespace kiln {
@@ -117,15 +118,15 @@ void GeometryStore::update(const scene::Scene& scene, const geometry::InstanceTa
       const kernel::Instance& instance = table.instances[first_instance + i];
       if ((instance.surface.flags & kernel::kVanished) != 0) continue;
       if ((instance.surface.flags & kernel::kMerged) != 0) {
-        merged_parts.push_back(
-            {table.meshes[mesh], first_instance + i, object->transforms[i], object->visibility});
+        merged_parts.push_back({table.meshes[mesh], first_instance + i, object->transforms[i],
+                                traced_visibility(*object)});
         merged_meshes.push_back(meshes[mesh]);
         continue;
       }
       const auto [number, is_new] = piece_numbers.try_emplace(table.meshes[mesh], needed.size());
       if (is_new) needed.emplace_back(table.meshes[mesh], &meshes_[meshes[mesh]]);
-      items.push_back({number->second, first_instance + i, object->visibility, &instance.to_world,
-                       &instance.to_object});
+      items.push_back({number->second, first_instance + i, traced_visibility(*object),
+                       &instance.to_world, &instance.to_object});
       if (!blurs_ || table.motions.empty()) continue;
       const kernel::Motion& motion = table.motions[first_instance + i];
       items.back().poses = std::span(table.poses).subspan(motion.first_pose, motion.pose_count);
@@ -135,7 +136,8 @@ void GeometryStore::update(const scene::Scene& scene, const geometry::InstanceTa
   merged_parts_ = std::move(merged_parts);
   merged_meshes_ = std::move(merged_meshes);
   if (!merged_parts_.empty()) {
-    items.push_back({uint32_t(needed.size()), kernel::kNone, scene::kAllRays, nullptr, nullptr});
+    items.push_back({uint32_t(needed.size()), kernel::kNone, kernel::kAllRays | kernel::kRaycastRay,
+                     nullptr, nullptr});
     needed.emplace_back(nullptr, &merged_);
   }
 

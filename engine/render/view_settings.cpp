@@ -87,7 +87,9 @@ kernel::Camera kernel_camera(const scene::Camera& camera, const scene::Settings&
           nullptr,
           panorama_of(camera),
           {camera.eye_offset, kernel::safe_divide(1, camera.convergence_distance),
-           camera.pole_merge_from, camera.pole_merge_to}};
+           camera.pole_merge_from, camera.pole_merge_to},
+          {camera.window[0], camera.window[2]},
+          {camera.window[1] - camera.window[0], camera.window[3] - camera.window[2]}};
 }
 
 kernel::Integrator kernel_integrator(const scene::Settings& settings) {

@@ -108,7 +108,7 @@ KILN_RECORD(Object) {
   KILN_FIELD(materials);
   KILN_FIELD(transforms);
   KILN_FIELD(random_ids);
-  KILN_FIELD(visibility, 0, kAllRays);
+  KILN_FIELD(visibility, 0, kAllRays | kNoRaycast);
   KILN_FIELD(color);
   KILN_FIELD(pass_index);
   KILN_FIELD(terminator_geometry_offset);
@@ -162,6 +162,7 @@ KILN_RECORD(Camera) {
   KILN_FIELD(motion_zoom);
   KILN_FIELD(shutter_curve);
   KILN_FIELD(rolling_shutter, 0, 1);
+  KILN_FIELD(window);
 }
 
 KILN_RECORD(Settings) {

@@ -29,6 +29,7 @@ enum Visibility : uint32_t {
   kShadow = 16,
   kVolumeScatter = 32,
   kAllRays = 63,
+  kNoRaycast = 64,  // Hides an object from the Raycast node.
 };
 
 enum class Domain : uint32_t {
@@ -216,6 +217,7 @@ struct Camera {
   std::array<float, 2> motion_zoom = {1, 1};  // The frame's relative size at the shutter's ends.
   Array<float> shutter_curve;                 // Empty: fully open.
   float rolling_shutter = 0;  // The share of the time by which the bottom row follows the top.
+  std::array<float, 4> window = {0, 1, 0, 1};  // Window coordinates at left, right, bottom, top.
 };
 
 enum class PixelFilter : uint32_t { Box, Gaussian, BlackmanHarris };

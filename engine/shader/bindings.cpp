@@ -9,6 +9,7 @@
 #include "engine/shader/inputs.h"
 #include "engine/shader/lowering.h"
 #include "engine/shader/medium_inputs.h"
+#include "engine/shader/raycast_input.h"
 #include "engine/shader/sky_input.h"
 #include "kernel/nodes/all.h"
 
@@ -33,12 +34,12 @@ Words property_as(NodeReader& node, const char* name) {
   }
 }
 
-void expect_constant(NodeReader& node, const char* id, float value) {
+[[maybe_unused]] void expect_constant(NodeReader& node, const char* id, float value) {
   if (!node.is_always(id, value))
     node.report("its input '" + std::string(id) + "' is not supported yet");
 }
 
-void expect_off(NodeReader& node, const char* name) {
+[[maybe_unused]] void expect_off(NodeReader& node, const char* name) {
   if (node.number(name) != 0)
     node.report("its option '" + std::string(name) + "' is not supported yet");
 }
@@ -54,6 +55,7 @@ void expect_off(NodeReader& node, const char* name) {
 #define PROP(member, name) FROM(member, property_as<decltype(In{}.member)>(node, name))
 #define SET(member, integer) FROM(member, Words(1, Word::of_bits(static_cast<uint32_t>(integer))))
 #define OFFSET FROM(offset, node.offset())
+#define WHOLE(words) call.inputs = (words);  // All members at once.
 #define WEIGHT FROM(weight, call.weight)
 
 // Clauses that say when a row fits. They come first.

@@ -80,10 +80,8 @@ Words hair_look_of(NodeReader& node) {
             {Word::of_bits(node.menu("parametrization", menu_items(kernel::HairColoring{})))}}));
 }
 
-Words hair_section_of(NodeReader& node) {
-  const Words normal =
-      node.is_always("Aspect Ratio", 1) ? Words(3) : slice(curve_attribute(node, "N"), 0, 3);
-  return node.ir().call(Opcode::hair_section, join({normal, node.input("Aspect Ratio", 1, 1)}));
+Words curve_normal_of(NodeReader& node) {
+  return node.is_always("Aspect Ratio", 1) ? Words(3) : slice(curve_attribute(node, "N"), 0, 3);
 }
 
 }  // namespace kiln::shader

@@ -22,6 +22,6 @@ Words solid_share_of(NodeReader& node, std::string_view id);
 Words glass_sheet_of(NodeReader& node);
 
 Words hair_look_of(NodeReader& node);
-Words hair_section_of(NodeReader& node);
+Words curve_normal_of(NodeReader& node);
 
 }  // namespace kiln::shader

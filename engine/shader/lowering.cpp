@@ -71,8 +71,12 @@ Words Lowering::lower_value(const Source& source, const Words& offset) {
   }
   for (const Binding& row : bindings()) {
     if (row.node_type != node.type) continue;
-    const auto output = std::ranges::find(row.outputs, source.output, &Binding::Output::id);
-    Call call;
+    const auto output = std::ranges::find_if(row.outputs, [&](const Binding::Output& offered) {
+      const std::string_view id = offered.id;
+      return id.ends_with('*') ? source.output.starts_with(id.substr(0, id.size() - 1))
+                               : source.output == id;
+    });
+    Call call = {{}, {}, false, &source};
     if (output == row.outputs.end() || !row.fill(reader, call)) continue;
     if (!row.opcode) return call.inputs;
     return slice(ir.call(*row.opcode, call.inputs), output->first_word, output->words);

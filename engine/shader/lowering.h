@@ -62,13 +62,14 @@ struct Call {
   Words weight;
   Words inputs;
   bool is_last_layer = false;
+  const Source* wanted = nullptr;  // The output, unless it is a shader.
 
   void set(size_t byte_offset, size_t bytes, const Words& words);
 };
 
 struct Binding {
   struct Output {
-    std::string_view id;
+    std::string_view id;  // A final * stands for any ending.
     size_t first_word;
     size_t words;
   };

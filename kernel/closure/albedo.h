@@ -3,7 +3,9 @@
 // What the colour passes and the denoiser take for a lobe's colour. These are Cycles' estimates,
 // which leave out masking.
 
+#include "kernel/closure/chiang_hair.h"
 #include "kernel/closure/energy.h"
+#include "kernel/closure/huang_hair.h"
 #include "kernel/closure/microfacet.h"
 
 namespace kiln::kernel {
@@ -20,30 +22,49 @@ struct ByKind {
   }
 };
 
-KERNEL_FN bool is_specular(const Lobe& lobe) { return lobe.kind() >= LobeKind::Microfacet; }
-
-// Of a specular lobe.
+// Of a lobe that is not diffuse. Principled Hair is glossy all around.
 KERNEL_FN bool passes_as_transmission(const Lobe& lobe, float3 outgoing) {
-  return lobe.has(kRefracts) && dot(lobe.orientation.normal, outgoing) < 0;
+  return lobe.kind() <= LobeKind::SimpleHair && lobe.has(kRefracts | kFlipped) &&
+         dot(lobe.orientation.normal, outgoing) < 0;
 }
 
 // The product of its alphas; 1 for a lobe without.
 KERNEL_FN float squared_alpha(const Lobe& lobe) {
-  return lobe.kind() == LobeKind::Microfacet ? lobe.shape.x * lobe.shape.y : 1.0f;
+  const LobeKind kind = lobe.kind();
+  if (kind == LobeKind::Microfacet || kind == LobeKind::Ashikhmin)
+    return lobe.shape.x * lobe.shape.y;
+  return kind == LobeKind::Portal ? 0.0f : 1.0f;
 }
 
+// A portal belongs to no pass.
+KERNEL_OUTLINED ByKind rare_albedo(const Lobe& lobe, float3 incoming, const EnergyTables& tables) {
+  const float3 weight = lobe.share.weight;
+  switch (lobe.kind()) {
+    case LobeKind::Portal: return {};
+    case LobeKind::ChiangHair:
+      return {{}, weight * ChiangHair(lobe, incoming).albedo(xyz(lobe.color)), {}};
+    case LobeKind::HuangHair:
+      return {{}, weight * HuangHair(lobe, incoming, tables, 0).albedo(), {}};
+    default: return lobe.has(kRefracts) ? ByKind{{}, {}, weight} : ByKind{{}, weight, {}};
+  }
+}
+
+template <bool kFull>
 KERNEL_FN ByKind lobe_albedo(const Lobe& lobe, float3 incoming, const EnergyTables& tables,
                              uint32_t blender_version) {
   float3 weight = lobe.share.weight;
-  if (!is_specular(lobe)) return {weight, {}, {}};
-  if (lobe.kind() != LobeKind::Microfacet)
-    return lobe.has(kRefracts) ? ByKind{{}, {}, weight} : ByKind{{}, weight, {}};
+  if (is_diffuse(lobe)) return {weight, {}, {}};
+  if (lobe.kind() == LobeKind::Velvet) return {{}, weight, {}};
+  if constexpr (kFull) {
+    if (lobe.kind() != LobeKind::Microfacet) return rare_albedo(lobe, incoming, tables);
+  }
 
   EnergyIndex at = energy_index(lobe, incoming);
   if ((lobe.orientation.type & kCompensated) != 0) weight *= single_scattering(tables, lobe, at);
   FacetSplit split =
-      split_at_facet<false>(lobe, saturate(dot(lobe.orientation.normal, incoming)), &tables);
-  if (lobe.has(kMetalFresnel | kDielectricFresnel) && lobe.has(kReflects)) {
+      split_at_facet<kFull>(lobe, saturate(dot(lobe.orientation.normal, incoming)), &tables);
+  if (kFull && lobe.has(kFlipped)) return {{}, {}, weight};
+  if (lobe.has(kMetalFresnel | kDielectricFresnel) && lobe.has(kReflects) && !lobe.has(kFilmed)) {
     constexpr float kIndexLikeSchlick = 0.5f;
     if (lobe.has(kMetalFresnel)) at.ior = kIndexLikeSchlick;
     split.reflected = rough_fresnel(tables, at, xyz(lobe.color));

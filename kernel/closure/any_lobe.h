@@ -71,12 +71,6 @@ KERNEL_FN bool is_rough(const Lobe& lobe) {
   return lobe.kind() != LobeKind::Microfacet || !distribution_of(lobe).is_mirror();
 }
 
-// Cycles counts velvet as glossy, though its rays are diffuse.
-KERNEL_FN bool is_diffuse(const Lobe& lobe) {
-  const LobeKind kind = lobe.kind();
-  return kind == LobeKind::DiffuseToon || (kind < LobeKind::Microfacet && kind != LobeKind::Velvet);
-}
-
 // The kinds of ray that a light must be visible to for this lobe to see it.
 template <bool kFull = true>
 KERNEL_FN uint32_t lobe_visibility(const Lobe& lobe) {

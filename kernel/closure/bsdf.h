@@ -22,6 +22,7 @@ struct Bsdf {
   float total_weight;  // Of the lobes and the transparency.
   bool has_rough_lobe = false;
   bool transmits = false;
+  bool on_curve = false;  // Bumps then cast no shadow.
 
   KERNEL_FN Bsdf(const Closures& source, float3 view, bool bump_correction,
                  uint32_t blender_version, float frequency)
@@ -62,8 +63,8 @@ struct Bsdf {
       if ((lobe_visibility<kFull>(lobe) & visibility) == 0) continue;
       const float3 value = term.value * lobe.share.weight * (shadow * shift(lobe, outgoing));
       total.value += value;
-      if (kFull && !is_specular(lobe)) parts.diffuse += value;
-      if (kFull && is_specular(lobe) && !passes_as_transmission(lobe, outgoing))
+      if (kFull && is_diffuse(lobe)) parts.diffuse += value;
+      if (kFull && !is_diffuse(lobe) && !passes_as_transmission(lobe, outgoing))
         parts.glossy += value;
     }
     total.pdf /= total_weight;
@@ -107,7 +108,7 @@ struct Bsdf {
 
   KERNEL_FN float bump_shadow(const Lobe& lobe, float3 outgoing, bool sampled) const {
     const float3 bumped = lobe.orientation.normal;
-    if (dot(bumped, closures.normal) > 0.999999f || (kFull && lobe.is_hair())) return 1;
+    if (dot(bumped, closures.normal) > 0.999999f || (kFull && on_curve)) return 1;
     const bool diffuse = is_diffuse(lobe);
     if (!diffuse && (chiang_bump || sampled)) return 1;
     if (chiang_bump) return bump_shadow_chiang(closures.normal, bumped, outgoing, softens_bump);

@@ -74,6 +74,11 @@ class ChiangHair {
             {}};
   }
 
+  // Cycles' estimate for the passes, which takes the variance for a roughness.
+  KERNEL_FN float3 albedo(float3 absorption) const {
+    return transmittance(safe_sqrt(absorption), color_depth(variance_)) + splat(fresnel_);
+  }
+
  private:
   // Cycles weighs the orders by luminance. Noise aside, that decides which bounces count as glossy.
   static KERNEL_FN float share(float3 light) { return dot(light, {0.2126f, 0.7152f, 0.0722f}); }

@@ -23,6 +23,12 @@ KERNEL_FN float3 transmittance(float3 absorption, float distance) {
           expf(-absorption.z * distance)};
 }
 
+// The fit of Chiang et al.: a whole head of hair has the colour exp(-sqrt(absorption) * depth).
+KERNEL_FN float color_depth(float radial_roughness) {
+  const float r = radial_roughness;
+  return 5.969f + r * (-0.215f + r * (2.532f + r * (-10.73f + r * (5.574f + r * 0.245f))));
+}
+
 // exp(-x) I0(x), by the polynomials 9.8.1 and 9.8.2 of Abramowitz and Stegun.
 KERNEL_FN float scaled_bessel(float x) {
   if (x < 3.75f) {

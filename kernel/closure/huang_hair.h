@@ -86,6 +86,16 @@ class HuangHair {
             {choice.color * choice.total, 1}};
   }
 
+  // Were it round and smooth.
+  KERNEL_FN float3 albedo() const {
+    const float cosine = sine_from_cosine(view_.z) * sine_from_cosine(offset_);
+    const float fresnel = dielectric_fresnel(cosine, ior_);
+    const float cos_inside = safe_sqrt(1 - (1 - cosine * cosine) / square(ior_));
+    const float distance = 2 * cos_inside / max(1 - square(view_.z / ior_), 1e-4f);
+    return splat(fresnel) +
+           all_echoes(transmittance(absorption_, distance), 1 - fresnel) * (1 - fresnel);
+  }
+
  private:
   static constexpr int kWalls = 3;
   static constexpr int32_t kMaxStrata = 24;

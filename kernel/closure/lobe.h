@@ -62,6 +62,12 @@ struct alignas(16) Lobe {
   KERNEL_FN bool is_hair() const { return kind() >= LobeKind::SimpleHair; }
 };
 
+// Cycles counts velvet as glossy, though its rays are diffuse.
+KERNEL_FN bool is_diffuse(const Lobe& lobe) {
+  const LobeKind kind = lobe.kind();
+  return kind == LobeKind::DiffuseToon || (kind < LobeKind::Microfacet && kind != LobeKind::Velvet);
+}
+
 // What rare lobes need besides themselves.
 struct LobeContext {
   const EnergyTables* tables;

@@ -15,6 +15,7 @@ enum PathFlag : uint32_t {
   kShadowRay = 16,
   kVolumeRay = 32,
   kAllRays = 63,
+  kRaycastRay = 64,  // The Raycast node's. Only the BVH has it, never a path or an emitter.
 
   // These two also stand among the emitter's flags of a shadow ray.
   kInOtherHalf = 1 << 6,  // Of the samples, for adaptive sampling.

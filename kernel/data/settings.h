@@ -24,6 +24,7 @@ struct Camera {
   const float* filter_offsets;  // The pixel filter's inverse CDF, kFilterTableSize + 1 values.
   Panorama panorama;
   SphericalStereo stereo;
+  float2 window_corner, window_size;  // Of the frame, in the shaders' Window coordinates.
 };
 
 constexpr uint32_t kMaxBounces = 1022;

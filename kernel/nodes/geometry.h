@@ -84,7 +84,8 @@ KERNEL_FN AttributeOut point_attribute(const AttributeIn& in, const ShadingPoint
           : read_attribute(scene, in.attribute.id, point.triangle, point.instance, u, v);
   float3 vector = xyz(found.value);
   if (found.components == 0 && in.attribute.id == kGenerated) {
-    vector = object_coordinates(point, point.position + in.offset.position);
+    const float side = point.backfacing ? -1.0f : 1.0f;  // See bump_offsets().
+    vector = object_coordinates(point, point.position + in.offset.position * side);
     if (point.instance != kNone && !is_on_lamp(point)) {
       const Mesh& mesh = scene.meshes[load(&scene.instances[point.instance].surface.mesh)];
       vector = vector * load(&mesh.generated_scale) + load(&mesh.generated_offset);
@@ -114,8 +115,23 @@ KERNEL_FN VectorOut object_position(const VectorOut& in, const ShadingPoint& poi
   return {object_coordinates(point, in.vector)};
 }
 
-KERNEL_FN VectorOut object_normal(const VectorOut& in, const ShadingPoint& point) {
-  return {normal_to_object(point, in.vector)};
+struct ObjectNormalIn {
+  float3 vector;
+  Offset offset;
+};
+
+// Since Blender 4.4, a bump sees the smooth normal turn.
+KERNEL_FN VectorOut object_normal(const ObjectNormalIn& in, const ShadingPoint& point) {
+  const float3 normal = normal_to_object(point, in.vector);
+  const bool is_offset = in.offset.u != 0 || in.offset.v != 0;
+  if (!is_offset || !point.on_triangle() || point.scene.integrator.blender_version < 404)
+    return {normal};
+  const TriangleNormals normals = load(&point.scene.normals[point.triangle]);
+  if (normals.smooth == 0) return {normal};
+  const float3 turn =
+      normalize_or(smooth_normal(normals, point.u + in.offset.u, point.v + in.offset.v), {}) -
+      normalize_or(smooth_normal(normals, point.u, point.v), {});
+  return {point.backfacing ? normal - turn : normal + turn};
 }
 
 // The world is seen from the camera, whatever ray reaches it.
@@ -135,8 +151,10 @@ KERNEL_FN VectorOut window_position(const VectorOut& in, const ShadingPoint& poi
   float2 seen = frame_position(camera, to_camera_space(point, in.vector));
   if (camera.orthographic != 0 && point.instance == kNone && (point.path_flags & kCameraRay) != 0)
     seen = {point.u, point.v};
-  return {{(seen.x - camera.corner.x) / camera.frame_size.x,
-           (seen.y - camera.corner.y) / camera.frame_size.y, 0}};
+  const float2 share = {(seen.x - camera.corner.x) / camera.frame_size.x,
+                        (seen.y - camera.corner.y) / camera.frame_size.y};
+  return {{camera.window_corner.x + share.x * camera.window_size.x,
+           camera.window_corner.y + share.y * camera.window_size.y, 0}};
 }
 
 KERNEL_FN VectorOut reflection_direction(const VectorOut& in, const ShadingPoint& point) {

@@ -9,17 +9,26 @@
 namespace kiln::kernel {
 
 struct Strand {
-  float3 tangent;
-  float offset;  // From the axis, across the view: -1 to 1.
+  Frame frame;   // Z runs along it, and Y across the view.
+  float offset;  // From the axis, against Y: -1 to 1.
   float reach;   // Of a camera ray's pixel to each side, in radii.
 };
 
 // On a mesh, hair runs along each triangle's first edge, as in Cycles.
 KERNEL_FN Strand strand_at(const ShadingPoint& point, float3 normal) {
-  if (!point.on_triangle() && !point.on_curve()) return {{0, 0, 1}, 0, 1};
-  const float3 tangent =
-      point.on_curve() ? curve_at(point).tangent : normalize(world_triangle(point).edge_u);
-  return {tangent, clamp(-dot(normal, frame_along(tangent, point.incoming).y), -1.0f, 1.0f), 1};
+  float3 tangent = {0, 0, 1};
+  float reach = 1;
+  if (point.on_curve()) {
+    const CurvePoint curve = curve_at(point);
+    tangent = curve.tangent;
+    if ((point.path_flags & kCameraRay) != 0)
+      reach = point.footprint / max(2 * curve.radius, 1e-20f);
+  } else if (point.on_triangle()) {
+    tangent =
+        normalize_or(world_triangle(point).edge_u, tangent) * (point.backfacing ? -1.0f : 1.0f);
+  }
+  const Frame frame = frame_along(tangent, point.incoming);
+  return {frame, clamp(-dot(normal, frame.y), -1.0f, 1.0f), reach};
 }
 
 NODE_MENU(HairComponent, Reflection, Transmission);
@@ -64,11 +73,8 @@ struct HairLook {
   float roughness, radial_roughness;
 };
 
-// The fit of Chiang et al. to the colour of a whole head of hair.
 KERNEL_FN float3 absorption_for_color(float3 color, float radial_roughness) {
-  const float r = radial_roughness;
-  const float scale =
-      5.969f + r * (-0.215f + r * (2.532f + r * (-10.73f + r * (5.574f + r * 0.245f))));
+  const float scale = color_depth(radial_roughness);
   const float3 least = max(color, splat(1e-30f));
   const float3 root = float3{logf(least.x), logf(least.y), logf(least.z)} / scale;
   return root * root;
@@ -108,56 +114,54 @@ KERNEL_FN NoOutputs chiang_hair_bsdf(const ChiangHairIn& in, const ShadingPoint&
       sqrtf(kPi / 8) * (around * (0.265f + 1.194f * around) + 5.372f * powf(around, 22));
   const Strand strand = strand_at(point, point.true_normal);
   Lobe lobe =
-      make_lobe(LobeKind::ChiangHair, kReflects | kRefracts | kTinted, in.weight, point.normal);
+      make_lobe(LobeKind::ChiangHair, kReflects | kRefracts | kTinted, in.weight, strand.frame.y);
   lobe.shape = {variance(along), max(scale, closures.min_alpha), in.ior,
-                pack_direction(strand.tangent)};
+                pack_direction(strand.frame.z)};
   lobe.color = with_w(in.look.absorption, strand.offset);
   lobe.tint = {variance(along * (1 - saturate(in.coat))), in.tilt, 0, 0};
   closures.add(lobe);
   return {};
 }
 
-struct HairSectionIn {
-  float3 curve_normal;
-  float aspect;
-};
-
-// An elliptic hair is narrower than its curve. Rays that pass beside it see no surface.
-struct HairSection {
-  float3 missed;
-  float3 major_axis;
-  float aspect, half_width;
-};
-
-KERNEL_FN HairSection hair_section(const HairSectionIn& in, const ShadingPoint& point) {
-  const Strand strand = strand_at(point, point.normal);
-  const float3 axis = frame_along(strand.tangent, point.incoming).y;
-  return {splat(fabsf(strand.offset) >= 1 ? 1.0f : 0.0f), axis, in.aspect, 1};
-}
-
-KERNEL_FN HairSection stand_in(const HairSectionIn& in, const ShadingPoint& point) {
-  return hair_section(in, point);
-}
-
 struct HuangHairIn {
   float3 weight;
   HairLook look;
-  HairSection section;
+  float3 curve_normal;  // In the object's space. Zero where the curves have none.
+  float aspect;
   float reflection, transmission, second_reflection;
   float ior, tilt;
 };
 
+// Without a normal, any axis will do that turns smoothly along the hair. This one is Cycles'.
+KERNEL_FN float3 major_axis(const Strand& strand, float3 curve_normal, const ShadingPoint& point) {
+  const float3 tangent = strand.frame.z;
+  const float3 normal = is_zero(curve_normal) ? cross(tangent, cross(splat(1), tangent))
+                                              : normal_to_world(point, curve_normal);
+  return frame_along(tangent, normal).x;
+}
+
 KERNEL_FN NoOutputs huang_hair_bsdf(const HuangHairIn& in, const ShadingPoint& point,
                                     Closures& closures) {
   const float3 orders = non_negative({in.reflection, in.transmission, in.second_reflection});
-  if (is_zero(orders) || !is_zero(in.section.missed)) return {};
+  if (is_zero(orders)) return {};
   const Strand strand = strand_at(point, point.normal);
-  Lobe lobe = make_lobe(LobeKind::HuangHair, kReflects | kRefracts | kTinted, in.weight,
-                        in.section.major_axis);
-  lobe.shape = {max(clamp(in.look.roughness, 0.001f, 1.0f), closures.min_alpha),
-                max(in.section.aspect, 1e-3f), max(in.ior, 1e-3f), pack_direction(strand.tangent)};
-  lobe.color = with_w(in.look.absorption, pack_hair_span(strand.offset / in.section.half_width,
-                                                         strand.reach / in.section.half_width));
+  float aspect = max(in.aspect, 1e-3f);
+  float3 axis = strand.frame.y;
+  float half_width = 1;
+  if (aspect != 1 && point.on_curve()) {
+    aspect = min(aspect, 1 / aspect);
+    axis = major_axis(strand, in.curve_normal, point);
+    half_width = EllipticFiber{aspect, 0}.half_width(
+        frame_along(strand.frame.z, axis).to_local(point.incoming));
+  }
+  // An elliptic hair is narrower than its curve, and paths pass beside it. Cycles' shadows do not.
+  if (fabsf(strand.offset) >= half_width) return transparent_bsdf({in.weight, splat(1)}, closures);
+
+  Lobe lobe = make_lobe(LobeKind::HuangHair, kReflects | kRefracts | kTinted, in.weight, axis);
+  lobe.shape = {max(clamp(in.look.roughness, 0.001f, 1.0f), closures.min_alpha), aspect,
+                max(in.ior, 1e-3f), pack_direction(strand.frame.z)};
+  lobe.color = with_w(in.look.absorption,
+                      pack_hair_span(strand.offset / half_width, strand.reach / half_width));
   lobe.tint = with_w(orders, in.tilt);
   closures.add(lobe);
   return {};

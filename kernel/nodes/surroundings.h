@@ -4,6 +4,7 @@
 
 #include "kernel/closure/closures.h"
 #include "kernel/nodes/bump.h"
+#include "kernel/nodes/geometry.h"
 #include "kernel/sampling/shapes.h"
 #include "kernel/sampling/sobol.h"
 #include "kernel/trace/traversal.h"
@@ -19,12 +20,14 @@ struct Feeler {
   uint32_t only_instance;  // Or kNone.
   uint32_t ray_kinds;
   bool takes_any;
+  float when;
   Hit hit = {};
   uint32_t hit_instance = kNone;
 
   KERNEL_FN RayStart start() const { return from; }
   KERNEL_FN RayEnd end() const { return to; }
   KERNEL_FN RaySource source() const { return leaves; }
+  KERNEL_FN float time() const { return when; }
   KERNEL_FN uint32_t visibility() const { return ray_kinds; }
 
   KERNEL_FN bool meet(const TriangleCrossing& crossing, uint32_t triangle, uint32_t instance,
@@ -42,9 +45,22 @@ struct Touch {
   uint32_t instance;  // kNone for a miss.
 };
 
-KERNEL_OUTLINED Touch feel(BvhView bvh, Feeler feeler, Counters* counters) {
+KERNEL_OUTLINED Touch feel(const BvhView& bvh, Feeler feeler, Counters* counters) {
   trace_ray(bvh, feeler, counters);
   return {feeler.hit, feeler.hit_instance};
+}
+
+// Both normals are on the side that the ray came from.
+struct Touched {
+  float3 normal, true_normal;
+  float u, v;
+  bool backfacing;
+};
+
+KERNEL_OUTLINED Touched touched(const SceneView& scene, Touch touch, float3 direction, float time) {
+  const ShadingPoint point =
+      any_surface_at(scene, touch.hit, touch.instance, direction, 0, {}, 0, time).point;
+  return {point.normal, point.true_normal, point.u, point.v, point.backfacing};
 }
 
 // A node's samples are stratified together, and with those of the pixel's other paths.
@@ -59,7 +75,7 @@ struct OcclusionIn {
   float3 color, normal;
   float distance;
   uint32_t samples;
-  Switch inside, only_local;
+  Switch inside, only_local, uses_world_distance;
 };
 
 struct OcclusionOut {
@@ -74,7 +90,9 @@ KERNEL_FN OcclusionOut stand_in(const OcclusionIn& in, const ShadingPoint&) {
 KERNEL_FN OcclusionOut ambient_occlusion(const OcclusionIn& in, const ShadingPoint& point,
                                          Closures& closures) {
   const uint32_t count = min(in.samples, kMaxFeelers);
-  if (!(in.distance > 0) || count == 0) return stand_in(in, point);
+  const float distance =
+      in.uses_world_distance.on != 0 ? point.scene.integrator.ao_distance : in.distance;
+  if (!(distance > 0) || count == 0 || point.triangle == kNone) return stand_in(in, point);
   const Frame frame =
       frame_around(normalize_or(in.normal, point.normal) * (in.inside.on != 0 ? -1.0f : 1.0f));
   const bool local = in.only_local.on != 0;
@@ -84,11 +102,12 @@ KERNEL_FN OcclusionOut ambient_occlusion(const OcclusionIn& in, const ShadingPoi
     const float4 random = feeler_random(point, closures.path, i, count);
     const Feeler feeler = {
         {point.position, 0},
-        {frame.to_world(sample_cosine_hemisphere({random.x, random.y})), in.distance},
+        {frame.to_world(sample_cosine_hemisphere({random.x, random.y})), distance},
         {point.triangle, point.instance, 0, 0},
         local ? point.instance : kNone,
-        local ? kAllRays : kShadowRay,
-        true};
+        local ? kAllRays | kRaycastRay : kShadowRay,
+        true,
+        point.time};
     if (feel(point.scene.bvh, feeler, closures.path.counters).instance == kNone) open += 1;
   }
   return {in.color * (open / float(count)), open / float(count)};
@@ -123,19 +142,20 @@ class NormalGatherer {
                      {-disc.z, 2 * height * radius_},
                      {kNone, kNone, 0, 0},
                      point_.instance,
-                     kAllRays,
-                     false};
+                     kAllRays | kRaycastRay,
+                     false,
+                     point_.time};
     KERNEL_NO_UNROLL
     for (int crossed = 0; crossed < kMaxCrossings; ++crossed) {
       const Touch touch = feel(point_.scene.bvh, feeler, counters);
       if (touch.instance == kNone) return;
-      const SurfaceHit met = surface_at(point_.scene, touch.hit, touch.instance, -disc.z, 0, {}, 0);
-      const float3 densities = axes_.to_local(met.point.true_normal) * float3{0.25f, 0.25f, 0.5f};
+      const Touched met = touched(point_.scene, touch, -disc.z, point_.time);
+      const float3 densities = axes_.to_local(met.true_normal) * float3{0.25f, 0.25f, 0.5f};
       const float distance = length({spread, height - touch.hit.t / radius_, 0});
       const float falloff = safe_divide(max(1 - distance, 0.0f), 1 - spread);
-      const float weight = chance * fabsf(dot(disc.z, met.point.true_normal)) /
+      const float weight = chance * fabsf(dot(disc.z, met.true_normal)) /
                            length_squared(densities) * falloff * falloff * falloff;
-      total += met.point.normal * (met.point.backfacing ? -weight : weight);
+      total += met.normal * (met.backfacing ? -weight : weight);
       feeler.from.t_min = touch.hit.t * (1 + 0x1p-20f);
       feeler.leaves = {touch.hit.triangle, touch.instance, 0, 0};
     }
@@ -167,7 +187,8 @@ KERNEL_FN VectorOut stand_in(const BevelIn& in, const ShadingPoint&) {
 
 KERNEL_FN VectorOut bevel(const BevelIn& in, const ShadingPoint& point, Closures& closures) {
   constexpr float kLeastSharpness = 8;  // Cycles spares the rays after a blurry bounce.
-  if (!(in.radius > 0) || closures.path.min_pdf < kLeastSharpness) return stand_in(in, point);
+  if (!(in.radius > 0) || !point.on_triangle() || closures.path.min_pdf < kLeastSharpness)
+    return stand_in(in, point);
   NormalGatherer gatherer(point, in.radius);
   const uint32_t count = min(in.samples, kMaxFeelers);
   KERNEL_NO_UNROLL
@@ -190,10 +211,12 @@ struct RaycastIn {
 struct RaycastOut {
   float is_hit, is_self, distance;
   float3 position, normal;
+  uint32_t triangle, instance;
+  float u, v;
 };
 
 KERNEL_FN RaycastOut stand_in(const RaycastIn& in, const ShadingPoint&) {
-  return {0, 0, in.length, {}, {}};
+  return {0, 0, in.length, {}, {}, kNone, kNone, 0, 0};
 }
 
 KERNEL_FN RaycastOut raycast(const RaycastIn& in, const ShadingPoint& point, Closures& closures) {
@@ -205,13 +228,37 @@ KERNEL_FN RaycastOut raycast(const RaycastIn& in, const ShadingPoint& point, Clo
                          {in.direction, in.length},
                          {starts_here ? point.triangle : kNone, point.instance, 0, 0},
                          in.only_local.on != 0 ? point.instance : kNone,
-                         kAllRays,
-                         false};
+                         in.only_local.on != 0 ? kAllRays | kRaycastRay : kRaycastRay,
+                         false,
+                         point.time};
   const Touch touch = feel(point.scene.bvh, feeler, closures.path.counters);
   if (touch.instance == kNone) return stand_in(in, point);
-  return {1, touch.instance == point.instance ? 1.0f : 0.0f, touch.hit.t,
+  const Touched met = touched(point.scene, touch, in.direction, point.time);
+  return {1,
+          touch.instance == point.instance ? 1.0f : 0.0f,
+          touch.hit.t,
           in.position + in.direction * touch.hit.t,
-          surface_at(point.scene, touch.hit, touch.instance, in.direction, 0, {}, 0).point.normal};
+          met.normal,
+          touch.hit.triangle,
+          touch.instance,
+          met.u,
+          met.v};
+}
+
+struct HitAttributeIn {
+  RaycastOut found;
+  AttributeRef attribute;
+};
+
+KERNEL_FN AttributeOut stand_in(const HitAttributeIn&, const ShadingPoint&) { return {{}, 0, 1}; }
+
+KERNEL_FN AttributeOut attribute_at_hit(const HitAttributeIn& in, const ShadingPoint& point) {
+  const RaycastOut& found = in.found;
+  if (found.is_hit == 0) return stand_in(in, point);
+  ShadingPoint there = bare_point(point.scene, {found.distance, found.u, found.v, found.triangle},
+                                  found.instance, {}, 0, {}, 0);
+  there.position = found.position;
+  return point_attribute({{}, in.attribute}, there);
 }
 
 }  // namespace kiln::kernel

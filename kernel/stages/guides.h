@@ -27,6 +27,7 @@ KERNEL_FN float clipped_distance(const SceneView& scene, float3 direction, Bounc
 
 // Adds this surface's part, and returns the weight that is left for those beyond. Before Blender
 // 5.1 a surface is rough or not; since, it can be in between.
+template <bool kFull>
 KERNEL_FN float3 write_guides(const FilmView& film, uint32_t pixel, const ShadingPoint& point,
                               const Closures& closures, float3 weight, float distance) {
   const SceneView& scene = point.scene;
@@ -41,11 +42,16 @@ KERNEL_FN float3 write_guides(const FilmView& film, uint32_t pixel, const Shadin
   KERNEL_NO_UNROLL
   for (uint32_t i = 0; i < closures.count; ++i) {
     const Lobe& lobe = closures.lobes[i];
-    const float3 albedo = lobe_albedo(lobe, point.incoming, *scene.energy, version).total();
+    const float3 albedo =
+        kFull && lobe.kind() == LobeKind::Portal
+            ? lobe.share.weight
+            : lobe_albedo<kFull>(lobe, point.incoming, *scene.energy, version).total();
     const float share = gradual ? average(albedo) : lobe.share.sample_weight;
     const float alpha = sqrtf(squared_alpha(lobe));
     const float is_rough = gradual ? smooth_rise(alpha, 0.15f) : float(alpha > 0.075f);
-    normal += lobe.orientation.normal * share;
+    const bool shows_tangent = kFull && lobe.kind() == LobeKind::HuangHair;
+    normal +=
+        (shows_tangent ? unpack_direction(lobe.shape.tangent) : lobe.orientation.normal) * share;
     rough_albedo += albedo * is_rough;
     sharp_albedo += albedo * (1 - is_rough);
     total += share;

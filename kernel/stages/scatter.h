@@ -37,9 +37,10 @@ class Scattering {
     if constexpr (kFull) narrow_to_band(scene_, closures_, path_.flags, path_.throughput);
 
     const uint32_t object = load(&scene_.instances[point.instance].identity.object);
-    const Bsdf bsdf(
+    Bsdf bsdf(
         closures_, point.incoming, (material_flags(scene_, point.material) & kBumpCorrection) != 0,
         scene_.integrator.blender_version, load(&scene_.objects[object].terminator_frequency));
+    bsdf.on_curve = point.on_curve();
     const bool adds_light = !kFull || !is_scouting(path_.flags);
     if (kFull && !path_.has(kTwin)) sample_occlusion();
     if (!(bsdf.total_weight > 0)) return;
@@ -74,8 +75,8 @@ class Scattering {
     }
     if (path_.has(kNeedsGuides)) {
       const float distance = point.ray_length - load(&path_.paths().start[path_.item].t_min);
-      const float3 left = write_guides(launch_.film, path_.pixel, point, closures_,
-                                       path_.route.guide_weight(), distance);
+      const float3 left = write_guides<kFull>(launch_.film, path_.pixel, point, closures_,
+                                              path_.route.guide_weight(), distance);
       path_.route.set_guide_weight(left);
       if (path_.route.guide == 0) path_.flags &= ~kNeedsGuides;
     }
@@ -185,7 +186,7 @@ class Scattering {
     KERNEL_NO_UNROLL
     for (uint32_t i = 0; i < closures_.count; ++i) {
       const Lobe& lobe = closures_.lobes[i];
-      if (is_specular(lobe) || lobe.kind() == LobeKind::Subsurface) continue;
+      if (!is_diffuse(lobe) || lobe.kind() == LobeKind::Subsurface) continue;
       color += lobe.share.weight;
       normal += lobe.orientation.normal * average(lobe.share.weight);
     }

@@ -45,8 +45,8 @@ class SurfacePasses {
     ByKind color = {};
     KERNEL_NO_UNROLL
     for (uint32_t i = 0; i < closures_.count; ++i) {
-      color.add(lobe_albedo(closures_.lobes[i], point_.incoming, *scene.energy,
-                            scene.integrator.blender_version));
+      color.add(lobe_albedo<true>(closures_.lobes[i], point_.incoming, *scene.energy,
+                                  scene.integrator.blender_version));
     }
     add_if_wanted(film_, kDiffuseColor, pixel_, color.diffuse * throughput);
     add_if_wanted(film_, kGlossyColor, pixel_, color.glossy * throughput);

@@ -207,6 +207,7 @@ Camera = _sized(
     shutter_curve_size=c_size_t,
     shutter_curve=c_void_p,
     rolling_shutter=c_float,
+    window=c_float * 4,
 )
 
 Settings = _sized(

@@ -11,6 +11,7 @@ class Ray(IntFlag):
     SHADOW = 16
     VOLUME_SCATTER = 32
     ALL = 63
+    NO_RAYCAST = 64
 
 
 class Status(IntEnum):

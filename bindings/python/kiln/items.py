@@ -198,6 +198,7 @@ class Camera:
     motion_zoom: Sequence[float] = (1.0, 1.0)
     shutter_curve: Sequence[float] = ()
     rolling_shutter: float = 0.0
+    window: Sequence[float] = (0.0, 1.0, 0.0, 1.0)
 
 
 @dataclass(kw_only=True, slots=True)

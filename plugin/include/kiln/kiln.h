@@ -67,7 +67,8 @@ enum {
   KILN_RAY_TRANSMISSION = 8,
   KILN_RAY_SHADOW = 16,
   KILN_RAY_VOLUME_SCATTER = 32,
-  KILN_RAY_ALL = 63
+  KILN_RAY_ALL = 63,
+  KILN_RAY_NO_RAYCAST = 64 /* Hides an object from the Raycast node. */
 };
 
 enum {
@@ -322,6 +323,7 @@ typedef struct kiln_camera {
   const float*
       shutter_curve;     /* How open the shutter is, in equal spans of its time. NULL: fully. */
   float rolling_shutter; /* The share of the time by which the bottom row follows the top. */
+  float window[4]; /* The shaders' Window coordinates at `left`, `right`, `bottom` and `top`. */
 } kiln_camera;
 
 /* Pixels, from the frame's bottom left corner. It never grows, so it carries no size. */

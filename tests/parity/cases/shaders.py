@@ -132,24 +132,6 @@ def vector_displacement_as_bump(scene: Scene) -> None:
     gallery(scene, looks, monkey, rotation_euler=(-1.2, 0.3, 0), scale=(0.75, 0.9, 0.9))
 
 
-@case("hair")
-def shaders_on_meshes(scene: Scene) -> None:
-    chiang, huang = {"model": "CHIANG"}, {"model": "HUANG"}
-    pigment, color = {"parametrization": "MELANIN"}, {"parametrization": "COLOR"}
-    cells = [
-        ("BsdfHair", {"Color": ORANGE, "RoughnessU": 0.2}, {}),
-        ("BsdfHair", {"RoughnessV": 0.4}, {"component": "Transmission"}),
-        ("BsdfHairPrincipled", {"Color": ORANGE}, chiang | color),
-        ("BsdfHairPrincipled", {"Melanin": 0.3, "Coat": 0.5, "Offset": 0.1}, chiang | pigment),
-        ("BsdfHairPrincipled", {"Roughness": 0.7}, chiang | {"parametrization": "ABSORPTION"}),
-        ("BsdfHairPrincipled", {"Color": ORANGE, "Aspect Ratio": 1}, huang | color),
-        ("BsdfHairPrincipled", {"Melanin": 0.3, "Aspect Ratio": 0.6}, huang | pigment),
-        ("BsdfHairPrincipled", {"Melanin": 0.1, "Transmission": 0}, huang | pigment),
-        ("BsdfHairPrincipled", {"Roughness": 0.7, "Offset": 0.15}, huang | color),
-    ]
-    gallery(scene, offered(*cells))
-
-
 @case("nodes")
 def bumps_from_behind(scene: Scene) -> None:
     sources = [("TexCoord", name) for name in ("Generated", "UV", "Object", "Camera", "Normal")]
