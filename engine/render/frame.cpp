@@ -53,6 +53,7 @@ class Frame {
       render_tile(rect);
       finished_pixels_ += double(area(rect));
       ++progress_.tile;
+      progress_.sample = 0;
     }
     return tile_.totals();
   }
@@ -73,13 +74,21 @@ class Frame {
     }
     if (options_.checkpoint_path.empty()) return split_into_tiles(region_, size);
 
-    listener_.on_progress({.activity = "Opening the checkpoint"});
+    wait_for_disk("Reading the checkpoint");
     checkpoint_.emplace(
         options_.checkpoint_path,
         checkpoint::Description{checkpoint::fingerprint_of(scene_, stop_), pixel_bytes_, size});
     std::vector<scene::Rect> tiles = split_into_tiles(region_, checkpoint_->tile_size());
     checkpoint_->set_tiles(tiles.size(), area(tiles[0]) * pixel_bytes_);
     return tiles;
+  }
+
+  // While a GPU renders, a long silence would be taken for a hang.
+  void wait_for_disk(const char* activity) {
+    Progress paused = progress_;
+    paused.phase = Phase::Preparing;
+    paused.activity = activity;
+    listener_.on_progress(paused);
   }
 
   double share_done(double samples, double seconds) const {
@@ -116,6 +125,7 @@ class Frame {
   checkpoint::TileState begin_tile(const scene::Rect& rect) {
     std::optional<checkpoint::TileState> saved;
     if (checkpoint_) {
+      wait_for_disk("Reading the checkpoint");
       film_state_.resize(area(rect) * pixel_bytes_);
       saved = checkpoint_->load(progress_.tile, film_state_);
     }
@@ -166,6 +176,7 @@ class Frame {
       if (checkpoint_ &&
           (finished || since_checkpoint.seconds() >= options_.checkpoint_seconds * 0.75)) {
         tile_.read(film_state_);
+        wait_for_disk("Writing the checkpoint");
         checkpoint_->save({done, seconds()}, film_state_);
         since_checkpoint.lap();
       }

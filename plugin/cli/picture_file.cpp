@@ -11,6 +11,7 @@
 #include "engine/base/files.h"
 #include "engine/exr/exr_files.h"
 #include "engine/image/module.h"
+#include "plugin/cli/matte_metadata.h"
 
 namespace kiln::cli {
 namespace {
@@ -38,16 +39,16 @@ void write_pfm(const std::filesystem::path& path, const plugin::FrameStore& stor
 // What Blender calls a pass's channels.
 std::string_view letters_of(const plugin::FrameStore::Pass& pass) {
   const std::string& name = pass.name;
-  if (name.starts_with("Crypto")) return "rgba";
-  if (name == "UV") return "UVA";
-  if (name == "Depth" || name == "Mist") return "Z";
+  if (name.starts_with("Crypto") && pass.channels == 4) return "rgba";
+  if (name == "UV" && pass.channels == 3) return "UVA";
+  if ((name == "Depth" || name == "Mist") && pass.channels == 1) return "Z";
   const bool is_vector =
       name == "Vector" || name == "Position" || name == "Normal" || name == "Denoising Normal";
   return is_vector || pass.channels == 1 ? "XYZW" : "RGBA";
 }
 
 void write_exr(const std::filesystem::path& path, const plugin::FrameStore& store,
-               const scene::Settings& settings) {
+               const scene::Scene& scene) {
   const scene::Rect& frame = store.frame();
   const std::string layer(kLayer);
   exr::Picture picture;
@@ -55,12 +56,16 @@ void write_exr(const std::filesystem::path& path, const plugin::FrameStore& stor
   picture.height = frame.height;
   picture.attributes = {
       {"cycles." + layer + ".samples", std::to_string(store.samples())},
-      {"kiln." + layer + ".sample_offset", std::to_string(settings.sample_offset)},
-      {"kiln." + layer + ".seed", std::to_string(settings.seed)}};
+      {"kiln." + layer + ".sample_offset", std::to_string(scene.settings.sample_offset)},
+      {"kiln." + layer + ".seed", std::to_string(scene.settings.seed)}};
   for (const plugin::FrameStore::Pass& pass : store.passes()) {
     const std::string prefix = store.passes().size() == 1 ? "" : layer + "." + pass.name + ".";
     for (uint32_t channel = 0; channel < pass.channels; ++channel)
       picture.channels.push_back(prefix + letters_of(pass).at(channel));
+    for (const std::string kind : {"Object", "Material", "Asset"}) {
+      if (pass.name == "Crypto" + kind + "00")
+        picture.attributes.merge(matte_metadata(scene, layer, kind));
+    }
   }
   picture.read_rows = [&](uint32_t first, uint32_t count, std::span<float> pixels) {
     const size_t stride = picture.channels.size();
@@ -114,9 +119,9 @@ void check_can_write_picture(const std::filesystem::path& path) {
 }
 
 void write_picture(const std::filesystem::path& path, const plugin::FrameStore& store,
-                   const scene::Settings& settings) {
+                   const scene::Scene& scene) {
   if (has_extension(path, ".pfm")) return write_pfm(path, store);
-  if (has_extension(path, ".exr")) return write_exr(path, store, settings);
+  if (has_extension(path, ".exr")) return write_exr(path, store, scene);
   const scene::Rect& frame = store.frame();
   image::write_image(path, frame.width, frame.height, 4, store.read(store.passes().at(0), frame));
 }

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "engine/scene/scene.h"
 #include "plugin/src/frame_store.h"
 
 namespace kiln::cli {
@@ -14,6 +15,6 @@ void check_can_write_picture(const std::filesystem::path& path);
 // In the format that the extension names. OpenEXR takes every pass, and says which samples they
 // hold; the others take Combined. PFM needs no image module.
 void write_picture(const std::filesystem::path& path, const plugin::FrameStore& store,
-                   const scene::Settings& settings);
+                   const scene::Scene& scene);
 
 }  // namespace kiln::cli

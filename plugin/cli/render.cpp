@@ -24,8 +24,8 @@ struct Arguments {
 
 class Collector : public plugin::Listener {
  public:
-  Collector(const scene::Settings& settings, const Arguments& arguments)
-      : settings_(settings), arguments_(arguments), store_(plugin::rendered_rect(settings)) {}
+  Collector(const scene::Scene& scene, const Arguments& arguments)
+      : scene_(scene), arguments_(arguments), store_(plugin::rendered_rect(scene.settings)) {}
 
   void on_picture(const plugin::Picture& picture) override {
     Tile tile = {picture.rect, picture.samples, picture.finished, {}};
@@ -44,11 +44,11 @@ class Collector : public plugin::Listener {
 
   void save() {
     bar_.clear();
-    write_picture(arguments_.output, store_, settings_);
+    write_picture(arguments_.output, store_, scene_);
   }
 
  private:
-  const scene::Settings& settings_;
+  const scene::Scene& scene_;
   const Arguments& arguments_;
   plugin::FrameStore store_;
   ProgressBar bar_;
@@ -80,7 +80,7 @@ int render(const Arguments& arguments) {
   request.options.checkpoint_seconds = arguments.checkpoint_seconds;
   request.denoising.enabled = arguments.denoise;
   request.denoising.use_gpu = device.architecture != 0;
-  Collector collector(scene.settings, arguments);
+  Collector collector(scene, arguments);
   const RenderStatistics statistics = renderer.render(scene, request, collector, {});
   collector.save();
   if (!arguments.quiet) {

@@ -97,7 +97,10 @@ PictureMaker::PictureMaker(const scene::Settings& settings, const Request& reque
 }
 
 bool PictureMaker::needs_guides() const {
-  return denoiser_ != nullptr && request_.denoising.guides != Guides::None;
+  // A checkpoint's passes must not depend on whether this machine has the denoiser.
+  const bool may_denoise =
+      request_.options.checkpoint_path.empty() ? denoiser_ != nullptr : request_.denoising.enabled;
+  return may_denoise && request_.denoising.guides != Guides::None;
 }
 
 void PictureMaker::add(const Tile& tile, const Progress& progress) {

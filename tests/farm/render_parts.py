@@ -25,11 +25,11 @@ def render(name, part=""):
     bpy.ops.render.render(write_still=True)
 
 
+layer.use_pass_cryptomatte_object = True
 bpy.ops.kiln.export(filepath=str(folder / "shot.kiln"))
 scene.view_layers[1].use = False
 render("one layer.exr")
 scene.view_layers[1].use = scene.render.use_multiview = True
-layer.use_pass_cryptomatte_object = True
 render("whole.exr")
 for number in (1, 2, 3):
     render(f"part{number}.exr", f"{number}/3")

@@ -1,5 +1,6 @@
 """kiln merge, and the parts that kiln render makes for it."""
 
+import json
 import resource
 import subprocess
 from pathlib import Path
@@ -87,6 +88,15 @@ def test_the_commands_passes_are_blenders(exported, kiln, tmp_path):
     found = {n.split(".", 1)[1]: v for n, v in read_exr(tmp_path / "out.exr")[0].items()}
     channels = read_exr(exported / "one layer.exr")[0]
     assert_same_channels(found, {n.split(".001.", 1)[1]: v for n, v in channels.items()})
+
+
+def test_the_commands_cryptomatte_names_its_ids(exported, kiln, tmp_path):
+    assert kiln("render", exported / "shot.kiln", "-o", "out.exr").returncode == 0
+    channels, header = read_exr(tmp_path / "out.exr")
+    assert header["cryptomatte/542cafa/name"] == "ViewLayer.CryptoObject"
+    named = {int(id, 16) for id in json.loads(header["cryptomatte/542cafa/manifest"]).values()}
+    seen = set(channels["ViewLayer.CryptoObject00.r"].view(np.uint32).flat) - {0}
+    assert len(seen & named) >= 2
 
 
 def test_weights_follow_the_sample_count_pass(write, merged):

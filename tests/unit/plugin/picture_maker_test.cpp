@@ -46,11 +46,15 @@ class Denoised : public testing::Test, Listener {
                  samples,
                  finished,
                  {{"Combined", 4, std::span(noise).subspan(strip * size, size)},
-                  {"Denoising Albedo", 3, albedo}}},
+                  {"Denoising Albedo", 3, albedo, false}}},
                 {});
     }
     maker.finish({}, window_size);
     return std::exchange(pictures_, {});
+  }
+
+  bool needs_guides_without_a_denoiser() {
+    return PictureMaker({}, request, nullptr, buffers_, *this, {}).needs_guides();
   }
 
   bool is_noisy(const Picture& picture) const {
@@ -97,6 +101,13 @@ TEST_F(Denoised, WindowsOfALargeFrameShowNoSeam) {
       ASSERT_NEAR(values[i], expected, 0.002f * expected + 1e-4f) << i;
     }
   }
+}
+
+TEST_F(Denoised, GuidesOfACheckpointDoNotDependOnTheLibrary) {
+  request.denoising.enabled = true;
+  EXPECT_FALSE(needs_guides_without_a_denoiser());
+  request.options.checkpoint_path = "shot.checkpoint";
+  EXPECT_TRUE(needs_guides_without_a_denoiser());
 }
 
 TEST_F(Denoised, PicturesBeginAtTheStartSample) {

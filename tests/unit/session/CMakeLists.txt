@@ -8,8 +8,10 @@ target_compile_options(session_test_objects PRIVATE -O0)
 set(threaded base/tasks device/memory_ledger render/shared_tile render/texture_store render/together
   render/wavefront session/session session/session_device)
 list(TRANSFORM threaded REPLACE ".+" "${PROJECT_SOURCE_DIR}/engine/\\0.cpp")
-add_executable(session_race_tests ${threaded})
-target_compile_options(session_race_tests PRIVATE -O0 -g1 -fsanitize=thread)
+add_library(watched_objects OBJECT ${threaded})
+target_link_libraries(watched_objects PRIVATE engine_session)
+target_compile_options(watched_objects PRIVATE -O0 -g1 -fsanitize=thread)
+add_executable(session_race_tests $<TARGET_OBJECTS:watched_objects>)
 target_link_options(session_race_tests PRIVATE -fsanitize=thread)
 add_executable(session_tests)
 

@@ -180,6 +180,21 @@ TEST_P(Checkpoints, LeaveOtherFilesAlone) {
   EXPECT_THAT([&] { resume(); }, fails_with(HasSubstr("No such file")));
 }
 
+// A host ends a worker whose GPU is silent for long in the rendering phase.
+TEST_P(Checkpoints, AreWrittenOutsideTheRenderingPhase) {
+  scene.settings.samples = 2;
+  Result result(scene.settings);
+  Phase phase = Phase::Preparing;
+  std::string contents;
+  result.watch = [&](const Progress& progress) {
+    const std::string now = fs::exists(path) ? read_file(path) : "";
+    EXPECT_TRUE(std::exchange(contents, now) == now || phase != Phase::Rendering);
+    phase = progress.phase;
+  };
+  session->render(scene, options, result, {});
+  EXPECT_FALSE(contents.empty());
+}
+
 TEST_P(Checkpoints, ServeOneRenderAtATime) {
   Result first(scene.settings);
   bool has_tried = false;

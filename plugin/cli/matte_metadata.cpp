@@ -1,0 +1,40 @@
+#include "plugin/cli/matte_metadata.h"
+
+#include <array>
+#include <cstdio>
+#include <nlohmann/json.hpp>
+
+#include "engine/base/name_hash.h"
+
+namespace kiln::cli {
+namespace {
+
+std::string id_of(const std::string& name) {
+  std::array<char, 9> digits = {};
+  (void)std::snprintf(digits.data(), digits.size(), "%08x", name_hash(name));
+  return digits.data();
+}
+
+}  // namespace
+
+std::map<std::string, std::string> matte_metadata(const scene::Scene& scene,
+                                                  const std::string& layer, std::string_view kind) {
+  nlohmann::json manifest = nlohmann::json::object();
+  const auto list = [&](const std::string& name) { manifest[name] = id_of(name); };
+  if (kind == "Material") {
+    list("default_surface");
+    for (const auto& [id, material] : scene.materials) list(material->name);
+  } else {
+    for (const auto& [id, object] : scene.objects)
+      list(kind == "Asset" && !object->asset_name.empty() ? object->asset_name : object->name);
+  }
+  const std::string name = layer + ".Crypto" + std::string(kind);
+  const std::string key = "cryptomatte/" + id_of(name).substr(0, 7) + "/";
+  return {
+      {key + "name", name},
+      {key + "hash", "MurmurHash3_32"},
+      {key + "conversion", "uint32_to_float32"},
+      {key + "manifest", manifest.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace)}};
+}
+
+}  // namespace kiln::cli
