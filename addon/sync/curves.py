@@ -15,6 +15,7 @@ _SHAPES = {
     "THICK": kiln.Shape.ROUND_CURVES,
     "THICK_LINEAR": kiln.Shape.ROUND_LINES,
 }
+_POLY = 1  # A curve's type.
 # Cycles' own, for data without a radius.
 CURVE_RADIUS = 0.005
 POINT_RADIUS = 0.01
@@ -57,9 +58,12 @@ def read_curves(
     if "N" in wanted.names and "N" not in curves.attributes:  # It turns an elliptic hair.
         normals = read(curves.normals, "vector", np.float32, 3)
         attributes.append(kiln.Attribute(name="N", components=3, values=normals))
+    kinds = curves.attributes.get("curve_type")
+    # From Blender 5 on, Cycles goes by the first curve.
+    is_straight = bpy.app.version >= (5, 0) and kinds and kinds.data[0].value == _POLY
     return kiln.Mesh(
         name=name,
-        shape=style.shape,
+        shape=kiln.Shape.ROUND_LINES if is_straight else style.shape,
         curve_pieces=style.pieces,
         positions=read(curves.attributes["position"].data, "vector", np.float32, 3),
         radii=_radii(curves, CURVE_RADIUS),

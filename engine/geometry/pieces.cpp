@@ -22,6 +22,7 @@ using kernel::Primitive;
 constexpr size_t kCurvesInTask = 256;
 constexpr uint32_t kMaxChords = 16;
 constexpr uint32_t kMaxParts = 4;
+constexpr float kOpenDepth = 6;  // How far into a round curve its open end lets one see, in radii.
 // Cutting for tighter boxes stops at so many pieces, past which the build costs more than it saves.
 constexpr size_t kAffordablePieces = size_t{1} << 23;
 
@@ -149,9 +150,16 @@ class CurveCutter {
 
   void write_curve(const MeshState& state, uint32_t curve, size_t next, Triangles& out) const {
     const uint32_t slot = mesh_.face_slots.empty() ? 0 : mesh_.face_slots[curve];
-    const Primitive kind =
-        mesh_.shape == scene::Shape::Ribbons ? Primitive::Ribbon : Primitive::Tube;
     const uint32_t first = mesh_.curve_starts[curve], end = mesh_.curve_end(curve);
+    const auto kind_between = [&](float4 a, float4 b) {
+      const auto shows_through = [&](float4 at, uint32_t vertex) {
+        return length(xyz(at) - to_kernel(state.positions[vertex])) <
+               kOpenDepth * state.radii[vertex];
+      };
+      if (mesh_.shape == scene::Shape::Ribbons) return Primitive::Ribbon;
+      const bool is_open = !has_joints_ && (shows_through(a, first) || shows_through(b, end - 1));
+      return is_open ? Primitive::OpenTube : Primitive::Tube;
+    };
     float3 tangent_a = {};  // Carried over, so that neighbours agree to the bit.
     for (uint32_t vertex = first; vertex + 1 < end; ++vertex) {
       const Segment segment(mesh_, state, curve, vertex);
@@ -173,8 +181,9 @@ class CurveCutter {
         if (part < parts)
           b = mix(segment.at(float(chord) / float(chords)), b, float(part) / float(parts));
         const float3 tangent_b = segment.tangent(float(index + 1) / float(count));
-        if (cuts_[vertex].kinked) add(Primitive::Joint, index, a, a, tangent_a);
-        add(kind, index, a, b, tangent_b);
+        const float4 joint = vertex == first && index == 0 ? with_w(xyz(a), 0) : a;
+        if (cuts_[vertex].kinked) add(Primitive::Joint, index, joint, joint, tangent_a);
+        add(kind_between(a, b), index, a, b, tangent_b);
         a = b;
         tangent_a = tangent_b;
       }

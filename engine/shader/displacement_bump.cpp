@@ -1,5 +1,7 @@
 #include "engine/shader/displacement_bump.h"
 
+#include <array>
+
 #include "engine/shader/inputs.h"
 #include "kernel/nodes/all.h"
 
@@ -7,6 +9,7 @@ namespace kiln::shader {
 namespace {
 
 using kernel::Opcode;
+using VectorOp = kernel::VectorOperation;
 
 template <typename Menu>
 Word item(Menu value) {
@@ -27,9 +30,16 @@ Words undisplaced_position(Ir& ir, const Words& offset) {
   return ir.call(Opcode::position_if_found, join({slice(stored, 0, 3), {stored.back()}, now}));
 }
 
-Words difference(Ir& ir, const Words& from, const Words& to) {
-  const Words inputs = join({to, from, Words(4), {item(kernel::VectorOperation::SUBTRACT)}});
-  return slice(ir.call(Opcode::vector_math, inputs), 0, 3);
+Words calculate(Ir& ir, VectorOp operation, const Words& a, const Words& b,
+                const Words& c = Words(3)) {
+  const Words out = ir.call(Opcode::vector_math, join({a, b, c, Words(1), {item(operation)}}));
+  return operation == VectorOp::DISTANCE ? Words(3, out[3]) : slice(out, 0, 3);
+}
+
+// The lengths of the two steps from the first place, together.
+Words reach_of(Ir& ir, const std::array<Words, 3>& places) {
+  return calculate(ir, VectorOp::ADD, calculate(ir, VectorOp::DISTANCE, places[0], places[1]),
+                   calculate(ir, VectorOp::DISTANCE, places[0], places[2]));
 }
 
 }  // namespace
@@ -47,20 +57,31 @@ Words bump_of_displaced_surface(NodeReader& output) {
   Ir& ir = output.ir();
   const Words steps = ir.call(Opcode::bump_offsets, bump_filter_width_of(output));
   const size_t size = steps.size() / 2;
-  const Words here = ir.call(Opcode::point_position, Words(size));
-  Words places, vectors;
-  for (const Words& step : {Words(size), slice(steps, 0, size), slice(steps, size, size)}) {
-    const Words place = undisplaced_position(ir, step);
-    const Words way = difference(ir, here, to_world(ir, place, kernel::VectorKind::POINT));
-    const Words offset = join({way, slice(step, 3, size - 3)});
-    places = join({places, place});
+  const std::array<Words, 3> offsets = {Words(size), slice(steps, 0, size),
+                                        slice(steps, size, size)};
+  std::array<Words, 3> places, in_world, in_space;
+  for (size_t i = 0; i < 3; ++i) {
+    places[i] = undisplaced_position(ir, offsets[i]);
+    in_world[i] = to_world(ir, places[i], kernel::VectorKind::POINT);
+    in_space[i] = slice(offsets[i], 0, 3);
+  }
+  // As in Cycles, steps through space keep to the displaced face, and take only the old length.
+  const Words stretch =
+      calculate(ir, VectorOp::DIVIDE, reach_of(ir, in_world), reach_of(ir, in_space));
+  const Words back =
+      calculate(ir, VectorOp::SUBTRACT, in_world[0], ir.call(Opcode::point_position, offsets[0]));
+  Words vectors;
+  for (size_t i = 0; i < 3; ++i) {
+    const Words way = calculate(ir, VectorOp::MULTIPLY_ADD, in_space[i], stretch, back);
+    const Words offset = join({way, slice(offsets[i], 3, size - 3)});
     vectors = join({vectors, output.at_offset(offset).input("Displacement", 3)});
   }
   const Words heights = ir.call(Opcode::displacement_heights, join({output.normal(), vectors}));
   // Cycles sets heights in the world against steps in the object, so its scale changes the slope.
   const Words normal = ir.call(Opcode::object_normal, output.normal());
-  return to_world(ir, ir.call(Opcode::displaced_bump, join({normal, heights, places})),
-                  kernel::VectorKind::NORMAL);
+  return to_world(
+      ir, ir.call(Opcode::displaced_bump, join({normal, heights, places[0], places[1], places[2]})),
+      kernel::VectorKind::NORMAL);
 }
 
 }  // namespace kiln::shader

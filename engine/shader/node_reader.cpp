@@ -80,6 +80,8 @@ Words NodeReader::normal() {
   return displaced.empty() ? ir().call(Opcode::point_normal, {}) : displaced;
 }
 
+bool NodeReader::is_displaced() const { return lowering_.displaces; }
+
 Words NodeReader::implicit(Implicit which) {
   if (which == Implicit::Normal) return normal();
   if (which == Implicit::Position) return ir().call(Opcode::point_position, offset_);

@@ -37,8 +37,9 @@ struct alignas(16) InstanceNode {
 };
 static_assert(sizeof(BvhNode) == 80 && sizeof(InstanceNode) == sizeof(BvhNode));
 
-// A joint is a sphere on a curve. The last two are straight pieces of curves.
-enum class Primitive : uint32_t { Triangle, Sphere, Joint, Ribbon, Tube };
+// A joint is a sphere on a curve. The last three are straight pieces of curves. An open tube is
+// near an end of its curve, through which its inside shows.
+enum class Primitive : uint32_t { Triangle, Sphere, Joint, Ribbon, Tube, OpenTube };
 
 // What a scene holds, and so what a kernel must be able to trace. Each includes those before it.
 // The last is for rays that look for the inside of things, and pass through curves and points.

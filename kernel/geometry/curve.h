@@ -89,8 +89,9 @@ KERNEL_FN SurfaceHit piece_surface(ShadingPoint point) {
     normal = out - tangent * (dot(out, tangent) + taper);
   }
   point.position = transform_point(to_world_of(point), position);
-  point.normal = point.true_normal =
-      normalize_or(transform_transposed(to_object, normal), point.incoming);
+  normal = normalize_or(transform_transposed(to_object, normal), point.incoming);
+  point.backfacing = point.kind == Primitive::OpenTube && dot(normal, point.incoming) < 0;
+  point.normal = point.true_normal = point.backfacing ? -normal : normal;
   point.u = point.on_curve()
                 ? between_vertices(piece_of_curve(point.scene, point.triangle), point.kind, along)
                 : 0.0f;

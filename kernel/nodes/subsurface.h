@@ -38,6 +38,7 @@ KERNEL_FN float skin_radius_scale(float color, float ior) {
 // Radii up to this are rendered as diffuse.
 KERNEL_FN float smallest_radius(DiveMethod method, const ShadingPoint& point) {
   const uint32_t version = point.scene.integrator.blender_version;
+  if (point.kind != Primitive::Triangle) return kLargest;  // No walk could find its way out.
   if ((point.path_flags & kAfterDiffuse) != 0 && (method == DiveMethod::Burley || version < 500))
     return kLargest;
   return max(version < 404 ? point.footprint / 4 : 0.0f, 1e-8f);

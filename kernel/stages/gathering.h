@@ -4,7 +4,6 @@
 
 #include "kernel/stages/guides.h"
 #include "kernel/stages/path_state.h"
-#include "kernel/stages/vector_pass.h"
 
 namespace kiln::kernel {
 
@@ -132,8 +131,6 @@ struct Gathering {
       add_if_wanted(film, kGuideNormal, path.pixel, {}, depth * average(path.route.guide_weight()));
     }
     if (!path.has(kSeesFilm) || path.has(kTwin | kDescribed)) return;
-    if (wants_vectors(film, scene) && scene.integrator.blender_version >= 502)
-      add_vectors(film, path.pixel, motion_vectors(scene, start.origin, end.direction));
     if (load(&path.paths().history[path.item].sample) != film.first_sample) return;
     store_if_wanted(film, kPlace, path.pixel, {});
     store_if_wanted(film, kIndices, path.pixel, {});

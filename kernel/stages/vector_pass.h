@@ -61,17 +61,6 @@ KERNEL_FN float4 motion_vectors(const ShadingPoint& point) {
                       transform_point(scene.shutter.to_camera_at_end, after));
 }
 
-// For a camera ray that reaches the world.
-KERNEL_FN float4 motion_vectors(const SceneView& scene, float3 origin, float3 direction) {
-  // An orthographic camera sees one direction only, so Cycles follows a point far along the ray.
-  const auto seen = [&](const Transform& to_camera) {
-    return scene.camera.orthographic != 0 ? transform_point(to_camera, origin + direction * 1e4f)
-                                          : transform_direction(to_camera, direction);
-  };
-  return pixel_motion(scene, seen(scene.shutter.to_camera_at_start), seen(scene.camera.to_camera),
-                      seen(scene.shutter.to_camera_at_end));
-}
-
 KERNEL_FN bool wants_vectors(const FilmView& film, const SceneView& scene) {
   return film.planes[kMotion] != nullptr && scene.shutter.gives_vectors != 0;
 }

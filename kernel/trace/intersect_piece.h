@@ -1,6 +1,6 @@
 #pragma once
 
-// A ray against a sphere or a piece of a curve. As in Cycles, only their outsides can be met.
+// A ray against a sphere or a piece of a curve. Only their outsides are met, but for open tubes.
 
 #include "kernel/geometry/piece.h"
 #include "kernel/trace/intersect.h"
@@ -51,11 +51,16 @@ KERNEL_FN TriangleCrossing cross_tube(const Piece& piece, const PieceInView& see
   const float b = radius_there * radius_rate;
   const float discriminant = square(b) - a * (length_squared(gap) - square(radius_there));
   if (!(discriminant >= 0)) return {};
-  const float t = nearest + (b - sqrtf(discriminant)) / a;
-  const float3 from_a = direction * t - seen.a;
-  if (!(radius + radius_rate * t > 0 && dot(from_a, unpack_coarse(piece.tangents)) >= 0 &&
-        dot(from_a - axis, unpack_coarse(piece.tangents >> 16)) < 0))
-    return {};
+  const auto is_between_ends = [&](float t) {
+    const float3 from_a = direction * t - seen.a;
+    return radius + radius_rate * t > 0 && dot(from_a, unpack_coarse(piece.tangents)) >= 0 &&
+           dot(from_a - axis, unpack_coarse(piece.tangents >> 16)) < 0;
+  };
+  float t = nearest + (b - sqrtf(discriminant)) / a;
+  if (!is_between_ends(t)) {
+    t = nearest + (b + sqrtf(discriminant)) / a;
+    if (piece.kind() != Primitive::OpenTube || !is_between_ends(t)) return {};
+  }
   const float3 around = frame_around(normalize(axis)).to_local(out + out_rate * t);
   return {true, seen.t_a + t, u_start + u_rate * t, atan2f(around.y, around.x)};
 }
@@ -87,7 +92,7 @@ KERNEL_FN TriangleCrossing intersect_piece(const TraceRay& ray, const Piece& pie
 
   TriangleCrossing crossing =
       piece.kind() == Primitive::Ribbon ? cross_ribbon(piece, seen, direction)
-      : piece.kind() == Primitive::Tube ? cross_tube(piece, seen, direction)
+      : piece.kind() >= Primitive::Tube ? cross_tube(piece, seen, direction)
                                         : cross_sphere(piece, seen, direction);
   crossing.found = crossing.found && crossing.t >= t_min && crossing.t <= t_max;
   return crossing;

@@ -12,14 +12,13 @@ from inside import (
     folder,
     is_shown,
     render,
-    start_scene,
     tile,
     workers,
 )
 
 import displacement
 import moving
-from stage import CASES, assign, lamp, link, sky
+from stage import CASES, assign, lamp, link, reset, sky
 
 assert displacement  # They fill CASES.
 assert moving
@@ -140,7 +139,8 @@ def test_every_visible_cycles_setting_does_something(scene):
 
 def test_geometry_settings_do_something(scene):
     for case, changes in IN_THEIR_OWN_SCENE.items():
-        CASES[case](scene := start_scene())
+        CASES[case](scene := reset())
+        enable()
         other = link(bpy.data.cameras.new("Other"), location=(0, 0, 30))
         owners = [scene.cycles, scene.cycles_curves, *(obj.cycles for obj in scene.objects)]
         before = everything_kiln_gets(scene)

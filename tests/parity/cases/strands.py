@@ -4,7 +4,7 @@ import bpy
 import numpy as np
 from bpy.types import Scene
 
-from features import chain, variations
+from features import chain, geometry_nodes, variations
 from stage import assign, ball, case, finish, link, material, matte, monkey, node, picture, studio
 
 
@@ -73,3 +73,14 @@ def point_info(scene: Scene) -> None:
         head = monkey(None, location=(i * 1.3 - 1.3, 0, 1), scale=(0.5,) * 3)
         chain(head, shown("PointInfo", output), ("MeshToPoints", {"Radius": 0.15}))
     chain(monkey(None, location=(0, 2, 2)), matte(0.8, 0.8, 0.8), ("MeshToCurve", {}))
+
+
+@case("hair")
+def info_curve_types(scene: Scene) -> None:
+    """Cycles draws all through their control points, and Blender 5 poly curves straight."""
+    studio(scene)
+    for x, kind in ((-0.7, "NURBS"), (0.7, "POLY")):
+        tree, curves, end = geometry_nodes(tuft(shown("HairInfo", "Intercept"), (x, 0, 0.4)))
+        convert = assign(tree.nodes.new("GeometryNodeCurveSplineType"), spline_type=kind)
+        tree.links.new(curves, convert.inputs[0])
+        tree.links.new(convert.outputs[0], end)

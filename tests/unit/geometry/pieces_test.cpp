@@ -60,6 +60,14 @@ TEST(Pieces, ThinOnesKeepTheirDepthFromFarAway) {
   }
 }
 
+TEST(Pieces, AnOpenEndShowsTheInside) {
+  const Triangles pieces =
+      gather_pieces(strand(scene::Shape::RoundCurves, {{}, {1, 0, 0}}, 0.1f), 100);
+  const std::vector<float> found = hits(pieces, {-1, -1, 0}, {1, 1, 0});
+  ASSERT_EQ(found.size(), 1);
+  EXPECT_NEAR(found[0], 1.1f, 1e-5f);
+}
+
 TEST(Pieces, OnlySlantedSegmentsAreCutForTighterBoxes) {
   const auto count = [](scene::Vec3 tip, size_t limit) {
     return gather_pieces(strand(scene::Shape::Ribbons, {{}, tip}, 0.001f), limit).shapes.size();
