@@ -41,7 +41,9 @@ def _add_generated(item: kiln.Mesh, mesh: bpy.types.Mesh, obj: bpy.types.Object)
             item.attributes = [*item.attributes, generated]
 
 
-def _read_mesh(mesh: bpy.types.Mesh | None, obj: bpy.types.Object, wanted: Wanted) -> kiln.Mesh:
+def _read_mesh(
+    mesh: bpy.types.Mesh | None, obj: bpy.types.Object, wanted: Wanted, dicing: Dicing | None
+) -> kiln.Mesh:
     if mesh is None or not mesh.polygons:
         return kiln.Mesh(name=obj.name)
     attributes = mesh.attributes
@@ -62,11 +64,17 @@ def _read_mesh(mesh: bpy.types.Mesh | None, obj: bpy.types.Object, wanted: Wante
         item.edges = read_edges(mesh)
     if kiln.Role.GENERATED in wanted.roles:
         _add_generated(item, mesh, obj)
+    if dicing:
+        dicing.apply(item, mesh)
     return item
 
 
 def read_geometry(
-    data: Geometry | ParticleHair, obj: bpy.types.Object, wanted: Wanted, style: CurveStyle
+    data: Geometry | ParticleHair,
+    obj: bpy.types.Object,
+    wanted: Wanted,
+    style: CurveStyle,
+    dicing: Dicing | None,
 ) -> kiln.Mesh:
     if isinstance(data, ParticleHair):
         return read_particle_hair(data, wanted, style)
@@ -79,9 +87,9 @@ def read_geometry(
     if not isinstance(data, bpy.types.Mesh):  # At another time an instance can be anything.
         return kiln.Mesh(name=obj.name)
     if not data.is_editmode or obj.type != "MESH":
-        return _read_mesh(data, obj, wanted)
+        return _read_mesh(data, obj, wanted, dicing)
     try:  # In Edit Mode the object's data is only a wrapper.
-        return _read_mesh(obj.to_mesh(), obj, wanted)
+        return _read_mesh(obj.to_mesh(), obj, wanted, dicing)
     finally:
         obj.to_mesh_clear()
 
@@ -113,9 +121,7 @@ class MeshSync:
             if record:  # Objects that this sync does not visit may share it.
                 wanted |= record.wanted
             record = _Record(record.id if record else next(self._new_ids), wanted, detail)
-            item = read_geometry(data, first.source, wanted, style)
-            if first.dicing:
-                first.dicing.apply(item)
+            item = read_geometry(data, first.source, wanted, style, first.dicing)
             self._target.edit().set_mesh(record.id, item)
             if self.kept is not None:
                 self.kept[record.id] = item

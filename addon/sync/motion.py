@@ -58,9 +58,10 @@ def _identity(instance: bpy.types.DepsgraphObjectInstance) -> Hashable:
 
 class _Deformation:
     def __init__(
-        self, item: kiln.Mesh, times: list[float], is_hair: bool, style: CurveStyle
+        self, item: kiln.Mesh, times: list[float], placement: Placement, style: CurveStyle
     ) -> None:
-        self._item, self._is_hair, self._style = item, is_hair, style
+        self._item, self._style, self._dicing = item, style, placement.dicing
+        self._is_hair = isinstance(placement.data, ParticleHair)
         self._states: dict[float, kiln.Mesh | None] = dict.fromkeys(times) | {0.0: item}
 
     def sample(self, time: float, instance: bpy.types.DepsgraphObjectInstance) -> None:
@@ -69,7 +70,7 @@ class _Deformation:
             data = (
                 ParticleHair(instance.instance_object or obj, True) if self._is_hair else obj.data
             )
-            self._states[time] = read_geometry(data, obj, Wanted(), self._style)
+            self._states[time] = read_geometry(data, obj, Wanted(), self._style, self._dicing)
 
     def _steps(self, field: str) -> NDArray | None:
         """None if it stays. A step with another number of elements counts as the middle one."""
@@ -167,7 +168,7 @@ class MotionReader:
         if is_own_mesh and not source.is_deform_modified(scene, "RENDER"):
             return None
         if mesh_id not in self._deformations:
-            self._deformations[mesh_id] = _Deformation(item, times, is_hair, CurveStyle.of(scene))
+            self._deformations[mesh_id] = _Deformation(item, times, placement, CurveStyle.of(scene))
         return self._deformations[mesh_id]
 
     def times(self) -> set[float]:

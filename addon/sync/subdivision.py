@@ -3,10 +3,15 @@
 from dataclasses import dataclass
 
 import bpy
+import numpy as np
 
 from .. import binding as kiln
 from .common import rows
 from .frustum import Frustum
+from .limit_surface import at_limit
+
+# Cycles took the modifier's result for a new cage, and only later the mesh before it.
+_SUBDIVIDES_TWICE = bpy.app.version < (4, 5)
 
 
 def adaptive_modifier(
@@ -43,7 +48,12 @@ class Dicing:
     window: tuple[float, ...] = (0.0, 0.0, 0.0, 0.0)
     offscreen_scale: float = 1.0
 
-    def apply(self, item: kiln.Mesh) -> None:
+    def apply(self, item: kiln.Mesh, mesh: bpy.types.Mesh) -> None:
+        if self.curved and _SUBDIVIDES_TWICE:
+            item.positions = at_limit(mesh, np.asarray(item.positions))
+            for attribute in item.attributes:
+                if attribute.role == kiln.Role.GENERATED:
+                    attribute.values = at_limit(mesh, np.asarray(attribute.values))
         item.dicing_levels, item.dicing_curved = self.levels, self.curved
         item.dicing_length, item.dicing_space = self.length, self.space
         item.dicing_perspective, item.dicing_window = self.perspective, self.window
@@ -56,7 +66,8 @@ def dicing_of(obj: bpy.types.Object, scene: bpy.types.Scene, is_final: bool) -> 
         return None
     cycles = scene.cycles
     rate = cycles.dicing_rate if is_final else cycles.preview_dicing_rate
-    levels = max(cycles.max_subdivisions - applied_levels(modifier, scene, is_final), 0)
+    spent = 0 if _SUBDIVIDES_TWICE else applied_levels(modifier, scene, is_final)
+    levels = max(cycles.max_subdivisions - spent, 0)
     curved = modifier.subdivision_type == "CATMULL_CLARK"
     if getattr(modifier, "adaptive_space", "PIXEL") == "OBJECT":
         return Dicing(levels, curved, modifier.adaptive_object_edge_length * rate)

@@ -164,18 +164,19 @@ class CurveCutter {
     for (uint32_t vertex = first; vertex + 1 < end; ++vertex) {
       const Segment segment(mesh_, state, curve, vertex);
       const uint32_t chords = cuts_[vertex].chords, parts = parts_of(vertex);
-      const auto count = uint16_t(chords * parts);
-      const auto add = [&](Primitive what, uint16_t index, float4 a, float4 b, float3 tangent_b) {
+      const auto count = uint8_t(chords * parts);
+      const auto add = [&](Primitive what, uint8_t index, float4 a, float4 b, float3 tangent_b) {
         out.shapes[next] = kernel::bit_cast<kernel::Triangle>(kernel::Piece{
             xyz(a), curve, xyz(b), kernel::kNone, std::max(a.w, 0.0f), std::max(b.w, 0.0f),
             pack_coarsely(tangent_a) | pack_coarsely(tangent_b) << 16, label(what, slot)});
-        out.normals[next++] = kernel::bit_cast<kernel::TriangleNormals>(kernel::PieceOfCurve{
-            pack_direction(tangent_a), pack_direction(tangent_b), vertex, index, count});
+        out.normals[next++] = kernel::bit_cast<kernel::TriangleNormals>(
+            kernel::PieceOfCurve{pack_direction(tangent_a), pack_direction(tangent_b), vertex,
+                                 index, count, uint16_t(has_joints_)});
       };
       if (vertex == first || has_joints_) tangent_a = segment.tangent(0);
       float4 a = segment.start;
       if (has_joints_ && vertex == first) add(Primitive::Joint, 0, a, a, tangent_a);
-      for (uint16_t index = 0; index < count; ++index) {
+      for (uint8_t index = 0; index < count; ++index) {
         const uint32_t chord = index / parts, part = index % parts + 1;
         float4 b = segment.at(float(chord + 1) / float(chords));
         if (part < parts)

@@ -54,7 +54,7 @@ Words normal_map_tangents_of(NodeReader& node) {
   const bool needed = node.menu("space", menu_items(kernel::NormalSpace{})) == 0;
   const bool on_original =
       node.blender_version() == 500 || node.property("base").text == "ORIGINAL";
-  if (needed && on_original && node.is_displaced() && node.is_used("Normal"))
+  if (needed && on_original && node.has_moved_normals() && node.is_used("Normal"))
     node.report("its base is the displaced surface, not the original one");
   return needed ? node.attribute(AttributeKind::Tangent, "uv_map") : Words(1);
 }

@@ -47,7 +47,7 @@ class NodeReader {
 
   Words implicit(Implicit which);
   Words normal();
-  bool is_displaced() const;  // Whether the material moves vertices.
+  bool has_moved_normals() const;  // Whether true displacement has turned the mesh's own.
   // The Offset at which a bump evaluates this node.
   const Words& offset() const { return offset_; }
   NodeReader at_offset(Words offset) const { return {lowering_, node_, std::move(offset)}; }

@@ -80,7 +80,9 @@ Words NodeReader::normal() {
   return displaced.empty() ? ir().call(Opcode::point_normal, {}) : displaced;
 }
 
-bool NodeReader::is_displaced() const { return lowering_.displaces; }
+bool NodeReader::has_moved_normals() const {
+  return lowering_.displaces && lowering_.displaced_normal_.empty();
+}
 
 Words NodeReader::implicit(Implicit which) {
   if (which == Implicit::Normal) return normal();

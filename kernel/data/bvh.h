@@ -101,7 +101,8 @@ constexpr float kMiterReach = 1.1f;
 struct alignas(16) PieceOfCurve {
   uint32_t tangent_a, tangent_b;  // Packed.
   uint32_t vertex;                // It lies between this one and the next,
-  uint16_t index, count;          // as one of so many pieces.
+  uint8_t index, count;           // as one of so many pieces.
+  uint16_t leans;  // Its normals lean with its taper, as only those of Cycles' linear curves do.
 };
 
 // Beside each Triangle: its packed corner normals, in its mesh's space.

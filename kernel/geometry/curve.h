@@ -85,7 +85,8 @@ KERNEL_FN SurfaceHit piece_surface(ShadingPoint point) {
     const float3 out = frame_around(normalize(axis)).to_world({cosf(across), sinf(across), 0});
     const float3 tangent = normalize_or(local_tangent(point, along), {});
     position += out * radius;
-    const float taper = (piece.radius_b - piece.radius_a) / length(axis);
+    const bool leans = piece_of_curve(point.scene, point.triangle).leans != 0;
+    const float taper = leans ? (piece.radius_b - piece.radius_a) / length(axis) : 0.0f;
     normal = out - tangent * (dot(out, tangent) + taper);
   }
   point.position = transform_point(to_world_of(point), position);

@@ -12,13 +12,14 @@ from inside import (
     folder,
     is_shown,
     render,
+    start_scene,
     tile,
     workers,
 )
 
 import displacement
 import moving
-from stage import CASES, assign, lamp, link, reset, sky
+from stage import CASES, aim, assign, lamp, link, sky
 
 assert displacement  # They fill CASES.
 assert moving
@@ -139,8 +140,9 @@ def test_every_visible_cycles_setting_does_something(scene):
 
 def test_geometry_settings_do_something(scene):
     for case, changes in IN_THEIR_OWN_SCENE.items():
-        CASES[case](scene := reset())
-        enable()
+        scene = start_scene()
+        aim(assign(scene.camera, location=(0.8, -5.5, 2.6))).data.type = "PERSP"
+        CASES[case](scene)
         other = link(bpy.data.cameras.new("Other"), location=(0, 0, 30))
         owners = [scene.cycles, scene.cycles_curves, *(obj.cycles for obj in scene.objects)]
         before = everything_kiln_gets(scene)

@@ -69,3 +69,17 @@ def test_what_python_cannot_read_is_named(scene):
     assert not any("Tile" in warning for warning in check())
     obj.modifiers[0].render_levels = 0
     assert_warned('"Tile"', "limit surface")
+
+
+def test_normal_map_on_the_original_surface_is_named(scene):
+    look = displacement.displacing("BOTH")
+    mapped = node(look, "NormalMap")
+    look.node_tree.links.new(
+        mapped.outputs[0], look.node_tree.nodes["Diffuse BSDF"].inputs["Normal"]
+    )
+    if hasattr(mapped, "base"):
+        mapped.base = "ORIGINAL"
+    tile(look)
+    assert check() == ()
+    look.displacement_method = "DISPLACEMENT"
+    assert bool(check()) == (bpy.app.version >= (5, 0))

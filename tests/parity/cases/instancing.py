@@ -186,7 +186,7 @@ def culling(scene: Scene) -> None:
     cube.cycles.use_camera_cull = True
     group = bpy.data.collections.new("Group")
     group.objects.link(cube)
-    for place in ((2.2, -2.1, 2.6), (1.2, -1, 0)):
+    for place in ((2.2, -2.1, 2.9), (1.2, -1, 0)):
         link(None, instance_type="COLLECTION", instance_collection=group, location=place)
 
 
