@@ -46,6 +46,7 @@ KERNEL_FN float3 object_coordinates(const ShadingPoint& point, float3 position) 
 struct AttributeIn {
   Offset offset;
   AttributeRef attribute;
+  float missing_alpha = 0;
 };
 struct AttributeOut {
   float3 vector;
@@ -94,7 +95,8 @@ KERNEL_FN AttributeOut point_attribute(const AttributeIn& in, const ShadingPoint
   if (is_on_lamp(point) && in.attribute.id == kDefaultUv) vector = {1 - u - v, u, 0};
   // From 5.2 on Cycles averages three copies of a number, and White Noise shows the rounding.
   const bool exact = found.components == 1 && scene.integrator.blender_version < 502;
-  return {vector, exact || found.components == 2 ? vector.x : average(vector), found.value.w};
+  return {vector, exact || found.components == 2 ? vector.x : average(vector),
+          found.components == 0 ? in.missing_alpha : found.value.w};
 }
 
 struct PropertyIn {
