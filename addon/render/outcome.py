@@ -20,10 +20,10 @@ class Outcome:
     warnings: tuple[str, ...] | None = None  # None until something has looked at the scene.
     error: str = ""
     crash_file: Path | None = None
-    report: Sequence["Entry"] = ()  # The warnings with their places, after Check Scene.
 
 
 latest = Outcome()
+report: Sequence["Entry"] = ()  # Of Check Scene. A render sees less, so it leaves this alone.
 
 
 def failure(error: Exception, scene: kiln.Scene | None) -> Outcome:
@@ -41,5 +41,5 @@ def failure(error: Exception, scene: kiln.Scene | None) -> Outcome:
 
 @bpy.app.handlers.persistent
 def forget(*_: object) -> None:
-    global latest
-    latest = Outcome()
+    global latest, report
+    latest, report = Outcome(), ()

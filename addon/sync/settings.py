@@ -159,6 +159,7 @@ def viewport_settings(
     item.samples = scene.cycles.preview_samples or MAX_SAMPLES
     _set_adaptive(item, scene.cycles, "preview_")
     _set_fast_gi(item, scene, scene.world, scene.cycles.ao_bounces)
+    item.volume_step_rate = scene.cycles.volume_preview_step_rate
     _limit_textures(item, scene, "")
     return item
 

@@ -118,6 +118,8 @@ SCENES: tuple[Gap[Layer], ...] = (
         lambda _: bpy.app.version[:2] > NEWEST_BLENDER),
     Gap("pixel_jitter", "pixel jitter", "the pixel filter is used",
         lambda it: getattr(it.scene.cycles, "use_pixel_jitter", False)),
+    Gap("biased_volumes", "the steps of Biased volumes", "Kiln chooses its own",
+        lambda it: getattr(it.scene.cycles, "volume_biased", False)),
     Gap("optix_denoiser", "the OptiX denoiser", "Open Image Denoise is used", _denoises_with_optix),
     Gap("texture_cache", "the texture cache's mipmaps", "distant textures are a little sharper",
         _makes_mipmaps),

@@ -17,7 +17,7 @@ PANELS = (
     "CYCLES_RENDER_PT_light_paths_clamping",
     "CYCLES_RENDER_PT_light_paths_caustics",
     "CYCLES_RENDER_PT_light_paths_fast_gi",
-    "CYCLES_RENDER_PT_volumes",
+    *(["CYCLES_RENDER_PT_volumes"] if bpy.app.version < (5, 0) else []),  # Since, only for Biased.
     "CYCLES_RENDER_PT_subdivision",
     "CYCLES_RENDER_PT_curves",
     "CYCLES_RENDER_PT_curves_viewport_display",
@@ -100,7 +100,7 @@ _CYCLES_SETTINGS = {
     *("use_preview_adaptive_sampling", "preview_adaptive_threshold"),
     *("preview_adaptive_min_samples",),
     *("use_fast_gi", "fast_gi_method", "ao_bounces", "ao_bounces_render", "ao_distance"),
-    *("volume_bounces", "volume_step_rate", "volume_max_steps"),
+    *("volume_bounces", "volume_step_rate", "volume_preview_step_rate", "volume_max_steps"),
     *("use_pass_volume_direct", "use_pass_volume_indirect", "use_pass_shadow_catcher"),
     *("denoising_store_passes", "pass_debug_sample_count"),
     *("max_bounces", "diffuse_bounces", "glossy_bounces", "transmission_bounces"),

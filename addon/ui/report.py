@@ -36,7 +36,8 @@ class KILN_OT_check_scene(bpy.types.Operator):
         try:
             entries = report.check([context.scene], self.animation)
             messages = tuple(dict.fromkeys(entry.difference.message for entry in entries))
-            outcome.latest = outcome.Outcome(outcome.latest.notice, messages, report=entries)
+            outcome.latest = outcome.Outcome(outcome.latest.notice, messages)
+            outcome.report = entries
             if self.filepath:
                 Path(bpy.path.abspath(self.filepath)).write_text(report.as_json(entries))
         except (OSError, kiln.KilnError) as error:
@@ -57,7 +58,7 @@ class KILN_OT_select_difference(bpy.types.Operator):
     index: bpy.props.IntProperty(min=0, description="Its place in the latest report")  # type: ignore[valid-type]
 
     def execute(self, context: bpy.types.Context) -> set[str]:
-        entries = outcome.latest.report
+        entries = outcome.report
         if self.index < len(entries) and reveal(context, entries[self.index]):
             return {"FINISHED"}
         self.report({"WARNING"}, "Kiln: it is not in this view layer; check the scene again")
@@ -87,7 +88,7 @@ def _draw_entry(
 
 
 def _draw_report(layout: bpy.types.UILayout, context: bpy.types.Context) -> None:
-    numbered = sorted(enumerate(outcome.latest.report[:MAX_SHOWN]), key=lambda e: _heading(e[1]))
+    numbered = sorted(enumerate(outcome.report[:MAX_SHOWN]), key=lambda e: _heading(e[1]))
     for (icon, name), group in groupby(numbered, key=lambda e: _heading(e[1])):
         box = layout.box()
         box.label(text=name, icon=icon, translate=False)
@@ -106,19 +107,18 @@ class KILN_PT_differences(bpy.types.Panel):
         return context.engine == ENGINE_ID
 
     def draw(self, context: bpy.types.Context) -> None:
-        layout, latest = self.layout, outcome.latest
-        row = layout.row()
-        row.operator(KILN_OT_check_scene.bl_idname, icon="VIEWZOOM")
-        if hasattr(context.scene, "kiln"):
-            row.prop(context.scene.kiln, "strict")
-        if latest.warnings == ():
+        layout, warnings = self.layout, outcome.latest.warnings
+        text = "Check Again" if outcome.report else "Check Scene"
+        layout.operator(KILN_OT_check_scene.bl_idname, text=text, icon="VIEWZOOM")
+        layout.prop(context.scene.kiln, "strict")
+        if warnings == () and not outcome.report:
             layout.label(text="None found", icon="CHECKMARK")
-        if latest.report:
-            _draw_report(layout, context)
-        else:
-            for warning in (latest.warnings or ())[:MAX_SHOWN]:
-                labels.paragraph(layout, context, warning, "ERROR")
-        if (hidden := len(latest.report or latest.warnings or ()) - MAX_SHOWN) > 0:
+        _draw_report(layout, context)
+        known = {entry.difference.message for entry in outcome.report}
+        newer = [warning for warning in warnings or () if warning not in known]
+        for warning in newer[:MAX_SHOWN]:
+            labels.paragraph(layout, context, warning, "ERROR")
+        if hidden := len(outcome.report[MAX_SHOWN:]) + len(newer[MAX_SHOWN:]):
             layout.label(text=f"And {hidden} more; the Info editor has all")
 
 

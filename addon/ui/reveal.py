@@ -1,11 +1,13 @@
 """Takes the user to an entry of the report: selects its objects and shows its node."""
 
 import re
+from collections.abc import Iterator
+from functools import partial
 
 import bpy
 
 from ..render.report import Entry
-from ..sync.differences import Block
+from ..sync.differences import Block, Difference
 
 _COLLECTIONS = {"OBJECT": "objects", "MATERIAL": "materials", "LIGHT": "lights", "WORLD": "worlds"}
 
@@ -59,19 +61,34 @@ def _select_objects(context: bpy.types.Context, entry: Entry, look: bpy.types.ID
     return True
 
 
-def _show_in_editors(
-    context: bpy.types.Context, look: bpy.types.ID, way: list[bpy.types.Node]
-) -> None:
-    areas = (area for window in context.window_manager.windows for area in window.screen.areas)
-    for area in areas:
-        if area.type == "NODE_EDITOR" and area.ui_type == "ShaderNodeTree":
-            space = area.spaces.active
-            space.pin = False
-            space.shader_type = "WORLD" if look.id_type == "WORLD" else "OBJECT"
-            space.path.start(look.node_tree)
-            for group in way[:-1]:
-                space.path.append(group.node_tree, node=group)
-            area.tag_redraw()
+def _shader_editors() -> Iterator[bpy.types.Area]:
+    for window in bpy.context.window_manager.windows:
+        yield from (area for area in window.screen.areas if area.ui_type == "ShaderNodeTree")
+
+
+def _enter_groups(found: Difference, tries: int) -> None:
+    """Waits until the editors have followed the selection, which makes them leave their groups."""
+    if not (look := _find(found.material)) or not look.node_tree:
+        return
+    areas = list(_shader_editors())
+    ready = [area for area in areas if area.spaces.active.id == look]
+    for area in ready:
+        path = area.spaces.active.path
+        while len(path) > 1:
+            path.pop()
+        for group in _way_to(look.node_tree, found.node)[:-1]:
+            path.append(group.node_tree, node=group)
+        area.tag_redraw()
+    if len(ready) < len(areas) and tries:
+        bpy.app.timers.register(partial(_enter_groups, found, tries - 1), first_interval=0.1)
+
+
+def _show_in_editors(look: bpy.types.ID, found: Difference) -> None:
+    for area in _shader_editors():
+        area.spaces.active.pin = False
+        area.spaces.active.shader_type = "WORLD" if look.id_type == "WORLD" else "OBJECT"
+        area.tag_redraw()
+    _enter_groups(found, tries=10)
 
 
 def reveal(context: bpy.types.Context, entry: Entry) -> bool:
@@ -88,5 +105,5 @@ def reveal(context: bpy.types.Context, entry: Entry) -> bool:
             other.select = other == node
         node.id_data.nodes.active = node
     if look and way:
-        _show_in_editors(context, look, way)
+        _show_in_editors(look, entry.difference)
     return is_selected or bool(way)

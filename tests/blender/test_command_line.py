@@ -1,5 +1,6 @@
 """Installing the zip, and rendering as a farm does."""
 
+import json
 import shlex
 import signal
 import subprocess
@@ -71,6 +72,20 @@ def test_interrupted_render_saves_nothing(farm, tmp_path):
     process.send_signal(signal.SIGINT)
     assert finish(process)[0] != 0
     assert not list(tmp_path.iterdir())
+
+
+def test_report_tells_a_script_by_its_status(farm, tmp_path):
+    blend, saved = tmp_path / "shot.blend", tmp_path / "report.json"
+    make = (
+        "import bpy; bpy.context.scene.cycles.use_denoising = False;"
+        "bpy.data.objects['Cube'].cycles.is_caustics_caster = True;"
+        f"bpy.ops.wm.save_as_mainfile(filepath={str(blend)!r})"
+    )
+    finish(start(farm, "-b", "--python-expr", make))
+    status, output = finish(start(farm, "--command", "kiln_report", blend, "--json", saved))
+    assert status == 1, output
+    (entry,) = json.loads(saved.read_text())["differences"]
+    assert (entry["feature"], entry["objects"]) == ("shadow_caustics", ["Cube"])
 
 
 def test_make_render_draws_the_demo(one_blender, addon, tmp_path):

@@ -18,7 +18,22 @@ sys.dont_write_bytecode = True
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "blender"))
 import inside  # noqa: E402
 
-from stage import assign, ball, lamp, matte, monkey, picture, reset, shape, studio, surface  # noqa: E402
+from stage import (  # noqa: E402
+    assign,
+    ball,
+    finish,
+    lamp,
+    link,
+    material,
+    matte,
+    monkey,
+    node,
+    picture,
+    reset,
+    shape,
+    studio,
+    surface,
+)
 
 # Blender applies these around the engine, or they choose the engine, the device or the size.
 NOT_THE_ENGINES = ("engine", "device", "resolution_", "use_stamp", "use_freestyle", "debug_")
@@ -42,7 +57,13 @@ def build() -> dict[str, Any]:
         hero.keyframe_insert("location", frame=frame)
     ball(surface("BsdfGlass"), location=(1.4, -1, 0.6), scale=(0.6, 0.6, 0.6))
     shape("cube", look, location=(-1.6, 0, 0.5), scale=(0.5, 0.5, 0.5))
-    fog = surface("VolumeScatter")
+    fog = material()
+    finish(fog, "VolumeScatter", {"Density": node(fog, "TexNoise")})
+    hair = bpy.data.hair_curves.new("Hair")
+    hair.add_curves([4])
+    hair.points.foreach_set("position", [-1, -2, 0, -1.5, -2, 1, -0.5, -2, 2, -1, -2, 3])
+    hair.attributes.new("radius", "FLOAT", "POINT").data.foreach_set("value", [0.2] * 4)
+    link(hair)
     shape("cube", fog, location=(0, 2, 1))
     layer, world, camera = scene.view_layers[0], scene.world, scene.camera.data
     camera.dof.use_dof = True

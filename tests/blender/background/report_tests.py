@@ -36,6 +36,7 @@ def test_entry_names_and_selects_its_objects_and_node(scene):
     (entry,) = report()
     assert (entry["feature"], entry["objects"]) == ("node", ["A", "B"])
     assert (entry["material"], entry["node"]) == (look.name, "Pen/Hatch/ing")
+    render()  # The report's buttons outlive it.
     assert bpy.ops.kiln.select_difference(index=0) == {"FINISHED"}
     assert {obj for obj in scene.objects if obj.select_get()} == users
     assert bpy.data.node_groups["Ink"].nodes.active.name == "Hatch/ing"

@@ -75,12 +75,8 @@ def test_report_leads_to_a_node_inside_a_group(scene):
     with bpy.context.temp_override(window=window()):
         bpy.ops.kiln.check_scene()
         assert bpy.ops.kiln.select_difference(index=0) == {"FINISHED"}
-    drawn, editor = [], bpy.types.SpaceNodeEditor
-    handle = editor.draw_handler_add(drawn.append, (1,), "WINDOW", "POST_PIXEL")
-    yield from until(lambda: drawn, "a redraw")
-    editor.draw_handler_remove(handle, "WINDOW")
+    yield from until(lambda: view.area.spaces.active.edit_tree == tree, "the group to open")
     assert bpy.context.view_layer.objects.active == inked
-    assert view.area.spaces.active.edit_tree == tree
     assert tree.nodes.active == script.node
 
 
