@@ -11,6 +11,7 @@ from typing import Generic, NamedTuple, TypeVar
 import bpy
 
 from . import color
+from .common import node_tree_of
 from .differences import Block, Difference
 from .passes import missing_passes
 from .subdivision import adaptive_modifier, applied_levels
@@ -68,6 +69,19 @@ def _denoises_with_optix(it: Layer) -> bool:
     return stored is not None and stored.get("denoiser") == _OPTIX_DENOISER
 
 
+def _may_have_textured_volume(owner: bpy.types.ID) -> bool:
+    links = tree.links if (tree := node_tree_of(owner)) else ()
+    has_volume = any(link.to_socket.identifier == "Volume" for link in links)
+    return has_volume and any(
+        link.to_socket.type != "SHADER" or hasattr(link.from_node, "node_tree") for link in links
+    )
+
+
+def _has_own_steps(owner: bpy.types.ID) -> bool:
+    steps = (getattr(owner.cycles, name, 1) for name in ("volume_step_rate", "volume_step_size"))
+    return bpy.app.version < (5, 0) and any(step != 1 for step in steps)
+
+
 def _makes_mipmaps(it: Layer) -> bool:
     render = it.scene.render
     return getattr(render, "use_texture_cache", False) and render.use_auto_generate_texture_cache
@@ -102,6 +116,13 @@ INSTANCERS: tuple[Gap[bpy.types.Object], ...] = (
 CAMERAS: tuple[Gap[bpy.types.Camera], ...] = (
     Gap("custom_camera", "custom cameras", "it is perspective", lambda it: it.type == "CUSTOM"),
 )
+MATERIALS: tuple[Gap[bpy.types.ID], ...] = (
+    Gap("homogeneous_volume", "Homogeneous on a textured volume", "its texture shows",
+        lambda it: getattr(it.cycles, "homogeneous_volume", False)
+        and _may_have_textured_volume(it)),
+    Gap("volume_steps", "a volume's own step rate or size", "the scene's step rate is used",
+        lambda it: _has_own_steps(it) and _may_have_textured_volume(it)),
+)
 IMAGES: tuple[Gap[bpy.types.Image], ...] = (
     Gap("painted_tiles", "unsaved paint on UDIM tiles after the first, in a window",
         "save or pack the image to see it",
@@ -131,7 +152,7 @@ VIEW_LAYERS: tuple[Gap[Layer], ...] = (
         lambda it: not it.space and missing_passes(it.scene, it.layer)),
 )
 # fmt: on
-ALL = (*OBJECTS, *INSTANCERS, *CAMERAS, *IMAGES, *SCENES, *VIEW_LAYERS)
+ALL = (*OBJECTS, *INSTANCERS, *CAMERAS, *MATERIALS, *IMAGES, *SCENES, *VIEW_LAYERS)
 
 
 def _found(gaps: Iterable[Gap[Subject]], subject: Subject) -> Iterator[tuple[str, str]]:
@@ -165,6 +186,12 @@ def camera_differences(camera: bpy.types.Object | None) -> Iterator[Difference]:
     if camera and camera.type == "CAMERA":
         for key, text in _found(CAMERAS, camera.data):
             yield Difference(f'Camera "{camera.name}": {text}', key, object=Block.of(camera))
+
+
+def material_differences(owner: bpy.types.ID) -> Iterator[Difference]:
+    """Also of a world or a light."""
+    for key, text in _found(MATERIALS, owner):
+        yield Difference(f'Material "{owner.name}": {text}', key, material=Block.of(owner))
 
 
 def image_differences(image: bpy.types.Image) -> Iterator[Difference]:

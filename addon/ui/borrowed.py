@@ -69,7 +69,10 @@ def twin(panel: Any, twinned: set[str], **own: Draw) -> Any:
 
     def poll(_cls: type, context: bpy.types.Context) -> bool:
         is_ours = context.engine == ENGINE_ID and hasattr(context.scene, "cycles")
-        return is_ours and (not hasattr(panel, "poll") or bool(panel.poll(_as_cycles(context))))
+        if not is_ours or not hasattr(panel, "poll"):
+            return is_ours
+        scene = _StandIn(context.scene, render=_StandIn(context.scene.render, engine="CYCLES"))
+        return bool(panel.poll(_StandIn(context, engine="CYCLES", scene=scene)))
 
     members = {name: getattr(panel, name) for name in _COPIED if hasattr(panel, name)}
     if parent := getattr(panel, "bl_parent_id", ""):

@@ -57,6 +57,7 @@ PANELS = (
     "CYCLES_OBJECT_PT_visibility",
     "CYCLES_OBJECT_PT_visibility_ray_visibility",
     "CYCLES_OBJECT_PT_visibility_culling",
+    "DATA_PT_volume_render",
     "CYCLES_LIGHT_PT_preview",
     "CYCLES_LIGHT_PT_light",
     "CYCLES_LIGHT_PT_beam_shape",
@@ -88,17 +89,17 @@ PANELS = (
     "NODE_CYCLES_LIGHT_PT_settings",
 )
 
-# Blender's own panels that Cycles shows and Kiln does not.
-HIDDEN_STOCK_PANELS = {"DATA_PT_volume_render"}
-
 # Of Cycles' own settings only these show, so one that a later Cycles adds stays hidden.
 _CYCLES_SETTINGS = {
     *("samples", "preview_samples", "time_limit", "use_layer_samples", "seed", "use_animated_seed"),
     *("use_sample_subset", "sample_offset", "sample_subset_length", "use_auto_tile", "tile_size"),
     *("use_denoising", "use_preview_denoising", "use_light_tree"),
     *("use_adaptive_sampling", "adaptive_threshold", "adaptive_min_samples"),
-    *("use_preview_adaptive_sampling", "preview_adaptive_threshold"),
-    *("preview_adaptive_min_samples",),
+    *(
+        "use_preview_adaptive_sampling",
+        "preview_adaptive_threshold",
+        "preview_adaptive_min_samples",
+    ),
     *("use_fast_gi", "fast_gi_method", "ao_bounces", "ao_bounces_render", "ao_distance"),
     *("volume_bounces", "volume_step_rate", "volume_preview_step_rate", "volume_max_steps"),
     *("use_pass_volume_direct", "use_pass_volume_indirect", "use_pass_shadow_catcher"),
@@ -120,10 +121,7 @@ _CYCLES_SETTINGS = {
     *("emission_sampling", "use_bump_map_correction"),
     *("camera", "diffuse", "glossy", "transmission", "scatter", "use_shadows"),
 }
-_HIDDEN_BLENDER_SETTINGS = {
-    *("use_volumes", "use_grease_pencil"),
-    "simplify_volumes",
-}
+_HIDDEN_BLENDER_SETTINGS = {"simplify_volumes"}
 
 
 def is_honoured(owner: bpy.types.bpy_struct, name: str) -> bool:

@@ -8,8 +8,8 @@ from cycles import ui as cycles_ui  # It imports even while the Cycles add-on is
 
 from ..package import ENGINE_ID
 from .borrowed import twin
-from .honoured import HIDDEN_STOCK_PANELS, PANELS
-from .sampling import OWN_DRAWING
+from .honoured import PANELS
+from .own_drawing import OWN_DRAWING
 
 twins: list[Any] = []
 _shared: list[set[str]] = []
@@ -39,7 +39,7 @@ def register() -> None:
             twins.append(twin(originals[name], twinned, **OWN_DRAWING.get(name, {})))
             bpy.utils.register_class(twins[-1])
             twinned.add(name)
-    for name in stock.keys() - twinned - HIDDEN_STOCK_PANELS:
+    for name in stock.keys() - twinned:
         _shared.append(stock[name].COMPAT_ENGINES)
         _shared[-1].add(ENGINE_ID)
 

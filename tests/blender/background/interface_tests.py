@@ -77,6 +77,7 @@ def drawn_settings(scene, obj):
         active_object=obj,
         light=obj.data if is_light else None,
         camera=scene.camera.data,
+        volume=None,
         material=obj.active_material,
         material_slot=None,
         preferences=bpy.context.preferences,

@@ -5,7 +5,7 @@ import numpy as np
 from inside import ADDON, BLUE, GREEN, RED, addon, glow_from, is_shown, replaced, tile, workers
 from screen import View, screenshot, start_window, until, window
 
-from stage import blank, lamp, matte, node, sky
+from stage import blank, lamp, link, matte, node, sky
 
 assert start_window  # Each test begins with it.
 
@@ -17,7 +17,10 @@ def tab_of(panel):
 
 def test_every_panel_draws(scene):
     sky(scene, (1, 1, 1, 1))
-    objects = [tile(RED), lamp("SPOT", 10), scene.camera]
+    objects = [tile(RED), lamp("SPOT", 10), scene.camera, link(bpy.data.volumes.new("Smoke"))]
+    scene.view_layers[0].use_pass_mist = True
+    if hasattr(scene.cycles, "feature_set"):
+        scene.cycles.feature_set = "EXPERIMENTAL"
     blank(objects[1].data)
     objects[0].cycles.is_caustics_caster = True
     with View().context():
@@ -49,7 +52,7 @@ def test_every_panel_draws(scene):
     area = View().area
     area.type = "PROPERTIES"
     visits = [(0, tab) for tab in ("RENDER", "OUTPUT", "VIEW_LAYER", "WORLD", "OBJECT", "MATERIAL")]
-    for index, tab in (*visits, (1, "DATA"), (2, "DATA")):
+    for index, tab in (*visits, (1, "DATA"), (2, "DATA"), (3, "DATA")):
         bpy.context.view_layer.objects.active = objects[index]
         for choice in ("RENDER", tab):  # A tab is offered once the editor has seen the object.
             tabs.clear()

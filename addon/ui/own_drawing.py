@@ -1,4 +1,4 @@
-"""The sampling panels that Kiln draws itself, since Cycles' ask about Cycles' devices."""
+"""The panels that Kiln draws itself, since the originals ask for Cycles or its devices."""
 
 import bpy
 
@@ -24,6 +24,12 @@ def _draw_viewport(panel: bpy.types.Panel, context: bpy.types.Context) -> None:
         column.prop(cycles, "preview_adaptive_min_samples", text="Min Samples")
 
 
+def _draw_volume(panel: bpy.types.Panel, context: bpy.types.Context) -> None:
+    column = _column(panel)
+    for name in ("space", "step_size", "clipping"):
+        column.prop(context.volume.render, name)
+
+
 def _denoising(prefix: str) -> dict[str, Draw]:
     switch = f"use_{prefix}denoising"
     rows = {"input_passes": "Passes", "prefilter": "Prefilter", "quality": "Quality"}
@@ -45,4 +51,5 @@ OWN_DRAWING: dict[str, dict[str, Draw]] = {
     "CYCLES_RENDER_PT_sampling_viewport": {"draw": _draw_viewport},
     "CYCLES_RENDER_PT_sampling_viewport_denoise": _denoising("preview_"),
     "CYCLES_RENDER_PT_sampling_render_denoise": _denoising(""),
+    "DATA_PT_volume_render": {"draw": _draw_volume},
 }
