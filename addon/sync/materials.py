@@ -14,7 +14,6 @@ from .images import ImageSync
 from .node_properties import plain
 from .node_tree import Description, chain, describe_tree
 from .stopping import check_stop
-from .unsupported import material_differences
 
 _UNDEFINED = "this Blender does not know its type, so it is left out"
 _EMISSION_SAMPLING = {
@@ -120,7 +119,7 @@ class MaterialSync:
         shown = [use for (image_id, _), use in uses.items() if image_id in needs.images]
         self._target.note(material_id, Findings(refusals + unsupported, shown))
         undefined = [at_node(block, name, _UNDEFINED) for name in tree.undefined_nodes]
-        self._target.warn(("material", material_id), [*undefined, *material_differences(owner)])
+        self._target.warn(("material", material_id), undefined)
         self._store(material_id, item, needs, sources, tree.reads_time)
 
     def set(self, material_id: int, item: kiln.Material, sources: dict[int, Source]) -> None:

@@ -11,7 +11,6 @@ from typing import Generic, NamedTuple, TypeVar
 import bpy
 
 from . import color
-from .common import node_tree_of
 from .differences import Block, Difference
 from .passes import missing_passes
 from .subdivision import adaptive_modifier, applied_levels
@@ -69,19 +68,6 @@ def _denoises_with_optix(it: Layer) -> bool:
     return stored is not None and stored.get("denoiser") == _OPTIX_DENOISER
 
 
-def _may_have_textured_volume(owner: bpy.types.ID) -> bool:
-    links = tree.links if (tree := node_tree_of(owner)) else ()
-    has_volume = any(link.to_socket.identifier == "Volume" for link in links)
-    return has_volume and any(
-        link.to_socket.type != "SHADER" or hasattr(link.from_node, "node_tree") for link in links
-    )
-
-
-def _has_own_steps(owner: bpy.types.ID) -> bool:
-    steps = (getattr(owner.cycles, name, 1) for name in ("volume_step_rate", "volume_step_size"))
-    return bpy.app.version < (5, 0) and any(step != 1 for step in steps)
-
-
 def _makes_mipmaps(it: Layer) -> bool:
     render = it.scene.render
     return getattr(render, "use_texture_cache", False) and render.use_auto_generate_texture_cache
@@ -100,8 +86,6 @@ OBJECTS: tuple[Gap[Placed], ...] = (
         and it.obj.data.velocity_grid in it.obj.data.grids),
     Gap("shadow_caustics", "shadow caustics", "its caustics are path traced",
         lambda it: it.type == "MESH" and it.obj.cycles.is_caustics_caster),
-    Gap("raycast_visibility", "hiding from the Raycast node", "its rays hit it",
-        lambda it: it.type != "LIGHT" and not getattr(it.obj, "visible_raycast", True)),
     Gap("adaptive_subdivision",
         "adaptive Catmull-Clark below 2 render levels, as Python gets no limit surface",
         "its shape is approximate until the modifier has more levels",
@@ -115,13 +99,6 @@ INSTANCERS: tuple[Gap[bpy.types.Object], ...] = (
 )
 CAMERAS: tuple[Gap[bpy.types.Camera], ...] = (
     Gap("custom_camera", "custom cameras", "it is perspective", lambda it: it.type == "CUSTOM"),
-)
-MATERIALS: tuple[Gap[bpy.types.ID], ...] = (
-    Gap("homogeneous_volume", "Homogeneous on a textured volume", "its texture shows",
-        lambda it: getattr(it.cycles, "homogeneous_volume", False)
-        and _may_have_textured_volume(it)),
-    Gap("volume_steps", "a volume's own step rate or size", "the scene's step rate is used",
-        lambda it: _has_own_steps(it) and _may_have_textured_volume(it)),
 )
 IMAGES: tuple[Gap[bpy.types.Image], ...] = (
     Gap("painted_tiles", "unsaved paint on UDIM tiles after the first, in a window",
@@ -152,7 +129,7 @@ VIEW_LAYERS: tuple[Gap[Layer], ...] = (
         lambda it: not it.space and missing_passes(it.scene, it.layer)),
 )
 # fmt: on
-ALL = (*OBJECTS, *INSTANCERS, *CAMERAS, *MATERIALS, *IMAGES, *SCENES, *VIEW_LAYERS)
+ALL = (*OBJECTS, *INSTANCERS, *CAMERAS, *IMAGES, *SCENES, *VIEW_LAYERS)
 
 
 def _found(gaps: Iterable[Gap[Subject]], subject: Subject) -> Iterator[tuple[str, str]]:
@@ -186,12 +163,6 @@ def camera_differences(camera: bpy.types.Object | None) -> Iterator[Difference]:
     if camera and camera.type == "CAMERA":
         for key, text in _found(CAMERAS, camera.data):
             yield Difference(f'Camera "{camera.name}": {text}', key, object=Block.of(camera))
-
-
-def material_differences(owner: bpy.types.ID) -> Iterator[Difference]:
-    """Also of a world or a light."""
-    for key, text in _found(MATERIALS, owner):
-        yield Difference(f'Material "{owner.name}": {text}', key, material=Block.of(owner))
 
 
 def image_differences(image: bpy.types.Image) -> Iterator[Difference]:

@@ -36,20 +36,13 @@ def test_settings_are_named(scene):
     obj.cycles.is_caustics_caster = True
     expected = [['"Tile"', "caustics"]]
     if bpy.app.version >= (5, 3):
-        obj.visible_raycast, scene.camera.data.type = False, "CUSTOM"
+        scene.camera.data.type = "CUSTOM"
         scene.cycles.use_pixel_jitter = scene.view_layers[0].cycles.pass_render_time = True
         assign(scene.render, use_texture_cache=True, use_auto_generate_texture_cache=True)
-        expected += [['"Tile"', "Raycast"], ['"Camera"', "custom"], ["jitter"], ["mipmaps"]]
+        expected += [['"Camera"', "custom"], ["jitter"], ["mipmaps"]]
         expected += [['"ViewLayer"', "Render Time"]]
         scene.cycles.volume_biased = True
         expected += [["Biased"]]
-    if bpy.app.version < (5, 0):
-        for name in ("Plain", "Cloud"):
-            fog = assign(material(), name=name)
-            textured = {"Density": node(fog, "TexNoise")} if name == "Cloud" else {}
-            tile(finish(fog, "VolumeScatter", textured))
-            assign(fog.cycles, homogeneous_volume=True, volume_step_rate=0.1)
-        expected += [['"Cloud"', "Homogeneous"], ['"Cloud"', "step rate"]]
     warnings = check()
     for words in expected:
         assert any(all(word in warning for word in words) for warning in warnings), words
