@@ -17,6 +17,8 @@ using scene::Id;
 
 // Deeper than any value of a graph lies. Parsing is not recursive, but writing is.
 constexpr int kDeepestGraph = 64;
+// An OpenVDB file's header ends in a random id, so Blender saves the same voxels differently.
+constexpr size_t kVdbHeaderBytes = 57;
 // What is used comes before its users, so that the first difference is the cause of the others.
 constexpr std::string_view kOrder[] = {"the setting", "the camera", "the image", "the material",
                                        "the mesh",    "the light",  "the world"};
@@ -93,7 +95,12 @@ class Walk {
     return hashes_[{kind, id}] = hash;
   }
 
-  static const scene::Mesh& resolved(const scene::Mesh& mesh) { return mesh; }
+  scene::Mesh resolved(scene::Mesh mesh) const {
+    mesh.voxel_path = contents_of(mesh.voxel_path);
+    if (const Array<std::byte>& file = mesh.voxel_file; file.size() > kVdbHeaderBytes)
+      mesh.voxel_file = Array(file.span().subspan(kVdbHeaderBytes), file.owner());
+    return mesh;
+  }
 
   scene::Image resolved(scene::Image image) const {
     image.path = contents_of(image.path);

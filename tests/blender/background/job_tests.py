@@ -91,6 +91,19 @@ def test_checkpoints_take_more_samples_and_refuse_a_changed_scene(scene):
     assert len(list((place / "checkpoints").iterdir())) == 1
 
 
+def test_checkpoints_know_generated_voxels_again(scene):
+    tree, _, end = geometry_nodes(tile(RED))
+    cube = tree.nodes.new("GeometryNodeVolumeCube")
+    for axis in "XYZ":
+        cube.inputs[f"Resolution {axis}"].default_value = 4
+    tree.links.new(cube.outputs[0], end)
+    with variables(KILN_CHECKPOINTS=str(folder())):
+        assert [paths_rendered()[1] for _ in range(2)] == [32 * 32 * 2, 0]
+        cube.inputs["Density"].default_value = 2
+        with raises("the mesh"):
+            render()
+
+
 def test_escape_ends_the_export_of_many_instances(scene):
     tree, geometry, end = geometry_nodes(tile(RED))
     line, scatter = (tree.nodes.new(f"GeometryNode{k}") for k in ("MeshLine", "InstanceOnPoints"))

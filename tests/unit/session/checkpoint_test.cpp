@@ -3,6 +3,7 @@
 #include <csignal>
 
 #include "engine/base/files.h"
+#include "engine/checkpoint/fingerprint.h"
 #include "tests/unit/base/scratch_folder.h"
 #include "tests/unit/session/scenes.h"
 
@@ -159,6 +160,25 @@ TEST_P(Checkpoints, DoNotDependOnTheHostsIds) {
   TestScene::edit(scene.objects, 2, [&](scene::Object& object) { object.mesh = mesh.key() = 77; });
   scene.meshes.insert(std::move(mesh));
   EXPECT_EQ(resume().statistics.paths, 0);
+}
+
+TEST(Fingerprints, CoverTheContentsOfFilesAndNotTheirPaths) {
+  const ScratchFolder folder;
+  const auto with_files = [&](const std::string& name, const char* picture, const char* voxels) {
+    TestScene scene = poster_scene(1);
+    TestScene::edit(scene.images, kPoster, [&](scene::Image& image) {
+      write_file(image.path = folder / (name + ".png"), picture);
+    });
+    TestScene::edit(scene.meshes, 2, [&](scene::Mesh& mesh) {
+      mesh.name = "Smoke";
+      write_file(mesh.voxel_path = folder / (name + ".vdb"), voxels);
+    });
+    return checkpoint::fingerprint_of(scene, {});
+  };
+  const checkpoint::Fingerprint first = with_files("here", "a", "b");
+  EXPECT_EQ(first_difference(first, with_files("there", "a", "b")), "");
+  EXPECT_THAT(first_difference(first, with_files("here", "c", "b")), HasSubstr("image \"Poster"));
+  EXPECT_THAT(first_difference(first, with_files("here", "a", "c")), HasSubstr("mesh \"Smoke"));
 }
 
 TEST_P(Checkpoints, LeaveOtherFilesAlone) {
