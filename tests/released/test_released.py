@@ -73,7 +73,7 @@ def test_its_structs_only_grow(tmp_path):
     today, claims = members(declarations(INCLUDE)), ["#include <kiln/kiln.h>"]
     for name, old in members(declarations(RELEASE)).items():
         assert today[name][: len(old)] == old
-        if added := today[name][len(old) :]:
+        if added := [member for member in today[name][len(old) :] if member != "uint32_t unused"]:
             first = re.search(r"(\w+)(\[|\)|$)", added[0])[1]
             claims.append(f"struct old_{name} {{ {'; '.join(old)}; }};")
             claims.append(

@@ -134,6 +134,7 @@ Light = _sized(
     multiple_importance=c_uint32,
     cast_shadow=c_uint32,
     max_bounces=c_uint32,
+    unused=c_uint32,
     portal=c_uint32,
 )
 

@@ -234,6 +234,7 @@ typedef struct kiln_light {
   kiln_bool multiple_importance;
   kiln_bool cast_shadow;
   uint32_t max_bounces;
+  uint32_t unused;  /* This was padding in API version 1, which a program need not keep. */
   kiln_bool portal; /* An area that gives no light, but shows where the world's comes in. */
 } kiln_light;
 
