@@ -210,7 +210,7 @@ void DeviceScene::update(const scene::Scene& scene, const RenderOptions& options
   update_features();
   refresh(stale_.shapes, "Shaping meshes and volumes", [&] {
     scene::Items<scene::Mesh> meshes = shaper_.shape(scene_, materials_, interactive, steps.stop());
-    voxels_.fill(meshes, materials_, steps.stop());
+    voxels_.fill(meshes, materials_, scene_.settings.blender_version, steps.stop());
     stale_.geometry |= meshes != shaped_meshes_;
     shaped_meshes_ = std::move(meshes);
   });

@@ -155,12 +155,7 @@ void catch_shadows(PassPlan& plan, bool in_picture, bool transparent_film) {
 }  // namespace
 
 bool PassPlan::needs_full_repertoire() const {
-  return std::ranges::any_of(passes,
-                             [](const Pass& pass) {
-                               return pass.recipe.plane == kGuideNormal &&
-                                      pass.recipe.channels == 1;
-                             }) ||
-         std::any_of(&layers[kPlace], layers.data() + layers.size(),
+  return std::any_of(&layers[kClearness], layers.data() + layers.size(),
                      [](uint32_t count) { return count > 0; });
 }
 

@@ -13,12 +13,13 @@ class VoxelStore {
  public:
   // Puts each volume's hull in its place. One that cannot be read is empty, with a warning.
   void fill(scene::Items<scene::Mesh>& meshes, const MaterialStore& materials,
-            const std::stop_token& stop);
+            uint32_t blender_version, const std::stop_token& stop);
   const std::vector<std::string>& warnings() const { return warnings_; }
 
  private:
   struct Hull {
     std::set<std::string> names;
+    uint32_t blender_version = 0;
     std::shared_ptr<const scene::Mesh> mesh;
     std::string failure;
   };

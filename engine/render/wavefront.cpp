@@ -13,6 +13,7 @@ using kernel::Stage;
 
 constexpr double kLongestWaveSeconds = 0.06;
 constexpr uint32_t kSmallestWave = 256;
+constexpr uint32_t kBytesPerPath = 500;  // Where paths need more, there are fewer.
 constexpr uint32_t kFirstWaveShare = 8;  // Nothing is known of the scene's speed yet.
 
 // Lays the queues out from `base`, and returns the bytes that they take.
@@ -44,7 +45,7 @@ size_t lay_out(kernel::Queues& queues, std::byte* base, size_t paths,
   take(rays, shadows.start, shadows.end, shadows.source, shadows.light, shadows.target,
        queues.veiled_shadows);
   take(full ? rays : 0, shadows.route, shadows.path_flags, queues.arrivals);
-  take(features.volumes ? rays : 0, shadows.volumes, queues.in_volumes);
+  take(features.volumes ? rays : 0, shadows.volumes, queues.in_steady, queues.in_varying);
 
   const size_t jobs = paths * features.emitter_jobs_per_path();
   take(jobs, queues.emitter_jobs);
@@ -76,7 +77,10 @@ void Wavefront::prepare(uint64_t work, const WaveFeatures& features, bool time_k
     kernel::Queues unused;
     return lay_out(unused, nullptr, capacity, features);
   };
-  capacity_ = std::clamp<uint64_t>(work / active_lanes_ + 1, kSmallestWave, shape.paths_per_stream);
+  const uint64_t most = std::min<uint64_t>(
+      shape.paths_per_stream, uint64_t{shape.paths_per_stream} * kBytesPerPath /
+                                  (bytes_for(shape.paths_per_stream) / shape.paths_per_stream));
+  capacity_ = std::max<uint64_t>(std::min(work / active_lanes_ + 1, most), kSmallestWave);
   if (bytes_for(capacity_) > lanes_[active_lanes_ - 1].memory.bytes()) {
     uint64_t room = device_.free_bytes();
     for (const Lane& lane : lanes_) room += lane.memory.bytes();

@@ -13,7 +13,8 @@ enum Plane : uint32_t {
   kGuideSpecular,  // Albedo and roughness.
   kPlace,          // Position and depth, of the first sample alone.
   kIndices,        // Of object and material, likewise.
-  kClearness,      // One minus the mist; then the weight of kMotion.
+  // Only the full repertoire writes those from here on.
+  kClearness,  // One minus the mist; then the weight of kMotion.
   kSurfaceNormal,
   kUv,
   kMotion,

@@ -45,8 +45,9 @@ struct Counters {
   uint32_t veiled_shadows;  // Those that cross a surface whose transparency needs its program.
   uint32_t emitter_jobs;
   uint32_t arrivals;
-  uint32_t volume_paths;
-  uint32_t volume_shadows;
+  struct InVolumes {
+    uint32_t steady, varying;
+  } volume_paths, volume_shadows;
   uint32_t dives;
   uint32_t next_dives;
   uint32_t paths_taken;  // By persistent warps.
@@ -57,7 +58,12 @@ struct Counters {
   uint32_t faults;
 };
 
-constexpr uint32_t kAmongVolumes = 1U << 31;  // Marks an arrival that crosses a volume's boundary.
+// Above its place, an arrival says how many boundaries of volumes it crosses, and whether the
+// medium of one varies.
+constexpr uint32_t kOneBoundary = 1U << 28;
+constexpr uint32_t kManyBoundaries = 7 * kOneBoundary;
+constexpr uint32_t kAmongVarying = 1U << 31;
+constexpr uint32_t kArrivalPlace = kOneBoundary - 1;
 constexpr uint32_t kSkipShading = 0xFFFF;
 
 struct Queues {
@@ -71,8 +77,11 @@ struct Queues {
   uint32_t* veiled_shadows;
   EmitterJob* emitter_jobs;
   Route* job_routes;
-  uint32_t* arrivals;    // The unblocked shadow rays that are routed later.
-  uint32_t* in_volumes;  // The paths, and later the arrivals, that go through a volume.
+  uint32_t* arrivals;  // The unblocked shadow rays that are routed later.
+  // The paths, and later the arrivals, that go through a volume. Those that take many steps keep
+  // apart, so that a warp does not wait for one.
+  uint32_t* in_steady;
+  uint32_t* in_varying;
   Dive* dives;
   Counters* counters;
   uint32_t target_paths;  // How many a wave should hold.

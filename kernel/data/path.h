@@ -32,7 +32,7 @@ enum PathFlag : uint32_t {
   kLightSample = 1 << 16,    // An emitter is evaluated for a light sample.
   kNeedsGuides = 1 << 17,    // The denoiser's albedo and normal are not written yet.
 
-  // The rest are for the full repertoire.
+  // The rest, but for kDescribed, are for the full repertoire.
   kViaSurface = 1 << 18,  // It first scattered on a surface, and its Route says how.
   kViaVolume = 1 << 19,   // It first scattered in a volume.
   kDescribed = 1 << 20,   // The data passes have their surface.

@@ -17,21 +17,32 @@ struct find_volumes {
   static KERNEL_FN void run(const Launch& launch, uint32_t item) {
     const Queues& queues = launch.queues;
     Counters& counters = *queues.counters;
-    const bool everywhere = has_world_volume(launch.scene);
     if (launch.task == Task::VolumeShadows) {
       const uint32_t arrival = load(queues.arrivals + item);
-      if (everywhere || (arrival & kAmongVolumes) != 0 || queues.shadows.volumes[arrival].count > 0)
-        queues.in_volumes[append(&counters.volume_shadows)] = arrival;
-      return;
+      return list(launch, arrival, queues.shadows.volumes[arrival & kArrivalPlace],
+                  counters.volume_shadows);
     }
     const uint32_t flags = load(&queues.paths.source[item].flags);
     if (flags == 0 || (flags & kFromBelow) != 0) return;
     if (item >= counters.survivors) queues.paths.volumes[item] = volumes_around(launch, item);
-    if (everywhere || queues.paths.volumes[item].count > 0)
-      queues.in_volumes[append(&counters.volume_paths)] = item;
+    list(launch, item, queues.paths.volumes[item], counters.volume_paths);
   }
 
  private:
+  static KERNEL_FN void list(const Launch& launch, uint32_t entry, const VolumeStack& stack,
+                             Counters::InVolumes& sizes) {
+    const SceneView& scene = launch.scene;
+    const uint32_t count = volume_count(scene, stack);
+    bool any_varies = (entry & kAmongVarying) != 0;
+    KERNEL_NO_UNROLL
+    for (uint32_t i = 0; i < count; ++i) any_varies |= varies(scene, nth_volume(stack, i));
+    if (any_varies) {
+      launch.queues.in_varying[append(&sizes.varying)] = entry;
+    } else if (count > 0 || (entry & kManyBoundaries) != 0) {
+      launch.queues.in_steady[append(&sizes.steady)] = entry;
+    }
+  }
+
   // Looks straight up, and keeps each volume's nearest boundary.
   struct Query {
     static constexpr uint32_t kSize = 2 * VolumeStack::kSize;

@@ -112,7 +112,7 @@ struct Gathering {
 
   KERNEL_FN void leave_scene() {
     const FilmView& film = launch.film;
-    if constexpr (kFull) describe_background();
+    if (path.has(kNeedsGuides) || film.has_surface_passes != 0) describe_background();
     if (launch.scene.integrator.transparent_film != 0 && path.has(kSeesFilm)) {
       add_transparency(film, path.pixel, path.flags, average(path.throughput));
       if (!kFull || film.planes[kEnvironment] == nullptr || path.has(kTwin)) return;

@@ -12,7 +12,7 @@ struct route_light {
   static KERNEL_FN void run(const Launch& launch, uint32_t rank) {
     const SceneView& scene = launch.scene;
     const Queues& queues = launch.queues;
-    const ShadowRay ray = {launch, load(queues.arrivals + rank) & ~kAmongVolumes};
+    const ShadowRay ray = {launch, load(queues.arrivals + rank) & kArrivalPlace};
     const RaySource source = ray.source();
     const ShadowLight light = load(queues.shadows.light + ray.item);
     const uint32_t flags = load(queues.shadows.path_flags + ray.item);

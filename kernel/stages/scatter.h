@@ -66,12 +66,11 @@ class Scattering {
                                                  : survival(scene_.integrator, path_.flags,
                                                             point.bounces, path_.throughput));
 
-    if (kFull && launch_.film.has_surface_passes != 0 && path_.has(kSeesFilm) &&
-        !path_.has(kTwin)) {
+    if (launch_.film.has_surface_passes != 0 && path_.has(kSeesFilm) && !path_.has(kTwin)) {
       const SurfacePasses passes(launch_.film, path_.pixel, point, closures_);
       const uint32_t sample = load(&path_.paths().history[path_.item].sample);
-      if (!path_.has(kDescribed) && passes.write_geometry(sample)) path_.flags |= kDescribed;
-      passes.write_layers(path_.throughput);
+      if (!path_.has(kDescribed) && passes.write_geometry<kFull>(sample)) path_.flags |= kDescribed;
+      if constexpr (kFull) passes.write_layers(path_.throughput);
     }
     if (path_.has(kNeedsGuides)) {
       const float distance = point.ray_length - load(&path_.paths().start[path_.item].t_min);

@@ -64,7 +64,12 @@ struct ShadowRay {
     return place;
   }
 
-  // `mark` is kAmongVolumes or 0.
+  // Adds a boundary of a volume with these material flags to an arrival's mark.
+  static KERNEL_FN void mark_boundary(uint32_t& mark, uint32_t flags) {
+    if ((mark & kManyBoundaries) != kManyBoundaries) mark += kOneBoundary;
+    if ((flags & kVolumeVaries) != 0) mark |= kAmongVarying;
+  }
+
   KERNEL_FN void deliver(float3 transmittance, uint32_t mark) const {
     const Queues& queues = launch.queues;
     const RaySource from = source();

@@ -18,6 +18,8 @@ class SurfacePasses {
       : film_(film), pixel_(pixel), point_(point), closures_(closures) {}
 
   // Those that a pixel takes from one surface alone. Returns whether this one is solid enough.
+  // Many files have the first sample's on by default, so every repertoire writes those.
+  template <bool kFull>
   KERNEL_FN bool write_geometry(uint32_t sample) const {
     const SceneView& scene = point_.scene;
     if (sample == film_.first_sample) {
@@ -28,6 +30,7 @@ class SurfacePasses {
                        load(&scene.materials[point_.material].emission.pass_index), 0, 0});
     }
     if (average(opacity()) < film_.alpha_threshold) return false;
+    if constexpr (!kFull) return true;
 
     add_if_wanted(film_, kSurfaceNormal, pixel_, mean_normal());
     if (wants_vectors(film_, scene)) add_vectors(film_, pixel_, motion_vectors(point_));

@@ -9,7 +9,7 @@ namespace kiln::kernel::stages {
 struct trace_shadow {
   struct Query : ShadowRay {
     enum : uint32_t { kVeiled = 1, kBlocked = 2 };
-    uint32_t state = 0;  // Those, and kAmongVolumes.
+    uint32_t state = 0;  // Those, and an arrival's mark.
 
     KERNEL_FN void open(uint32_t next) {
       item = next;
@@ -23,9 +23,11 @@ struct trace_shadow {
       const uint32_t flags = (scene.material_flags & kSeeThrough) != 0
                                  ? material_flags(scene, material(instance, slot))
                                  : 0;
-      state |= (flags & kOnlyVolume) != 0   ? kAmongVolumes
-               : (flags & kSeeThrough) != 0 ? kVeiled
-                                            : kBlocked;
+      if ((flags & kOnlyVolume) != 0) {
+        mark_boundary(state, flags);
+      } else {
+        state |= (flags & kSeeThrough) != 0 ? kVeiled : kBlocked;
+      }
       return (flags & kSeeThrough) == 0;
     }
 

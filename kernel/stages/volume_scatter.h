@@ -40,7 +40,7 @@ class VolumeScattering {
     const float4 aim = draw(SampleUse::Medium, 1);
     const Equiangular aimed = scatters ? aim_at_light(scattered, reach, aim) : Equiangular();
     March march = {path_.throughput, random.x, aimed.span > 0 ? aimed.sample(aim.x) : -1};
-    const Steps steps = media.steps(start_.t_min, reach, random.y);
+    const Steps steps = media.begin(start_.t_min, reach, random.y);
     KERNEL_NO_UNROLL
     for (uint32_t step = 0; step < steps.count; ++step) {
       if (!march.add(media.at(steps.probe(step)), steps.from(step), steps.length(step))) break;

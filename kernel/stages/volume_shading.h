@@ -8,17 +8,26 @@ namespace kiln::kernel::stages {
 // Takes the paths or the shadow rays that find_volumes listed through their volumes.
 struct VolumeShading {
   static KERNEL_FN uint32_t count(const Launch& launch) {
+    return sizes(launch).varying + sizes(launch).steady;
+  }
+
+  static KERNEL_FN void run(const Launch& launch, uint32_t rank) {
+    const Queues& queues = launch.queues;
+    const uint32_t varying = sizes(launch).varying;
+    const uint32_t entry =
+        load(rank < varying ? queues.in_varying + rank : queues.in_steady + (rank - varying));
+    if (launch.task == Task::VolumePaths) return VolumeScattering(launch, entry).run();
+    const uint32_t boundaries = entry & kManyBoundaries;
+    dim_shadow(launch, entry & kArrivalPlace,
+               boundaries == kManyBoundaries ? kMaxCrossings : boundaries / kOneBoundary);
+  }
+
+ private:
+  static KERNEL_FN const Counters::InVolumes& sizes(const Launch& launch) {
     const Counters& counters = *launch.queues.counters;
     return launch.task == Task::VolumePaths ? counters.volume_paths : counters.volume_shadows;
   }
 
-  static KERNEL_FN void run(const Launch& launch, uint32_t rank) {
-    const uint32_t item = load(launch.queues.in_volumes + rank);
-    if (launch.task == Task::VolumePaths) return VolumeScattering(launch, item).run();
-    dim_shadow(launch, item & ~kAmongVolumes, (item & kAmongVolumes) != 0);
-  }
-
- private:
   // Finds the nearest boundary of a volume.
   struct Query : ShadowRay {
     RayStart from = {};
@@ -39,7 +48,7 @@ struct VolumeShading {
     }
   };
 
-  static KERNEL_FN void dim_shadow(const Launch& launch, uint32_t item, bool has_boundaries) {
+  static KERNEL_FN void dim_shadow(const Launch& launch, uint32_t item, uint32_t boundaries) {
     const ShadowQueue& shadows = launch.queues.shadows;
     Query query = {{launch, item}};
     query.from = query.ShadowRay::start();
@@ -56,14 +65,14 @@ struct VolumeShading {
                    noise};
     float3 depth = {};
     KERNEL_NO_UNROLL
-    for (uint32_t crossings = 0; crossings <= kMaxCrossings && !is_opaque(depth); ++crossings) {
+    for (uint32_t crossings = 0; crossings <= boundaries && !is_opaque(depth); ++crossings) {
       query.volume = kNone;
       query.distance = end.t_max;
-      if (has_boundaries)
+      if (crossings < boundaries)
         trace_ray<Shapes::MovingTriangles>(launch.scene.bvh, query, launch.queues.counters);
       if (query.distance == kLargest) media.reach_the_world();
       if (!media.is_empty()) {
-        const Steps steps = media.steps(query.from.t_min, query.distance, unit_float(noise));
+        const Steps steps = media.begin(query.from.t_min, query.distance, unit_float(noise));
         KERNEL_NO_UNROLL
         for (uint32_t step = 0; step < steps.count && !is_opaque(depth); ++step)
           depth += non_negative(media.at(steps.probe(step)).extinction) * steps.length(step);

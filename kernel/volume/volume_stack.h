@@ -2,6 +2,7 @@
 
 // The volumes that a ray is in. Overlaps past VolumeStack::kSize are left out.
 
+#include "kernel/geometry/roles.h"
 #include "kernel/geometry/surface.h"
 
 namespace kiln::kernel {
@@ -9,12 +10,14 @@ namespace kiln::kernel {
 // An instance, and in the high bits the first of its slots that has the material.
 constexpr uint32_t kVolumeSlotShift = 27;
 constexpr uint32_t kLastVolumeSlot = 30;
+constexpr uint32_t kWorldVolume = kNone;
 
 KERNEL_FN uint32_t volume_instance(uint32_t volume) {
-  return volume & ((1U << kVolumeSlotShift) - 1);
+  return volume == kWorldVolume ? kNone : volume & ((1U << kVolumeSlotShift) - 1);
 }
 
 KERNEL_FN uint32_t volume_material(const SceneView& scene, uint32_t volume) {
+  if (volume == kWorldVolume) return scene.lights.world_material;
   return material_in_slot(scene, load(&scene.instances[volume_instance(volume)].surface),
                           volume >> kVolumeSlotShift);
 }
@@ -45,8 +48,19 @@ KERNEL_FN void cross_boundary(VolumeStack& stack, const ShadingPoint& point) {
   cross_boundary(stack, volume_of(point.scene, point.instance, point.material), point.backfacing);
 }
 
-KERNEL_FN bool has_world_volume(const SceneView& scene) {
-  return (material_flags(scene, scene.lights.world_material) & kHasVolume) != 0;
+// The world's volume, if there is one, comes last.
+KERNEL_FN uint32_t volume_count(const SceneView& scene, const VolumeStack& stack) {
+  const bool in_world = (material_flags(scene, scene.lights.world_material) & kHasVolume) != 0;
+  return stack.count + (in_world ? 1 : 0);
+}
+
+KERNEL_FN uint32_t nth_volume(const VolumeStack& stack, uint32_t index) {
+  return index < stack.count ? stack.volumes[index] : kWorldVolume;
+}
+
+KERNEL_FN bool varies(const SceneView& scene, uint32_t volume) {
+  return (material_flags(scene, volume_material(scene, volume)) & kVolumeVaries) != 0 ||
+         (volume != kWorldVolume && (role_of(scene, volume_instance(volume)).flags & kVoxels) != 0);
 }
 
 }  // namespace kiln::kernel
