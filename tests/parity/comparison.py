@@ -38,6 +38,7 @@ class Comparison:
     gpu: bool = False
     timeout: float = 900  # Seconds for one engine on one file.
     verbose: bool = False
+    threshold: float = 0  # Of adaptive sampling.
 
     def candidates(
         self, blends: list[Path], engine: str = "KILN", tweak: str = ""
@@ -49,7 +50,9 @@ class Comparison:
 
     def references(self, contents: dict[Path, bytes]) -> list[Outcome]:
         """Cycles' renders, kept in the user's cache under the bytes that determine each file."""
-        settings = repr((self.blender.command, self.size, self.samples, self.gpu)).encode()
+        settings = repr(
+            (self.blender.command, self.size, self.samples, self.gpu, self.threshold)
+        ).encode()
         settings += RENDER_FILES.read_bytes()
         stored = {
             blend: CACHE / f"{hashlib.sha256(content + settings).hexdigest()}.npz"
@@ -67,7 +70,12 @@ class Comparison:
 
     def _render(self, blends: list[Path], job: dict) -> list[Outcome]:
         """A file that fails ends its Blender; the next start goes on after it."""
-        job = job | {"size": self.size, "samples": self.samples, "gpu": self.gpu}
+        job = job | {
+            "size": self.size,
+            "samples": self.samples,
+            "gpu": self.gpu,
+            "threshold": self.threshold,
+        }
         outcomes: list[Outcome] = []
         with tempfile.TemporaryDirectory() as folder:
             files = [(str(blend), f"{folder}/{i}.npz") for i, blend in enumerate(blends)]

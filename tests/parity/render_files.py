@@ -42,7 +42,9 @@ def configure(scene: bpy.types.Scene, job: dict) -> None:
     render.image_settings.exr_codec = "NONE"
     cycles.samples = job["samples"]
     cycles.time_limit = 0
-    cycles.use_denoising = cycles.use_adaptive_sampling = cycles.use_animated_seed = False
+    cycles.use_denoising = cycles.use_animated_seed = False
+    cycles.use_adaptive_sampling = job["threshold"] > 0
+    cycles.adaptive_threshold, cycles.adaptive_min_samples = job["threshold"], 0
     cycles.device = "CPU"
     for layer in scene.view_layers:
         layer.samples = 0

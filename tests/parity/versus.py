@@ -30,6 +30,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--addon", type=Path, help="Kiln's extension zip; without it Cycles meets itself")
     add("--size", type=int, default=128, help="pixels on the longer side")
     add("--samples", type=int, default=64)
+    add("--threshold", type=float, default=0, help="of adaptive sampling; 0 turns that off")
     add("--gpu", action="store_true", help="both engines on CUDA")
     add("--race", action="store_true", help="report speed; never reuses a stored Cycles render")
     add("--tweak", default="", help="Python run on the candidate's scene, to test the judge")
@@ -102,7 +103,7 @@ def main() -> int:
         if args.addon:
             blender.install(args.addon)
         comparison = Comparison(
-            blender, args.size, args.samples, args.gpu, args.timeout, args.verbose
+            blender, args.size, args.samples, args.gpu, args.timeout, args.verbose, args.threshold
         )
         step = 1 if args.race else FILES_PER_START  # Each race includes a cold start.
         for start in range(0, len(blends), step):

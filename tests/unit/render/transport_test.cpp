@@ -115,7 +115,7 @@ TEST_P(Transport, ShadowsMultiplyUpToTheTransparentLimit) {
   scene.add(
       quad(),
       graph_of({node("LightPath"), node("BsdfTransparent", link("Color", 0, "Is Shadow Ray"))}),
-      {at(0, 0, 3)});
+      {at(0.01f, 0, 3)});
   scene.settings.transparent_bounces = 3;
   EXPECT_NEAR(render(scene).mean() * kPi, 0.25, 1e-4);
   scene.settings.transparent_bounces = 2;
