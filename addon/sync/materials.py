@@ -60,6 +60,10 @@ def _material(owner: bpy.types.ID, graph: str) -> kiln.Material:
         item.transparent_shadow = owner.use_transparent_shadow
         item.bump_map_correction = owner.cycles.use_bump_map_correction
         item.pass_index = owner.pass_index
+    if bpy.app.version < (5, 0) and not isinstance(owner, bpy.types.Light):
+        is_world = isinstance(owner, bpy.types.World)
+        rate = owner.cycles.volume_step_size if is_world else owner.cycles.volume_step_rate
+        item.volume_step_rate = 0 if owner.cycles.homogeneous_volume else rate
     return item
 
 

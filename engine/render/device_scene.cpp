@@ -208,12 +208,14 @@ void DeviceScene::update(const scene::Scene& scene, const RenderOptions& options
   if (stale_.geometry) role_needs_ = RoleNeeds::of(scene_);
   passes_ = plan_passes(scene_.settings, options.denoising_guides, role_needs_.shadow_catchers);
   update_features();
-  refresh(stale_.shapes, "Shaping meshes and volumes", [&] {
+  if (stale_.shapes) {
+    if (stale_.geometry) steps.begin("Shaping meshes and volumes");
     scene::Items<scene::Mesh> meshes = shaper_.shape(scene_, materials_, interactive, steps.stop());
     voxels_.fill(meshes, materials_, scene_.settings.blender_version, steps.stop());
     stale_.geometry |= meshes != shaped_meshes_;
     shaped_meshes_ = std::move(meshes);
-  });
+    stale_.shapes = false;
+  }
   scene_.meshes = shaped_meshes_;
   refresh(stale_.geometry, "Building the BVH", [&] {
     stale_.attributes = stale_.lights = stale_.roles = true;

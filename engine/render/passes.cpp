@@ -58,7 +58,7 @@ const std::map<std::string, PassType, std::less<>>& pass_types() {
       {"shadow_catcher", {Formula::Shadows, kCombined, 3}},
       {"sample_count", {Formula::Samples, kCombined, 1}},
       {"denoising_albedo", {Formula::Mean, kGuideAlbedo, 3}},
-      {"denoising_normal", {Formula::Mean, kGuideNormal, 3}},
+      {"denoising_normal", {Formula::InCamera, kGuideNormal, 3}},
       {"denoising_depth", {Formula::Mean, kGuideNormal, 1, false, 3}},
       {"denoising_specular_albedo", {Formula::Mean, kGuideSpecular, 3}},
       {"denoising_roughness", {Formula::Mean, kGuideSpecular, 1, false, 3}},
@@ -98,6 +98,7 @@ class Planner {
     if (has(name)) return;
     add(type, name, "");
     plan.passes.back().requested = false;
+    plan.passes.back().recipe.formula = Formula::Mean;  // RenderOptions gives world normals.
   }
 
   bool has(Formula formula) const {

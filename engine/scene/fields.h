@@ -78,6 +78,7 @@ KILN_RECORD(Material) {
   KILN_FIELD(transparent_shadow);
   KILN_FIELD(bump_map_correction);
   KILN_FIELD(pass_index);
+  KILN_FIELD(volume_step_rate, 0, kAny);
 }
 
 KILN_RECORD(Light) {

@@ -116,6 +116,7 @@ struct Material {
   bool transparent_shadow = true;
   bool bump_map_correction = true;
   int32_t pass_index = 0;
+  float volume_step_rate = 1;  // For the world, its step. 0 samples the volume once on each way.
 };
 
 enum class LightType : uint32_t { Point, Spot, Sun, Area };

@@ -83,6 +83,7 @@ kernel::Material describe(const scene::Material& material, const Lowering& lower
       is_finite(emission.closures.emission) ? emission.closures.emission : kernel::float3{};
   const kernel::float3 transparency = saturate(shadow.closures.transparency);
   uint32_t flags = rare_flags(lowering);
+  if (material.volume_step_rate == 0) flags &= ~kernel::kVolumeVaries;
   if (!is_zero(radiance))
     flags |= kernel::kEmissive | sampled_sides(material.emission_sampling, radiance);
   if (emission.constant || is_zero(radiance)) flags |= kernel::kConstantEmission;
@@ -99,7 +100,8 @@ kernel::Material describe(const scene::Material& material, const Lowering& lower
           {radiance, static_cast<float>(material.pass_index)},
           {transparency, 0},
           {parts.image, parts.attribute, parts.wrap},
-          0};
+          0,
+          material.volume_step_rate};
 }
 
 }  // namespace

@@ -9,7 +9,7 @@ enum Plane : uint32_t {
   kCombined,   // Light and transparency.
   kOtherHalf,  // With adaptive sampling, half of the samples' light goes here instead.
   kGuideAlbedo,
-  kGuideNormal,    // In camera space; then the depth.
+  kGuideNormal,    // And the depth.
   kGuideSpecular,  // Albedo and roughness.
   kPlace,          // Position and depth, of the first sample alone.
   kIndices,        // Of object and material, likewise.
@@ -68,8 +68,9 @@ struct FilmView {
 
 // How a pass is made of its plane.
 enum class Formula : uint32_t {
-  Picture,  // Combined, over its shadow catchers' shadows if `other` is set.
-  Mean,     // Also for alpha, which exposure leaves alone.
+  Picture,   // Combined, over its shadow catchers' shadows if `other` is set.
+  Mean,      // Also for alpha, which exposure leaves alone.
+  InCamera,  // The mean direction, in Cycles' camera space.
   AsStored,
   Depth,  // As stored, and far where nothing is.
   Mist,

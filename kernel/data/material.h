@@ -44,6 +44,7 @@ struct alignas(16) Material {
     uint32_t wrap;
   } cutout;
   uint32_t volume_program;
+  float volume_step_rate;
 };
 
 constexpr uint32_t kSortKeys = 256;

@@ -60,6 +60,9 @@ KERNEL_FN void add_to_light_passes(const FilmView& film, const Contribution& in)
 template <bool kFull>
 KERNEL_FN void add_light(const FilmView& film, const Contribution& in) {
   if (is_zero(in.light)) return;
+  // As in Cycles, what shows through a clear shadow catcher counts for a path and for its twin.
+  if (kFull && (in.flags & (kOnCatcher | kBackdrop | kViaSurface | kViaVolume)) == kOnCatcher)
+    add_if_wanted(film, in.own_plane, in.pixel, in.light);
   if (kFull && (in.flags & kTwin) != 0) {
     if (is_scouting(in.flags)) return;
     return add_if_wanted(film, (in.flags & kBackdrop) != 0 ? kEnvironment : kUnshadowed, in.pixel,

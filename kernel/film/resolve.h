@@ -18,6 +18,7 @@ class PixelSums {
     const float4 own = sums(pass_.plane, pass_.layer);
     switch (pass_.formula) {
       case Formula::Picture: return picture();
+      case Formula::InCamera:
       case Formula::Mean: return with_w(xyz(own) * (pass_.scale / samples_), own.w / samples_);
       case Formula::Depth: return {0, 0, 0, own.w == 0 ? 1e10f : own.w};
       case Formula::Mist: return {saturate(1 - own.x / samples_), 0, 0, 0};

@@ -14,15 +14,11 @@ KERNEL_FN float smooth_rise(float value, float end) {
   return t * t * (3 - 2 * t);
 }
 
-// Cycles' camera space looks along +Z.
-KERNEL_FN float3 guide_normal(const Camera& camera, float3 normal) {
-  return transform_direction(camera.to_camera, normal) * float3{1, 1, -1};
-}
-
 // The guides' depth counts from the camera, and a camera ray starts at the clipping plane.
 KERNEL_FN float clipped_distance(const SceneView& scene, float3 direction, Bounces bounces) {
   if (bounces.overall != 0 || scene.integrator.blender_version < 503) return 0;
-  return safe_divide(max(scene.camera.clip_start, 0.0f), guide_normal(scene.camera, direction).z);
+  return safe_divide(max(scene.camera.clip_start, 0.0f),
+                     -transform_direction(scene.camera.to_camera, direction).z);
 }
 
 // Adds this surface's part, and returns the weight that is left for those beyond. Before Blender
@@ -65,8 +61,7 @@ KERNEL_FN float3 write_guides(const FilmView& film, uint32_t pixel, const Shadin
   const float normal_weight = safe_divide(kept, with_clear) * (gradual ? average(weight) : 1.0f);
   const float depth = distance + clipped_distance(scene, -point.incoming, point.bounces);
   add_if_wanted(film, kGuideAlbedo, pixel, weight * rough_albedo * kept);
-  add_if_wanted(film, kGuideNormal, pixel, guide_normal(scene.camera, normal) * normal_weight,
-                depth * average(weight));
+  add_if_wanted(film, kGuideNormal, pixel, normal * normal_weight, depth * average(weight));
   if (point.bounces.total() == 0) {
     add_if_wanted(film, kGuideSpecular, pixel, weight * sharp_albedo,
                   safe_divide(roughness, total) * average(weight));

@@ -25,7 +25,7 @@ struct Media {
   KERNEL_FN void reach_the_world() { stack.count = 0; }
 
   // Starts a segment, along which the stack stays as it is.
-  KERNEL_FN Steps begin(float from, float to, float random) {
+  KERNEL_FN Steps begin(float from, float to, float probe, float phase) {
     const SceneView& scene = launch.scene;
     float longest = kLargest;
     steady = {};
@@ -38,12 +38,16 @@ struct Media {
       if ((flags & kShadowRay) != 0 && !casts_shadow(scene, volume_instance(volume))) continue;
       if (varies(scene, volume)) {
         varying |= 1U << i;
-        longest = min(longest, step_in(scene, volume_instance(volume)));
+        const float rate = load(&scene.materials[volume_material(scene, volume)].volume_step_rate);
+        if (rate > 0) longest = min(longest, step_in(scene, volume_instance(volume)) * rate);
       } else {
         add(volume, from, steady);
       }
     }
-    return {from, to, longest, varying == 0 ? 1 : scene.integrator.volume_max_steps, random};
+    // Cycles 5 takes no steps, and has no bias from them. Many keep Kiln's small.
+    if (longest < kLargest && scene.integrator.blender_version >= 500)
+      longest = max(min(longest, (to - from) / 16), longest / 8);
+    return {from, to, longest, scene.integrator.volume_max_steps, probe, phase};
   }
 
   KERNEL_FN Medium at(float t) const {

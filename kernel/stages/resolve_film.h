@@ -14,7 +14,10 @@ struct resolve_film {
   static KERNEL_FN void run(const Launch& launch, uint32_t item) {
     const Resolve& pass = launch.resolve;
     const uint32_t channel = pass.first_channel + item % pass.channels;
-    const float4 value = PixelSums(launch.film, pass, item / pass.channels).value();
+    float4 value = PixelSums(launch.film, pass, item / pass.channels).value();
+    if (pass.formula == Formula::InCamera)
+      value = with_w(
+          transform_direction(launch.scene.camera.to_camera, xyz(value)) * float3{1, 1, -1}, 0);
     pass.pixels[item] = channel == 3 ? value.w : component(xyz(value), int(channel));
   }
 };

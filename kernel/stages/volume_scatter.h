@@ -40,7 +40,7 @@ class VolumeScattering {
     const float4 aim = draw(SampleUse::Medium, 1);
     const Equiangular aimed = scatters ? aim_at_light(scattered, reach, aim) : Equiangular();
     March march = {path_.throughput, random.x, aimed.span > 0 ? aimed.sample(aim.x) : -1};
-    const Steps steps = media.begin(start_.t_min, reach, random.y);
+    const Steps steps = media.begin(start_.t_min, reach, random.y, aim.z);
     KERNEL_NO_UNROLL
     for (uint32_t step = 0; step < steps.count; ++step) {
       if (!march.add(media.at(steps.probe(step)), steps.from(step), steps.length(step))) break;
@@ -151,7 +151,8 @@ class VolumeScattering {
     if (path.has(kNeedsGuides)) {
       const float3 albedo = safe_divide(stretch.scattering, stretch.extinction);
       add_if_wanted(launch_.film, kGuideAlbedo, path.pixel, albedo * path.route.guide_weight());
-      add_if_wanted(launch_.film, kGuideNormal, path.pixel, {0, 0, -1});
+      add_if_wanted(launch_.film, kGuideNormal, path.pixel,
+                    transform_direction(launch_.scene.camera.to_world, {0, 0, 1}));
     }
     const float4 random = draw(SampleUse::Scatter);
     const PhaseSample sample = stretch.phase.sample(random.x);

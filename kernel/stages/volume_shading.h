@@ -72,7 +72,7 @@ struct VolumeShading {
         trace_ray<Shapes::MovingTriangles>(launch.scene.bvh, query, launch.queues.counters);
       if (query.distance == kLargest) media.reach_the_world();
       if (!media.is_empty()) {
-        const Steps steps = media.begin(query.from.t_min, query.distance, unit_float(noise));
+        const Steps steps = media.begin(query.from.t_min, query.distance, unit_float(noise), 1);
         KERNEL_NO_UNROLL
         for (uint32_t step = 0; step < steps.count && !is_opaque(depth); ++step)
           depth += non_negative(media.at(steps.probe(step)).extinction) * steps.length(step);

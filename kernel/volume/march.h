@@ -6,21 +6,33 @@
 
 namespace kiln::kernel {
 
-// Equal steps over a segment. Each is sampled at the same random share of its length.
+// Steps over a segment, each sampled at the same share of its length. Their size shows where a
+// medium is dense, so they fall as Cycles' do: the first is cut to `phase`, the last to what is
+// left.
 struct Steps {
-  float start, end, size, jitter;
+  float start, end, size, share, lead;
   uint32_t count;
 
-  KERNEL_FN Steps(float from, float to, float longest, uint32_t most, float random)
-      : start(from), end(to), jitter(random) {
-    count = uint32_t(clamp(ceilf((to - from) / longest), 1.0f, float(most)));
+  KERNEL_FN Steps(float from, float to, float longest, uint32_t most, float probe, float phase)
+      : start(from),
+        end(to),
+        size(min(longest, to - from)),
+        share(probe),
+        lead(1 - phase),
+        count(1) {
+    if (longest == kLargest || !(size > 0)) return;
     // On an endless ray, the last step reaches the rest of the way.
-    size = to == kLargest ? longest : (to - from) / float(count);
+    if (to < kLargest) size = max(size, (to - from) / float(most));
+    count = uint32_t(clamp(ceilf((to - from) / size + lead), 1.0f, float(most)));
   }
 
-  KERNEL_FN float from(uint32_t step) const { return start + float(step) * size; }
-  KERNEL_FN float length(uint32_t step) const { return step + 1 < count ? size : end - from(step); }
-  KERNEL_FN float probe(uint32_t step) const { return from(step) + jitter * min(size, 1e6f); }
+  KERNEL_FN float from(uint32_t step) const { return start + max(float(step) - lead, 0.0f) * size; }
+  KERNEL_FN float length(uint32_t step) const {
+    return max((step + 1 < count ? from(step + 1) : end) - from(step), 0.0f);
+  }
+  KERNEL_FN float probe(uint32_t step) const {
+    return from(step) + share * min(length(step), 1e6f);
+  }
 };
 
 // The integral of the transmittance over a step.

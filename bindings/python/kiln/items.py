@@ -111,6 +111,7 @@ class Material:
     transparent_shadow: bool = True
     bump_map_correction: bool = True
     pass_index: int = 0
+    volume_step_rate: float = 1.0
 
 
 @dataclass(kw_only=True, slots=True)

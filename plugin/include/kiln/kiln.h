@@ -210,6 +210,7 @@ typedef struct kiln_material {
   kiln_bool transparent_shadow;
   kiln_bool bump_map_correction;
   int32_t pass_index;
+  float volume_step_rate; /* For the world, its step. 0 samples the volume once on each way. */
 } kiln_material;
 
 enum { KILN_LIGHT_POINT = 0, KILN_LIGHT_SPOT = 1, KILN_LIGHT_SUN = 2, KILN_LIGHT_AREA = 3 };
