@@ -74,7 +74,9 @@ class Renderer:
             try:
                 yield loan
                 if run and loan.is_exported:
-                    self._kept_for = weakref.ref(run, lambda _run: self._end_run())
+                    self._kept_for = weakref.ref(run)
+                    if not is_kept:  # Unlike a callback, this stays quiet once Python is exiting.
+                        weakref.finalize(run, self._end_run_if_gone).atexit = False
                 else:
                     sync.clear()
                 self._syncs[is_preview] = sync
@@ -105,6 +107,10 @@ class Renderer:
         finally:
             if is_idle:
                 self._lock.release()
+
+    def _end_run_if_gone(self) -> None:
+        if (kept_for := self._kept_for) and kept_for() is None:
+            self._end_run()
 
     def _end_run(self) -> None:
         """While the worker is busy, the next borrower does this."""

@@ -14,6 +14,7 @@ bpy.ops.preferences.addon_enable(module="bl_ext.user_default.kiln")
 runpy.run_path(str(Path(__file__).resolve().parents[2] / "addon/farm/save_as_part.py"))
 scene = bpy.context.scene
 scene.render.engine = "KILN"
+scene.render.use_persistent_data = True  # So that Blender exits with a scene still kept.
 layer = scene.view_layers[0]
 for name in ("z", "normal", "object_index", "diffuse_direct", "diffuse_color", "mist", "uv"):
     setattr(layer, f"use_pass_{name}", True)

@@ -63,7 +63,7 @@ def exported(blender, tmp_path_factory):
     """Each Blender's parts and whole, of two layers and two eyes, and the scene as a .kiln file."""
     folder = tmp_path_factory.mktemp("parts")
     done = blender.run(HERE / "render_parts.py", folder)
-    assert done.returncode == 0, done.stdout
+    assert (done.returncode, "Traceback" in done.stdout) == (0, False), done.stdout
     return folder
 
 
