@@ -2,6 +2,15 @@
 
 import bpy
 
+# Since Blender 5, their steps count only for Biased volumes.
+_VOLUME_STEP_PANELS = (
+    "CYCLES_RENDER_PT_volumes",
+    "CYCLES_WORLD_PT_settings_volume",
+    "CYCLES_MATERIAL_PT_settings_volume",
+    "NODE_CYCLES_WORLD_PT_settings_volume",
+    "NODE_CYCLES_MATERIAL_PT_settings_volume",
+)
+
 # Parents come first. One that the running Blender lacks is skipped.
 PANELS = (
     "CYCLES_RENDER_PT_sampling",
@@ -17,7 +26,6 @@ PANELS = (
     "CYCLES_RENDER_PT_light_paths_clamping",
     "CYCLES_RENDER_PT_light_paths_caustics",
     "CYCLES_RENDER_PT_light_paths_fast_gi",
-    *(["CYCLES_RENDER_PT_volumes"] if bpy.app.version < (5, 0) else []),  # Since, only for Biased.
     "CYCLES_RENDER_PT_subdivision",
     "CYCLES_RENDER_PT_curves",
     "CYCLES_RENDER_PT_curves_viewport_display",
@@ -87,6 +95,7 @@ PANELS = (
     "NODE_CYCLES_LIGHT_PT_light",
     "NODE_CYCLES_LIGHT_PT_beam_shape",
     "NODE_CYCLES_LIGHT_PT_settings",
+    *(_VOLUME_STEP_PANELS if bpy.app.version < (5, 0) else ()),
 )
 
 # Of Cycles' own settings only these show, so one that a later Cycles adds stays hidden.
@@ -102,6 +111,7 @@ _CYCLES_SETTINGS = {
     ),
     *("use_fast_gi", "fast_gi_method", "ao_bounces", "ao_bounces_render", "ao_distance"),
     *("volume_bounces", "volume_step_rate", "volume_preview_step_rate", "volume_max_steps"),
+    *("volume_step_size", "homogeneous_volume"),
     *("use_pass_volume_direct", "use_pass_volume_indirect", "use_pass_shadow_catcher"),
     *("denoising_store_passes", "pass_debug_sample_count"),
     *("max_bounces", "diffuse_bounces", "glossy_bounces", "transmission_bounces"),

@@ -46,6 +46,8 @@ def start_scene():
     stage.assign(
         scene.cycles, samples=2, preview_samples=2, use_denoising=False, pixel_filter_type="BOX"
     )
+    # Tests rely on many samples to make a render last.
+    stage.assign(scene.cycles, use_adaptive_sampling=False, use_preview_adaptive_sampling=False)
     scene.view_settings.view_transform = "Standard"
     camera = stage.assign(bpy.data.cameras.new("Camera"), type="ORTHO", ortho_scale=8)
     scene.camera = stage.link(camera, name="Camera", location=(0, 0, 10))

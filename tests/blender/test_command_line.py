@@ -15,7 +15,7 @@ from launcher import Blender
 ROOT = Path(__file__).resolve().parents[2]
 SMALL = (
     "import bpy; s = bpy.context.scene; s.render.resolution_percentage = 3; s.frame_end = 2;"
-    "s.cycles.use_denoising = False; s.cycles.samples = {}"
+    "s.cycles.use_denoising = s.cycles.use_adaptive_sampling = False; s.cycles.samples = {}"
 )
 
 

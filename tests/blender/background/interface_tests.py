@@ -116,6 +116,7 @@ def test_every_visible_cycles_setting_does_something(scene):
     scene.render.film_transparent = scene.render.use_simplify = True
     assign(scene.cycles, use_denoising=True, use_preview_denoising=True, samples=8, tile_size=64)
     assign(scene.cycles, pixel_filter_type="GAUSSIAN", use_fast_gi=True)
+    assign(scene.cycles, use_adaptive_sampling=True, use_preview_adaptive_sampling=True)
     if hasattr(scene.cycles, "use_sample_subset"):
         assign(scene.cycles, use_sample_subset=True, sample_offset=1, sample_subset_length=6)
     drawn = {found for obj in objects for found in drawn_settings(scene, obj)}

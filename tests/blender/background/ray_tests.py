@@ -18,12 +18,13 @@ def test_spherical_stereo(scene):
     assign(camera.stereo, convergence_distance=1, pole_merge_angle_from=0.4)
     assign(scene.cycles, pixel_filter_type="GAUSSIAN", filter_width=0.01, samples=1)
     assign(scene.render, use_multiview=True, filepath=str(folder() / "eye"))
-    scene.render.image_settings.file_format = "OPEN_EXR"
+    # Blender 4 cannot read back an OpenEXR file of one view.
+    assign(scene.render.image_settings, file_format="PNG", color_depth="16")
 
     def eyes(engine):
         scene.render.engine = engine
         bpy.ops.render.render(write_still=True)
-        return np.stack([load_pixels(f"{scene.render.filepath}_{eye}.exr") for eye in "LR"])
+        return np.stack([load_pixels(f"{scene.render.filepath}_{eye}.png") for eye in "LR"])
 
     for kind, mode, merges in (
         ("PANO", "PARALLEL", False),

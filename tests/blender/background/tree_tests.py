@@ -366,3 +366,5 @@ def test_tree_past_the_limits_is_refused_by_name(scene):
     tile(finish(look, "Emission", {"Color": use(look, inner, varying(look))}))
     with raises("Material 'Fractal' cannot be rendered: it has more than 50000"):
         render()
+    look.node_tree.nodes["Group"].mute = True
+    assert render()[..., :3].max() > 0.5
