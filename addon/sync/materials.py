@@ -159,6 +159,10 @@ class MaterialSync:
     def attribute_names(self) -> frozenset[str]:
         return frozenset().union(*(record.needs.attributes for record in self._records.values()))
 
+    def needs_from_afar(self) -> list[kiln.Needs]:
+        """A Raycast node reads the attributes of whatever it hits."""
+        return [r.needs for r in self._records.values() if '"ShaderNodeRaycast"' in r.item.graph]
+
     def image_ids(self) -> frozenset[int]:
         return frozenset().union(*(record.needs.images for record in self._records.values()))
 

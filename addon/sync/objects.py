@@ -114,6 +114,7 @@ class ObjectSync:
         always = Wanted(
             roles=frozenset({kiln.Role.DEFAULT_UV} if depsgraph.view_layer.use_pass_uv else ())
         )
+        always |= Wanted.by(self._materials.needs_from_afar())
         wanted_by = cache(
             lambda ids: always | Wanted.by(self._materials.needs(i) for i in ids if i)
         )

@@ -32,10 +32,14 @@ kernel::Domain kernel_domain(const scene::Mesh& mesh, scene::Domain domain) {
                                                              : kernel::Domain::Face;
 }
 
-// For each mesh, the materials that some object gives it.
+// For each mesh, the materials that some object gives it, and those that read it from afar.
 std::vector<std::set<uint32_t>> materials_by_mesh(const geometry::InstanceTable& table,
                                                   const MaterialStore& materials) {
-  std::vector<std::set<uint32_t>> used(table.meshes.size());
+  std::set<uint32_t> from_afar;
+  for (const auto& [id, index] : materials.indices()) {
+    if (materials.compiled(index).resources.reads_other_objects) from_afar.insert(index);
+  }
+  std::vector<std::set<uint32_t>> used(table.meshes.size(), from_afar);
   for (const geometry::PlacedObject& placed : table.placed) {
     if (placed.mesh == kernel::kNone) continue;
     for (const scene::Id id : placed.object->materials)

@@ -92,6 +92,7 @@ struct Resources {
   std::vector<AttributeKey> attributes;
   std::vector<std::vector<float>> tables;  // Four floats an entry.
   std::optional<SkySun> sun;
+  bool reads_other_objects = false;  // Any mesh may need its attributes.
 };
 
 class Ir {
@@ -102,6 +103,7 @@ class Ir {
   Word image(scene::Id id);
   Word attribute(const AttributeKey& key);
   Word table(const std::vector<float>& entries);
+  void read_other_objects() { resources_.reads_other_objects = true; }
   void set_sun(const SkySun& sun) { resources_.sun = sun; }
 
   // An instruction comes after those it reads.

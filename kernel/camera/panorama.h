@@ -48,7 +48,7 @@ KERNEL_FN float3 panorama_direction(const Panorama& panorama, float2 at) {
   return {sideways.x, sideways.y, -cosf(angle)};
 }
 
-KERNEL_FN float2 panorama_position(const Panorama& panorama, float3 seen) {
+KERNEL_OUTLINED float2 panorama_position(Panorama panorama, float3 seen) {
   const float longitude = atan2f(seen.x, -seen.z);
   const float level = length({seen.x, 0, seen.z});
   switch (panorama.kind) {

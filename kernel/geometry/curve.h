@@ -16,9 +16,7 @@ KERNEL_FN float between_vertices(const PieceOfCurve& place, Primitive kind, floa
          float(place.count);
 }
 
-KERNEL_FN Piece piece_at(const ShadingPoint& point) {
-  return bit_cast<Piece>(primitive_between(point.scene.bvh.triangles, stored_steps(point)));
-}
+KERNEL_FN Piece piece_at(const ShadingPoint& point) { return bit_cast<Piece>(primitive_of(point)); }
 
 // In the object's space, and not normalised.
 KERNEL_FN float3 local_tangent(const ShadingPoint& point, float along) {

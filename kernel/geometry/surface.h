@@ -47,23 +47,24 @@ KERNEL_FN uint32_t material_flags(const SceneView& scene, uint32_t material) {
   return load(&scene.materials[material].programs.flags);
 }
 
-KERNEL_OUTLINED Transform moved_transform(const Pose* poses, uint32_t count, float time,
-                                          bool invert) {
-  const Transform to_world = transform_at(poses, count, time);
-  return invert ? inverted(to_world) : to_world;
+KERNEL_FN Transform still_transform(const SceneView& scene, uint32_t instance, bool to_world) {
+  return load(to_world ? &scene.instances[instance].to_world
+                       : &scene.instances[instance].to_object);
+}
+
+KERNEL_OUTLINED Transform moved_transform(const SceneView* scene, uint32_t instance, float time,
+                                          bool to_world) {
+  const Motion motion = load(scene->bvh.motions + instance);
+  if (motion.pose_count == 0) return still_transform(*scene, instance, to_world);
+  const Transform moved =
+      transform_at(scene->bvh.poses + motion.first_pose, motion.pose_count, time);
+  return to_world ? moved : inverted(moved);
 }
 
 // From the point's object to the world at the point's time, or back. It must have an instance.
 KERNEL_FN Transform transform_of(const ShadingPoint& point, bool to_world) {
-  if (point.moves) {
-    const BvhView& bvh = point.scene.bvh;
-    const Motion motion = load(bvh.motions + point.instance);
-    if (motion.pose_count != 0)
-      return moved_transform(bvh.poses + motion.first_pose, motion.pose_count, point.time,
-                             !to_world);
-  }
-  const Instance& instance = point.scene.instances[point.instance];
-  return load(to_world ? &instance.to_world : &instance.to_object);
+  return point.moves ? moved_transform(&point.scene, point.instance, point.time, to_world)
+                     : still_transform(point.scene, point.instance, to_world);
 }
 
 KERNEL_FN Transform to_world_of(const ShadingPoint& point) { return transform_of(point, true); }
@@ -72,6 +73,18 @@ KERNEL_FN Transform to_object_of(const ShadingPoint& point) { return transform_o
 KERNEL_FN StoredSteps stored_steps(const ShadingPoint& point) {
   if (!point.moves) return {point.triangle, point.triangle, 0};
   return steps_around(load(point.scene.bvh.motions + point.instance), point.triangle, point.time);
+}
+
+KERNEL_OUTLINED Triangle moved_primitive(const BvhView* bvh, uint32_t index, uint32_t instance,
+                                         float time) {
+  return primitive_between(bvh->triangles,
+                           steps_around(load(bvh->motions + instance), index, time));
+}
+
+// The triangle or the piece, at the point's time.
+KERNEL_FN Triangle primitive_of(const ShadingPoint& point) {
+  return point.moves ? moved_primitive(&point.scene.bvh, point.triangle, point.instance, point.time)
+                     : load(point.scene.bvh.triangles + point.triangle);
 }
 
 KERNEL_FN float3 normal_to_world(const ShadingPoint& point, float3 normal) {
@@ -92,7 +105,7 @@ struct WorldTriangle {
 
 // Requires point.on_triangle().
 KERNEL_FN WorldTriangle world_triangle(const ShadingPoint& point) {
-  const Triangle stored = primitive_between(point.scene.bvh.triangles, stored_steps(point));
+  const Triangle stored = primitive_of(point);
   const float3 edge_u = stored.b - stored.a;
   const float3 edge_v = stored.c - stored.a;
   const float3 size = max(abs(stored.a), max(abs(stored.b), abs(stored.c)));

@@ -36,22 +36,38 @@ struct Metric {
 };
 
 template <int N>
+KERNEL_FN Coordinates<N> jitter_in(const Coordinates<N>& cell, bool pcg) {
+  return N > 1 && pcg ? pcg_point(cell) : random_point(cell);
+}
+
+// Only the searches in three dimensions are worth a copy of the hashes each.
+template <int N>
+KERNEL_OUTLINED Coordinates<N> shared_jitter_in(Coordinates<N> cell, bool pcg) {
+  return jitter_in(cell, pcg);
+}
+
+template <int N>
+KERNEL_OUTLINED float3 color_of_cell(Coordinates<N> cell, bool pcg) {
+  if (N == 1 || !pcg) return random_color(cell);
+  if constexpr (N == 2) return vector_part(pcg_point(coordinates<3>(vector_part(cell), 0)));
+  return vector_part(pcg_point(cell));
+}
+
+template <int N>
 struct Cells {
   Coordinates<N> home;   // The cell that offsets and points are relative to.
   Coordinates<N> local;  // Where searches start from.
   float randomness;
   bool pcg;  // Blender 5.0 changed the hash, except in one dimension.
 
+  template <bool kInline = N == 3>
   KERNEL_FN Coordinates<N> point(const Coordinates<N>& offset) const {
     const Coordinates<N> cell = home + offset;
-    return offset + (N > 1 && pcg ? pcg_point(cell) : random_point(cell)) * randomness;
+    return offset + (kInline ? jitter_in(cell, pcg) : shared_jitter_in(cell, pcg)) * randomness;
   }
 
   KERNEL_FN float3 color(const Coordinates<N>& offset) const {
-    const Coordinates<N> cell = home + offset;
-    if (N == 1 || !pcg) return random_color(cell);
-    if constexpr (N == 2) return vector_part(pcg_point(coordinates<3>(vector_part(cell), 0)));
-    return vector_part(pcg_point(cell));
+    return color_of_cell(home + offset, pcg);
   }
 
   // Calls visit(offset) for the cells up to `kRadius` away whose point may lie within the Euclidean
@@ -125,7 +141,13 @@ KERNEL_FN Neighbor<N> nearest_point(const Cells<N>& cells, const Metric& metric,
     digits = rest;
     return digit;
   });
-  return {wanted.distance, offset, cells.point(offset)};
+  return {wanted.distance, offset, cells.template point<false>(offset)};
+}
+
+// For all but the commonest use: F1 and F2 in three dimensions.
+template <int N>
+KERNEL_OUTLINED Neighbor<N> shared_nearest_point(Cells<N> cells, Metric metric, bool second) {
+  return nearest_point(cells, metric, second);
 }
 
 }  // namespace kiln::kernel

@@ -9,31 +9,39 @@
 namespace kiln::kernel {
 
 struct Strand {
-  Frame frame;   // Z runs along it, and Y across the view.
-  float offset;  // From the axis, against Y: -1 to 1.
-  float reach;   // Of a camera ray's pixel to each side, in radii.
+  float3 tangent;
+  float3 simple_tangent;  // The Hair BSDF's.
+  float reach;            // Of a camera ray's pixel to each side, in radii.
+
+  KERNEL_FN float3 across(const ShadingPoint& point) const {
+    return frame_along(tangent, point.incoming).y;
+  }
+
+  // From the axis: -1 to 1.
+  KERNEL_FN float offset(float3 normal, const ShadingPoint& point) const {
+    return clamp(-dot(normal, across(point)), -1.0f, 1.0f);
+  }
 };
 
-// On a mesh, hair runs along each triangle's first edge, as in Cycles.
-KERNEL_FN Strand strand_at(const ShadingPoint& point, float3 normal) {
-  float3 tangent = {0, 0, 1};
-  float reach = 1;
+// On a mesh, hair runs along an edge of each triangle, as in Cycles.
+KERNEL_FN Strand hair_strand(const NoInputs&, const ShadingPoint& point) {
   if (point.on_curve()) {
     const CurvePoint curve = curve_at(point);
-    tangent = curve.tangent;
-    if ((point.path_flags & kCameraRay) != 0)
-      reach = point.footprint / max(2 * curve.radius, 1e-20f);
-  } else if (point.on_triangle()) {
-    tangent =
-        normalize_or(world_triangle(point).edge_u, tangent) * (point.backfacing ? -1.0f : 1.0f);
+    const bool is_seen = (point.path_flags & kCameraRay) != 0;
+    return {curve.tangent, curve.tangent,
+            is_seen ? point.footprint / max(2 * curve.radius, 1e-20f) : 1.0f};
   }
-  const Frame frame = frame_along(tangent, point.incoming);
-  return {frame, clamp(-dot(normal, frame.y), -1.0f, 1.0f), reach};
+  constexpr float3 kUp = {0, 0, 1};
+  if (!point.on_triangle()) return {kUp, kUp, 1};
+  const WorldTriangle triangle = world_triangle(point);
+  return {normalize_or(point.backfacing ? -triangle.edge_u : triangle.edge_u, kUp), triangle.edge_v,
+          1};
 }
 
 NODE_MENU(HairComponent, Reflection, Transmission);
 struct SimpleHairIn {
   float3 weight, color, tangent;
+  Strand strand;
   Switch has_tangent;
   float tilt, roughness_along, roughness_around;
   HairComponent component;
@@ -41,20 +49,13 @@ struct SimpleHairIn {
 
 KERNEL_FN NoOutputs simple_hair_bsdf(const SimpleHairIn& in, const ShadingPoint& point,
                                      Closures& closures) {
-  float3 tangent = in.tangent;
-  float tilt = -in.tilt;
-  if (in.has_tangent.on == 0 && point.on_curve()) {
-    tangent = curve_at(point).tangent;
-  } else if (in.has_tangent.on == 0 && point.on_triangle()) {
-    tangent = world_triangle(point).edge_v;
-    tilt = 0;
-  }
+  const float3 tangent = in.has_tangent.on != 0 ? in.tangent : in.strand.simple_tangent;
   Lobe lobe = make_lobe(LobeKind::SimpleHair,
                         in.component == HairComponent::Reflection ? kReflects : kRefracts,
                         in.weight * in.color, specular_normal(point.normal, point));
   lobe.shape = {clamp(in.roughness_along, 0.001f, 1.0f), clamp(in.roughness_around, 0.001f, 1.0f),
                 1, pack_direction(tangent)};
-  lobe.color.x = tilt;
+  lobe.color.x = in.has_tangent.on != 0 || point.on_curve() ? -in.tilt : 0.0f;
   closures.add(lobe);
   return {};
 }
@@ -98,6 +99,7 @@ KERNEL_FN HairLook hair_look(const HairLookIn& in) {
 
 struct ChiangHairIn {
   float3 weight;
+  Strand strand;
   HairLook look;
   float coat, ior, tilt;
 };
@@ -112,12 +114,12 @@ KERNEL_FN NoOutputs chiang_hair_bsdf(const ChiangHairIn& in, const ShadingPoint&
   const float around = clamp(in.look.radial_roughness, 0.001f, 1.0f);
   const float scale =
       sqrtf(kPi / 8) * (around * (0.265f + 1.194f * around) + 5.372f * powf(around, 22));
-  const Strand strand = strand_at(point, point.true_normal);
-  Lobe lobe =
-      make_lobe(LobeKind::ChiangHair, kReflects | kRefracts | kTinted, in.weight, strand.frame.y);
+  const Strand& strand = in.strand;
+  Lobe lobe = make_lobe(LobeKind::ChiangHair, kReflects | kRefracts | kTinted, in.weight,
+                        strand.across(point));
   lobe.shape = {variance(along), max(scale, closures.min_alpha), in.ior,
-                pack_direction(strand.frame.z)};
-  lobe.color = with_w(in.look.absorption, strand.offset);
+                pack_direction(strand.tangent)};
+  lobe.color = with_w(in.look.absorption, strand.offset(point.true_normal, point));
   lobe.tint = {variance(along * (1 - saturate(in.coat))), in.tilt, 0, 0};
   closures.add(lobe);
   return {};
@@ -125,6 +127,7 @@ KERNEL_FN NoOutputs chiang_hair_bsdf(const ChiangHairIn& in, const ShadingPoint&
 
 struct HuangHairIn {
   float3 weight;
+  Strand strand;
   HairLook look;
   float3 curve_normal;  // In the object's space. Zero where the curves have none.
   float aspect;
@@ -134,7 +137,7 @@ struct HuangHairIn {
 
 // Without a normal, any axis will do that turns smoothly along the hair. This one is Cycles'.
 KERNEL_FN float3 major_axis(const Strand& strand, float3 curve_normal, const ShadingPoint& point) {
-  const float3 tangent = strand.frame.z;
+  const float3 tangent = strand.tangent;
   const float3 normal = is_zero(curve_normal) ? cross(tangent, cross(splat(1), tangent))
                                               : normal_to_world(point, curve_normal);
   return frame_along(tangent, normal).x;
@@ -144,24 +147,25 @@ KERNEL_FN NoOutputs huang_hair_bsdf(const HuangHairIn& in, const ShadingPoint& p
                                     Closures& closures) {
   const float3 orders = non_negative({in.reflection, in.transmission, in.second_reflection});
   if (is_zero(orders)) return {};
-  const Strand strand = strand_at(point, point.normal);
+  const Strand& strand = in.strand;
+  const float offset = strand.offset(point.normal, point);
   float aspect = max(in.aspect, 1e-3f);
-  float3 axis = strand.frame.y;
+  float3 axis = strand.across(point);
   float half_width = 1;
   if (aspect != 1 && point.on_curve()) {
     aspect = min(aspect, 1 / aspect);
     axis = major_axis(strand, in.curve_normal, point);
     half_width = EllipticFiber{aspect, 0}.half_width(
-        frame_along(strand.frame.z, axis).to_local(point.incoming));
+        frame_along(strand.tangent, axis).to_local(point.incoming));
   }
   // An elliptic hair is narrower than its curve, and paths pass beside it. Cycles' shadows do not.
-  if (fabsf(strand.offset) >= half_width) return transparent_bsdf({in.weight, splat(1)}, closures);
+  if (fabsf(offset) >= half_width) return transparent_bsdf({in.weight, splat(1)}, closures);
 
   Lobe lobe = make_lobe(LobeKind::HuangHair, kReflects | kRefracts | kTinted, in.weight, axis);
   lobe.shape = {max(clamp(in.look.roughness, 0.001f, 1.0f), closures.min_alpha), aspect,
-                max(in.ior, 1e-3f), pack_direction(strand.frame.z)};
-  lobe.color = with_w(in.look.absorption,
-                      pack_hair_span(strand.offset / half_width, strand.reach / half_width));
+                max(in.ior, 1e-3f), pack_direction(strand.tangent)};
+  lobe.color =
+      with_w(in.look.absorption, pack_hair_span(offset / half_width, strand.reach / half_width));
   lobe.tint = with_w(orders, in.tilt);
   closures.add(lobe);
   return {};

@@ -45,8 +45,22 @@ struct Touch {
   uint32_t instance;  // kNone for a miss.
 };
 
+// A stack for the deepest tree allowed would not fit beside the interpreter's. This one holds as
+// many levels, each with a sibling still to visit, as a balanced tree of 8^24 leaves has.
+constexpr uint32_t kFeelerStackSize = 24;
+
 KERNEL_OUTLINED Touch feel(const BvhView& bvh, Feeler feeler, Counters* counters) {
-  trace_ray(bvh, feeler, counters);
+  NodeGroup stack[kFeelerStackSize];
+  Traversal traversal;
+  traversal.begin(feeler);
+  while (traversal.has_nodes()) {
+    if (traversal.depth == kFeelerStackSize) {
+      atomic_or(&counters->faults, kTraversalLimit);
+      break;
+    }
+    traversal.visit_node(bvh, feeler, stack, counters);
+    while (traversal.has_triangles()) traversal.visit_triangle(bvh, feeler);
+  }
   return {feeler.hit, feeler.hit_instance};
 }
 
@@ -250,7 +264,7 @@ struct HitAttributeIn {
   AttributeRef attribute;
 };
 
-KERNEL_FN AttributeOut stand_in(const HitAttributeIn&, const ShadingPoint&) { return {{}, 0, 1}; }
+KERNEL_FN AttributeOut stand_in(const HitAttributeIn&, const ShadingPoint&) { return {}; }
 
 KERNEL_FN AttributeOut attribute_at_hit(const HitAttributeIn& in, const ShadingPoint& point) {
   const RaycastOut& found = in.found;
@@ -258,7 +272,7 @@ KERNEL_FN AttributeOut attribute_at_hit(const HitAttributeIn& in, const ShadingP
   ShadingPoint there = bare_point(point.scene, {found.distance, found.u, found.v, found.triangle},
                                   found.instance, {}, 0, {}, 0);
   there.position = found.position;
-  return point_attribute({{}, in.attribute}, there);
+  return point_attribute({{}, in.attribute, 1}, there);
 }
 
 }  // namespace kiln::kernel

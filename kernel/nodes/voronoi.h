@@ -83,7 +83,8 @@ KERNEL_OUTLINED VoronoiOut fractal_cells(Coordinates<N> p, VoronoiIn in) {
           octave = smooth_nearest(cells, metric, clamp(in.smoothness / 2, 1e-8f, 0.5f),
                                   in.with_color.on != 0);
         } else {
-          const Neighbor<N> found = nearest_point(cells, metric, second);
+          const Neighbor<N> found = N == 3 ? nearest_point(cells, metric, second)
+                                           : shared_nearest_point(cells, metric, second);
           octave = {found.distance, in.with_color.on != 0 ? cells.color(found.offset) : float3{},
                     found.point};
         }
@@ -107,7 +108,7 @@ KERNEL_OUTLINED VoronoiOut fractal_cells(Coordinates<N> p, VoronoiIn in) {
 // The nearest plane halfway between the nearest point and another.
 template <int N>
 KERNEL_FN float distance_to_edge(const Cells<N>& cells) {
-  const Neighbor<N> nearest = nearest_point(cells, {}, false);
+  const Neighbor<N> nearest = shared_nearest_point(cells, {}, false);
   float edge = kLargest, reach = kLargest;
   cells.template search<1>(reach, [&](const Coordinates<N>& offset) {
     const Coordinates<N> across = cells.point(offset) - nearest.point;
@@ -141,7 +142,7 @@ KERNEL_OUTLINED ValueOut sphere_radius(Coordinates<N> p, VoronoiIn in) {
   float distance = 0;
   KERNEL_NO_UNROLL
   for (int hop = 0; hop < 2; ++hop) {
-    const Neighbor<N> found = nearest_point(cells, {}, hop == 1);
+    const Neighbor<N> found = shared_nearest_point(cells, {}, hop == 1);
     cells.home = cells.home + found.offset;
     cells.local = found.point - found.offset;
     distance = found.distance;

@@ -21,25 +21,45 @@ KERNEL_FN uint32_t code_word(const CodeBlock* code, uint32_t index) {
   return load(code + index / 4).words[index % 4];
 }
 
-// Runs one instruction, and returns its length in blocks.
-template <auto kFunction>
+KERNEL_OUTLINED WordArray<4> read_operands(const CodeBlock* code, const uint32_t* stack) {
+  const CodeBlock block = load(code);
+  WordArray<4> values;
+  KERNEL_UNROLL
+  for (uint32_t i = 0; i < 4; ++i) values.at[i] = read_operand(block.words[i], stack);
+  return values;
+}
+
+// Runs one instruction, and returns its length in blocks. Reading operands is a sixth of the
+// interpreter's code, so operations that are long anyway share a function for it.
+template <auto kFunction, bool kMayCall>
 KERNEL_FN uint32_t execute(const CodeBlock& first, const CodeBlock* code, uint32_t* stack,
                            const ShadingPoint& point, Closures& closures) {
   using Shape = Signature<decltype(kFunction)>;
-  const auto word = [&](uint32_t index) {
-    return index < 4 ? first.words[index] : code_word(code, index);
-  };
+  constexpr uint32_t kFirstOutput = 1 + Shape::kInWords;
+  constexpr uint32_t kEnd = kFirstOutput + Shape::kOutWords;
+  constexpr bool kCalls = kMayCall && Shape::kInWords >= 12;
 
   WordArray<Shape::kInWords> in;
+  CodeBlock block = first;
+  WordArray<4> values = {};
   KERNEL_UNROLL
-  for (uint32_t i = 0; i < Shape::kInWords; ++i) in.at[i] = read_operand(word(1 + i), stack);
+  for (uint32_t i = 1; i < kFirstOutput; ++i) {
+    if constexpr (kCalls) {
+      if (i == 1 || i % 4 == 0) values = read_operands(code + i / 4, stack);
+      in.at[i - 1] = values.at[i % 4];
+    } else {
+      if (i % 4 == 0) block = load(code + i / 4);
+      in.at[i - 1] = read_operand(block.words[i % 4], stack);
+    }
+  }
   const auto out = call_on_words<kFunction>(in, point, closures);
   KERNEL_UNROLL
-  for (uint32_t i = 0; i < Shape::kOutWords; ++i) {
-    const uint32_t slot = word(1 + Shape::kInWords + i);
-    if (slot != kUnusedOutput) stack[slot] = out.at[i];
+  for (uint32_t i = kFirstOutput; i < kEnd; ++i) {
+    if (i >= 4 && (i == kFirstOutput || i % 4 == 0)) block = load(code + i / 4);
+    const uint32_t slot = i < 4 ? first.words[i % 4] : block.words[i % 4];
+    if (slot != kUnusedOutput) stack[slot] = out.at[i - kFirstOutput];
   }
-  return (Shape::kInWords + Shape::kOutWords + 4) / 4;
+  return (kEnd + 3) / 4;
 }
 
 // Returns 0 for an operation that this kernel lacks.
@@ -47,9 +67,10 @@ template <auto kFunction, Opcode kOpcode, Repertoire kRepertoire>
 KERNEL_FN uint32_t execute_if_known(const CodeBlock& first, const CodeBlock* code, uint32_t* stack,
                                     const ShadingPoint& point, Closures& closures) {
   if constexpr (repertoire_of(kOpcode) <= kRepertoire) {
-    return execute<kFunction>(first, code, stack, point, closures);
+    return execute < kFunction,
+           repertoire_of(kOpcode) != Repertoire::Plain > (first, code, stack, point, closures);
   } else if constexpr (kRepertoire == Repertoire::Usual && kHasStandIn<kFunction>) {
-    return execute<&call_stand_in<kFunction>>(first, code, stack, point, closures);
+    return execute<&call_stand_in<kFunction>, false>(first, code, stack, point, closures);
   } else {
     return 0;
   }

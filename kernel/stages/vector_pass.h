@@ -50,8 +50,7 @@ KERNEL_FN float4 motion_vectors(const ShadingPoint& point) {
                              : transform_point(load(&instance.to_object), now);
     Transform to_world = load(&instance.to_world);
     if (motion.pose_count != 0) {
-      to_world =
-          moved_transform(bvh.poses + motion.first_pose, motion.pose_count, float(end), false);
+      to_world = moved_transform(&point.scene, point.instance, float(end), true);
     }
     after = transform_point(to_world, local);
     if (end == 0) before = after;

@@ -71,9 +71,9 @@ struct TraversalOf {
   KERNEL_FN bool has_triangles() const { return triangle_hits != 0; }
   KERNEL_FN void stop() { nodes.bits = triangle_hits = depth = 0; }
 
-  // Requires has_nodes() and not has_triangles().
+  // Requires has_nodes() and not has_triangles(). It adds at most one entry to the stack.
   template <typename Query>
-  KERNEL_FN void visit_node(const BvhView& bvh, const Query& query, TraversalStack& stack,
+  KERNEL_FN void visit_node(const BvhView& bvh, const Query& query, NodeGroup* stack,
                             Counters* counters) {
     if (nodes.is_empty()) {
       if (depth == instance_depth) {

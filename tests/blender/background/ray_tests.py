@@ -51,7 +51,9 @@ def test_raycast_reads_attributes_and_follows_visibility(scene):
     def cast(output, kind="RGBA", name="paint"):
         look = material()
         down = node(look, "CombineXYZ", {"Z": -1})  # Unlinked, the direction is the normal.
-        made = node(look, "Raycast", {"Direction": down, "Length": 5})
+        here = node(look, "NewGeometry").outputs["Position"]
+        start = node(look, "VectorMath", {0: here, 1: (0, 0, -0.1)})
+        made = node(look, "Raycast", {"Position": start, "Direction": down, "Length": 5})
         made.sample_attribute_items.new(kind, "Found")
         made.inputs["Found"].default_value = name
         return finish(look, "Emission", {"Color": made.outputs[output]})
