@@ -47,10 +47,15 @@ KERNEL_OUTLINED Coordinates<N> shared_jitter_in(Coordinates<N> cell, bool pcg) {
 }
 
 template <int N>
-KERNEL_OUTLINED float3 color_of_cell(Coordinates<N> cell, bool pcg) {
+KERNEL_FN float3 color_of_cell(const Coordinates<N>& cell, bool pcg) {
   if (N == 1 || !pcg) return random_color(cell);
   if constexpr (N == 2) return vector_part(pcg_point(coordinates<3>(vector_part(cell), 0)));
   return vector_part(pcg_point(cell));
+}
+
+template <int N>
+KERNEL_OUTLINED float3 shared_color_of_cell(Coordinates<N> cell, bool pcg) {
+  return color_of_cell(cell, pcg);
 }
 
 template <int N>
@@ -60,14 +65,13 @@ struct Cells {
   float randomness;
   bool pcg;  // Blender 5.0 changed the hash, except in one dimension.
 
-  template <bool kInline = N == 3>
   KERNEL_FN Coordinates<N> point(const Coordinates<N>& offset) const {
     const Coordinates<N> cell = home + offset;
-    return offset + (kInline ? jitter_in(cell, pcg) : shared_jitter_in(cell, pcg)) * randomness;
+    return offset + (N == 3 ? jitter_in(cell, pcg) : shared_jitter_in(cell, pcg)) * randomness;
   }
 
   KERNEL_FN float3 color(const Coordinates<N>& offset) const {
-    return color_of_cell(home + offset, pcg);
+    return N == 3 ? color_of_cell(home + offset, pcg) : shared_color_of_cell(home + offset, pcg);
   }
 
   // Calls visit(offset) for the cells up to `kRadius` away whose point may lie within the Euclidean
@@ -141,10 +145,10 @@ KERNEL_FN Neighbor<N> nearest_point(const Cells<N>& cells, const Metric& metric,
     digits = rest;
     return digit;
   });
-  return {wanted.distance, offset, cells.template point<false>(offset)};
+  return {wanted.distance, offset, cells.point(offset)};
 }
 
-// For all but the commonest use: F1 and F2 in three dimensions.
+// For the rarer uses, where a call costs less than a copy.
 template <int N>
 KERNEL_OUTLINED Neighbor<N> shared_nearest_point(Cells<N> cells, Metric metric, bool second) {
   return nearest_point(cells, metric, second);

@@ -108,7 +108,8 @@ KERNEL_OUTLINED VoronoiOut fractal_cells(Coordinates<N> p, VoronoiIn in) {
 // The nearest plane halfway between the nearest point and another.
 template <int N>
 KERNEL_FN float distance_to_edge(const Cells<N>& cells) {
-  const Neighbor<N> nearest = shared_nearest_point(cells, {}, false);
+  const Neighbor<N> nearest =
+      N == 3 ? nearest_point(cells, {}, false) : shared_nearest_point(cells, {}, false);
   float edge = kLargest, reach = kLargest;
   cells.template search<1>(reach, [&](const Coordinates<N>& offset) {
     const Coordinates<N> across = cells.point(offset) - nearest.point;

@@ -30,7 +30,7 @@ KERNEL_OUTLINED WordArray<4> read_operands(const CodeBlock* code, const uint32_t
 }
 
 // Runs one instruction, and returns its length in blocks. Reading operands is a sixth of the
-// interpreter's code, so operations that are long anyway share a function for it.
+// interpreter's code, so long and rare operations share a function for it.
 template <auto kFunction, bool kMayCall>
 KERNEL_FN uint32_t execute(const CodeBlock& first, const CodeBlock* code, uint32_t* stack,
                            const ShadingPoint& point, Closures& closures) {
