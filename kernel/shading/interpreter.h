@@ -67,8 +67,8 @@ template <auto kFunction, Opcode kOpcode, Repertoire kRepertoire>
 KERNEL_FN uint32_t execute_if_known(const CodeBlock& first, const CodeBlock* code, uint32_t* stack,
                                     const ShadingPoint& point, Closures& closures) {
   if constexpr (repertoire_of(kOpcode) <= kRepertoire) {
-    return execute < kFunction,
-           repertoire_of(kOpcode) != Repertoire::Plain > (first, code, stack, point, closures);
+    constexpr bool kIsRare = repertoire_of(kOpcode) == Repertoire::Full;
+    return execute<kFunction, kIsRare>(first, code, stack, point, closures);
   } else if constexpr (kRepertoire == Repertoire::Usual && kHasStandIn<kFunction>) {
     return execute<&call_stand_in<kFunction>, false>(first, code, stack, point, closures);
   } else {

@@ -174,7 +174,7 @@ class LightTree : public testing::Test {
     std::vector<float> brightness;
     for (const Emitter& emitter : emitters) brightness.push_back(emitter.source.radiance.x);
     tree = light::build_light_tree(emitters, brightness, 1);
-    view = {emitters.data(), tree.data(), nullptr, 1, 1, 0, 0, 0, {}};
+    view = {emitters.data(), tree.data(), nullptr, 1, 1, 0, 0, 0, {}, nullptr, 0};
   }
 
   Receiver any_receiver() {
