@@ -91,7 +91,8 @@ class _Writer:
         nodes: list[dict[str, Any]] = []
         self.trees.append({"output": 0, "nodes": nodes} if output else {"nodes": nodes})
         reached = [output] if output else []
-        if others := [node for node in self._side_outputs(tree) if node != output]:
+        own_kind = output and output.bl_idname  # A flattened tree may hold rivals of its output.
+        if others := [node for node in self._side_outputs(tree) if node.bl_idname != own_kind]:
             self.trees[-1]["side_outputs"] = list(range(len(reached), len(reached) + len(others)))
             reached += others
         indices = {node: index for index, node in enumerate(reached)}
