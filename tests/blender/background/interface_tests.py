@@ -155,7 +155,9 @@ def test_geometry_settings_do_something(scene):
             assert everything_kiln_gets(scene) != before, name
             for owner, original in originals.items():
                 setattr(owner, name, original)
-        assert everything_kiln_gets(scene) == before
+            scene.update_tag()
+            after = everything_kiln_gets(scene)
+            assert after == before, name
 
 
 def snapshot():
