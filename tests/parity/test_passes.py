@@ -1,6 +1,7 @@
 """Each pass is Cycles'."""
 
 import json
+import re
 from collections import defaultdict
 from pathlib import Path
 
@@ -37,6 +38,11 @@ class Pair:
     def named(self, *names):
         return next(self.passes[name] for name in names if name in self.passes)
 
+    def as_composited(self, name):
+        """Light times its colour. Alone it is a ratio, which one sample decides at an edge."""
+        colour = re.sub(" (Direct|Indirect)$", " Color", re.sub("(Dir|Ind)$", "Col", name))
+        return self.passes[name] * (self.passes.get(colour, 1) if colour != name else 1)
+
     def matte_fields(self, kind):
         key = next(k for k, v in self.header.items() if str(v) == f"ViewLayer.Crypto{kind}")
         fields = ("name", "hash", "conversion", "manifest")
@@ -67,8 +73,8 @@ def test_passes_match(rendered, scene):
     cycles, kiln = rendered(scene)
     assert kiln.passes.keys() == cycles.passes.keys()
     faults = {}
-    for name, expected in cycles.passes.items():
-        found = kiln.passes[name]
+    for name in cycles.passes:
+        expected, found = cycles.as_composited(name), kiln.as_composited(name)
         if name in EXACT:
             # A veil lets a sample through, or not.
             share = 1 - np.isclose(found, expected, rtol=1e-3, atol=2e-3).all(-1).mean()
