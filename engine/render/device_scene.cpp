@@ -98,7 +98,9 @@ void DeviceScene::note_edits(const scene::Scene& scene, bool interactive) {
   stale_.lights |= scene.lights != scene_.lights || settings.light_tree != before.light_tree ||
                    scene.world.visibility != scene_.world.visibility ||
                    scene.world.max_bounces != scene_.world.max_bounces ||
-                   scene.world.cast_shadow != scene_.world.cast_shadow;
+                   scene.world.cast_shadow != scene_.world.cast_shadow ||
+                   settings.motion_blur != before.motion_blur ||
+                   !std::ranges::equal(ids(scene.materials), ids(scene_.materials));
   stale_.attributes |= settings.passes != before.passes;
   stale_.roles |= settings.volume_step_rate != before.volume_step_rate || stale_.materials ||
                   settings.passes != before.passes ||
@@ -190,6 +192,43 @@ void DeviceScene::update_lights() {
       average(abs(materials_.linked().materials[view_.lights.world_material].emission.radiance))};
   lights_.upload(light::gather_lights(sources, table_), view_);
   view_.instances = instances_.upload(table_.instances);
+  shining_ = shining_objects();
+  first_emitters_.clear();
+  for (const Shining& shining : shining_) {
+    for (size_t i = 0; i < shining.object->transforms.size(); ++i)
+      first_emitters_.push_back(
+          table_.instances[shining.first_instance + i].identity.first_emitter);
+  }
+}
+
+std::vector<DeviceScene::Shining> DeviceScene::shining_objects() const {
+  const auto shines = [&](scene::Id material) {
+    const kernel::Material& record =
+        materials_.linked().materials[materials_.indices().at(material)];
+    return (record.programs.flags & kernel::kEmissive) != 0;
+  };
+  std::vector<Shining> found;
+  auto placed = table_.placed.begin();
+  for (const auto& [id, object] : scene_.objects) {
+    const auto& [item, first_instance, mesh] = *placed++;
+    if (object->light != scene::kNoId) {
+      found.push_back({object, nullptr, first_instance, 0});
+    } else if (mesh != kernel::kNone && std::ranges::any_of(object->materials, shines)) {
+      found.push_back({object, scene_.meshes.at(object->mesh), first_instance,
+                       geometry_.mesh_runs()[mesh].first});
+    }
+  }
+  return found;
+}
+
+// After an edit that left all emitters as they were.
+void DeviceScene::keep_lights() {
+  auto first_emitter = first_emitters_.begin();
+  for (const Shining& shining : shining_) {
+    for (size_t i = 0; i < shining.object->transforms.size(); ++i)
+      table_.instances[shining.first_instance + i].identity.first_emitter = *first_emitter++;
+  }
+  view_.instances = instances_.upload(table_.instances);
 }
 
 void DeviceScene::update(const scene::Scene& scene, const RenderOptions& options,
@@ -218,12 +257,21 @@ void DeviceScene::update(const scene::Scene& scene, const RenderOptions& options
   }
   scene_.meshes = shaped_meshes_;
   refresh(stale_.geometry, "Building the BVH", [&] {
-    stale_.attributes = stale_.lights = stale_.roles = true;
+    stale_.attributes = stale_.roles = true;
+    const bool lights_were_stale =
+        std::exchange(stale_.lights, true) || !geometry_.merged_run().triangles.empty();
     table_ = geometry::spread_instances(scene_, materials_.indices(), !interactive);
     geometry_.update(scene_, table_, interactive, view_, steps.stop());
     view_.objects = objects_.upload(table_.objects);
     view_.slot_materials = slot_materials_.upload(table_.slot_materials);
+    if (lights_were_stale || !geometry_.merged_run().triangles.empty() ||
+        shining_ != shining_objects())
+      return;
+    keep_lights();
+    stale_.lights = false;
   });
+  features_.volume_programs =
+      features_.volumes && ((view_.material_flags & kernel::kVolumeProgram) != 0 || voxels_.any());
   features_.shapes = geometry_.shapes();
   features_.timed_rays = rays_need_time(scene_, view_.bvh);
   if (features_.shapes != kernel::Shapes::Triangles)

@@ -14,6 +14,7 @@ class VoxelStore {
   // Puts each volume's hull in its place. One that cannot be read is empty, with a warning.
   void fill(scene::Items<scene::Mesh>& meshes, const MaterialStore& materials,
             uint32_t blender_version, const std::stop_token& stop);
+  bool any() const { return !hulls_.empty(); }
   const std::vector<std::string>& warnings() const { return warnings_; }
 
  private:

@@ -30,7 +30,8 @@ std::vector<WaveFeatures::Step> WaveFeatures::steps() const {
   add(true, {kTraceClosest[size_t(shapes)]});
   add(subsurface, {Stage::trace_subsurface});
   add(volumes, {Stage::find_volumes, 1, Task::VolumePaths});
-  add(volumes, {Stage::shade_side, 1, Task::VolumePaths});
+  add(volumes, {Stage::shade_volume, 1, Task::VolumePaths});
+  add(volume_programs, {Stage::shade_side, 1, Task::VolumePaths});
   add(true, {is_full() ? Stage::meet_lights_full : Stage::meet_lights});
   add(true, {Stage::sort_surfaces});
   add(true, {kShadeSurface[size_t(repertoire)]});
@@ -38,7 +39,8 @@ std::vector<WaveFeatures::Step> WaveFeatures::steps() const {
   add(veiled_shadows,
       {plain_shadows ? Stage::shade_shadow : Stage::shade_side, shadows, Task::VeiledShadows});
   add(volumes, {Stage::find_volumes, shadows, Task::VolumeShadows});
-  add(volumes, {Stage::shade_side, shadows, Task::VolumeShadows});
+  add(volumes, {Stage::shade_volume, shadows, Task::VolumeShadows});
+  add(volume_programs, {Stage::shade_side, shadows, Task::VolumeShadows});
   add(is_full(), {Stage::route_light, shadows});
   add(varying_emitters, {shade_emitters(), emitter_jobs_per_path(), Task::Emitters});
   return steps;

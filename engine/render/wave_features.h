@@ -23,6 +23,7 @@ struct WaveFeatures {
   // These need the full repertoire.
   bool subsurface = false;
   bool volumes = false;
+  bool volume_programs = false;
   bool occlusion = false;
 
   // One launch of a wave.

@@ -45,7 +45,7 @@ size_t lay_out(kernel::Queues& queues, std::byte* base, size_t paths,
   take(rays, shadows.start, shadows.end, shadows.source, shadows.light, shadows.target,
        queues.veiled_shadows);
   take(full ? rays : 0, shadows.route, shadows.path_flags, queues.arrivals);
-  take(features.volumes ? rays : 0, shadows.volumes, queues.in_steady, queues.in_varying);
+  take(features.volumes ? rays : 0, shadows.volumes, queues.in_constants, queues.in_programs);
 
   const size_t jobs = paths * features.emitter_jobs_per_path();
   take(jobs, queues.emitter_jobs);

@@ -5,6 +5,7 @@
 #include "engine/base/error.h"
 #include "engine/shader/cutout.h"
 #include "engine/shader/lowering.h"
+#include "engine/shader/volume_summary.h"
 #include "kernel/nodes/all.h"
 
 namespace kiln::shader {
@@ -41,21 +42,6 @@ uint32_t sampled_sides(scene::EmissionSampling sampling, kernel::float3 estimate
 
 using kernel::Opcode;
 
-bool volume_varies(const std::vector<Instruction>& instructions) {
-  std::vector<bool> varies;
-  for (const Instruction& instruction : instructions) {
-    const Opcode opcode = instruction.opcode;
-    const bool reads_point = operation(opcode).run == nullptr && opcode != Opcode::path_flag &&
-                             opcode != Opcode::path_depths && opcode != Opcode::object_info &&
-                             opcode != Opcode::times_grid;
-    varies.push_back(reads_point || std::ranges::any_of(instruction.inputs, [&](const Word& word) {
-                       return word.kind == Word::Kind::Output && varies[word.instruction];
-                     }));
-    if (instruction.effects == kFills && varies.back()) return true;
-  }
-  return false;
-}
-
 // Those of the full repertoire.
 uint32_t rare_flags(const Lowering& lowering) {
   const std::vector<Instruction>& instructions = lowering.ir.instructions();
@@ -83,6 +69,8 @@ kernel::Material describe(const scene::Material& material, const Lowering& lower
       is_finite(emission.closures.emission) ? emission.closures.emission : kernel::float3{};
   const kernel::float3 transparency = saturate(shadow.closures.transparency);
   uint32_t flags = rare_flags(lowering);
+  const std::optional<kernel::Material::Fill> fill = constant_fill(ir.instructions());
+  if (!fill) flags |= kernel::kVolumeProgram;
   if (material.volume_step_rate == 0) flags &= ~kernel::kVolumeVaries;
   if (!is_zero(radiance))
     flags |= kernel::kEmissive | sampled_sides(material.emission_sampling, radiance);
@@ -101,7 +89,8 @@ kernel::Material describe(const scene::Material& material, const Lowering& lower
           {transparency, 0},
           {parts.image, parts.attribute, parts.wrap},
           0,
-          material.volume_step_rate};
+          material.volume_step_rate,
+          fill.value_or(kernel::Material::Fill{})};
 }
 
 }  // namespace

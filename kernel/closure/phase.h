@@ -115,6 +115,7 @@ struct Medium {
   Phase phase = {};
   float3 phase_color = {};  // Sums to 1.
   uint32_t noise = 0;
+  uint32_t phase_count = 0;
   float scale = 1;  // Of the densities of the program that runs.
 
   KERNEL_FN float3 phase_scattering() const { return phase_color * sum(scattering); }
@@ -127,7 +128,11 @@ struct Medium {
     scattering += coefficient;
     if (before > 0 && phase.equals(other)) {
       phase_color = (phase_color * before + coefficient) / (before + added);
-    } else if (unit_float(noise = mix_bits(noise + 1)) * (before + added) <= added) {
+      return;
+    }
+    ++phase_count;
+    noise = mix_bits(noise + 1);
+    if (unit_float(noise) * (before + added) <= added) {
       phase = other;
       phase_color = coefficient / added;
     }

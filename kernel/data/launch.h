@@ -46,7 +46,7 @@ struct Counters {
   uint32_t emitter_jobs;
   uint32_t arrivals;
   struct InVolumes {
-    uint32_t steady, varying;
+    uint32_t constants, programs;
   } volume_paths, volume_shadows;
   uint32_t dives;
   uint32_t next_dives;
@@ -59,10 +59,10 @@ struct Counters {
 };
 
 // Above its place, an arrival says how many boundaries of volumes it crosses, and whether the
-// medium of one varies.
+// medium of one needs a program.
 constexpr uint32_t kOneBoundary = 1U << 28;
 constexpr uint32_t kManyBoundaries = 7 * kOneBoundary;
-constexpr uint32_t kAmongVarying = 1U << 31;
+constexpr uint32_t kAmongPrograms = 1U << 31;
 constexpr uint32_t kArrivalPlace = kOneBoundary - 1;
 constexpr uint32_t kSkipShading = 0xFFFF;
 
@@ -78,10 +78,10 @@ struct Queues {
   EmitterJob* emitter_jobs;
   Route* job_routes;
   uint32_t* arrivals;  // The unblocked shadow rays that are routed later.
-  // The paths, and later the arrivals, that go through a volume. Those that take many steps keep
-  // apart, so that a warp does not wait for one.
-  uint32_t* in_steady;
-  uint32_t* in_varying;
+  // The paths, and later the arrivals, that go through a volume. They have a kernel
+  // of their own where no medium needs a program.
+  uint32_t* in_constants;
+  uint32_t* in_programs;
   Dive* dives;
   Counters* counters;
   uint32_t target_paths;  // How many a wave should hold.

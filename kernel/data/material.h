@@ -17,6 +17,7 @@ enum MaterialFlag : uint32_t {
   kHasVolume = 1 << 9,
   kOnlyVolume = 1 << 10,  // Its surface only bounds the volume.
   kVolumeVaries = 1 << 11,
+  kVolumeProgram = 1 << 15,  // Otherwise Material::fill is exact, but on voxels.
   kWritesAovs = 1 << 12,
   kHasSubsurface = 1 << 13,
   kBentSubsurface = 1 << 14,  // The program must run at the exit too, for the normal.
@@ -45,6 +46,11 @@ struct alignas(16) Material {
   } cutout;
   uint32_t volume_program;
   float volume_step_rate;
+  struct alignas(16) Fill {
+    float3 extinction, scattering, emission;
+    float phase[2];
+    uint32_t is_fournier_forand;
+  } fill;
 };
 
 constexpr uint32_t kSortKeys = 256;

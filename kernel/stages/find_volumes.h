@@ -33,13 +33,13 @@ struct find_volumes {
                              Counters::InVolumes& sizes) {
     const SceneView& scene = launch.scene;
     const uint32_t count = volume_count(scene, stack);
-    bool any_varies = (entry & kAmongVarying) != 0;
+    bool any_program = (entry & kAmongPrograms) != 0;
     KERNEL_NO_UNROLL
-    for (uint32_t i = 0; i < count; ++i) any_varies |= varies(scene, nth_volume(stack, i));
-    if (any_varies) {
-      launch.queues.in_varying[append(&sizes.varying)] = entry;
+    for (uint32_t i = 0; i < count; ++i) any_program |= needs_program(scene, nth_volume(stack, i));
+    if (any_program) {
+      launch.queues.in_programs[append(&sizes.programs)] = entry;
     } else if (count > 0 || (entry & kManyBoundaries) != 0) {
-      launch.queues.in_steady[append(&sizes.steady)] = entry;
+      launch.queues.in_constants[append(&sizes.constants)] = entry;
     }
   }
 

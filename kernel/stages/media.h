@@ -9,6 +9,7 @@
 
 namespace kiln::kernel {
 
+template <bool kPrograms>
 struct Media {
   const Launch& launch;
   VolumeStack stack;
@@ -36,7 +37,7 @@ struct Media {
     for (uint32_t i = 0; i < count; ++i) {
       const uint32_t volume = nth_volume(stack, i);
       if ((flags & kShadowRay) != 0 && !casts_shadow(scene, volume_instance(volume))) continue;
-      if (varies(scene, volume)) {
+      if (kPrograms && varies(scene, volume)) {
         varying |= 1U << i;
         const float rate = load(&scene.materials[volume_material(scene, volume)].volume_step_rate);
         if (rate > 0) longest = min(longest, step_in(scene, volume_instance(volume)) * rate);
@@ -54,7 +55,7 @@ struct Media {
     Medium medium = steady;
     medium.noise += as_uint(t);
     KERNEL_NO_UNROLL
-    for (uint32_t left = varying; left != 0; left ^= 1U << highest_bit(left))
+    for (uint32_t left = varying; kPrograms && left != 0; left ^= 1U << highest_bit(left))
       add(nth_volume(stack, highest_bit(left)), t, medium);
     return medium;
   }
@@ -77,6 +78,13 @@ struct Media {
     const SceneView& scene = launch.scene;
     const uint32_t instance = volume_instance(volume);
     const uint32_t material = volume_material(scene, volume);
+    if (!kPrograms || !needs_program(scene, volume)) {
+      const Material::Fill fill = load(&scene.materials[material].fill);
+      medium.extinction += fill.extinction;
+      medium.emission += fill.emission;
+      return medium.add_scattering(fill.scattering,
+                                   {fill.phase[0], fill.phase[1], fill.is_fournier_forand});
+    }
     const float3 position = origin + direction * t;
     const float3 back = -direction;
     ShadingPoint point = {scene, position, back,     back,     back,  0,       0,    0,

@@ -18,7 +18,7 @@ struct ShadowShading {
                         uint32_t slot, float& t_max) {
       if (is_target(triangle, crossing.t, t_max) || ignores(instance)) return false;
       const uint32_t flags = material_flags(launch.scene, material(instance, slot));
-      if ((flags & kHasVolume) != 0) mark_boundary(mark, flags);
+      if ((flags & kHasVolume) != 0) mark_boundary(mark, flags, instance);
       if ((flags & kOnlyVolume) != 0) return false;
       hit = {crossing.t, crossing.u, crossing.v, triangle};
       hit_instance = instance;

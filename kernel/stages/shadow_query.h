@@ -65,9 +65,10 @@ struct ShadowRay {
   }
 
   // Adds a boundary of a volume with these material flags to an arrival's mark.
-  static KERNEL_FN void mark_boundary(uint32_t& mark, uint32_t flags) {
+  KERNEL_FN void mark_boundary(uint32_t& mark, uint32_t flags, uint32_t instance) const {
     if ((mark & kManyBoundaries) != kManyBoundaries) mark += kOneBoundary;
-    if ((flags & kVolumeVaries) != 0) mark |= kAmongVarying;
+    if ((flags & kVolumeProgram) != 0 || (role_of(launch.scene, instance).flags & kVoxels) != 0)
+      mark |= kAmongPrograms;
   }
 
   KERNEL_FN void deliver(float3 transmittance, uint32_t mark) const {

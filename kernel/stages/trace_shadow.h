@@ -24,7 +24,7 @@ struct trace_shadow {
                                  ? material_flags(scene, material(instance, slot))
                                  : 0;
       if ((flags & kOnlyVolume) != 0) {
-        mark_boundary(state, flags);
+        mark_boundary(state, flags, instance);
       } else {
         state |= (flags & kSeeThrough) != 0 ? kVeiled : kBlocked;
       }

@@ -28,7 +28,7 @@ struct CutoutShadowTracing {
         kind = kind_in(load(&launch.scene.bvh.triangles[triangle].slot_and_visibility));
       const bool on_curve = kind >= Primitive::Joint;
       if ((flags & kOnlyVolume) != 0) {
-        mark_boundary(state, flags);
+        mark_boundary(state, flags, instance);
       } else if ((flags & kSeeThrough) == 0 || (!on_curve && !may_cross(++crossed))) {
         transmittance = 0;
       } else if ((flags & kCutout) != 0) {

@@ -9,6 +9,7 @@
 
 namespace kiln::kernel {
 
+template <bool kPrograms>
 class VolumeScattering {
  public:
   KERNEL_FN VolumeScattering(const Launch& launch, uint32_t item)
@@ -24,8 +25,9 @@ class VolumeScattering {
     const uint32_t item = path_.item;
     const float4 random = draw(SampleUse::Medium);
     const bool missed = queues.hit_instances[item] == kNone;
-    Media media = {launch_,     queues.paths.volumes[item], start_.origin,    end_.direction,
-                   path_.flags, history_.bounces,           as_uint(random.w)};
+    Media<kPrograms> media = {
+        launch_,     queues.paths.volumes[item], start_.origin,    end_.direction,
+        path_.flags, history_.bounces,           as_uint(random.w)};
     if (missed && end_.t_max == kLargest) media.reach_the_world();
     if (media.is_empty()) return;
     const float surface = missed ? end_.t_max : queues.hits[item].t;

@@ -58,9 +58,18 @@ KERNEL_FN uint32_t nth_volume(const VolumeStack& stack, uint32_t index) {
   return index < stack.count ? stack.volumes[index] : kWorldVolume;
 }
 
+KERNEL_FN bool has_voxels(const SceneView& scene, uint32_t instance) {
+  return instance != kNone && (role_of(scene, instance).flags & kVoxels) != 0;
+}
+
+KERNEL_FN bool needs_program(const SceneView& scene, uint32_t volume) {
+  return (material_flags(scene, volume_material(scene, volume)) & kVolumeProgram) != 0 ||
+         has_voxels(scene, volume_instance(volume));
+}
+
 KERNEL_FN bool varies(const SceneView& scene, uint32_t volume) {
   return (material_flags(scene, volume_material(scene, volume)) & kVolumeVaries) != 0 ||
-         (volume != kWorldVolume && (role_of(scene, volume_instance(volume)).flags & kVoxels) != 0);
+         has_voxels(scene, volume_instance(volume));
 }
 
 }  // namespace kiln::kernel

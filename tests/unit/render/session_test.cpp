@@ -107,6 +107,16 @@ TEST_P(Rendering, AnEditRedoesOnlyWhatItTouches) {
   TestScene::edit(scene.materials, 1,
                   [](scene::Material& material) { material.graph = diffuse(0.1f); });
   EXPECT_THAT(steps(), testing::ElementsAre("Compiling materials"));
+  const auto moved = [&](bool is_lamp) {
+    const auto found = std::ranges::find_if(scene.objects, [&](const auto& entry) {
+      return (entry.second->light != scene::kNoId) == is_lamp;
+    });
+    TestScene::edit(scene.objects, found->first,
+                    [](scene::Object& object) { object.transforms = {at(0, 0.1f, 0)}; });
+    return steps();
+  };
+  EXPECT_THAT(moved(true), testing::Contains("Building the light tree"));
+  EXPECT_THAT(moved(false), testing::Not(testing::Contains("Building the light tree")));
 }
 
 TEST_P(Rendering, ACancelledRenderThrowsAndTheNextOneIsWhole) {

@@ -6,28 +6,25 @@
 namespace kiln::kernel::stages {
 
 // Takes the paths or the shadow rays that find_volumes listed through their volumes.
+template <bool kPrograms>
 struct VolumeShading {
   static KERNEL_FN uint32_t count(const Launch& launch) {
-    return sizes(launch).varying + sizes(launch).steady;
+    const Counters& counters = *launch.queues.counters;
+    const Counters::InVolumes& sizes =
+        launch.task == Task::VolumePaths ? counters.volume_paths : counters.volume_shadows;
+    return kPrograms ? sizes.programs : sizes.constants;
   }
 
   static KERNEL_FN void run(const Launch& launch, uint32_t rank) {
-    const Queues& queues = launch.queues;
-    const uint32_t varying = sizes(launch).varying;
     const uint32_t entry =
-        load(rank < varying ? queues.in_varying + rank : queues.in_steady + (rank - varying));
-    if (launch.task == Task::VolumePaths) return VolumeScattering(launch, entry).run();
+        load((kPrograms ? launch.queues.in_programs : launch.queues.in_constants) + rank);
+    if (launch.task == Task::VolumePaths) return VolumeScattering<kPrograms>(launch, entry).run();
     const uint32_t boundaries = entry & kManyBoundaries;
     dim_shadow(launch, entry & kArrivalPlace,
                boundaries == kManyBoundaries ? kMaxCrossings : boundaries / kOneBoundary);
   }
 
  private:
-  static KERNEL_FN const Counters::InVolumes& sizes(const Launch& launch) {
-    const Counters& counters = *launch.queues.counters;
-    return launch.task == Task::VolumePaths ? counters.volume_paths : counters.volume_shadows;
-  }
-
   // Finds the nearest boundary of a volume.
   struct Query : ShadowRay {
     RayStart from = {};
@@ -56,13 +53,13 @@ struct VolumeShading {
     const uint32_t noise =
         mix_bits(as_uint(query.from.origin.x) ^
                  mix_bits(as_uint(query.from.origin.y) + as_uint(end.direction.x)));
-    Media media = {launch,
-                   shadows.volumes[item],
-                   query.from.origin,
-                   end.direction,
-                   kShadowRay,
-                   query.target().bounces,
-                   noise};
+    Media<kPrograms> media = {launch,
+                              shadows.volumes[item],
+                              query.from.origin,
+                              end.direction,
+                              kShadowRay,
+                              query.target().bounces,
+                              noise};
     float3 depth = {};
     KERNEL_NO_UNROLL
     for (uint32_t crossings = 0; crossings <= boundaries && !is_opaque(depth); ++crossings) {
@@ -88,5 +85,8 @@ struct VolumeShading {
 
   static KERNEL_FN bool is_opaque(float3 depth) { return smallest(depth) > 14; }
 };
+
+// For constant media; shade_side takes the others.
+using shade_volume = VolumeShading<false>;
 
 }  // namespace kiln::kernel::stages
