@@ -200,7 +200,10 @@ KERNEL_FN SurfaceHit triangle_surface(ShadingPoint point) {
                              sum(abs(triangle.edge_u) + abs(triangle.edge_v));
   const float inset =
       min(min(u, v), 1 - u - v) * least_height - largest(triangle.rounding) * 0x1p-20f;
-  return {point, dot(abs(outward), triangle.rounding) * 0x1p-22f, inset};
+  // A plane through the origin has no rounding, but a ray from an edge must still clear it.
+  const float clearance =
+      dot(abs(outward), triangle.rounding) * 0x1p-22f + largest(triangle.rounding) * 0x1p-40f;
+  return {point, clearance, inset};
 }
 
 // For a triangle that stands still; any_surface_at() takes every hit.

@@ -111,7 +111,7 @@ TEST_P(Transport, ShadowsMultiplyUpToTheTransparentLimit) {
   TestScene scene = white_spot();
   scene.add(lamp(scene::LightType::Sun, 0), at(0, 0, 0));
   scene.add(quad(), graph_of({node("BsdfTransparent", value("Color", 0.5f))}),
-            {at(0.01f, 0, 1), at(0.01f, 0, 2)});  // No pixel's centre is on their diagonal.
+            {at(0.01f, 0, 1), at(0.01f, 0, 2)});  // A ray through a diagonal counts twice.
   scene.add(
       quad(),
       graph_of({node("LightPath"), node("BsdfTransparent", link("Color", 0, "Is Shadow Ray"))}),
