@@ -60,30 +60,45 @@ struct VolumeShading {
                               kShadowRay,
                               query.target().bounces,
                               noise};
-    float3 depth = {};
+    // One loop takes the steps of all segments, so that a warp's lanes take theirs together.
+    float3 passed = splat(1);
+    float roulette = unit_float(mix_bits(noise));
+    Steps steps;
+    uint32_t step = 0, segments = 0;
     KERNEL_NO_UNROLL
-    for (uint32_t crossings = 0; crossings <= boundaries && !is_opaque(depth); ++crossings) {
-      query.volume = kNone;
-      query.distance = end.t_max;
-      if (crossings < boundaries)
-        trace_ray<Shapes::MovingTriangles>(launch.scene.bvh, query, launch.queues.counters);
-      if (query.distance == kLargest) media.reach_the_world();
-      if (!media.is_empty()) {
-        const Steps steps = media.begin(query.from.t_min, query.distance, unit_float(noise), 1);
-        KERNEL_NO_UNROLL
-        for (uint32_t step = 0; step < steps.count && !is_opaque(depth); ++step)
-          depth += non_negative(media.at(steps.probe(step)).extinction) * steps.length(step);
+    while (!is_zero(passed)) {
+      while (step == steps.count && segments <= boundaries) {
+        const bool is_bounded = find_segment(query, media, segments++ < boundaries);
+        if (!is_bounded) boundaries = 0;
+        steps = media.begin(query.from.t_min, query.distance, unit_float(noise), 1);
+        step = 0;
+        if (media.varying != 0) break;
+        passed *= exp(non_negative(media.steady.extinction) * -steps.length(step++));
       }
-      if (query.volume == kNone) break;
-      cross_boundary(media.stack, query.volume,
-                     dot(outward_normal(launch.scene, query.triangle, query.instance, query.time()),
-                         end.direction) > 0);
-      query.from.t_min = as_float(as_uint(max(query.distance, 1e-30f)) + 1);
+      if (step == steps.count) break;
+      passed *= exp(non_negative(media.at(steps.probe(step)).extinction) * -steps.length(step));
+      if (++step < steps.count) passed = thinned(passed, kFaint, roulette);
     }
-    shadows.light[item].radiance *= is_opaque(depth) ? float3{} : exp(-depth);
+    shadows.light[item].radiance *= passed;
   }
 
-  static KERNEL_FN bool is_opaque(float3 depth) { return smallest(depth) > 14; }
+  // Crosses the boundary that the last segment ended on, if any. Returns whether this one ends on
+  // one.
+  static KERNEL_FN bool find_segment(Query& query, Media<kPrograms>& media, bool may_meet_one) {
+    const Launch& launch = query.launch;
+    if (query.volume != kNone) {
+      const float3 outward =
+          outward_normal(launch.scene, query.triangle, query.instance, query.time());
+      cross_boundary(media.stack, query.volume, dot(outward, media.direction) > 0);
+      query.from.t_min = as_float(as_uint(max(query.distance, 1e-30f)) + 1);
+    }
+    query.volume = kNone;
+    query.distance = query.end().t_max;
+    if (may_meet_one)
+      trace_ray<Shapes::MovingTriangles>(launch.scene.bvh, query, launch.queues.counters);
+    if (query.distance == kLargest) media.reach_the_world();
+    return query.volume != kNone;
+  }
 };
 
 // For constant media; shade_side takes the others.

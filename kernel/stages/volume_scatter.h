@@ -43,8 +43,12 @@ class VolumeScattering {
     const Equiangular aimed = scatters ? aim_at_light(scattered, reach, aim) : Equiangular();
     March march = {path_.throughput, random.x, aimed.span > 0 ? aimed.sample(aim.x) : -1};
     const Steps steps = media.begin(start_.t_min, reach, random.y, aim.z);
+    const float least = kFaint * largest(abs(path_.throughput));
+    float roulette = unit_float(mix_bits(as_uint(random.y)));
     KERNEL_NO_UNROLL
     for (uint32_t step = 0; step < steps.count; ++step) {
+      if (step > 0) march.throughput = thinned(march.throughput, least, roulette);
+      if (is_zero(march.throughput)) break;
       if (!march.add(media.at(steps.probe(step)), steps.from(step), steps.length(step))) break;
     }
     path_.add(march.emitted, history_.bounces.total(),

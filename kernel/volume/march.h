@@ -13,6 +13,7 @@ struct Steps {
   float start, end, size, share, lead;
   uint32_t count;
 
+  KERNEL_FN Steps() : start(0), end(0), size(0), share(0), lead(0), count(0) {}
   KERNEL_FN Steps(float from, float to, float longest, uint32_t most, float probe, float phase)
       : start(from),
         end(to),
@@ -34,6 +35,15 @@ struct Steps {
     return from(step) + share * min(length(step), 1e6f);
   }
 };
+
+// Below this share of its light, a march plays Russian roulette at each step.
+constexpr float kFaint = 0.04f;
+
+KERNEL_FN float3 thinned(float3 throughput, float least, float& random) {
+  const float strongest = largest(abs(throughput));
+  if (!(strongest < least)) return throughput;
+  return choose(strongest / least, random) ? throughput * (least / strongest) : float3{};
+}
 
 // The integral of the transmittance over a step.
 KERNEL_FN float3 mean_reach(float3 extinction, float length) {

@@ -42,6 +42,7 @@ Result run(const shader::LinkedMaterials& linked, const Tier& tier) {
   scene.materials = linked.materials.data();
   scene.images = missing_images.data();
   scene.energy = &energy_tables();
+  scene.sobol = &sobol_table();
   // The camera is at (0, 0, 5), and looks down with +X to its right.
   scene.camera.to_world = {{{1, 0, 0}, 0}, {{0, 1, 0}, 0}, {{0, 0, 1}, 5}};
   scene.camera.to_camera = {{{1, 0, 0}, 0}, {{0, 1, 0}, 0}, {{0, 0, 1}, -5}};
@@ -49,6 +50,8 @@ Result run(const shader::LinkedMaterials& linked, const Tier& tier) {
                               kernel::kNone, kernel::kNone, 0,  0,  {}, false};
   kernel::Lobe lobes[kernel::kMaxLobes];
   Closures closures = {lobes, kernel::kMaxLobes};
+  kernel::Counters counters{};
+  closures.path = {0, 0, 1, scene.energy, &counters};
   tier(linked.materials[0].programs.surface, point, closures);
 
   Result result = {closures.emission, {}};
