@@ -38,8 +38,12 @@ def plain(value: Any) -> Any:
 
 
 def _ramp(ramp: bpy.types.ColorRamp) -> dict[str, Any]:
+    interpolate = ramp.interpolation != "CONSTANT"
+    if ramp.color_mode == "RGB" and ramp.interpolation == "LINEAR":  # A table is slow to write.
+        stops = [part for stop in ramp.elements for part in (stop.position, *stop.color)]
+        return {"interpolate": interpolate, "stops": plain(stops)}
     table = [part for i in range(TABLE_SIZE) for part in ramp.evaluate(i / (TABLE_SIZE - 1))]
-    return {"interpolate": ramp.interpolation != "CONSTANT", "table": plain(table)}
+    return {"interpolate": interpolate, "table": plain(table)}
 
 
 def _curves(mapping: bpy.types.CurveMapping) -> dict[str, Any]:

@@ -120,6 +120,26 @@ Words curve_extension_of(NodeReader& node, const Words& inputs) {
   return {Word::of_bits(extrapolate ? 1 : 0)};
 }
 
+Words ramp_table_of(NodeReader& node) {
+  constexpr size_t kStop = 5;  // Its position and its colour.
+  constexpr int kSteps = 256;
+  const std::vector<float>& stops = node.property("color_ramp.stops").numbers;
+  const size_t count = stops.size() / kStop;
+  if (count == 0) return node.table(node.property("color_ramp.table").numbers);
+
+  std::vector<float> table;
+  for (int step = 0; step <= kSteps; ++step) {
+    const float at = float(step) / kSteps;
+    size_t passed = 0;
+    while (passed < count && stops[passed * kStop] <= at) ++passed;
+    const float* left = &stops[(std::max<size_t>(passed, 1) - 1) * kStop];
+    const float* right = &stops[std::min(passed, count - 1) * kStop];
+    const float share = left[0] < right[0] ? (right[0] - at) / (right[0] - left[0]) : 0;
+    for (size_t i = 1; i < kStop; ++i) table.push_back((1 - share) * right[i] + share * left[i]);
+  }
+  return node.table(std::move(table));
+}
+
 Words inverse_of(NodeReader& node, std::string_view matrix_property) {
   scene::Matrix matrix = scene::kIdentity;
   const std::vector<float>& numbers = node.property(matrix_property).numbers;

@@ -21,6 +21,8 @@ Words tile_at(NodeReader& node, const Words& vector);
 Words through_texture_mapping(NodeReader& node, const Words& vector);
 // A Switch. `inputs` are the value and the factor.
 Words curve_extension_of(NodeReader& node, const Words& inputs);
+// A Table, as given or made of linear stops.
+Words ramp_table_of(NodeReader& node);
 Words inverse_of(NodeReader& node, std::string_view matrix_property);
 
 }  // namespace kiln::shader

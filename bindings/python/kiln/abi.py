@@ -113,6 +113,7 @@ Material = _sized(
     transparent_shadow=c_uint32,
     bump_map_correction=c_uint32,
     pass_index=c_int32,
+    unused=c_uint32,
     volume_step_rate=c_float,
 )
 

@@ -210,6 +210,7 @@ typedef struct kiln_material {
   kiln_bool transparent_shadow;
   kiln_bool bump_map_correction;
   int32_t pass_index;
+  uint32_t unused;        /* This was padding in API version 1, which a program need not keep. */
   float volume_step_rate; /* For the world, its step. 0 samples the volume once on each way. */
 } kiln_material;
 

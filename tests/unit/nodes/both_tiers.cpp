@@ -41,6 +41,10 @@ Result run(const shader::LinkedMaterials& linked, const Tier& tier) {
   scene.node_tables = tables.data();
   scene.materials = linked.materials.data();
   scene.images = missing_images.data();
+  const kernel::Property no_property = {};
+  const kernel::float4 no_value = {};
+  scene.properties = &no_property;
+  scene.property_values = &no_value;
   scene.energy = &energy_tables();
   scene.sobol = &sobol_table();
   // The camera is at (0, 0, 5), and looks down with +X to its right.
