@@ -26,9 +26,12 @@ from stage import (  # noqa: E402 # fmt: skip
     surface,
 )
 
-LAYER_PASSES = """z mist position normal uv object_index material_index emit environment
-    ambient_occlusion cryptomatte_object cryptomatte_material cryptomatte_asset""".split()
-LAYER_PASSES += [
+DATA_PASSES = [
+    *("z", "mist", "position", "normal", "uv", "object_index", "material_index"),
+    *("ambient_occlusion", "cryptomatte_object", "cryptomatte_material", "cryptomatte_asset"),
+]
+LIGHT_PASSES = ["emit", "environment"]
+LIGHT_PASSES += [
     f"{kind}_{part}"
     for kind in ("diffuse", "glossy", "transmission")
     for part in ("direct", "indirect", "color")
@@ -40,15 +43,10 @@ def add_aovs(owner, colour):
     node(owner, "OutputAOV", {"Value": 0.25}, aov_name="Mask")
 
 
-def everything(scene):
+def still_life(scene):
     layer = scene.view_layers[0]
-    for name in LAYER_PASSES:
+    for name in LIGHT_PASSES:
         setattr(layer, f"use_pass_{name}", True)
-    assign(layer.cycles, use_pass_volume_direct=True, use_pass_volume_indirect=True)
-    layer.cycles.denoising_store_passes = True
-    layer.pass_cryptomatte_depth = 4
-    assign(layer.aovs.add(), name="Tint ü")
-    assign(layer.aovs.add(), name="Mask", type="VALUE")
     for name in ("key", "rest"):
         layer.lightgroups.add(name=name)
     assign(scene.cycles, volume_bounces=1, film_exposure=1.5)
@@ -66,12 +64,30 @@ def everything(scene):
     head = monkey(paint, location=(-1.2, 0, 0.8), scale=(0.7,) * 3, pass_index=7)
     glass = surface("BsdfGlass", {"Color": (0.6, 0.9, 0.7, 1), "Roughness": 0.3})
     ball(glass, location=(0.2, -1.2, 0.5), scale=(0.5,) * 3)
+    shape("plane", glass, location=(-1.6, 2, 1.9), rotation_euler=(1.5, 0, 0), scale=(0.6,) * 3)
     metal = surface("BsdfPrincipled", {"Metallic": 1, "Roughness": 0.05})
     ball(metal, location=(1.3, 0.3, 0.6), scale=(0.6,) * 3)
     glow = surface("Emission", {"Color": (1, 0.6, 0.2, 1), "Strength": 4})
     shape("cube", glow, location=(1.5, 0, 1.6), scale=(0.3,) * 3, parent=head, lightgroup="rest")
     veil = surface("BsdfPrincipled", {"Alpha": 0.3, "Base Color": (0.2, 0.3, 0.9, 1)})
     shape("plane", veil, location=(-0.8, -2, 1.2), rotation_euler=(1.4, 0, 0), scale=(0.4,) * 3)
+
+
+def everything(scene):
+    still_life(scene)
+    layer = scene.view_layers[0]
+    for name in DATA_PASSES:
+        setattr(layer, f"use_pass_{name}", True)
+    layer.cycles.denoising_store_passes = True
+    layer.pass_cryptomatte_depth = 4
+    assign(layer.aovs.add(), name="Tint ü")
+    assign(layer.aovs.add(), name="Mask", type="VALUE")
+
+
+def fog(scene):
+    """Without data passes, which behind a volume show how often an engine chooses to scatter."""
+    still_life(scene)
+    assign(scene.view_layers[0].cycles, use_pass_volume_direct=True, use_pass_volume_indirect=True)
     shape(
         "cube", surface("VolumeScatter", {"Density": 2}), location=(1.3, 0, 1.8), scale=(0.4,) * 3
     )
@@ -92,7 +108,7 @@ def adaptive(scene):
     assign(scene.cycles, use_adaptive_sampling=True, adaptive_threshold=0.01, samples=256)
 
 
-for build in (everything, catcher, adaptive):
+for build in (everything, fog, catcher, adaptive):
     scene = reset()
     bpy.ops.preferences.addon_enable(module="bl_ext.user_default.kiln")
     assign(scene.render, resolution_x=64, resolution_y=64)

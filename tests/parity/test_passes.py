@@ -68,7 +68,7 @@ def rendered(blender, tmp_path_factory):
     ]
 
 
-@pytest.mark.parametrize("scene", ["everything", "catcher"])
+@pytest.mark.parametrize("scene", ["everything", "fog", "catcher"])
 def test_passes_match(rendered, scene):
     cycles, kiln = rendered(scene)
     assert kiln.passes.keys() == cycles.passes.keys()
@@ -86,7 +86,7 @@ def test_passes_match(rendered, scene):
 
 
 def test_light_passes_and_groups_add_up(rendered):
-    _, kiln = rendered("everything")
+    _, kiln = rendered("fog")
     total = kiln.named("Emission", "Emit") + kiln.named("Environment", "Env")
     for kind, short in (
         ("Diffuse", "Diff"),

@@ -23,9 +23,18 @@ using simulated::simulation;
 using testing::AllOf;
 using testing::HasSubstr;
 
+constexpr uint32_t kWidth = 64;
+constexpr uint32_t kHeight = 36;
+
 struct Watcher : RenderListener {
+  // With little memory, the frame comes in several tiles.
   void on_tile(const Tile& tile) override {
-    picture.assign(tile.passes[0].values.begin(), tile.passes[0].values.end());
+    picture.resize(size_t{4} * kWidth * kHeight);
+    const scene::Rect& rect = tile.rect;
+    for (size_t row = 0; row < rect.height; ++row) {
+      std::ranges::copy(tile.passes[0].values.subspan(4 * row * rect.width, size_t{4} * rect.width),
+                        &picture[4 * ((rect.y + row) * kWidth + rect.x)]);
+    }
   }
   void on_progress(const Progress& progress) override {
     if (progress.phase == Phase::Compiling) compiles += progress.activity + "\n";
@@ -38,8 +47,8 @@ struct Watcher : RenderListener {
 
 scene::Scene small_scene() {
   scene::Scene scene = cli::trial_scene();
-  scene.settings.width = 64;
-  scene.settings.height = 36;
+  scene.settings.width = kWidth;
+  scene.settings.height = kHeight;
   scene.settings.samples = 4;
   return scene;
 }
@@ -98,7 +107,7 @@ TEST_F(SimulatedGpu, TheTrialSceneGivesWorkToTheTracingAndShadingKernels) {
     if (time.seconds > 0) timed.push_back(time.name);
   }
   EXPECT_THAT(timed, testing::IsSupersetOf({"trace_closest", "meet_lights", "shade_surface",
-                                            "trace_shadow", "shade_shadow", "shade_emitter"}));
+                                            "trace_shadow", "shade_side"}));
 }
 
 TEST_F(SimulatedGpu, AnOldGpuIsRefusedWithItsReason) {
@@ -140,7 +149,7 @@ TEST_F(SimulatedGpu, TooLittleMemoryIsNamedAndTheNextRenderWorks) {
     simulation().memory_bytes = bytes;
     try {
       EXPECT_TRUE(is_right(render(session)));
-      EXPECT_GE(failures, 5);
+      EXPECT_GE(failures, 4);  // From then on, the scene goes to host memory.
       return;
     } catch (const Error& error) {
       EXPECT_EQ(error.kind(), ErrorKind::OutOfMemory);
