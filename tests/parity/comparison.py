@@ -48,17 +48,17 @@ class Comparison:
     def fresh_references(self, blends: list[Path]) -> list[Outcome]:
         return self._render(blends, {"engine": "CYCLES", "seeds": [1, 2], "tweak": ""})
 
-    def references(self, contents: dict[Path, bytes]) -> list[Outcome]:
-        """Cycles' renders, kept in the user's cache under the bytes that determine each file."""
+    def references(self, blends: list[Path]) -> list[Outcome]:
+        """Cycles' renders, kept in the user's cache under the bytes of each file."""
         settings = repr(
             (self.blender.command, self.size, self.samples, self.gpu, self.threshold)
         ).encode()
         settings += RENDER_FILES.read_bytes()
         stored = {
-            blend: CACHE / f"{hashlib.sha256(content + settings).hexdigest()}.npz"
-            for blend, content in contents.items()
+            blend: CACHE / f"{hashlib.sha256(blend.read_bytes() + settings).hexdigest()}.npz"
+            for blend in blends
         }
-        missing = [blend for blend in contents if not stored[blend].exists()]
+        missing = [blend for blend in blends if not stored[blend].exists()]
         fresh = dict(zip(missing, self.fresh_references(missing), strict=True))
         CACHE.mkdir(parents=True, exist_ok=True)
         for blend, render in fresh.items():
@@ -66,7 +66,7 @@ class Comparison:
                 with tempfile.NamedTemporaryFile(dir=CACHE, delete=False) as partial:
                     np.savez(partial, pixels=render.pixels, seconds=render.seconds)
                 os.replace(partial.name, stored[blend])
-        return [fresh.get(blend) or Render.load(stored[blend]) for blend in contents]
+        return [fresh.get(blend) or Render.load(stored[blend]) for blend in blends]
 
     def _render(self, blends: list[Path], job: dict) -> list[Outcome]:
         """A file that fails ends its Blender; the next start goes on after it."""

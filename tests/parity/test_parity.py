@@ -71,10 +71,8 @@ def comparison(one_blender):
 
 @pytest.fixture(scope="module")
 def references(comparison, blends):
-    # A .blend file differs each time it is saved, so the cache goes by what makes it.
-    recipe = b"".join(path.read_bytes() for path in sorted(CASES.glob("*.py")))
-    recipe += comparison.blender.version().encode()
-    found = comparison.references({path: recipe + name.encode() for name, path in blends.items()})
+    # Never from the cache: Blender orders a new sphere's faces, and so its particles, by chance.
+    found = comparison.fresh_references(list(blends.values()))
     return dict(zip(blends, found, strict=True))
 
 

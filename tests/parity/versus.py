@@ -79,10 +79,7 @@ def report(args: argparse.Namespace, blend: Path, reference: Outcome, candidate:
 
 
 def compare(args: argparse.Namespace, comparison: Comparison, blends: list[Path]) -> list[float]:
-    if args.race:
-        references = comparison.fresh_references(blends)
-    else:
-        references = comparison.references({blend: blend.read_bytes() for blend in blends})
+    references = (comparison.fresh_references if args.race else comparison.references)(blends)
     candidates = comparison.candidates(blends, "KILN" if args.addon else "CYCLES", args.tweak)
     return [report(args, *row) for row in zip(blends, references, candidates, strict=True)]
 
