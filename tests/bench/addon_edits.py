@@ -23,7 +23,7 @@ import inside  # noqa: E402
 from live import LiveSync  # noqa: E402
 
 import render_picture  # noqa: E402
-from features import geometry_nodes  # noqa: E402
+from props import geometry_nodes  # noqa: E402
 
 REPEATS = 9
 

@@ -8,7 +8,7 @@ import numpy as np
 from inside import BLUE, GREEN, RED, Skip, addon, fill, filled, glow, glow_from, sequence, tile
 from live import LiveSync
 
-from features import geometry_nodes
+from props import geometry_nodes
 from stage import assign, blank, lamp, link, matte, node, sky
 from strands import tuft
 

@@ -6,7 +6,7 @@ import bpy
 import numpy as np
 from inside import RED, addon, assert_colour, folder, glow_from, raises, render, replaced, tile
 
-from features import geometry_nodes
+from props import geometry_nodes
 from stage import assign, ball, matte, studio
 
 kiln, outcome = addon("binding"), addon("render.outcome")

@@ -4,8 +4,8 @@ import bpy
 import numpy as np
 from inside import RED, folder, load_pixels, render, tile
 
-from features import animate
 from moving import open_shutter
+from props import animate
 from stage import assign, matte
 from strands import tuft
 

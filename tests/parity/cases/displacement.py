@@ -3,7 +3,7 @@
 import bpy
 from bpy.types import Scene
 
-from features import variations
+from props import variations
 from stage import assign, ball, case, material, node, picture, shape, studio
 
 
@@ -66,3 +66,21 @@ def adaptive_subdivision(scene: Scene) -> None:
     subdivide(
         shape("plane", displacing("DISPLACEMENT"), location=(0, -0.8, 0.3), smooth=True), "SIMPLE"
     )
+
+
+def displaced(scene: Scene, values: dict) -> None:
+    studio(scene)
+    look = assign(material(), **values)
+    height = node(
+        look,
+        "Displacement",
+        {"Height": node(look, "TexNoise", {"Scale": 3.0, "Detail": 0.0}), "Scale": 0.5},
+    )
+    node(look, "OutputMaterial", {"Surface": node(look, "BsdfDiffuse"), "Displacement": height})
+    ball(look).modifiers.new("Smooth", "SUBSURF").render_levels = 3
+
+
+variations("nodes", "displacement", displaced, {"bump": {"displacement_method": "BUMP"}})
+
+
+variations("scene", "displacement", displaced, {"true": {"displacement_method": "DISPLACEMENT"}})

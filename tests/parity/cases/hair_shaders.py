@@ -3,7 +3,7 @@
 import bpy
 from bpy.types import Scene
 
-from features import variations
+from props import variations
 from shaders import ORANGE, gallery, offered
 from stage import case, studio
 from strands import tuft

@@ -3,7 +3,7 @@
 import bpy
 from bpy.types import Scene
 
-from features import geometry_nodes, trio, variations
+from props import geometry_nodes, trio, variations
 from stage import aim, assign, ball, case, finish, link, material, monkey, node, shape, studio
 from strands import shown, tuft
 
@@ -228,3 +228,22 @@ variations(
     carried,
     {"far": {"location": (3000, -2000, 500), "scale": (1,) * 3}, "tiny": {"scale": (1e-4,) * 3}},
 )
+
+
+@case("scene")
+def geometry_node_instances(scene: Scene) -> None:
+    studio(scene)
+    look = material()
+    finish(look, "BsdfDiffuse", {"Color": node(look, "ObjectInfo").outputs["Random"]})
+    tree, points, end = geometry_nodes(shape("grid", scale=(1.8,) * 3, location=(0, 0, 0.3)))
+    cube, paint, scatter = (
+        tree.nodes.new("GeometryNode" + k) for k in ("MeshCube", "SetMaterial", "InstanceOnPoints")
+    )
+    cube.inputs["Size"].default_value, paint.inputs["Material"].default_value = (0.15,) * 3, look
+    for source, target in (
+        (cube.outputs[0], paint.inputs[0]),
+        (paint.outputs[0], scatter.inputs["Instance"]),
+        (points, scatter.inputs["Points"]),
+        (scatter.outputs[0], end),
+    ):
+        tree.links.new(source, target)

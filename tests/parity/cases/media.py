@@ -5,6 +5,7 @@ from pathlib import Path
 
 import bpy
 
+from props import RED, chain, variations
 from stage import (  # fmt: skip
     assign,
     ball,
@@ -31,8 +32,8 @@ Scene = bpy.types.Scene
 def world_fog(scene: Scene) -> None:
     floor()
     monkey(matte(0.8, 0.2, 0.1))
-    lamp("POINT", 600, (1.5, 0, 2.2), shadow_soft_size=0.2)
-    lamp("AREA", 200, (-2, 1, 2), size=1.0)
+    lamp("POINT", 150, (1.5, 0, 2.2), shadow_soft_size=0.2)
+    lamp("AREA", 50, (-2, 1, 2), size=1.0)
     sky(scene, (0, 0, 0, 1))
     fog = node(scene.world, "VolumeScatter", {"Density": 0.08, "Anisotropy": 0.3})
     output = next(n for n in scene.world.node_tree.nodes if n.type == "OUTPUT_WORLD")
@@ -115,3 +116,48 @@ def voxel_files(scene: Scene) -> None:
     heat = node(look, "VolumeInfo").outputs["Density"]
     inputs = {"Density": 4, "Emission Strength": heat, "Emission Color": (1, 0.3, 0.05, 1)}
     fire.data.materials.append(finish(look, "VolumePrincipled", inputs))
+
+
+def with_volume(scene: Scene, values: dict) -> None:
+    studio(scene)
+    scene.cycles.volume_bounces = 4
+    shape("cube", surface(**values), location=(0, 0, 1.05))
+
+
+variations(
+    "volume",
+    "box",
+    with_volume,
+    {
+        "absorption": {"kind": "VolumeAbsorption", "inputs": {"Color": (*RED, 1)}},
+        "forward_scatter": {"kind": "VolumeScatter", "inputs": {"Density": 1.5, "Anisotropy": 0.6}},
+        "fire": {
+            "kind": "VolumePrincipled",
+            "inputs": {"Blackbody Intensity": 1, "Temperature": 1300},
+        },
+    },
+)
+
+
+@case("volume")
+def procedural_cloud(scene: Scene) -> None:
+    studio(scene)
+    look = material()
+    density = node(
+        look, "MapRange", {0: node(look, "TexNoise", {"Scale": 3.0}), 1: 0.5, 2: 0.7, 4: 8.0}
+    )
+    shape("cube", finish(look, "VolumePrincipled", {"Density": density}), location=(0, 0, 1.05))
+
+
+@case("volume")
+def camera_inside_fog(scene: Scene) -> None:
+    floor()
+    monkey(matte(*RED))
+    lamp("SPOT", 3000, spot_size=0.6)
+    shape("cube", surface("VolumeScatter", {"Density": 0.06}), scale=(8,) * 3)
+
+
+@case("volume")
+def voxel_grid(scene: Scene) -> None:
+    studio(scene)
+    chain(monkey(None), surface("VolumePrincipled", {"Density": 6}), ("MeshToVolume", {}))

@@ -4,8 +4,8 @@ import bpy
 import numpy as np
 from bpy.types import Scene
 
-from features import animate, chain, motion_blur, trio, variations
 from instancing import hidden, simulate, spray
+from props import animate, chain, trio, variations
 from stage import assign, ball, case, link, matte, monkey, shape, studio, surface
 from strands import shown, tuft
 
@@ -99,3 +99,13 @@ def motion_of_emitter(scene: Scene) -> None:
     animate(glowing, "location", (-1.5, 0, 1.5), (1.5, 0, 1.5))
     monkey(matte(0.8, 0.8, 0.8), location=(0, 0.5, 0.6), scale=(0.5,) * 3)
     open_shutter(scene)
+
+
+@case("scene")
+def motion_blur(scene: Scene) -> None:
+    head, cube, sphere = trio(scene)
+    assign(scene.render, use_motion_blur=True, motion_blur_shutter=1.0)
+    animate(head, "location", (-1.2, -1, 0.4), (-1.2, -1, 1.6))
+    animate(cube, "rotation_euler", (0, 0, 0), (0, 0, 1.6))
+    animate(sphere.modifiers.new("Grow", "DISPLACE"), "strength", -1.0, 1.5)
+    scene.frame_set(1)

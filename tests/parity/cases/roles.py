@@ -2,6 +2,7 @@
 
 import bpy
 
+from props import trio
 from stage import (  # fmt: skip
     CASES,
     Builder,
@@ -97,3 +98,28 @@ def portal_in_a_wall(scene: Scene) -> None:
     portal = assign(bpy.data.lights.new("Portal", "AREA"), shape="RECTANGLE", size=1.2, size_y=1.6)
     portal.cycles.is_portal = True
     link(portal, location=(3.99, 0, 2), rotation_euler=(0, 1.5708, 0))
+
+
+@case("scene")
+def ray_visibility(scene: Scene) -> None:
+    head, cube, sphere = trio(scene)
+    head.visible_camera = cube.visible_shadow = sphere.visible_diffuse = False
+
+
+@case("scene")
+def holdout_and_shadow_catcher(scene: Scene) -> None:
+    trio(scene)[1].is_holdout = True
+    scene.objects["Plane"].is_shadow_catcher = scene.render.film_transparent = True
+
+
+@case("scene")
+def light_linking(scene: Scene) -> None:
+    receivers = bpy.data.collections.new("Receivers")
+    receivers.objects.link(trio(scene)[1])
+    lamp("POINT", 900, (-2, -3, 3)).light_linking.receiver_collection = receivers
+
+
+@case("scene")
+def material_override(scene: Scene) -> None:
+    trio(scene)
+    scene.view_layers[0].material_override = matte(0.7, 0.7, 0.4)

@@ -4,8 +4,21 @@ import bpy
 import numpy as np
 from bpy.types import Scene
 
-from features import chain, geometry_nodes, variations
-from stage import assign, ball, case, finish, link, material, matte, monkey, node, picture, studio
+from props import RED, chain, geometry_nodes, variations
+from stage import (
+    assign,
+    ball,
+    case,
+    finish,
+    link,
+    material,
+    matte,
+    monkey,
+    node,
+    picture,
+    studio,
+    surface,
+)
 
 
 def shown(kind: str, output: str, **properties: object) -> bpy.types.Material:
@@ -84,3 +97,63 @@ def info_curve_types(scene: Scene) -> None:
         convert = assign(tree.nodes.new("GeometryNodeCurveSplineType"), spline_type=kind)
         tree.links.new(curves, convert.inputs[0])
         tree.links.new(convert.outputs[0], end)
+
+
+@case("scene")
+def point_cloud(scene: Scene) -> None:
+    studio(scene)
+    chain(monkey(None), matte(*RED), ("MeshToPoints", {"Radius": 0.07}))
+
+
+def with_hair(scene: Scene, values: dict) -> None:
+    studio(scene)
+    hair, strands = bpy.data.hair_curves.new("Hair"), 2500
+    hair.add_curves([4] * strands)
+    roots = np.random.default_rng(4).normal(size=(strands, 1, 3))
+    roots /= np.linalg.norm(roots, axis=-1, keepdims=True)
+    along = np.linspace(0, 1, 4).reshape(1, 4, 1)
+    points = roots * (0.4 + 0.7 * along) - along**2 * (0, 0, 0.3)
+    hair.points.foreach_set("position", points.astype(np.float32).ravel())
+    hair.attributes.new("radius", "FLOAT", "POINT").data.foreach_set(
+        "value", [0.012, 0.01, 0.007, 0.002] * strands
+    )
+    hair.materials.append(surface(**values))
+    link(hair, location=(0, 0, 1.3))
+
+
+variations(
+    "hair",
+    "curves",
+    with_hair,
+    {
+        "diffuse": {"kind": "BsdfDiffuse"},
+        "chiang": {
+            "kind": "BsdfHairPrincipled",
+            "model": "CHIANG",
+            "parametrization": "MELANIN",
+            "inputs": {"Melanin": 0.4},
+        },
+        "huang": {
+            "kind": "BsdfHairPrincipled",
+            "model": "HUANG",
+            "inputs": {"Color": (0.6, 0.3, 0.1, 1)},
+        },
+    },
+)
+
+
+@case("hair")
+def particle_hair(scene: Scene) -> None:
+    studio(scene)
+    system = (
+        ball(matte(*RED), scale=(0.6,) * 3).modifiers.new("Fur", "PARTICLE_SYSTEM").particle_system
+    )
+    assign(
+        system.settings,
+        type="HAIR",
+        count=300,
+        hair_length=0.8,
+        radius_scale=0.04,
+        child_type="SIMPLE",
+        rendered_child_count=4,
+    )
