@@ -11,6 +11,14 @@ namespace {
 constexpr std::string_view kAlbedo = "Denoising Albedo";
 constexpr std::string_view kNormal = "Denoising Normal";
 
+bool holds_shadows(const PassPixels& pass) {
+  return pass.name == "Shadow Catcher" && pass.channels == 3;
+}
+
+bool takes_denoising(const PassPixels& pass) {
+  return pass.name == "Combined" || holds_shadows(pass);
+}
+
 std::span<const float> values_of(const Tile& tile, std::string_view name) {
   const auto pass = std::ranges::find(tile.passes, name, &PassPixels::name);
   return pass == tile.passes.end() ? std::span<const float>() : pass->values;
@@ -20,6 +28,7 @@ std::span<const float> values_of(const Tile& tile, std::string_view name) {
 // runs first, adds as much.
 constexpr uint32_t kBlock = 16;
 constexpr uint32_t kMargin = 14 * kBlock;
+constexpr float kMiddleGrey = 0.18f;
 
 // Scales the geometric mean of the blocks' brightness to middle grey, as the denoiser would.
 float input_scale_of(const FrameStore& store, const std::stop_token& stop) {
@@ -45,7 +54,7 @@ float input_scale_of(const FrameStore& store, const std::stop_token& stop) {
       ++lit_blocks;
     }
   }
-  return lit_blocks == 0 ? 1 : float(0.18 / std::exp(logarithms / double(lit_blocks)));
+  return lit_blocks == 0 ? 1 : float(kMiddleGrey / std::exp(logarithms / double(lit_blocks)));
 }
 
 scene::Rect with_margin(const scene::Rect& window, const scene::Rect& frame) {
@@ -55,12 +64,12 @@ scene::Rect with_margin(const scene::Rect& window, const scene::Rect& frame) {
           std::min(window.y + window.height + kMargin, frame.y + frame.height) - y};
 }
 
-std::vector<float> cropped(std::span<const float> rgba, const scene::Rect& from,
+std::vector<float> cropped(std::span<const float> pixels, size_t channels, const scene::Rect& from,
                            const scene::Rect& to) {
   std::vector<float> values;
   for (size_t row = 0; row < to.height; ++row) {
-    const std::span<const float> part =
-        rgba.subspan(4 * ((to.y - from.y + row) * from.width + (to.x - from.x)), 4 * to.width);
+    const std::span<const float> part = pixels.subspan(
+        channels * ((to.y - from.y + row) * from.width + (to.x - from.x)), channels * to.width);
     values.insert(values.end(), part.begin(), part.end());
   }
   return values;
@@ -143,16 +152,21 @@ void PictureMaker::deliver_window(const scene::Rect& window, float input_scale) 
   Tile tile = {window, whole_.samples(), true, {}};
   std::vector<std::vector<float>> held;
   for (const FrameStore::Pass& pass : whole_.passes()) {
-    tile.passes.push_back(
-        {pass.name, pass.channels, held.emplace_back(whole_.read(pass, window)), pass.requested});
     if (pass.name != kAlbedo && pass.name != kNormal) continue;
     wide.passes.push_back(
         {pass.name, pass.channels, held.emplace_back(whole_.read(pass, wide.rect))});
   }
-  std::vector<float> color = whole_.read(whole_.passes()[0], wide.rect);
-  denoise(wide, color, input_scale);
-  held[0] = cropped(color, wide.rect, window);
-  tile.passes[0].values = held[0];
+  for (const FrameStore::Pass& stored : whole_.passes()) {
+    PassPixels pass = {stored.name, stored.channels, {}, stored.requested};
+    if (takes_denoising(pass)) {
+      std::vector<float> values = whole_.read(stored, wide.rect);
+      denoise(wide, pass, values, input_scale);
+      pass.values = held.emplace_back(cropped(values, pass.channels, wide.rect, window));
+    } else {
+      pass.values = held.emplace_back(whole_.read(stored, window));
+    }
+    tile.passes.push_back(pass);
+  }
   deliver(tile, true, false);
 }
 
@@ -161,7 +175,7 @@ void PictureMaker::deliver(const Tile& tile, bool finished, bool denoised) {
   for (const PassPixels& pass : tile.passes) {
     if (!pass.requested && !request_.options.denoising_guides) continue;
     const PixelBuffer buffer = buffers_.copy(pass.values);
-    if (denoised && picture.passes.empty()) denoise(tile, buffer.values, 0);
+    if (denoised && takes_denoising(pass)) denoise(tile, pass, buffer.values, 0);
     picture.passes.push_back({std::string(pass.name), pass.channels, buffer.share()});
   }
   listener_.on_picture(picture);
@@ -172,11 +186,19 @@ void PictureMaker::announce_denoising(Progress progress) {
   listener_.on_progress(progress);
 }
 
-void PictureMaker::denoise(const Tile& tile, std::span<float> color, float input_scale) {
+void PictureMaker::denoise(const Tile& tile, const PassPixels& pass, std::span<float> color,
+                           float input_scale) {
   const Denoising& settings = request_.denoising;
   film::DenoiseFrame frame{tile.rect.width, tile.rect.height, color, {}, {}, input_scale};
   if (settings.guides != Guides::None) frame.albedo = values_of(tile, kAlbedo);
   if (settings.guides == Guides::AlbedoAndNormal) frame.normal = values_of(tile, kNormal);
+  // Shadows are a ratio near 1, in which the surface's colour has cancelled out.
+  std::vector<float> grey;
+  if (holds_shadows(pass)) {
+    grey.assign(frame.albedo.size(), 0.5f);
+    frame.albedo = grey;
+    frame.input_scale = kMiddleGrey;
+  }
   const Stopwatch denoising;
   use_denoiser([&](film::Denoiser& denoiser) {
     denoiser.denoise(frame, {settings.prefilter, settings.quality}, stop_);

@@ -27,7 +27,8 @@ class PictureMaker {
   void deliver(const Tile& tile, bool finished, bool denoised);
   void announce_denoising(Progress progress);
   void use_denoiser(const auto& work);
-  void denoise(const Tile& tile, std::span<float> color, float input_scale);
+  // `color` is a copy of the pass, and `tile` has the guides.
+  void denoise(const Tile& tile, const PassPixels& pass, std::span<float> color, float input_scale);
 
   scene::Rect frame_;
   const Request& request_;

@@ -8,6 +8,9 @@ from pathlib import Path
 
 import bpy
 
+# isort: split
+import _cycles
+
 sys.dont_write_bytecode = True
 sys.path.insert(0, str(Path(__file__).resolve().with_name("cases")))
 from stage import (  # noqa: E402 # fmt: skip
@@ -101,6 +104,11 @@ def catcher(scene):
     scene.view_layers[0].cycles.use_pass_shadow_catcher = True
 
 
+def denoised(scene):
+    catcher(scene)
+    assign(scene.cycles, use_denoising=True, samples=8)
+
+
 def adaptive(scene):
     studio(scene)
     monkey(surface("BsdfPrincipled", {"Base Color": (0.8, 0.2, 0.1, 1)}))
@@ -108,7 +116,7 @@ def adaptive(scene):
     assign(scene.cycles, use_adaptive_sampling=True, adaptive_threshold=0.01, samples=256)
 
 
-for build in (everything, fog, catcher, adaptive):
+for build in (everything, fog, catcher, adaptive, *[denoised] * _cycles.with_openimagedenoise):
     scene = reset()
     bpy.ops.preferences.addon_enable(module="bl_ext.user_default.kiln")
     assign(scene.render, resolution_x=64, resolution_y=64)

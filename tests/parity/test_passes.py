@@ -117,6 +117,24 @@ def test_cryptomatte_picks_match(rendered, kind):
         assert not judge(*(as_picture(pair.matte(kind, code)) for pair in (cycles, kiln))).faults
 
 
+def test_shadows_are_denoised_like_cycles(rendered):
+    cycles, kiln = rendered("denoised")
+    if not cycles.passes:
+        pytest.skip("this Blender has no denoiser")
+    truth = rendered("catcher")[0].passes["Shadow Catcher"].mean(0)
+    theirs, ours, noisy = (
+        np.abs(pair.passes[name] - truth).mean()
+        for pair, name in (
+            (cycles, "Shadow Catcher"),
+            (kiln, "Shadow Catcher"),
+            (kiln, "Noisy Shadow Catcher"),
+        )
+    )
+    print(theirs, ours, noisy)
+    assert ours < 0.7 * noisy
+    assert ours < 1.25 * theirs
+
+
 def test_adaptive_sampling_stops_like_cycles(rendered):
     cycles, kiln = rendered("adaptive")
     verdict = judge(cycles.passes["Combined"], kiln.passes["Combined"])

@@ -525,7 +525,8 @@ enum { KILN_GUIDES_NONE = 0, KILN_GUIDES_ALBEDO = 1, KILN_GUIDES_ALBEDO_AND_NORM
 enum { KILN_PREFILTER_NONE = 0, KILN_PREFILTER_FAST = 1, KILN_PREFILTER_ACCURATE = 2 };
 enum { KILN_QUALITY_FAST = 0, KILN_QUALITY_BALANCED = 1, KILN_QUALITY_HIGH = 2 };
 
-/* Open Image Denoise replaces Combined. Without that library a render warns and goes on. */
+/* Open Image Denoise replaces Combined, and the pass that is named "Shadow Catcher". Without that
+ * library a render warns and goes on. */
 typedef struct kiln_denoising {
   size_t struct_size;
   const char* library;   /* Where to look first: the library's file, or its folder. */

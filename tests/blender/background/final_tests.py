@@ -117,7 +117,10 @@ def test_denoising_follows_the_scene(scene):
         assert len(outcome.latest.warnings) == 1
         assert "Denoise" in outcome.latest.warnings[0]
         np.testing.assert_allclose(denoised, noisy, atol=1e-4)
-        raise Skip(outcome.latest.warnings[0])
+        if not (other := os.environ.get("KILN_TEST_DENOISER")):
+            raise Skip(outcome.latest.warnings[0])
+        with replaced(addon("sync.settings"), "_blender_libraries", lambda: other):
+            denoised = render()
     scene.view_layers[0].cycles.use_denoising = False
     np.testing.assert_allclose(render(), noisy, atol=1e-4)
     scene.cycles.samples = 128

@@ -42,11 +42,14 @@ class Denoised : public testing::Test, Listener {
     const std::vector<float> albedo(size / 4 * 3, 0.5f);
     const uint32_t height = frame.height / strips;
     for (uint32_t strip = 0; strip < strips; ++strip) {
+      const auto shadows = std::span(noise).subspan(strip * albedo.size(), albedo.size());
       maker.add({{frame.x, frame.y + strip * height, frame.width, height},
                  samples,
                  finished,
                  {{"Combined", 4, std::span(noise).subspan(strip * size, size)},
-                  {"Denoising Albedo", 3, albedo, false}}},
+                  {"Denoising Albedo", 3, albedo, false},
+                  {"Shadow Catcher", 3, shadows},
+                  {"Noisy Shadow Catcher", 3, shadows}}},
                 {});
     }
     maker.finish({}, window_size);
@@ -78,12 +81,16 @@ class Denoised : public testing::Test, Listener {
 TEST_F(Denoised, TilesEqualTheWholeFrame) {
   const Picture whole = deliver(1, 4, true).at(0);
   EXPECT_FALSE(is_noisy(whole));
-  EXPECT_EQ(whole.passes.size(), 1);
+  ASSERT_EQ(whole.passes.size(), 3);
+  const auto shadows = std::span(noise).first(noise.size() / 4 * 3);
+  EXPECT_FALSE(std::ranges::equal(whole.passes[1].values, shadows));
+  EXPECT_TRUE(std::ranges::equal(whole.passes[2].values, shadows));
   const std::vector<Picture> tiled = deliver(2, 4, true);
   ASSERT_EQ(tiled.size(), 3);
   EXPECT_EQ(std::ranges::count(tiled, true, &Picture::finished), 1);
   EXPECT_EQ(tiled.back().rect, frame);
-  EXPECT_TRUE(std::ranges::equal(tiled.back().passes.at(0).values, whole.passes.at(0).values));
+  for (size_t pass = 0; pass < whole.passes.size(); ++pass)
+    EXPECT_TRUE(std::ranges::equal(tiled.back().passes.at(pass).values, whole.passes[pass].values));
 }
 
 TEST_F(Denoised, WindowsOfALargeFrameShowNoSeam) {
