@@ -69,6 +69,8 @@ Words Lowering::lower_value(const Source& source, const Words& offset) {
     const Words value = reader.input("Value", is_scalar(source.type) ? 1 : 3);
     return source.type == SocketType::Integer ? ir.call(Opcode::value_to_integer, value) : value;
   }
+  if (version_ >= 502 && source.output == "Incoming" && offset != no_offset())
+    report(node, "a bump of its output 'Incoming' is flat");
   for (const Binding& row : bindings()) {
     if (row.node_type != node.type) continue;
     const auto output = std::ranges::find_if(row.outputs, [&](const Binding::Output& offered) {
@@ -97,6 +99,7 @@ void Lowering::lower_layers(const Node& node, Word weight, bool in_volume) {
     if (in_volume != (row.effects == kFills) && !glows) continue;
     const Words outputs =
         ir.call(row.opcode.value(), call.inputs, in_volume ? kFills : row.effects, weight);
+    if (row.opcode == Opcode::portal_bsdf) portal_ = &node;
     if (row.covers) below = outputs;
     if (call.is_last_layer) break;
   }
@@ -174,6 +177,9 @@ void Lowering::lower_output(scene::DisplacementMethod displacement) {
   if (reader.is_linked("Displacement")) lower_displacement(reader, displacement);
   if (reader.is_linked("Surface")) {
     lower_shaders(output.inputs.find("Surface")->second, false);
+    if (portal_ != nullptr &&
+        std::ranges::count(ir.instructions(), kTransmits, &Instruction::effects) > 0)
+      report(*portal_, "where it is mixed with transparency, it does not block all shadow light");
   } else if (reader.is_linked("Volume")) {
     has_only_volume = true;
     ir.call(Opcode::transparent_bsdf, Words(6, Word::of(1)), kTransmits);

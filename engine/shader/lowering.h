@@ -112,6 +112,7 @@ class Lowering {
   const Graph& graph_;
   uint32_t version_;
   Words displaced_normal_;
+  const Node* portal_ = nullptr;
   std::map<std::tuple<int, std::string, Words>, Words> values_;
 };
 

@@ -181,5 +181,30 @@ TEST(Inspect, ListsOnlyWhatReachesTheOutput) {
   EXPECT_TRUE(needs.unsupported.empty());
 }
 
+TEST(Inspect, ReportsAPortalOnlyBesideTransparency) {
+  const auto reported = [](const char* other) {
+    const json nodes = {
+        node("BsdfRayPortal", {{"Color", constant(1)}}, {{"name", "Door"}}),
+        node(other, {{"Color", constant(1)}}),
+        node("AddShader", {{"Shader", from(0, "BSDF")}, {"Shader_001", from(1, "BSDF")}})};
+    return inspect(material(nodes, "Shader"), 503).unsupported;
+  };
+  EXPECT_THAT(reported("BsdfTransparent"),
+              testing::ElementsAre(testing::Field(&Unsupported::node, "Door")));
+  EXPECT_TRUE(reported("BsdfDiffuse").empty());
+}
+
+TEST(Inspect, ReportsIncomingOnlyWhereCyclesBumpsIt) {
+  const auto reported = [](const char* socket, uint32_t version) {
+    const json nodes = {
+        node("NewGeometry"), node("Bump", {{socket, from(0, "Incoming")}}),
+        node("BsdfDiffuse", {{"Color", constant(1)}, {"Normal", from(1, "Normal")}})};
+    return inspect(material(nodes, "BSDF"), version).unsupported.size();
+  };
+  EXPECT_EQ(reported("Height", 502), 1);
+  EXPECT_EQ(reported("Height", 501), 0);
+  EXPECT_EQ(reported("Normal", 502), 0);
+}
+
 }  // namespace
 }  // namespace kiln::shader
