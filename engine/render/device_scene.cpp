@@ -193,42 +193,10 @@ void DeviceScene::update_lights() {
   lights_.upload(light::gather_lights(sources, table_), view_);
   view_.instances = instances_.upload(table_.instances);
   shining_ = shining_objects();
-  first_emitters_.clear();
-  for (const Shining& shining : shining_) {
-    for (size_t i = 0; i < shining.object->transforms.size(); ++i)
-      first_emitters_.push_back(
-          table_.instances[shining.first_instance + i].identity.first_emitter);
-  }
 }
 
-std::vector<DeviceScene::Shining> DeviceScene::shining_objects() const {
-  const auto shines = [&](scene::Id material) {
-    const kernel::Material& record =
-        materials_.linked().materials[materials_.indices().at(material)];
-    return (record.programs.flags & kernel::kEmissive) != 0;
-  };
-  std::vector<Shining> found;
-  auto placed = table_.placed.begin();
-  for (const auto& [id, object] : scene_.objects) {
-    const auto& [item, first_instance, mesh] = *placed++;
-    if (object->light != scene::kNoId) {
-      found.push_back({object, nullptr, first_instance, 0});
-    } else if (mesh != kernel::kNone && std::ranges::any_of(object->materials, shines)) {
-      found.push_back({object, scene_.meshes.at(object->mesh), first_instance,
-                       geometry_.mesh_runs()[mesh].first});
-    }
-  }
-  return found;
-}
-
-// After an edit that left all emitters as they were.
-void DeviceScene::keep_lights() {
-  auto first_emitter = first_emitters_.begin();
-  for (const Shining& shining : shining_) {
-    for (size_t i = 0; i < shining.object->transforms.size(); ++i)
-      table_.instances[shining.first_instance + i].identity.first_emitter = *first_emitter++;
-  }
-  view_.instances = instances_.upload(table_.instances);
+ShiningObjects DeviceScene::shining_objects() const {
+  return {scene_, table_, materials_, geometry_};
 }
 
 void DeviceScene::update(const scene::Scene& scene, const RenderOptions& options,
@@ -265,9 +233,10 @@ void DeviceScene::update(const scene::Scene& scene, const RenderOptions& options
     view_.objects = objects_.upload(table_.objects);
     view_.slot_materials = slot_materials_.upload(table_.slot_materials);
     if (lights_were_stale || !geometry_.merged_run().triangles.empty() ||
-        shining_ != shining_objects())
+        !shining_.shine_like(shining_objects()))
       return;
-    keep_lights();
+    shining_.restore_emitters(table_);
+    view_.instances = instances_.upload(table_.instances);
     stale_.lights = false;
   });
   features_.volume_programs =

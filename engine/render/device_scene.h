@@ -10,6 +10,7 @@
 #include "engine/render/passes.h"
 #include "engine/render/report.h"
 #include "engine/render/role_store.h"
+#include "engine/render/shining_objects.h"
 #include "engine/render/shutter_store.h"
 #include "engine/render/texture_store.h"
 #include "engine/render/voxel_store.h"
@@ -64,21 +65,12 @@ class DeviceScene {
     bool filter = true;
   };
 
-  // All that the emitters of one object depend on, but for its materials and lamp.
-  struct Shining {
-    std::shared_ptr<const scene::Object> object;
-    std::shared_ptr<const scene::Mesh> mesh;
-    uint32_t first_instance, first_triangle;
-    bool operator==(const Shining&) const = default;
-  };
-
   void note_edits(const scene::Scene& scene, bool interactive);
   void update_materials();
   void update_features();
   void update_world(Wavefront& wavefront, const std::stop_token& stop);
-  std::vector<Shining> shining_objects() const;
+  ShiningObjects shining_objects() const;
   void update_lights();
-  void keep_lights();
 
   Device& device_;
   scene::Scene scene_;  // With the shaped meshes, once they are up to date.
@@ -90,8 +82,7 @@ class DeviceScene {
   WaveFeatures features_;
   RoleNeeds role_needs_;
   PassPlan passes_;
-  std::vector<Shining> shining_;
-  std::vector<uint32_t> first_emitters_;  // Of their instances.
+  ShiningObjects shining_;
   geometry::InstanceTable table_;
   std::vector<std::vector<shader::AttributeKey>> attributes_read_;  // By each material.
   MaterialStore materials_;
