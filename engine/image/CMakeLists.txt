@@ -1,4 +1,4 @@
-kiln_library(engine_image . DEPENDS engine_base)
+kiln_library(engine_image . DEPENDS engine_base kernel_data)
 
 # Debian's CMake packages of both libraries need programs and packages that they do not install.
 find_package(PkgConfig QUIET)

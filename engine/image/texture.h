@@ -4,20 +4,11 @@
 
 #include "engine/base/array.h"
 #include "engine/base/image_source.h"
+#include "kernel/data/material.h"
 
 namespace kiln::image {
 
-enum class TexelFormat : uint32_t {
-  Missing,
-  Rgba8,
-  Rgba16,
-  RgbaHalf,
-  RgbaFloat,
-  Grey8,
-  Grey16,
-  GreyHalf,
-  GreyFloat
-};
+using kernel::TexelFormat;
 
 // Pixels as the kernels sample them. As in Cycles, colours are premultiplied in their stored
 // encoding, and sRGB is decoded after filtering.

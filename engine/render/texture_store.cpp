@@ -80,9 +80,8 @@ void TextureStore::update(const scene::Scene& scene, std::span<const scene::Id> 
     Buffer& buffer = texels_.try_emplace(texture, device_, "textures").first->second;
     if (!texture->texels.empty()) buffer.upload(texture->texels.span());
     texture->texels = {};
-    record = {buffer.as<void>(), texture->width,
-              texture->height,   static_cast<kernel::TexelFormat>(texture->format),
-              texture->srgb,     texture->premultiplied};
+    record = {buffer.as<void>(), texture->width, texture->height,
+              texture->format,   texture->srgb,  texture->premultiplied};
     widths_[id] = texture->width;
     if (!texture->warning.empty()) warnings_.push_back(texture->warning);
   }

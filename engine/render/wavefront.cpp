@@ -67,9 +67,7 @@ void Wavefront::prepare(uint64_t work, const WaveFeatures& features, bool time_k
   // Kernels that overlap cannot be timed apart.
   active_lanes_ = time_kernels && shape.waves_per_wait > 1 ? 1 : shape.streams;
   while (lanes_.size() < active_lanes_) lanes_.emplace_back(device_);
-  steps_ = features.steps();
-  start_paths_ = features.start_paths();
-  shade_emitters_ = features.shade_emitters();
+  features_ = features;
   // An edit waits for the waves that are in flight.
   waves_per_wait_ = interactive ? 1 : shape.waves_per_wait;
 
@@ -105,8 +103,8 @@ void Wavefront::launch_wave(Lane& lane, kernel::Launch& launch, uint32_t paths,
                             bool starts_paths) const {
   Stream& stream = *lane.stream;
   stream.launch(Stage::begin_wave, launch, 1);
-  if (starts_paths) stream.launch(start_paths_, launch, paths);
-  for (const WaveFeatures::Step& step : steps_) {
+  if (starts_paths) stream.launch(features_.start_paths(), launch, paths);
+  for (const WaveFeatures::Step& step : features_.steps()) {
     launch.task = step.task;
     stream.launch(step.stage, launch, paths * step.items_per_path);
   }
@@ -176,7 +174,7 @@ void Wavefront::probe_world(kernel::Launch launch, uint32_t side, const std::sto
       for (uint32_t first = 0; !stop.stop_requested() && (first = next.fetch_add(step)) < probes;) {
         launch.batch = {nullptr, std::min(step, probes - first), first, side, 0, nullptr, 0, 0};
         lane.stream->launch(Stage::probe_world, launch, launch.batch.work_count);
-        lane.stream->launch(shade_emitters_, launch, launch.batch.work_count);
+        lane.stream->launch(features_.shade_emitters(), launch, launch.batch.work_count);
       }
       lane.stream->wait();
     }));

@@ -46,9 +46,7 @@ class Wavefront {
   Device& device_;
   std::deque<Lane> lanes_;
   Buffer next_work_;
-  std::vector<WaveFeatures::Step> steps_;
-  kernel::Stage start_paths_ = {};
-  kernel::Stage shade_emitters_ = {};
+  WaveFeatures features_;
   uint32_t capacity_ = 0;
   unsigned waves_per_wait_ = 1;
   size_t active_lanes_ = 0;

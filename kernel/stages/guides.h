@@ -9,11 +9,6 @@
 
 namespace kiln::kernel {
 
-KERNEL_FN float smooth_rise(float value, float end) {
-  const float t = saturate(value / end);
-  return t * t * (3 - 2 * t);
-}
-
 // The guides' depth counts from the camera, and a camera ray starts at the clipping plane.
 KERNEL_FN float clipped_distance(const SceneView& scene, float3 direction, Bounces bounces) {
   if (bounces.overall != 0 || scene.integrator.blender_version < 503) return 0;
@@ -44,7 +39,7 @@ KERNEL_FN float3 write_guides(const FilmView& film, uint32_t pixel, const Shadin
             : lobe_albedo<kFull>(lobe, point.incoming, *scene.energy, version).total();
     const float share = gradual ? average(albedo) : lobe.share.sample_weight;
     const float alpha = sqrtf(squared_alpha(lobe));
-    const float is_rough = gradual ? smooth_rise(alpha, 0.15f) : float(alpha > 0.075f);
+    const float is_rough = gradual ? smoothstep(alpha / 0.15f) : float(alpha > 0.075f);
     const bool shows_tangent = kFull && lobe.kind() == LobeKind::HuangHair;
     normal +=
         (shows_tangent ? unpack_direction(lobe.shape.tangent) : lobe.orientation.normal) * share;
@@ -56,7 +51,7 @@ KERNEL_FN float3 write_guides(const FilmView& film, uint32_t pixel, const Shadin
   }
 
   const float with_clear = total + average(closures.transparency);
-  const float kept = gradual ? smooth_rise(safe_divide(rough, total), 0.5f)
+  const float kept = gradual ? smoothstep(safe_divide(rough, total) / 0.5f)
                              : float(with_clear == 0 || rough * 4 > with_clear);
   const float normal_weight = safe_divide(kept, with_clear) * (gradual ? average(weight) : 1.0f);
   const float depth = distance + clipped_distance(scene, -point.incoming, point.bounces);
