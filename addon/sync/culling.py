@@ -36,8 +36,10 @@ def culling_frustum(scene: bpy.types.Scene) -> Frustum | None:
     return frustum if frustum and frustum.type != "PANO" else None
 
 
-def culling_of(obj: bpy.types.Object, scene: bpy.types.Scene, frustum: Frustum) -> Culling | None:
-    own, shared = obj.cycles, scene.cycles
+def culling_of(
+    obj: bpy.types.Object, source: bpy.types.Object, scene: bpy.types.Scene, frustum: Frustum
+) -> Culling | None:
+    own, shared = source.cycles, scene.cycles
     by_camera = own.use_camera_cull and shared.use_camera_cull
     by_distance = own.use_distance_cull and shared.use_distance_cull and shared.distance_cull_margin
     if not by_camera and not by_distance:

@@ -194,7 +194,8 @@ class PlacementReader:
         show_particles: bool,
     ) -> Placement:
         """An instance's `obj` is a temporary with its instancer's colour and visibility, or, once
-        Python has seen the source, the source itself. So those are read from the instancer."""
+        Python has seen the source, the source itself. So those are read from the instancer. Its
+        `cycles` is never touched: Blender would leak it, and log an "Error" when it quits."""
         placement = Placement(source, instancer, kiln.Object(name=source.name), [])
         top = instancer or obj
         if self._space and not (self._shows_type(obj.type) and self._is_in_view(top)):
@@ -207,7 +208,7 @@ class PlacementReader:
             visibility &= ~int(kiln.Ray.CAMERA)
         if not visibility:
             return placement
-        placement.warnings += object_differences(obj, top, self._scene, show_self=show_self)
+        placement.warnings += object_differences(obj, source, self._scene, show_self=show_self)
         # Text, curves and metaballs come twice, and only their second coming is a mesh.
         if show_self and self._shown.get(obj.type):
             placement.data, placement.materials = obj.data, self._materials_of(obj)
@@ -216,7 +217,9 @@ class PlacementReader:
                 placement.data = obj.data if looks or not placement.materials else None
                 placement.materials = looks[:1] or [None]
             elif obj.type == "MESH" and source.modifiers:
-                placement.dicing = dicing_of(obj, self._scene, self._space is None)
+                placement.dicing = dicing_of(
+                    source, obj.matrix_world, self._scene, self._space is None
+                )
         elif show_self and obj.type == "LIGHT" and self._show_lights:
             placement.data = obj.data
         item = placement.item
@@ -228,10 +231,10 @@ class PlacementReader:
             item.terminator_shading_offset = obj.shadow_terminator_shading_offset
             item.terminator_geometry_offset = obj.shadow_terminator_geometry_offset
         else:
-            item.terminator_shading_offset = obj.cycles.shadow_terminator_offset
-            item.terminator_geometry_offset = obj.cycles.shadow_terminator_geometry_offset
+            item.terminator_shading_offset = source.cycles.shadow_terminator_offset
+            item.terminator_geometry_offset = source.cycles.shadow_terminator_geometry_offset
         if self._frustum and obj.type != "LIGHT":
-            placement.culling = culling_of(obj, self._scene, self._frustum)
+            placement.culling = culling_of(obj, source, self._scene, self._frustum)
         if show_particles and obj.type == "MESH" and obj.data == source.data:
             placement.hair = self._hair_of(placement)
         return placement

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import bpy
 import numpy as np
+from mathutils import Matrix
 
 from .. import binding as kiln
 from .common import rows
@@ -60,7 +61,9 @@ class Dicing:
         item.dicing_offscreen_scale = self.offscreen_scale
 
 
-def dicing_of(obj: bpy.types.Object, scene: bpy.types.Scene, is_final: bool) -> Dicing | None:
+def dicing_of(
+    obj: bpy.types.Object, to_world: Matrix, scene: bpy.types.Scene, is_final: bool
+) -> Dicing | None:
     modifier = adaptive_modifier(obj, scene, is_final)
     if modifier is None:
         return None
@@ -80,7 +83,7 @@ def dicing_of(obj: bpy.types.Object, scene: bpy.types.Scene, is_final: bool) -> 
         levels,
         curved,
         max(pixels, 0.1) * frustum.pixel,
-        rows(frustum.to_camera @ obj.matrix_world),
+        rows(frustum.to_camera @ to_world),
         frustum.type != "ORTHO",
         frustum.window,
         1.0 if frustum.type == "PANO" else cycles.offscreen_dicing_scale,

@@ -31,7 +31,7 @@ class Gap(Generic[Subject]):
 
 class Placed(NamedTuple):
     obj: bpy.types.Object
-    top: bpy.types.Object  # The instancer, or the object again.
+    source: bpy.types.Object  # What an instance is a temporary copy of, or the object again.
     scene: bpy.types.Scene
     type: str  # Empty when only its particles show.
 
@@ -43,7 +43,7 @@ class Layer(NamedTuple):
 
 
 def _is_coarsely_subdivided(it: Placed) -> bool:
-    modifier = adaptive_modifier(it.obj, it.scene, is_final=True)
+    modifier = adaptive_modifier(it.source, it.scene, is_final=True)
     if modifier is None or modifier.subdivision_type == "SIMPLE":
         return False
     return applied_levels(modifier, it.scene, is_final=True) < 2
@@ -85,7 +85,7 @@ OBJECTS: tuple[Gap[Placed], ...] = (
         lambda it: it.type == "VOLUME" and it.scene.render.use_motion_blur
         and it.obj.data.velocity_grid in it.obj.data.grids),
     Gap("shadow_caustics", "shadow caustics", "its caustics are path traced",
-        lambda it: it.type == "MESH" and it.obj.cycles.is_caustics_caster),
+        lambda it: it.type == "MESH" and it.source.cycles.is_caustics_caster),
     Gap("adaptive_subdivision",
         "adaptive Catmull-Clark below 2 render levels, as Python gets no limit surface",
         "its shape is approximate until the modifier has more levels",
@@ -141,12 +141,12 @@ def _found(gaps: Iterable[Gap[Subject]], subject: Subject) -> Iterator[tuple[str
 
 def object_differences(
     obj: bpy.types.Object,
-    top: bpy.types.Object,
+    source: bpy.types.Object,
     scene: bpy.types.Scene,
     *,
     show_self: bool,
 ) -> list[Difference]:
-    placed = Placed(obj, top, scene, obj.type if show_self else "")
+    placed = Placed(obj, source, scene, obj.type if show_self else "")
     return [
         Difference(f'Object "{obj.name}": {text}', key, object=Block.of(obj))
         for key, text in _found(OBJECTS, placed)
