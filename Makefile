@@ -15,7 +15,7 @@ INSTALL := bash build_files/setup/packages.sh
 TASK := python3 build_files/tasks.py --build "$(BUILD)" --jobs $(JOBS)
 COMPILE := cmake --build "$(BUILD)" --parallel $(JOBS)
 
-.PHONY: extension render release test fuzz format lint tidy budgets check-blend configure clean help
+.PHONY: extension render release portable test fuzz format lint tidy budgets check-blend configure clean help
 .NOTPARALLEL:
 
 extension: configure ## Build the library, the command and build/dist/kiln-*.zip
@@ -30,6 +30,16 @@ release: ## Build build/release/dist/kiln-*.zip, with kernels for every GPU
 	nvrtc="$$($(TASK) fetch nvrtc-12)" && cmake -S . -B "$(BUILD)/release" -DBUILD_TESTING=OFF \
 	  -DKILN_CUDA_BINARIES=ON -DKILN_CUDA_ARCHITECTURES=all -DKILN_NVRTC="$$nvrtc" $(CMAKE_FLAGS)
 	cmake --build "$(BUILD)/release" --parallel $(JOBS) --target kiln_extension
+
+portable: ## Build build/portable/dist/kiln-*.zip: a release for any Linux from Rocky 8 on
+	@$(INSTALL) build
+	nvrtc="$$($(TASK) fetch nvrtc-12)" && tools="$$($(TASK) fetch toolchain)" && \
+	  cmake -S . -B "$(BUILD)/portable" -DBUILD_TESTING=OFF \
+	  --toolchain build_files/cmake/PortableToolchain.cmake -DKILN_TOOLCHAIN="$$tools" \
+	  -DKILN_CUDA_BINARIES=ON -DKILN_CUDA_ARCHITECTURES=all -DKILN_NVRTC="$$nvrtc" $(CMAKE_FLAGS)
+	cmake --build "$(BUILD)/portable" --parallel $(JOBS)
+	@$(TASK) --build "$(BUILD)/portable" bundle
+	cmake --build "$(BUILD)/portable" --target kiln_extension
 
 test: configure ## Run all tests: GoogleTest, then those in Blender
 	@$(INSTALL) blender test

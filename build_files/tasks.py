@@ -10,10 +10,12 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from checks import style
+from portable import Bundle
 from setup import toolbox
 from setup.blender import blender_on_path, bpy_libraries, bpy_python
 from setup.debian_blender import debian_blender
 from setup.toolbox import SetupError, say
+from setup.toolchain import toolchain
 
 BUDGETED_ARCHITECTURES = "86,90,120"
 
@@ -101,7 +103,7 @@ def budgets(build: Path) -> None:
 def fetch(tools: list[str]) -> None:
     """Prints where each compiler is. Without names, gets all that the tests need."""
     for name in tools:
-        print(toolbox.nvrtc(name))
+        print(toolchain() if name == "toolchain" else toolbox.nvrtc(name))
     if not tools:
         toolbox.checking_python()
         test_environment()
@@ -116,6 +118,7 @@ def main() -> None:
     args = parser.parse_args()
     tasks = {
         "budgets": lambda: budgets(args.build),
+        "bundle": lambda: Bundle(args.build, toolchain()).fill(),
         "check-blend": blend_file,
         "fetch": lambda: fetch(args.names),
         "format": style.format_all,

@@ -88,10 +88,10 @@ std::vector<Descriptor> descriptors_of(const ProcessOptions& options, int output
   for (int number = 0; number < std::ssize(launch.descriptors); ++number) {
     if (launch.descriptors[number]) dup2(launch.descriptors[number].number(), number);
   }
-#ifdef SYS_close_range
-  // Do not keep the host's files and sockets open.
-  syscall(SYS_close_range, launch.descriptors.size(), ~0U, CLOSE_RANGE_CLOEXEC);
-#endif
+  // Do not keep the host's files and sockets open. Headers before Linux 5.11 lack these numbers.
+  constexpr long kCloseRange = 436;
+  constexpr unsigned kOnExec = 4;
+  syscall(kCloseRange, launch.descriptors.size(), ~0U, kOnExec);
   execve(launch.arguments[0], const_cast<char* const*>(launch.arguments.data()),
          const_cast<char* const*>(launch.environment.data()));
   const int reason = errno;

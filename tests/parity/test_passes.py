@@ -130,7 +130,6 @@ def test_shadows_are_denoised_like_cycles(rendered):
             (kiln, "Noisy Shadow Catcher"),
         )
     )
-    print(theirs, ours, noisy)
     assert ours < 0.7 * noisy
     assert ours < 1.25 * theirs
 

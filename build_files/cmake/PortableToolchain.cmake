@@ -1,0 +1,9 @@
+# For `make portable`: builds with the conda environment KILN_TOOLCHAIN, and nothing of the system's.
+
+list(APPEND CMAKE_TRY_COMPILE_PLATFORM_VARIABLES KILN_TOOLCHAIN)
+set(CMAKE_C_COMPILER "${KILN_TOOLCHAIN}/bin/x86_64-conda-linux-gnu-gcc")
+set(CMAKE_CXX_COMPILER "${KILN_TOOLCHAIN}/bin/x86_64-conda-linux-gnu-g++")
+set(CMAKE_PREFIX_PATH "${KILN_TOOLCHAIN}")
+set(CMAKE_IGNORE_PREFIX_PATH /usr /usr/local /)
+# It would find the system's OpenImageIO. conda-forge's needs FFmpeg, which is too large to bring.
+set(CMAKE_DISABLE_FIND_PACKAGE_PkgConfig ON)
