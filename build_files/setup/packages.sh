@@ -14,6 +14,7 @@ declare -A groups=(
   # These are services, so only CI installs them.
   [slurm]="munge slurmctld slurmd slurm-client"
   [format]="git python3 python3-venv ca-certificates clang-format-19"
+  [ccache]="ccache"
   [tidy]="git clang-tidy-19"
 )
 
