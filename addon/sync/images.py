@@ -14,6 +14,7 @@ from . import color, image_pixels
 from .common import BLENDER_VERSION, Target
 from .image_pixels import Pixels
 from .image_sources import Source
+from .stopping import check_stop, stoppable
 from .unsupported import image_differences
 
 _RARE_PNG_LAYOUTS = {bytes([8, 4]), bytes([16, 4]), bytes([16, 6])}
@@ -28,6 +29,13 @@ _ALPHA = {
 
 # A value that changes whenever the picture does, and how to read the picture.
 Plan = tuple[Hashable, Callable[[], kiln.Image]]
+
+
+def _checksum(pixels: Pixels) -> int:
+    total = 0
+    for row in stoppable(pixels.rgba):
+        total = zlib.crc32(row.data, total)
+    return total
 
 
 def _described(image: bpy.types.Image) -> kiln.Image:
@@ -100,9 +108,11 @@ class ImageSync:
         image_id = self.id_of(source)
         if image_id in self._checked:
             return
+        check_stop()
         version, read = self._plan(source)
         if image_id not in self._versions or self._versions[image_id] != version:
             item = read()
+            check_stop()
             self._target.edit().set_image(image_id, item)
             self._versions[image_id] = version
             self._target.on_bulk()
@@ -140,7 +150,7 @@ class ImageSync:
                 pixels = image_pixels.own_pixels(image)
             else:
                 pixels = image_pixels.painted_pixels(image, source.tile)
-            checksum = pixels and (pixels.rgba.shape, zlib.crc32(pixels.rgba.data))
+            checksum = pixels and (pixels.rgba.shape, _checksum(pixels))
             return (checksum, pixels and color.xyz_to_working_space()[0]), lambda: decoded(pixels)
         if (contents := _packed_contents(image, source.tile)) is not None:
 

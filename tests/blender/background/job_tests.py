@@ -122,6 +122,22 @@ def test_escape_ends_the_export_of_many_instances(scene):
     assert_colour(render(), RED)
 
 
+def test_escape_hands_no_large_image_over(scene):
+    image = bpy.data.images.new("Painted", 8, 8)
+    image.pixels[:] = (1, 0, 0, 1) * 64
+    tile(glow_from("TexImage", image=image))
+    pixels, read, sent = addon("sync.image_pixels"), [], []
+    own_pixels = pixels.own_pixels
+    with (
+        replaced(pixels, "own_pixels", lambda image: read.append(1) or own_pixels(image)),
+        replaced(addon("binding").Scene, "set_image", lambda *_: sent.append(1)),
+        replaced(addon("render.final").FinalRender, "_is_stopped", lambda _: bool(read)),
+    ):
+        bpy.ops.render.render()
+    assert (read, sent) == ([1], [])
+    assert_colour(render(), RED)
+
+
 def test_sample_parts_are_checked(scene):
     for part, why in (("0/2", "counted from 1"), ("2", "like 1/8"), ("1/3", "3 parts of 2")):
         with variables(KILN_SAMPLE_PART=part), raises(why):
