@@ -63,6 +63,7 @@ lint: configure ## Check formatting, includes and Python
 
 tidy: configure ## Run clang-tidy, on FILES="…" or on everything
 	@$(INSTALL) tidy
+	$(COMPILE) --target engine_tables
 	@$(TASK) tidy $(FILES)
 
 budgets: extension ## Check each kernel's registers, stack and spills with two compilers
