@@ -84,6 +84,8 @@ def checking_python() -> Path:
 
 def nvrtc(name: str) -> Path:
     """A folder with NVIDIA's compiler, where Kiln also looks by itself."""
+    if name not in NVRTC_PACKAGES:
+        raise SetupError(f"{name} is not one of the compilers {', '.join(NVRTC_PACKAGES)}")
     package = NVRTC_PACKAGES[name]
 
     def install(folder: Path) -> None:

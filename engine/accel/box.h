@@ -18,7 +18,6 @@ struct Box {
 
   static Box empty() { return {kernel::kLargest + Lanes{}, -kernel::kLargest + Lanes{}}; }
   static Box around(Lanes point) { return {point, point}; }
-  bool is_empty() const { return low[0] > high[0]; }
   Lanes doubled_center() const { return low + high; }
 
   void grow(const Box& other) {

@@ -27,7 +27,10 @@ const scene::Attribute* find_attribute(const scene::Mesh& mesh, const shader::At
 // A point is its own primitive, as a face can be.
 kernel::Domain kernel_domain(const scene::Mesh& mesh, scene::Domain domain) {
   if (domain == scene::Domain::Voxel) return kernel::Domain::Voxel;
-  if (mesh.shape == scene::Shape::Triangles) return static_cast<kernel::Domain>(domain);
+  if (mesh.shape == scene::Shape::Triangles) {
+    if (domain == scene::Domain::Point) return kernel::Domain::Point;
+    if (domain == scene::Domain::Corner) return kernel::Domain::Corner;
+  }
   return mesh.has_curves() && domain == scene::Domain::Point ? kernel::Domain::CurveVertex
                                                              : kernel::Domain::Face;
 }

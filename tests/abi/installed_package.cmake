@@ -49,14 +49,14 @@ file(CHMOD "${prefix}/bin/kiln" PERMISSIONS OWNER_READ)
 execute_process(COMMAND "${WORK}/example/example" OUTPUT_FILE "${WORK}/picture.ppm"
   COMMAND_ERROR_IS_FATAL ANY)
 
-# The sky is black. The white floor (0.8) gets a sun of strength 3 at a cosine of 0.6, and so has
-# 255 * sqrt(0.8 * 3 * 0.6 / pi) = 173, less up to a quarter of the light, which the default
-# surface's gloss takes at this slant.
+# The sky is black. The white floor (0.8) gets a sun of strength 3 at a cosine of 0.6. Were it matte,
+# it would have 255 * sqrt(0.8 * 3 * 0.6 / pi) = 173; with the default surface's gloss, Cycles 5.3
+# gives 159.96, which the example rounds down.
 set(first_pixel 15)
 math(EXPR floor_pixel "${first_pixel} + 3 * (175 * 320 + 20)")
 file(READ "${WORK}/picture.ppm" sky OFFSET ${first_pixel} LIMIT 3 HEX)
 file(READ "${WORK}/picture.ppm" floor OFFSET ${floor_pixel} LIMIT 1 HEX)
 math(EXPR floor "0x${floor}")
-if(NOT sky STREQUAL "000000" OR floor LESS 150 OR floor GREATER 173)
+if(NOT sky STREQUAL "000000" OR floor LESS 159 OR floor GREATER 160)
   message(FATAL_ERROR "The example's picture has sky ${sky} and floor ${floor}")
 endif()
