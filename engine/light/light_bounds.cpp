@@ -47,6 +47,7 @@ LightBounds LightBounds::of(const kernel::Emitter& emitter, float brightness) {
     bounds.intensity *= length(cross(shape.u, shape.v)) / 2;
     bounds.two_sided = (flags & kernel::kEmitsFront) != 0 && (flags & kernel::kEmitsBack) != 0;
     if ((flags & kernel::kEmitsFront) == 0) bounds.axis = -shape.axis;
+    bounds.thickness = std::abs(dot(bounds.center() - shape.position, shape.axis));
   } else if (emitter.head.kind == EmitterKind::Area) {
     const float3 reach = (abs(shape.u) + abs(shape.v)) * 0.5f;
     bounds.low = shape.position - reach;
@@ -56,6 +57,8 @@ LightBounds LightBounds::of(const kernel::Emitter& emitter, float brightness) {
     bounds.beam_angle = std::min(std::atan(emitter.beam.edge) + 0.005f, kPi / 2);
     bounds.intensity /= std::max(kernel::square(std::sin(bounds.beam_angle)), 1e-3f);
     bounds.has_lamps = true;
+    bounds.thickness = 0;
+    bounds.fades = emitter.beam.slope > 0;
   } else {
     bound_point(emitter, bounds);
     bounds.has_lamps = shape.radius > 0;
@@ -74,6 +77,8 @@ void LightBounds::merge(const LightBounds& other) {
   high = max(high, other.high);
   intensity += other.intensity;
   beam_angle = std::max(beam_angle, other.beam_angle);
+  thickness = kernel::kLargest;
+  fades &= other.fades;
   two_sided |= other.two_sided;
   has_lamps |= other.has_lamps;
   unlit_sets &= other.unlit_sets;
@@ -107,8 +112,9 @@ float LightBounds::cost() const {
   return intensity * directions * length_squared(high - low);
 }
 
-kernel::LightNode LightBounds::node(uint32_t link) const {
+kernel::LightNode LightBounds::node(uint32_t link, bool is_last) const {
   const float3 half = (high - low) * 0.50001f + abs(center()) * 2e-7f;
+  const float rounding = length(half) * 1e-5f + largest(abs(center())) * 4e-7f;
   return {center(),
           intensity,
           half,
@@ -117,9 +123,11 @@ kernel::LightNode LightBounds::node(uint32_t link) const {
           facing_angle >= kPi ? -1.0f : std::cos(facing_angle),
           std::cos(beam_angle) - 1e-4f,
           two_sided,
+          fades,
           has_lamps,
+          is_last,
           unlit_sets,
-          length_squared(half)};
+          std::min(thickness + rounding, dot(half, abs(axis)))};
 }
 
 }  // namespace kiln::light

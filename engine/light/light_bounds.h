@@ -14,6 +14,8 @@ struct LightBounds {
   float facing_angle = 0;
   float beam_angle = 0;
   float intensity = 0;
+  float thickness = kernel::kLargest;  // Where less than the box's.
+  bool fades = false;
   bool two_sided = false;
   bool has_lamps = false;
   uint32_t unlit_sets = 0;
@@ -24,7 +26,7 @@ struct LightBounds {
   void merge(const LightBounds& other);
   // The surface area orientation heuristic of Conty Estevez and Kulla.
   float cost() const;
-  kernel::LightNode node(uint32_t link) const;
+  kernel::LightNode node(uint32_t link, bool is_last) const;
 };
 
 }  // namespace kiln::light

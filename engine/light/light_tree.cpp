@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
+#include <utility>
 
 #include "engine/base/tasks.h"
 #include "engine/light/light_bounds.h"
@@ -67,32 +67,85 @@ size_t split(std::span<Entry> entries, bool in_half) {
   return entries.size() / 2;
 }
 
+struct Group {
+  std::span<Entry> entries;
+  float vagueness;  // How much is gained by telling its entries apart.
+
+  Group(std::span<Entry> members, bool by_count)
+      : entries(members), vagueness(float(members.size())) {
+    if (by_count) return;
+    kernel::float3 low = entries[0].bounds.low;
+    kernel::float3 high = low;
+    float intensity = 0;
+    for (const Entry& entry : entries) {
+      low = min(low, entry.bounds.low);
+      high = max(high, entry.bounds.high);
+      intensity += entry.bounds.intensity;
+    }
+    vagueness = intensity * length_squared(high - low);
+  }
+};
+
+// The entries of a node's children. `evenly` leaves the tree as shallow as it can be.
+std::vector<Group> divide(std::span<Entry> entries, size_t width, bool evenly) {
+  std::vector<Group> groups = {{entries, true}};
+  while (groups.size() < std::min(entries.size(), width)) {
+    const auto vaguest = std::ranges::max_element(groups, {}, [](const Group& group) {
+      return std::pair(group.entries.size() > 1, group.vagueness);
+    });
+    const std::span<Entry> whole = vaguest->entries;
+    const size_t first = split(whole, evenly);
+    *vaguest = {whole.subspan(first), evenly};
+    groups.insert(vaguest, {whole.first(first), evenly});
+  }
+  return groups;
+}
+
+// Where a subtree goes. Over n entries it has room for 2n - 2 nodes from `children` on.
+struct Place {
+  uint32_t node = 0;
+  uint32_t children = kernel::kRootChildren;
+  bool is_last = true;
+  uint32_t depth = 0;
+  uint32_t trail = 0;
+  uint32_t trail_bits = 0;
+};
+
 struct TreeBuilder {
   std::span<kernel::Emitter> emitters;
   std::vector<kernel::LightNode>& nodes;
 
-  // A subtree over n entries has 2n - 2 nodes below its root, which start at `children`.
-  LightBounds build(std::span<Entry> entries, uint32_t node, uint32_t children, uint32_t depth,
-                    uint32_t trail) const {
-    if (entries.size() == 1) {
-      emitters[entries[0].emitter].head.trail = trail;
-      nodes[node] = entries[0].bounds.node(kernel::kLeafBit | entries[0].emitter);
-      return entries[0].bounds;
+  LightBounds build(std::span<Entry> entries, const Place& place) const {
+    if (entries.size() == 1 && place.depth > 0) {
+      const auto& [bounds, emitter] = entries[0];
+      emitters[emitter].head.trail = place.trail;
+      nodes[place.node] = bounds.node(kernel::kLeafBit | emitter, place.is_last);
+      return bounds;
     }
-    const bool short_of_depth =
-        depth + std::bit_width(entries.size() - 1) >= kernel::kMaxLightTreeDepth;
+    const uint32_t bits = place.depth == 0 ? kernel::kRootForkBits : kernel::kForkBits;
+    const uint32_t bits_below = (kernel::kMaxLightTreeDepth - 1 - place.depth) * kernel::kForkBits;
+    const bool short_of_depth = entries.size() > size_t{1} << bits_below;
     const bool is_detail = emitters.size() > kManyEmitters && entries.size() <= kDetailSize;
-    const size_t first = split(entries, short_of_depth || is_detail);
-    std::array<LightBounds, 2> sides;
-    parallel_for_each(2, entries.size() > kTaskSize ? 1 : 2, [&](size_t side) {
-      sides[side] = side == 0
-                        ? build(entries.first(first), children, children + 2, depth + 1, trail)
-                        : build(entries.subspan(first), children + 1, children + 2 * first,
-                                depth + 1, trail | 1U << depth);
-    });
-    sides[0].merge(sides[1]);
-    nodes[node] = sides[0].node(children);
-    return sides[0];
+    const std::vector<Group> groups = divide(entries, 1U << bits, short_of_depth || is_detail);
+
+    std::array<Place, kernel::kMostLightChildren> places;
+    uint32_t room = place.children + groups.size();
+    for (uint32_t i = 0; i < groups.size(); ++i) {
+      places[i] = {.node = place.children + i,
+                   .children = room,
+                   .is_last = i + 1 == groups.size(),
+                   .depth = place.depth + 1,
+                   .trail = place.trail | i << place.trail_bits,
+                   .trail_bits = place.trail_bits + bits};
+      room += 2 * groups[i].entries.size() - 2;
+    }
+    std::array<LightBounds, kernel::kMostLightChildren> parts;
+    parallel_for_each(groups.size(), entries.size() > kTaskSize ? 1 : groups.size(),
+                      [&](size_t i) { parts[i] = build(groups[i].entries, places[i]); });
+    LightBounds bounds;
+    for (const LightBounds& part : parts) bounds.merge(part);
+    nodes[place.node] = bounds.node(place.children, place.is_last);
+    return bounds;
   }
 };
 
@@ -105,8 +158,8 @@ std::vector<kernel::LightNode> build_light_tree(std::span<kernel::Emitter> emitt
   parallel_for_each(entries.size(), 4096, [&](size_t i) {
     entries[i] = {LightBounds::of(emitters[first + i], brightness[first + i]), uint32_t(first + i)};
   });
-  std::vector<kernel::LightNode> nodes(2 * entries.size() - 1);
-  TreeBuilder{emitters, nodes}.build(entries, 0, 1, 0, 0);
+  std::vector<kernel::LightNode> nodes(2 * entries.size());
+  TreeBuilder{emitters, nodes}.build(entries, {});
   return nodes;
 }
 

@@ -23,7 +23,7 @@ struct alignas(16) Emitter {
     EmitterKind kind;
     uint32_t flags;
     uint32_t max_bounces;
-    uint32_t trail;  // The way from the light tree's root: bit n is the side taken at depth n.
+    uint32_t trail;  // The children on the way down the light tree, from the lowest bits on.
   } head;
   struct alignas(16) Source {
     float3 radiance;
@@ -47,7 +47,13 @@ struct alignas(16) Emitter {
   } beam;
 };
 
-constexpr uint32_t kMaxLightTreeDepth = 32;
+// A group's bounds say little about its members, so the tree is wide: eight children at the root,
+// and below it four, which cost as many estimates as two levels of two.
+constexpr uint32_t kRootForkBits = 3;
+constexpr uint32_t kForkBits = 2;
+constexpr uint32_t kMostLightChildren = 1 << kRootForkBits;
+constexpr uint32_t kMaxLightTreeDepth = 15;  // So that a trail fits a word.
+constexpr uint32_t kRootChildren = 1;        // The root is never a leaf.
 constexpr uint32_t kLeafBit = 0x80000000U;
 
 // Bounds on where some emitters are, where they face and how bright they are, after Conty Estevez
@@ -56,14 +62,16 @@ struct alignas(16) LightNode {
   float3 center;
   float intensity;  // Irradiance at distance 1, head on.
   float3 half_size;
-  uint32_t link;  // The first of two adjacent children, or kLeafBit and an emitter.
+  uint32_t link;  // The first of its adjacent children, or kLeafBit and an emitter.
   float3 axis;
   float cos_facing;  // All normals are within this angle of the axis.
   float cos_beam;    // All light leaves within this angle of a normal.
-  uint16_t two_sided;
-  uint16_t has_lamps;  // Rays can hit a lamp below it.
+  uint8_t two_sided;
+  uint8_t fades;      // The light falls to nothing towards the beam's edge.
+  uint8_t has_lamps;  // Rays can hit a lamp below it.
+  uint8_t is_last;    // Of its parent's children.
   uint32_t unlit_sets;
-  float radius_squared;
+  float thickness;  // No emitter is further from the centre along the axis.
 };
 
 struct WorldSun {

@@ -54,12 +54,13 @@ class LampSearch {
       const bool met =
           node.has_lamps != 0 && !(largest(max(middle - half, splat(0))) >
                                    smallest(min(middle + half, splat(t_max_))) * 1.00001f);
+      const uint32_t sibling = node.is_last != 0 ? kNone : node_ + 1;
       if (met && (node.link & kLeafBit) == 0) {
-        stack[depth_++] = node.link + 1;
+        if (sibling != kNone) stack[depth_++] = sibling;
         node_ = node.link;
         continue;
       }
-      node_ = depth_ > 0 ? stack[--depth_] : kNone;
+      node_ = sibling == kNone && depth_ > 0 ? stack[--depth_] : sibling;
       if (met) return node.link & ~kLeafBit;
     }
     return kNone;

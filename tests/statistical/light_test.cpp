@@ -1,48 +1,16 @@
 #include <string>
 #include <vector>
 
-#include "engine/geometry/kernel_types.h"
-#include "engine/light/lamps.h"
-#include "engine/light/light_tree.h"
 #include "engine/light/sun_disc.h"
 #include "engine/light/world_map.h"
-#include "engine/scene/matrix.h"
 #include "kernel/light/any_light.h"
 #include "tests/statistical/chi_square.h"
+#include "tests/statistical/emitters.h"
 
 namespace kiln::kernel {
 namespace {
 
-using scene::LightType;
-
 const LightsView kNoWorld = {};
-
-Emitter placed(const scene::Light& light, scene::Vec3 position,
-               scene::Vec3 angles = {0.3f, -0.2f, 0.5f}) {
-  const scene::Matrix to_world = scene::compose(position, angles, {1, 1, 1});
-  Instance instance = {};
-  instance.to_world = {to_kernel(to_world)};
-  instance.to_object = {to_kernel(scene::inverse(to_world).value())};
-  return light::lamp_emitter(light, instance, scene::kAllRays).value();
-}
-
-scene::Light lamp(LightType type, float size, bool variant = false, float spread = kPi) {
-  scene::Light light;
-  light.type = type;
-  light.radius = light.sun_angle = light.size_x = size;
-  light.size_y = size / 2;
-  light.soft_falloff = !variant;
-  light.ellipse = variant;
-  light.spot_size = 1.4f;
-  light.spread = spread;
-  return light;
-}
-
-Emitter triangle(float3 corner, float3 u, float3 v, uint32_t sides = kEmitsFront | kEmitsBack) {
-  Emitter emitter = {{EmitterKind::Triangle, sides, 0, 0}, {splat(1), 0}, {}, {}};
-  emitter.shape = {corner, 0, u, 0, v, 0, normalize(cross(u, v)), 0};
-  return emitter;
-}
 
 // The receiver is at the origin.
 LightPath hit(const Emitter& emitter, float3 direction) {
@@ -153,89 +121,6 @@ TEST(WorldMap, ASunIsTakenOutOfTheCellsAndSampledAsACone) {
   EXPECT_TRUE(chi_square_fits(
       [&](Random& numbers) { return sample_world(map, numbers.square()).direction; }, pdf));
   EXPECT_NEAR(integrate(pdf), 1, 0.005);
-}
-
-class LightTree : public testing::Test {
- protected:
-  LightTree() {
-    const auto somewhere = [&] { return (random.cube() - splat(0.5f)) * 10; };
-    const auto vec3 = [](float3 a) { return scene::Vec3{a.x, a.y, a.z}; };
-    emitters.push_back(placed(lamp(LightType::Sun, 0.2f), {}));
-    emitters[0].shape.u.x = 3;
-    for (int i = 0; i < 30; ++i) {
-      for (const LightType type : {LightType::Point, LightType::Spot, LightType::Area}) {
-        emitters.push_back(
-            placed(lamp(type, 0.05f + random.next(), i % 2 == 0, i % 3 == 0 ? 1 : kPi),
-                   vec3(somewhere()), vec3(somewhere())));
-      }
-      emitters.push_back(triangle(somewhere(), somewhere() * 0.2f, somewhere() * 0.2f,
-                                  i % 2 == 0 ? kEmitsBack : kEmitsFront | kEmitsBack));
-    }
-    std::vector<float> brightness;
-    for (const Emitter& emitter : emitters) brightness.push_back(emitter.source.radiance.x);
-    tree = light::build_light_tree(emitters, brightness, 1);
-    view = {emitters.data(), tree.data(), nullptr, 1, 1, 0, 0, 0, {}, nullptr, 0};
-  }
-
-  Receiver any_receiver() {
-    return {(random.cube() - splat(0.5f)) * 14, sample_cone(2, random.square()),
-            random.next() < 0.3f};
-  }
-
-  Random random{6};
-  std::vector<Emitter> emitters;
-  std::vector<LightNode> tree;
-  LightsView view = {};
-};
-
-TEST_F(LightTree, ChoicesFollowTheirProbabilities) {
-  constexpr int kSamples = 100000;
-  for (int round = 0; round < 5; ++round) {
-    const LightSelector selector(view, any_receiver());
-    std::vector<double> observed(emitters.size());
-    std::vector<double> expected;
-    for (uint32_t i = 0; i < emitters.size(); ++i)
-      expected.push_back(double{selector.probability(i)} * kSamples);
-    for (int i = 0; i < kSamples; ++i) {
-      const LightChoice choice = selector.select(random.next());
-      ASSERT_NEAR(choice.probability * kSamples / expected[choice.emitter], 1, 1e-4);
-      ++observed[choice.emitter];
-    }
-    EXPECT_TRUE(counts_fit(observed, expected));
-  }
-}
-
-TEST_F(LightTree, EveryEmitterThatLightsAReceiverCanBeChosen) {
-  for (int round = 0; round < 2000; ++round) {
-    const Receiver receiver = any_receiver();
-    const LightSelector selector(view, receiver);
-    for (uint32_t i = 0; i < emitters.size(); ++i) {
-      const LightPath path = sample_emitter(view, emitters[i], receiver.position, random.square());
-      if (path.scale == 0 || (!receiver.both_sides && dot(path.direction, receiver.normal) <= 0))
-        continue;
-      ASSERT_GT(selector.probability(i), 0) << "emitter " << i << " in round " << round;
-    }
-  }
-}
-
-TEST_F(LightTree, TheSearchFindsEveryLampThatARayHits) {
-  int hits = 0;
-  for (int round = 0; round < 5000; ++round) {
-    const Receiver ray = any_receiver();
-    std::vector<bool> found(emitters.size());
-    uint32_t stack[kMaxLightTreeDepth];
-    LampSearch search(tree.data(), ray.position, ray.normal, kLargest);
-    for (uint32_t index = search.next(stack); index != kNone; index = search.next(stack))
-      found[index] = true;
-    for (uint32_t i = 1; i < emitters.size(); ++i) {
-      if (emitters[i].head.kind == EmitterKind::Triangle) continue;
-      const LightPath path = hit_lamp(emitters[i], ray.position, ray.normal);
-      if (path.scale == 0 || path.distance <= 0) continue;
-      ++hits;
-      ASSERT_TRUE(found[i]) << "lamp " << i << " in round " << round;
-    }
-  }
-  EXPECT_GT(hits, 300);
 }
 
 }  // namespace
