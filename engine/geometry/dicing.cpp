@@ -1,10 +1,13 @@
-// Each triangle is cut across its longest edge until none is too long (Rivara, "Algorithms for
+// Quads are halved into a grid, as slanted cuts would show as facets once it is displaced. What is
+// left is cut as triangles, across the longest edge until none is too long (Rivara, "Algorithms for
 // refining triangular grids suitable for adaptive and multigrid techniques", 1984). Whether an edge
 // is halved depends on that edge alone, so neighbours agree and there are no cracks.
 
 #include "engine/geometry/dicing.h"
 
 #include <algorithm>
+#include <numbers>
+#include <optional>
 #include <unordered_map>
 
 #include "engine/base/error.h"
@@ -15,10 +18,15 @@ namespace {
 
 using kernel::float3;
 using Pair = std::array<uint32_t, 2>;
+using Quad = std::array<uint32_t, 4>;
 
 constexpr size_t kMaxDicedTriangles = size_t{1} << 27;
-// Cycles makes squares of the asked length. Halving at this many gives as many triangles.
-constexpr float kLongestEdge = 1.6f;
+// Cycles cuts an edge into enough parts of the asked length. Halving at these multiples of it comes
+// nearest: rounding up counts only while the parts are few.
+constexpr float kLongestOfFew = 1;
+constexpr float kLongestOfMany = 1.35f;
+constexpr float kSide = 1;
+constexpr float kSlant = std::numbers::sqrt2_v<float>;
 // A vertex whose faces lean further than this from its normal lies on a crease.
 constexpr float kCreaseCosine = 0.8f;
 
@@ -81,6 +89,24 @@ std::vector<scene::Vec3> with_midpoints(const Array<scene::Vec3>& vectors, size_
   return all;
 }
 
+// The corners of the face that consists of this triangle and the next. Its diagonal is from the
+// first to the third.
+std::optional<Quad> quad_at(const scene::Mesh& mesh, size_t triangle) {
+  const auto is_of_face = [&](size_t other) {
+    return other < mesh.triangle_corners.size() && face_of(mesh, other) == face_of(mesh, triangle);
+  };
+  if (is_of_face(triangle - 1) || !is_of_face(triangle + 1) || is_of_face(triangle + 2)) return {};
+  const scene::Index3 &a = mesh.triangle_corners[triangle],
+                      &b = mesh.triangle_corners[triangle + 1];
+  for (size_t i = 0; i < 3; ++i) {
+    for (size_t k = 0; k < 3; ++k) {
+      if (a[i] == b[k] && a[(i + 2) % 3] == b[(k + 1) % 3])
+        return Quad{a[i], a[(i + 1) % 3], a[(i + 2) % 3], b[(k + 2) % 3]};
+    }
+  }
+  return {};
+}
+
 class Dicer {
  public:
   Dicer(const scene::Mesh& mesh, const std::stop_token& stop)
@@ -90,16 +116,25 @@ class Dicer {
         corner_vertices_(mesh.corner_vertices.begin(), mesh.corner_vertices.end()) {
     for (const scene::Vec3& position : mesh.positions) positions_.push_back(to_kernel(position));
     std::unordered_map<uint64_t, uint32_t> known;
-    for (size_t i = 0; i < mesh.triangle_corners.size(); ++i) {
-      const scene::Index3 at = vertices_of(mesh, i);
-      scene::Index3 sides;
-      for (size_t k = 0; k < 3; ++k) {
-        const auto [low, high] = std::minmax(at[k], at[(k + 1) % 3]);
+    const auto sides_of = [&](auto corners) {
+      auto sides = corners;
+      for (size_t k = 0; k < corners.size(); ++k) {
+        const auto [low, high] =
+            std::minmax(mesh.corner_vertices[corners[k]],
+                        mesh.corner_vertices[corners[(k + 1) % corners.size()]]);
         const auto [entry, is_new] = known.try_emplace(uint64_t{low} << 32 | high, edges_.size());
-        if (is_new) add_edge(low, high, 0);
+        if (is_new) add_edge(low, high, 0, kSide);
         sides[k] = entry->second;
       }
-      cut(mesh.triangle_corners[i], sides);
+      return sides;
+    };
+    for (size_t i = 0; i < mesh.triangle_corners.size(); ++i) {
+      if (const std::optional<Quad> quad = quad_at(mesh, i)) {
+        cut_quad(*quad, sides_of(*quad));
+        ++i;
+      } else {
+        cut(mesh.triangle_corners[i], sides_of(mesh.triangle_corners[i]));
+      }
       faces_.resize(triangles_.size(), face_of(mesh, i));
     }
   }
@@ -138,16 +173,18 @@ class Dicer {
   struct Edge {
     Pair ends;
     uint32_t level;
+    float slant;                      // A diagonal may be this many times as long as a side.
     float excess;                     // Above 1 it is halved.
     uint32_t halves = kernel::kNone;  // The one at its first end. The other follows.
   };
 
-  uint32_t add_edge(uint32_t from, uint32_t to, uint32_t level) {
+  uint32_t add_edge(uint32_t from, uint32_t to, uint32_t level, float slant) {
     const kernel::Transform space = to_kernel(mesh_.dicing_space);
     const float3 middle = transform_point(space, (positions_[from] + positions_[to]) / 2);
     const float size = length(transform_direction(space, positions_[to] - positions_[from]));
-    const float limit = std::max(kLongestEdge * wanted_length(mesh_, middle), 1e-30f);
-    edges_.push_back({{from, to}, level, level < mesh_.dicing_levels ? size / limit : 0});
+    const float longest = slant * (level < 2 ? kLongestOfFew : kLongestOfMany);
+    const float limit = std::max(longest * wanted_length(mesh_, middle), 1e-30f);
+    edges_.push_back({{from, to}, level, slant, level < mesh_.dicing_levels ? size / limit : 0});
     return edges_.size() - 1;
   }
 
@@ -164,28 +201,66 @@ class Dicer {
     positions_.push_back((positions_[a] + positions_[b]) / 2 + (lift_b - lift_a) / 8);
     normals_.push_back(normalize_or(normal - tangent * dot(tangent, normal), {}));
     new_vertices_.push_back(edge.ends);
-    const uint32_t halves = add_edge(a, middle, edge.level + 1);
-    add_edge(middle, b, edge.level + 1);
+    const uint32_t halves = add_edge(a, middle, edge.level + 1, edge.slant);
+    add_edge(middle, b, edge.level + 1, edge.slant);
     edges_[index].halves = halves;
   }
 
+  struct HalvedSide {
+    uint32_t corner;  // A new one, in the middle.
+    uint32_t first, second;
+  };
+
+  HalvedSide halve_side(uint32_t side, uint32_t from_corner, uint32_t to_corner) {
+    if (edges_[side].halves == kernel::kNone) halve(side);
+    const Edge& edge = edges_[side];
+    const uint32_t reversed = edge.ends[0] == corner_vertices_[from_corner] ? 0 : 1;
+    corner_vertices_.push_back(edges_[edge.halves].ends[1]);
+    new_corners_.push_back({from_corner, to_corner});
+    return {uint32_t(corner_vertices_.size() - 1), edge.halves + reversed,
+            edge.halves + 1 - reversed};
+  }
+
+  uint32_t join(uint32_t from_corner, uint32_t to_corner, uint32_t level, float slant) {
+    return add_edge(corner_vertices_[from_corner], corner_vertices_[to_corner], level, slant);
+  }
+
   // Side k runs from corner k to the next.
+  void cut_quad(const Quad& corners, const Quad& sides) {
+    const auto [a, b, c, d] = corners;
+    const auto excess = [&](size_t k) {
+      return std::min(edges_[sides[k]].excess, edges_[sides[k + 2]].excess);
+    };
+    const auto level = [&](size_t k) {
+      return std::max(edges_[sides[k]].level, edges_[sides[k + 2]].level);
+    };
+    if (excess(0) > 1 && !(excess(1) > excess(0))) {
+      const HalvedSide low = halve_side(sides[0], a, b), high = halve_side(sides[2], c, d);
+      const uint32_t across = join(low.corner, high.corner, level(1), kSide);
+      cut_quad({a, low.corner, high.corner, d}, {low.first, across, high.second, sides[3]});
+      cut_quad({low.corner, b, c, high.corner}, {low.second, sides[1], high.first, across});
+    } else if (excess(1) > 1) {
+      const HalvedSide right = halve_side(sides[1], b, c), left = halve_side(sides[3], d, a);
+      const uint32_t across = join(left.corner, right.corner, level(0), kSide);
+      cut_quad({a, b, right.corner, left.corner}, {sides[0], right.first, across, left.second});
+      cut_quad({left.corner, right.corner, c, d}, {across, right.second, sides[2], left.first});
+    } else {
+      const uint32_t diagonal = join(a, c, std::max(level(0), level(1)), kSlant);
+      cut({a, b, c}, {sides[0], sides[1], diagonal});
+      cut({a, c, d}, {diagonal, sides[2], sides[3]});
+    }
+  }
+
   void cut(scene::Index3 corners, scene::Index3 sides) {
     const auto longest =
         std::ranges::max_element(sides, {}, [&](uint32_t i) { return edges_[i].excess; });
     if (!(edges_[*longest].excess > 1)) return keep(corners);
     std::ranges::rotate(corners, corners.begin() + (longest - sides.begin()));
     std::ranges::rotate(sides, longest);
-    if (edges_[sides[0]].halves == kernel::kNone) halve(sides[0]);
-    const Edge edge = edges_[sides[0]];
-    const uint32_t middle = edges_[edge.halves].ends[1];
-    const uint32_t reversed = edge.ends[0] == corner_vertices_[corners[0]] ? 0 : 1;
-    const uint32_t across = add_edge(middle, corner_vertices_[corners[2]], edge.level + 1);
-    const auto corner = uint32_t(corner_vertices_.size());
-    corner_vertices_.push_back(middle);
-    new_corners_.push_back({corners[0], corners[1]});
-    cut({corners[0], corner, corners[2]}, {edge.halves + reversed, across, sides[2]});
-    cut({corner, corners[1], corners[2]}, {edge.halves + 1 - reversed, sides[1], across});
+    const auto [middle, first, second] = halve_side(sides[0], corners[0], corners[1]);
+    const uint32_t across = join(middle, corners[2], edges_[first].level, kSlant);
+    cut({corners[0], middle, corners[2]}, {first, across, sides[2]});
+    cut({middle, corners[1], corners[2]}, {second, sides[1], across});
   }
 
   void keep(const scene::Index3& corners) {

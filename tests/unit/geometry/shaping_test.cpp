@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include <map>
+#include <set>
 
 #include "engine/geometry/dicing.h"
 #include "engine/geometry/displacement.h"
@@ -19,19 +20,51 @@ scene::Mesh diced_to(scene::Mesh mesh, float length, uint32_t levels = 12) {
   return scene::validated(diced(mesh, {}));
 }
 
-TEST(Dicing, LeavesNoCracksWhereSizesChange) {
-  scene::Mesh mesh = torus(6);
-  mesh.dicing_perspective = true;
-  mesh.dicing_space[3] = -3.2f;
-  mesh = diced_to(mesh, 0.08f);
-  ASSERT_GT(mesh.triangle_corners.size(), 2000);
-  std::map<std::pair<uint32_t, uint32_t>, int> balance;
-  for (size_t i = 0; i < mesh.triangle_corners.size(); ++i) {
-    const scene::Index3 at = vertices_of(mesh, i);
-    for (size_t k = 0; k < 3; ++k)
-      balance[std::minmax(at[k], at[(k + 1) % 3])] += at[k] < at[(k + 1) % 3] ? 1 : -1;
+// Joins the triangles in pairs, as square() and torus() list them.
+scene::Mesh as_quads(scene::Mesh mesh) {
+  std::vector<uint32_t> corners, faces;
+  std::vector<scene::Index3> triangles;
+  for (uint32_t face = 0; face < mesh.triangle_corners.size() / 2; ++face) {
+    for (const uint32_t k : {0, 1, 2, 5}) corners.push_back(mesh.corner_vertices[6 * face + k]);
+    const uint32_t first = 4 * face;
+    triangles.push_back({first, first + 1, first + 2});
+    triangles.push_back({first, first + 2, first + 3});
+    faces.insert(faces.end(), 2, face);
   }
-  EXPECT_TRUE(std::ranges::all_of(balance, [](const auto& edge) { return edge.second == 0; }));
+  mesh.face_count = faces.size() / 2;
+  mesh.corner_vertices = std::move(corners);
+  mesh.triangle_corners = std::move(triangles);
+  mesh.triangle_faces = std::move(faces);
+  return scene::validated(mesh);
+}
+
+TEST(Dicing, LeavesNoCracksWhereSizesChange) {
+  for (scene::Mesh mesh : {torus(6), as_quads(torus(6))}) {
+    mesh.dicing_perspective = true;
+    mesh.dicing_space[3] = -3.2f;
+    mesh = diced_to(mesh, 0.08f);
+    ASSERT_GT(mesh.triangle_corners.size(), 2000);
+    std::map<std::pair<uint32_t, uint32_t>, int> balance;
+    for (size_t i = 0; i < mesh.triangle_corners.size(); ++i) {
+      const scene::Index3 at = vertices_of(mesh, i);
+      for (size_t k = 0; k < 3; ++k)
+        balance[std::minmax(at[k], at[(k + 1) % 3])] += at[k] < at[(k + 1) % 3] ? 1 : -1;
+    }
+    EXPECT_TRUE(std::ranges::all_of(balance, [](const auto& edge) { return edge.second == 0; }));
+  }
+}
+
+TEST(Dicing, CutsAQuadIntoAGrid) {
+  scene::Mesh mesh = as_quads(square());
+  mesh.dicing_space[0] = 4;
+  mesh = diced_to(mesh, 0.125f);
+  ASSERT_EQ(mesh.triangle_corners.size(), 2 * 32 * 8);
+  // Each triangle has a side along y, so ridges in that direction tilt none sideways.
+  for (size_t i = 0; i < mesh.triangle_corners.size(); ++i) {
+    std::set<float> columns;
+    for (const uint32_t vertex : vertices_of(mesh, i)) columns.insert(mesh.positions[vertex][0]);
+    ASSERT_EQ(columns.size(), 2);
+  }
 }
 
 TEST(Dicing, MakesAboutTwoTrianglesForEachSquareOfTheLength) {
