@@ -4,6 +4,7 @@ import contextlib
 import os
 import signal
 from pathlib import Path
+from unittest import mock
 
 import bmesh
 import bpy
@@ -378,8 +379,9 @@ def test_crashed_worker_is_reported_and_the_next_edit_works(scene):
     yield from until(lambda: not outcome.latest.error, "the report to go")
 
 
-def resident_megabytes():
-    pages = (Path(f"/proc/{pid}/statm").read_text().split()[1] for pid in (os.getpid(), *workers()))
+def resident_megabytes(processes=None):
+    processes = (os.getpid(), *workers()) if processes is None else processes
+    pages = (Path(f"/proc/{pid}/statm").read_text().split()[1] for pid in processes)
     return sum(map(int, pages)) * os.sysconf("SC_PAGESIZE") / 2**20
 
 
@@ -412,3 +414,37 @@ def test_resizing_and_switching_leave_memory_level(scene):
         assert resident_megabytes() - before < 40, (action.__name__, before, resident_megabytes())
         assert len(os.listdir("/proc/self/fd")) <= files + 2
     assert len(sizes) >= 3
+
+
+def test_heavy_f12_beside_a_viewport_gives_its_memory_back_or_fails_alone(scene):
+    obj, renderer, outcome = tile(RED), addon("runtime").renderer, addon("render.outcome")
+    assign(obj.modifiers.new("Heavy", "SUBSURF"), levels=0, render_levels=10)
+    view = View().start()
+    yield from view.shows(RED)
+    viewport_worker = viewports()[0].state.worker_id
+
+    def f12_megabytes():
+        return resident_megabytes(set(workers()) - {viewport_worker})
+
+    scene.cycles.samples = 1 << 24
+    yield from f12_under_way()
+    busy = f12_megabytes()
+    yield from view.point_at(0, 0)
+    send("key", "Escape")
+    yield from until(lambda: not bpy.app.is_job_running("RENDER"), "Esc")
+    yield from until(lambda: f12_megabytes() < busy / 4, f"most of {busy:.0f} MB to come back")
+
+    def f12_within(limit):
+        with mock.patch.dict(os.environ, KILN_MEMORY_LIMIT=limit):
+            renderer._close()  # A worker reads the limit as it starts.
+            f12()
+            yield from until(lambda: not bpy.app.is_job_running("RENDER"), "F12")
+            renderer._close()
+
+    scene.cycles.samples = 1
+    yield from f12_within("64K")
+    assert "memory" in outcome.latest.error, outcome.latest
+    obj.active_material = glow(BLUE)
+    yield from view.shows(BLUE)
+    yield from f12_within("16M")  # The mesh stays in host memory.
+    assert np.allclose(render_result()[16, 16, :3], BLUE, atol=0.01)
