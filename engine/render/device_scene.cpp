@@ -103,7 +103,7 @@ void DeviceScene::note_edits(const scene::Scene& scene, bool interactive) {
                    !std::ranges::equal(ids(scene.materials), ids(scene_.materials));
   stale_.attributes |= settings.passes != before.passes;
   stale_.roles |= settings.volume_step_rate != before.volume_step_rate || stale_.materials ||
-                  settings.passes != before.passes ||
+                  images || stale_.attributes ||
                   scene.world.light_group != scene_.world.light_group;
   stale_.filter |= settings.filter != before.filter || settings.filter_width != before.filter_width;
   interactive_ = interactive;
@@ -257,7 +257,7 @@ void DeviceScene::update(const scene::Scene& scene, const RenderOptions& options
 
   const bool full = features_.is_full();
   if (full && stale_.roles) {
-    roles_.update(scene_, materials_, passes_.light_groups, view_.roles);
+    roles_.update(scene_, materials_, passes_.light_groups, view_.roles, steps.stop());
     stale_.roles = false;
   }
   if (std::exchange(programs_are_full_, full) != full || stale_.programs)

@@ -1,20 +1,18 @@
 #pragma once
 
-#include "engine/render/attribute_store.h"
-#include "engine/render/texture_store.h"
+#include "engine/render/host_shading.h"
 
 namespace kiln {
 
-// Runs displacement programs. It does so on the host, where the vertices are needed for the BVH,
-// so no GPU has to compile another interpreter.
+// Runs displacement programs on the host, where the vertices are needed for the BVH.
 class Displacer {
  public:
-  Displacer();
-
   // Takes the displacing materials of a scene.
-  void set_materials(const scene::Scene& scene, const scene::Items<scene::Material>& materials);
+  void set_materials(const scene::Scene& scene, const scene::Items<scene::Material>& materials) {
+    shading_.set_materials(scene, materials);
+  }
   const shader::CompiledMaterial& program_of(scene::Id material) const {
-    return materials_.compiled(materials_.indices().at(material));
+    return shading_.materials().compiled(shading_.materials().indices().at(material));
   }
 
   // How far each vertex moves, in the mesh's space, for the first instance of `object`. The first
@@ -24,12 +22,7 @@ class Displacer {
                                       const std::stop_token& stop);
 
  private:
-  std::unique_ptr<Device> host_;
-  scene::Scene scene_;  // Those materials, their images, and one object at a time.
-  kernel::SceneView view_ = {};
-  MaterialStore materials_;
-  TextureDecoder decoder_;
-  TextureStore textures_;
+  HostShading shading_{shader::compile_displacement};
 };
 
 }  // namespace kiln

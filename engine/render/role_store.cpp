@@ -7,6 +7,19 @@
 #include "engine/render/view_settings.h"
 
 namespace kiln {
+namespace {
+
+// The share of a step, given in the object's space, in which a wisp is no more than faint.
+float refinement(kernel::float3 step, const scene::Matrix& matrix, float contrast) {
+  constexpr float kDeepestStep = 0.35f;
+  constexpr float kFinest = 1.0f / 32;
+  const kernel::Transform to_world = to_kernel(matrix);
+  const kernel::float3 scale = abs(to_world.x.axis) + abs(to_world.y.axis) + abs(to_world.z.axis);
+  const float depth = contrast * dot(scale, step) / 3;
+  return depth > kDeepestStep ? std::max(kDeepestStep / depth, kFinest) : 1;
+}
+
+}  // namespace
 
 RoleNeeds RoleNeeds::of(const scene::Scene& scene) {
   RoleNeeds needs;
@@ -47,7 +60,8 @@ void RoleStore::Bounds::add(const scene::Object& object, const scene::Mesh& mesh
 }
 
 void RoleStore::update(const scene::Scene& scene, const MaterialStore& materials,
-                       const std::vector<std::string>& light_groups, kernel::RolesView& view) {
+                       const std::vector<std::string>& light_groups, kernel::RolesView& view,
+                       const std::stop_token& stop) {
   drop_stale(mesh_bounds_, scene.meshes);
   const auto group_of = [&](const std::string& name) {
     const auto found = std::ranges::find(light_groups, name);
@@ -60,6 +74,7 @@ void RoleStore::update(const scene::Scene& scene, const MaterialStore& materials
 
   const float rate = kernel_integrator(scene.settings).volume_step_rate;
   const bool has_steps = scene.settings.blender_version < 500;
+  if (!has_steps) survey_.begin(scene, materials);
   Bounds volumes;
   std::vector<kernel::Role> roles;
   for (const auto& [id, object] : scene.objects) {
@@ -75,6 +90,9 @@ void RoleStore::update(const scene::Scene& scene, const MaterialStore& materials
         step = kernel::splat(mesh->voxel_step * (has_steps ? rate : 1));
       } else {
         step = non_negative(own.high - own.low) * (rate / 10);
+        if (!has_steps && !object->transforms.empty() && !mesh->positions.empty())
+          step *= refinement(step, object->transforms[0],
+                             survey_.contrast(id, own.low, own.high, stop));
       }
     }
     roles.push_back({object->light_sets, object->shadow_sets, object->receiver_set,

@@ -3,6 +3,7 @@
 #include "engine/device/device.h"
 #include "engine/render/item_cache.h"
 #include "engine/render/material_store.h"
+#include "engine/render/volume_survey.h"
 
 namespace kiln {
 
@@ -22,7 +23,8 @@ class RoleStore {
       : objects_(device, "objects"), material_mattes_(device, "materials") {}
 
   void update(const scene::Scene& scene, const MaterialStore& materials,
-              const std::vector<std::string>& light_groups, kernel::RolesView& view);
+              const std::vector<std::string>& light_groups, kernel::RolesView& view,
+              const std::stop_token& stop);
 
  private:
   struct Bounds {
@@ -35,6 +37,7 @@ class RoleStore {
   const Bounds& bounds_of(const std::shared_ptr<const scene::Mesh>& mesh);
 
   ItemCache<scene::Mesh, Bounds> mesh_bounds_;
+  VolumeSurvey survey_;
   Buffer objects_, material_mattes_;
 };
 
