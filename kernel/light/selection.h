@@ -6,18 +6,20 @@
 
 namespace kiln::kernel {
 
-// The children of a node of the light tree, each with its odds for a receiver.
+// The children of a node of the light tree, and how a receiver's samples are shared among them.
 class LightFork {
  public:
-  // Without a tree there are none.
-  KERNEL_FN LightFork(const LightNode* tree, uint32_t first_child, const Receiver& receiver) {
+  // `note` gets each child's number and estimate. Without a tree there are none.
+  template <typename Note>
+  KERNEL_FN LightFork(const LightNode* tree, uint32_t first_child, const Receiver& receiver,
+                      const Note& note) {
     uint32_t lit = 0;
     bool is_last = tree == nullptr;
     KERNEL_NO_UNROLL
     for (; !is_last && count_ < kMostLightChildren; ++count_) {
       const LightNode child = load(tree + first_child + count_);
       const float estimate = importance(child, receiver);
-      estimates_[count_] = estimate;
+      note(count_, estimate);
       total_ += estimate;
       lit += estimate > 0 ? 1 : 0;
       is_last = child.is_last != 0;
@@ -28,18 +30,17 @@ class LightFork {
 
   KERNEL_FN float total() const { return total_; }
 
-  KERNEL_FN float probability(uint32_t child) const {
-    const float estimate = estimates_[child];
+  KERNEL_FN float probability(float estimate) const {
     return estimate > 0 ? (estimate + floor_) / total_ : 0.0f;
   }
 
   // Leaves `random` uniform again.
-  KERNEL_FN uint32_t pick(float& random) const {
+  KERNEL_FN uint32_t pick(const float* estimates, float& random) const {
     uint32_t picked = 0;
     float left = random;
     KERNEL_NO_UNROLL
     for (uint32_t child = 0; child < count_ && left >= 0; ++child) {
-      const float share = probability(child);
+      const float share = probability(estimates[child]);
       if (share == 0) continue;
       picked = child;
       random = min(left / share, kBelowOne);
@@ -52,7 +53,6 @@ class LightFork {
   // None is starved: the estimates know nothing of shadows.
   static constexpr float kLeastShare = 0.005f;
 
-  float estimates_[kMostLightChildren];
   uint32_t count_ = 0;
   float total_ = 0;
   float floor_ = 0;
@@ -76,15 +76,17 @@ class LightSelector {
     uint32_t link = kRootChildren;
     KERNEL_NO_UNROLL
     for (uint32_t depth = 0; depth < kMaxLightTreeDepth && (link & kLeafBit) == 0; ++depth) {
-      const LightFork fork(lights_.tree, link, receiver_);
+      float estimates[kMostLightChildren];
+      const LightFork fork(lights_.tree, link, receiver_,
+                           [&](uint32_t child, float estimate) { estimates[child] = estimate; });
       if (depth == 0) {
         const float share = distant_share(fork);
         if (choose(share, random)) return select_distant(share, random);
         probability = 1 - share;
       }
       if (!(fork.total() > 0)) return {};
-      const uint32_t child = fork.pick(random);
-      probability *= fork.probability(child);
+      const uint32_t child = fork.pick(estimates, random);
+      probability *= fork.probability(estimates[child]);
       link = load(&lights_.tree[link + child].link);
     }
     return {link & ~kLeafBit, probability};
@@ -96,7 +98,12 @@ class LightSelector {
     uint32_t link = kRootChildren;
     KERNEL_NO_UNROLL
     for (uint32_t depth = 0; depth < kMaxLightTreeDepth && (link & kLeafBit) == 0; ++depth) {
-      const LightFork fork(lights_.tree, link, receiver_);
+      const uint32_t bits = depth == 0 ? kRootForkBits : kForkBits;
+      const uint32_t child = trail & ((1U << bits) - 1);
+      trail >>= bits;
+      float own = 0;
+      const LightFork fork(lights_.tree, link, receiver_,
+                           [&](uint32_t i, float estimate) { own = i == child ? estimate : own; });
       if (depth == 0) {
         const float share = distant_share(fork);
         if (emitter < lights_.distant_count)
@@ -104,10 +111,7 @@ class LightSelector {
                  safe_divide(distant_importance(lights_.emitters[emitter], receiver_), distant_);
         probability = 1 - share;
       }
-      const uint32_t bits = depth == 0 ? kRootForkBits : kForkBits;
-      const uint32_t child = trail & ((1U << bits) - 1);
-      trail >>= bits;
-      probability *= fork.probability(child);
+      probability *= fork.probability(own);
       link = load(&lights_.tree[link + child].link);
     }
     return probability;
