@@ -141,6 +141,10 @@ class ObjectSync:
             self._place((0, object_uid, count), packed_rows(obj.matrix_world))
         return True
 
+    def forget_meshes(self) -> None:
+        """Blender reuses their addresses by chance, which must not decide their ids."""
+        self._meshes.keep_only(())
+
     def keep_for_motion(self, keep: bool) -> None:
         self._meshes.kept, self._found = {} if keep else None, {}
 

@@ -25,11 +25,6 @@ from .world import describe_world
 MAX_RESTYLED = 20
 
 
-class _Everything:
-    def __contains__(self, _item: object) -> bool:
-        return True
-
-
 def check_cycles_settings(scene: bpy.types.Scene) -> None:
     if not hasattr(scene, "cycles"):
         raise SyncError("Kiln reads the scene's Cycles settings: enable the Cycles add-on")
@@ -88,7 +83,8 @@ class SceneSync:
         self._linking = Linking(depsgraph)
         reader = PlacementReader(depsgraph, space, self._linking)
         with _collector_paused():
-            reshaped = _Everything() if self._reads_anew else reshaped
+            if self._reads_anew:
+                self._objects.forget_meshes()
             self._objects.replace_all(reader.everything(), reshaped, depsgraph)
         if any(name.startswith(VIEW_LAYER) for name in self._materials.attribute_names()):
             self._sync_surroundings(depsgraph, space)

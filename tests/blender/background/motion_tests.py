@@ -67,3 +67,14 @@ def test_frames_of_a_run_blur_as_they_do_alone(scene):
     assert np.abs(sharp - alone[1]).max() > 0.4
     scene.render.use_persistent_data = False
     np.testing.assert_allclose(render(), sharp, atol=1e-4)
+
+
+def test_a_shifted_shutter_exports_the_same_bytes_each_time(scene):
+    moving_things(scene)
+    open_shutter(scene)
+    scene.render.motion_blur_position = "END"
+    path, exports = folder() / "scene.kiln", set()
+    for _ in range(20):
+        bpy.ops.kiln.export(filepath=str(path))
+        exports.add(path.read_bytes())
+    assert len(exports) == 1
