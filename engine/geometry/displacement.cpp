@@ -66,11 +66,14 @@ void append_normals(const scene::Mesh& mesh, const MeshState& before,
 // Lets flat faces keep their normals once they have moved. A zero normal shades a triangle flat.
 scene::Mesh with_face_normals_kept(scene::Mesh mesh, std::span<const Method> methods) {
   const std::vector<float3> faces = face_normals(mesh);
+  const Array<scene::Vec3> curved = mesh.dicing_curved ? shaded_smooth(mesh).normals : mesh.normals;
   std::vector<scene::Vec3> normals(mesh.corner_vertices.size());
   for (size_t i = 0; i < methods.size(); ++i) {
     if (methods[i] != Method::Both) continue;
-    for (const uint32_t corner : mesh.triangle_corners[i])
-      normals[corner] = from_kernel(faces[face_of(mesh, i)]);
+    for (const uint32_t corner : mesh.triangle_corners[i]) {
+      normals[corner] = mesh.dicing_curved ? curved[mesh.corner_vertices[corner]]
+                                           : from_kernel(faces[face_of(mesh, i)]);
+    }
   }
   mesh.normal_domain = scene::Domain::Corner;
   mesh.normals = std::move(normals);
@@ -110,6 +113,20 @@ scene::Mesh split_at_sharp_edges(const scene::Mesh& mesh) {
       attribute.values = picked(attribute.values, sources, attribute.components, 1);
   }
   return out;
+}
+
+scene::Mesh shaded_smooth(scene::Mesh mesh) {
+  if (mesh.normal_domain != scene::Domain::Face) return mesh;
+  scene::Mesh facets = mesh;
+  if (mesh.dicing_curved) {  // Its faces bulge, so none has one normal.
+    facets.triangle_faces = {};
+    facets.face_count = mesh.triangle_corners.size();
+  }
+  std::vector<scene::Vec3> normals;
+  for (const float3 normal : vertex_normals(facets)) normals.push_back(from_kernel(normal));
+  mesh.normal_domain = scene::Domain::Point;
+  mesh.normals = std::move(normals);
+  return mesh;
 }
 
 std::vector<Method> methods_by_triangle(const scene::Mesh& mesh, std::span<const Method> slots) {

@@ -13,6 +13,9 @@ namespace kiln::geometry {
 // corners before Blender 5.1, so displacement tore a mesh at its sharp edges.
 scene::Mesh split_at_sharp_edges(const scene::Mesh& mesh);
 
+// Displacement takes every mesh as smooth.
+scene::Mesh shaded_smooth(scene::Mesh mesh);
+
 // The method of each triangle, from those of the slots.
 std::vector<scene::DisplacementMethod> methods_by_triangle(
     const scene::Mesh& mesh, std::span<const scene::DisplacementMethod> slots);

@@ -2,6 +2,7 @@
 
 #include "engine/base/error.h"
 #include "engine/base/tasks.h"
+#include "engine/geometry/displacement.h"
 #include "engine/geometry/triangles.h"
 #include "engine/geometry/vertex_normals.h"
 
@@ -9,16 +10,6 @@ namespace kiln {
 namespace {
 
 using kernel::float3;
-
-// Displacement takes every mesh as smooth.
-scene::Mesh shaded_smooth(scene::Mesh mesh) {
-  if (mesh.normal_domain != scene::Domain::Face) return mesh;
-  std::vector<scene::Vec3> normals;
-  for (const float3 normal : geometry::vertex_normals(mesh)) normals.push_back(from_kernel(normal));
-  mesh.normal_domain = scene::Domain::Point;
-  mesh.normals = std::move(normals);
-  return mesh;
-}
 
 // For each vertex, three times a triangle plus the corner; kNone if it stays.
 std::vector<uint32_t> deciding_corners(const scene::Mesh& mesh,
@@ -46,7 +37,7 @@ float3 offset_at(const kernel::SceneView& view, uint32_t corner) {
 std::vector<float3> Displacer::offsets(const scene::Mesh& mesh, const scene::Object& object,
                                        std::span<const scene::DisplacementMethod> methods,
                                        const std::stop_token& stop) {
-  const auto smooth = std::make_shared<const scene::Mesh>(shaded_smooth(mesh));
+  const auto smooth = std::make_shared<const scene::Mesh>(geometry::shaded_smooth(mesh));
   const std::vector<uint32_t> corners = deciding_corners(mesh, methods);
   std::vector<float3> offsets(corners.size());
   shading_.with_object(smooth, object, stop, [&](const kernel::SceneView& shared) {

@@ -108,6 +108,24 @@ TEST(Dicing, CurvedFollowsTheSmoothSurface) {
   EXPECT_LT(worst_error(true), worst_error(false) / 5);
 }
 
+TEST(Displacement, FollowsTheCurvedSurfaceWithinFlatShadedFaces) {
+  scene::Mesh mesh = as_quads(torus(20));
+  mesh.dicing_curved = true;
+  mesh = diced_to(mesh, 0.05f);
+  const scene::Mesh before = shaded_smooth(mesh);
+  const scene::Mesh after = displaced(mesh, std::vector<kernel::float3>(mesh.positions.size()),
+                                      std::vector(mesh.triangle_corners.size(), Method::Both), 503);
+  float worst = 0;
+  for (size_t corner = 0; corner < mesh.corner_vertices.size(); ++corner) {
+    const uint32_t vertex = mesh.corner_vertices[corner];
+    const kernel::float3 at = to_kernel(mesh.positions[vertex]);
+    const kernel::float3 outward = normalize(at - normalize(kernel::float3{at.x, at.y, 0}) * 2);
+    for (const scene::Vec3& normal : {before.normals[vertex], after.normals[corner]})
+      worst = std::max(worst, length(to_kernel(normal) - outward));
+  }
+  EXPECT_LT(worst, 0.04f);  // A face's own normal is up to 0.2 off.
+}
+
 TEST(Displacement, TurnsNormalsUnlessABumpWill) {
   scene::Mesh mesh = square();
   mesh.normal_domain = scene::Domain::Point;
