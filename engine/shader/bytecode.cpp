@@ -6,7 +6,7 @@
 #include <queue>
 
 #include "engine/base/error.h"
-#include "kernel/data/material.h"
+#include "kernel/data/bytecode.h"
 
 namespace kiln::shader {
 namespace {
@@ -75,13 +75,13 @@ class Assembler {
   Bytecode code;
 
  private:
-  void begin(uint32_t opcode) {
+  void begin(uint32_t header) {
     if (++count_ > kernel::kMaxInstructions) {
       throw Error(
           ErrorKind::InvalidArgument,
           "it needs more than " + std::to_string(kernel::kMaxInstructions) + " instructions");
     }
-    code.words.push_back(opcode);
+    code.words.push_back(header);
   }
 
   void pad() { code.words.resize((code.words.size() + 3) / 4 * 4); }
@@ -112,6 +112,22 @@ class Assembler {
     code.words.push_back(looks_like_slot ? 0 : word.bits);
   }
 
+  void add_instruction(uint32_t index) {
+    const Instruction& instruction = instructions_[index];
+    const Operation& called = operation(instruction.opcode);
+    code.repertoire = std::max(code.repertoire, called.repertoire);
+    const size_t start = code.words.size();
+    begin(kernel::header_of(static_cast<uint32_t>(instruction.opcode), called.input_words));
+    code.words.resize(start + kernel::kFirstInput);
+    for (const Word& input : instruction.inputs) add_operand(input);
+    code.words.resize(
+        start + size_t{4} * kernel::instruction_blocks(called.input_words, called.output_words));
+    for (uint32_t i = 0; i < (called.output_words + 3) / 4 * 4; ++i) {
+      code.words[start + kernel::slot_word(called.input_words, i)] |=
+          write({Word::Kind::Output, i, index}) << i % 4 * 8;
+    }
+  }
+
   void add_branch(const Branch& branch) {
     const size_t start = code.words.size();
     const bool guarded = branch.guard != kAlways;
@@ -120,16 +136,7 @@ class Assembler {
       code.words.push_back(read(branch.guard));
       pad();
     }
-    for (const uint32_t index : branch.instructions) {
-      const Instruction& instruction = instructions_[index];
-      begin(static_cast<uint32_t>(instruction.opcode));
-      code.repertoire = std::max(code.repertoire, operation(instruction.opcode).repertoire);
-      for (const Word& input : instruction.inputs) add_operand(input);
-      for (uint32_t i = 0; i < operation(instruction.opcode).output_words; ++i) {
-        code.words.push_back(write({Word::Kind::Output, i, index}));
-      }
-      pad();
-    }
+    for (const uint32_t index : branch.instructions) add_instruction(index);
     if (guarded) code.words[start + 2] = (code.words.size() - start) / 4;
   }
 

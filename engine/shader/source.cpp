@@ -3,15 +3,15 @@
 #include <algorithm>
 #include <sstream>
 
-#include "kernel/data/material.h"
+#include "kernel/data/bytecode.h"
 
 namespace kiln::shader {
 namespace {
 
 // Returns the instruction's length in words.
 size_t write_call(std::ostream& out, const Shape& shape, size_t start) {
-  const Operation& called = operation(static_cast<kernel::Opcode>(shape[start]));
-  size_t at = start + 1;
+  const Operation& called = operation(static_cast<kernel::Opcode>(kernel::opcode_in(shape[start])));
+  size_t at = start + kernel::kFirstInput;
   out << "{ const auto out = call_on_words<&" << called.name << ">({{";
   for (uint32_t i = 0; i < called.input_words; ++i, ++at) {
     if (shape[at] == kValueInCode) {
@@ -23,12 +23,13 @@ size_t write_call(std::ostream& out, const Shape& shape, size_t start) {
     }
   }
   out << "}}, point, closures); (void)out;";
-  for (uint32_t i = 0; i < called.output_words; ++i, ++at) {
-    if (shape[at] != kernel::kUnusedOutput)
-      out << " slots[" << shape[at] << "] = out.at[" << i << "];";
+  for (uint32_t i = 0; i < called.output_words; ++i) {
+    const uint32_t slot =
+        kernel::output_slot(shape[start + kernel::slot_word(called.input_words, i)], i);
+    if (slot != kernel::kUnusedOutput) out << " slots[" << slot << "] = out.at[" << i << "];";
   }
   out << " }\n";
-  return (at - start + 3) / 4 * 4;
+  return size_t{4} * kernel::instruction_blocks(called.input_words, called.output_words);
 }
 
 void write_program(std::ostream& out, const Shape& shape) {

@@ -76,27 +76,11 @@ struct alignas(16) Image {
   uint32_t premultiplied;
 };
 
-// An instruction is an opcode, a word for each word of its node's inputs and a stack slot for each
-// word of its outputs, padded to whole CodeBlocks. An input word is a value, or a tagged slot.
-struct alignas(16) CodeBlock {
-  uint32_t words[4];
-};
-constexpr uint32_t kSlotTag = 0x7FA50000;  // A NaN that arithmetic never makes.
-constexpr uint32_t kShaderStackSize = 192;
-constexpr uint32_t kUnusedOutput = kNone;
-constexpr uint32_t kMaxInstructions = 1 << 16;
-
 // How much of the renderer a shading kernel holds. A scene takes the smallest that will do.
 enum class Repertoire : uint32_t {
   Plain,  // Common shaders, images and what they read: little to compile.
   Usual,  // Also procedural textures, colours and maths.
   Full,   // Also rare operations, extra passes, linking, subsurface, volumes, curves and motion.
-};
-
-enum ControlOpcode : uint32_t {
-  kOpEnd,
-  kOpSkipIfZero,  // Then a slot, and how many blocks to skip.
-  kFirstNodeOpcode,
 };
 
 }  // namespace kiln::kernel

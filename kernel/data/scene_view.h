@@ -1,6 +1,7 @@
 #pragma once
 
 #include "kernel/data/bvh.h"
+#include "kernel/data/bytecode.h"
 #include "kernel/data/geometry.h"
 #include "kernel/data/lights.h"
 #include "kernel/data/material.h"

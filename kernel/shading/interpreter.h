@@ -1,13 +1,12 @@
 #pragma once
 
+// Operations of one size share the code that reads their inputs, and all share the code that writes
+// their outputs. That keeps the interpreter small, for the compiler and the instruction cache.
+
 #include "kernel/data/launch.h"
 #include "kernel/nodes/all.h"
 
 namespace kiln::kernel {
-
-KERNEL_FN uint32_t read_operand(uint32_t word, const uint32_t* stack) {
-  return word - kSlotTag < kShaderStackSize ? stack[word - kSlotTag] : word;
-}
 
 // What both tiers call.
 template <auto kFunction>
@@ -21,78 +20,110 @@ KERNEL_FN uint32_t code_word(const CodeBlock* code, uint32_t index) {
   return load(code + index / 4).words[index % 4];
 }
 
-KERNEL_OUTLINED WordArray<4> read_operands(const CodeBlock* code, const uint32_t* stack) {
-  const CodeBlock block = load(code);
-  WordArray<4> values;
-  KERNEL_UNROLL
-  for (uint32_t i = 0; i < 4; ++i) values.at[i] = read_operand(block.words[i], stack);
-  return values;
-}
+template <Repertoire kRepertoire>
+class Interpreter {
+ public:
+  KERNEL_FN Interpreter(const CodeBlock* code, uint32_t* stack, const ShadingPoint& point,
+                        Closures& closures)
+      : code_(code), stack_(stack), point_(point), closures_(closures) {}
 
-// Runs one instruction, and returns its length in blocks. Reading operands is a sixth of the
-// interpreter's code, so long and rare operations share a function for it.
-template <auto kFunction, bool kMayCall>
-KERNEL_FN uint32_t execute(const CodeBlock& first, const CodeBlock* code, uint32_t* stack,
-                           const ShadingPoint& point, Closures& closures) {
-  using Shape = Signature<decltype(kFunction)>;
-  constexpr uint32_t kFirstOutput = 1 + Shape::kInWords;
-  constexpr uint32_t kEnd = kFirstOutput + Shape::kOutWords;
-  constexpr bool kCalls = kMayCall && Shape::kInWords >= 12;
+  // Runs one instruction. Returns whether another follows.
+  KERNEL_FN bool step() {
+    const CodeBlock first = load(code_);
+    WordArray<4> out = {};
+    switch (input_blocks_in(first.words[0])) {
+      case 1: execute_sized<1>(first, out); break;
+      case 2: execute_sized<2>(first, out); break;
+      case 3: execute_sized<3>(first, out); break;
+      case 4: execute_sized<4>(first, out); break;
+      case 5: execute_sized<5>(first, out); break;
+      case 6: execute_sized<6>(first, out); break;
+      case 7: execute_sized<7>(first, out); break;
+      case kMostInputBlocks: execute_sized<kMostInputBlocks>(first, out); break;
+      default:
+        if (first.words[0] == kOpEnd) return false;
+        code_ += as_float(stack_[first.words[1]]) == 0 ? first.words[2] : 1;
+        return true;
+    }
+    KERNEL_UNROLL
+    for (uint32_t i = 0; i < 4; ++i) write(output_slot(first.words[1], i), out.at[i]);
+    return true;
+  }
 
-  WordArray<Shape::kInWords> in;
-  CodeBlock block = first;
-  WordArray<4> values = {};
-  KERNEL_UNROLL
-  for (uint32_t i = 1; i < kFirstOutput; ++i) {
-    if constexpr (kCalls) {
-      if (i == 1 || i % 4 == 0) values = read_operands(code + i / 4, stack);
-      in.at[i - 1] = values.at[i % 4];
-    } else {
-      if (i % 4 == 0) block = load(code + i / 4);
-      in.at[i - 1] = read_operand(block.words[i % 4], stack);
+ private:
+  static constexpr uint32_t kMostInputBlocks = 8;
+
+  KERNEL_FN uint32_t read(uint32_t word) const {
+    return word - kSlotTag < kShaderStackSize ? stack_[word - kSlotTag] : word;
+  }
+
+  KERNEL_FN void write(uint32_t slot, uint32_t value) const {
+    if (slot != kUnusedOutput) stack_[slot] = value;
+  }
+
+  template <uint32_t kBlocks>
+  KERNEL_FN void execute_sized(const CodeBlock& first, WordArray<4>& out) {
+    uint32_t inputs[4 * kBlocks - kFirstInput];
+    CodeBlock block = first;
+    KERNEL_UNROLL
+    for (uint32_t i = kFirstInput; i < 4 * kBlocks; ++i) {
+      if (i % 4 == 0) block = load(code_ + i / 4);
+      inputs[i - kFirstInput] = read(block.words[i % 4]);
+    }
+    switch (opcode_in(first.words[0])) {
+#define OPERATION(function)                                              \
+  case uint32_t(Opcode::function):                                       \
+    execute_if_known<&function, Opcode::function, kBlocks>(inputs, out); \
+    break;
+#include "kernel/nodes/operations.def"
+      default: break;
     }
   }
-  const auto out = call_on_words<kFunction>(in, point, closures);
-  KERNEL_UNROLL
-  for (uint32_t i = kFirstOutput; i < kEnd; ++i) {
-    if (i >= 4 && (i == kFirstOutput || i % 4 == 0)) block = load(code + i / 4);
-    const uint32_t slot = i < 4 ? first.words[i % 4] : block.words[i % 4];
-    if (slot != kUnusedOutput) stack[slot] = out.at[i - kFirstOutput];
-  }
-  return (kEnd + 3) / 4;
-}
 
-// Returns 0 for an operation that this kernel lacks.
-template <auto kFunction, Opcode kOpcode, Repertoire kRepertoire>
-KERNEL_FN uint32_t execute_if_known(const CodeBlock& first, const CodeBlock* code, uint32_t* stack,
-                                    const ShadingPoint& point, Closures& closures) {
-  if constexpr (repertoire_of(kOpcode) <= kRepertoire) {
-    constexpr bool kIsRare = repertoire_of(kOpcode) == Repertoire::Full;
-    return execute<kFunction, kIsRare>(first, code, stack, point, closures);
-  } else if constexpr (kRepertoire == Repertoire::Usual && kHasStandIn<kFunction>) {
-    return execute<&call_stand_in<kFunction>, false>(first, code, stack, point, closures);
-  } else {
-    return 0;
+  // On an operation that this kernel lacks, the program stays until it reaches its limit.
+  template <auto kFunction, Opcode kOpcode, uint32_t kBlocks>
+  KERNEL_FN void execute_if_known(const uint32_t* inputs, WordArray<4>& out) {
+    constexpr uint32_t kNeeded = input_blocks(Signature<decltype(kFunction)>::kInWords);
+    static_assert(kNeeded <= kMostInputBlocks);
+    if constexpr (kNeeded != kBlocks) {
+      return;
+    } else if constexpr (repertoire_of(kOpcode) <= kRepertoire) {
+      execute<kFunction>(inputs, out);
+    } else if constexpr (kRepertoire == Repertoire::Usual && kHasStandIn<kFunction>) {
+      execute<&call_stand_in<kFunction>>(inputs, out);
+    }
   }
-}
+
+  template <auto kFunction>
+  KERNEL_FN void execute(const uint32_t* inputs, WordArray<4>& out) {
+    using Shape = Signature<decltype(kFunction)>;
+    WordArray<Shape::kInWords> in;
+    KERNEL_UNROLL
+    for (uint32_t i = 0; i < Shape::kInWords; ++i) in.at[i] = inputs[i];
+    const auto all = call_on_words<kFunction>(in, point_, closures_);
+    KERNEL_UNROLL
+    for (uint32_t i = 0; i < Shape::kOutWords; ++i) {
+      if (i < 4)
+        out.at[i] = all.at[i];
+      else
+        write(output_slot(code_word(code_, slot_word(Shape::kInWords, i)), i), all.at[i]);
+    }
+    code_ += instruction_blocks(Shape::kInWords, Shape::kOutWords);
+  }
+
+  const CodeBlock* code_;
+  uint32_t* stack_;
+  const ShadingPoint& point_;
+  Closures& closures_;
+};
 
 template <Repertoire kRepertoire>
 KERNEL_FN void run_program(uint32_t start, const ShadingPoint& point, Closures& closures,
                            Counters* counters) {
   uint32_t stack[kShaderStackSize];
-  const CodeBlock* code = point.scene.code + start;
+  Interpreter<kRepertoire> interpreter(point.scene.code + start, stack, point, closures);
   for (uint32_t step = 0; step < kMaxInstructions; ++step) {
-    const CodeBlock first = load(code);
-    switch (first.words[0]) {
-      case kOpSkipIfZero: code += as_float(stack[first.words[1]]) == 0 ? first.words[2] : 1; break;
-#define OPERATION(function)                                                                       \
-  case uint32_t(Opcode::function):                                                                \
-    code += execute_if_known<&function, Opcode::function, kRepertoire>(first, code, stack, point, \
-                                                                       closures);                 \
-    break;
-#include "kernel/nodes/operations.def"
-      default: return;
-    }
+    if (!interpreter.step()) return;
   }
   atomic_or(&counters->faults, kInstructionLimit);
 }

@@ -43,8 +43,8 @@ TEST(Tiers, EveryOperationRunsInBoth) {
 
     shader::CompiledMaterial material = {};
     material.surface = assemble(ir.instructions(), shader::kScatters | shader::kEmits);
-    EXPECT_NE(std::ranges::find(material.surface.words, static_cast<uint32_t>(opcode)),
-              material.surface.words.end());
+    const uint32_t header = kernel::header_of(static_cast<uint32_t>(opcode), inputs.size());
+    EXPECT_NE(std::ranges::find(material.surface.words, header), material.surface.words.end());
     shader::LinkedMaterials linked =
         shader::link(std::array<const shader::CompiledMaterial*, 1>{&material});
     linked.images.push_back(scene::kNoId);
