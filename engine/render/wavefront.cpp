@@ -13,7 +13,7 @@ using kernel::Stage;
 
 constexpr double kLongestWaveSeconds = 0.06;
 constexpr uint32_t kSmallestWave = 256;
-constexpr uint32_t kBytesPerPath = 500;  // Where paths need more, there are fewer.
+constexpr uint32_t kBytesPerPath = 340;  // Where paths need more, there are fewer.
 constexpr uint32_t kFirstWaveShare = 8;  // Nothing is known of the scene's speed yet.
 
 // Lays the queues out from `base`, and returns the bytes that they take.
