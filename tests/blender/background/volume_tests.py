@@ -1,11 +1,12 @@
 """Volumes whose light is known exactly."""
 
+import itertools
 import math
 
 import bpy
 from inside import Skip, render, tile
 
-from stage import finish, material, node, shape
+from stage import finish, lamp, material, matte, node, shape
 
 
 def test_a_dense_sheet_in_a_large_box_is_not_stepped_over(scene):
@@ -23,3 +24,24 @@ def test_a_dense_sheet_in_a_large_box_is_not_stepped_over(scene):
         density.inputs[1].default_value = extinction
         found = render()[..., :3].mean()
         assert abs(found - math.exp(-0.2 * extinction)) < 0.01, (extinction, found)
+
+
+def test_a_shadow_is_dimmed_by_every_slab_that_it_crosses(scene):
+    tile(matte(1, 1, 1)).scale = (5, 5, 1)
+    lamp("SUN", 3, location=(1, 0, 1), angle=0).rotation_euler = (0, math.pi / 4, 0)
+    clear = render()[..., :3].mean()
+    assert clear > 0.5
+    constant = finish(material(), "VolumeAbsorption", {"Color": (0, 0, 0, 1), "Density": 0.1})
+    textured = material()
+    height = node(textured, "SeparateXYZ", {0: node(textured, "NewGeometry")}).outputs["Z"]
+    density = node(textured, "Math", {0: height, 1: 0.1}, operation="MINIMUM")
+    finish(textured, "VolumeAbsorption", {"Color": (0, 0, 0, 1), "Density": density})
+    for look, spacing in itertools.product((constant, textured), (1.5, 1)):  # At 1 they touch.
+        slabs = []
+        for count in range(1, 10):
+            above_the_camera = (0, 0, 16 + spacing * count)
+            slabs.append(shape("cube", look, location=above_the_camera, scale=(64, 64, 0.5)))
+            passed = render()[..., :3] / clear
+            expected = math.exp(-0.1 * count * math.sqrt(2))
+            assert abs(passed - expected).max() < 0.005, (spacing, count, passed.mean(), expected)
+        bpy.data.batch_remove(slabs)
