@@ -157,8 +157,13 @@ void DeviceScene::update_features() {
   features_.guides = passes_.layers[kernel::kGuideAlbedo] > 0;
   features_.adaptive = passes_.is_adaptive;
   features_.occlusion = passes_.layers[kernel::kOcclusion] > 0 || scene_.settings.ao_added > 0;
+  features_.volume_programs =
+      features_.volumes && (any_material(kernel::kVolumeProgram) || voxels_.any());
+  features_.shapes = geometry_.shapes();
+  features_.timed_rays = rays_need_time(scene_, view_.bvh);
   if (has_portals || features_.volumes || features_.occlusion || scene_.settings.ao_bounces > 0 ||
-      role_needs_.any || passes_.needs_full_repertoire())
+      features_.shapes != kernel::Shapes::Triangles || role_needs_.any ||
+      passes_.needs_full_repertoire())
     features_.repertoire = kernel::Repertoire::Full;
   view_.roles.hides_surfaces = role_needs_.shadow_catchers || role_needs_.shadow_linking;
   const scene::World& world = scene_.world;
@@ -214,7 +219,6 @@ void DeviceScene::update(const scene::Scene& scene, const RenderOptions& options
   refresh(stale_.materials, "Compiling materials", [&] { update_materials(); });
   if (stale_.geometry) role_needs_ = RoleNeeds::of(scene_);
   passes_ = plan_passes(scene_.settings, options.denoising_guides, role_needs_.shadow_catchers);
-  update_features();
   if (stale_.shapes) {
     if (stale_.geometry) steps.begin("Shaping meshes and volumes");
     scene::Items<scene::Mesh> meshes = shaper_.shape(scene_, materials_, interactive, steps.stop());
@@ -239,12 +243,7 @@ void DeviceScene::update(const scene::Scene& scene, const RenderOptions& options
     view_.instances = instances_.upload(table_.instances);
     stale_.lights = false;
   });
-  features_.volume_programs =
-      features_.volumes && ((view_.material_flags & kernel::kVolumeProgram) != 0 || voxels_.any());
-  features_.shapes = geometry_.shapes();
-  features_.timed_rays = rays_need_time(scene_, view_.bvh);
-  if (features_.shapes != kernel::Shapes::Triangles)
-    features_.repertoire = kernel::Repertoire::Full;
+  update_features();
   refresh(stale_.attributes, "Uploading attributes", [&] {
     attributes_.update(scene_, table_, materials_, passes_.layers[kernel::kUv] > 0, view_);
   });
