@@ -65,7 +65,7 @@ void append_normals(const scene::Mesh& mesh, const MeshState& before,
 
 // Lets flat faces keep their normals once they have moved. A zero normal shades a triangle flat.
 scene::Mesh with_face_normals_kept(scene::Mesh mesh, std::span<const Method> methods) {
-  const std::vector<float3> faces = face_normals(mesh);
+  const std::vector<float3> faces = mesh.dicing_curved ? std::vector<float3>() : face_normals(mesh);
   const Array<scene::Vec3> curved = mesh.dicing_curved ? shaded_smooth(mesh).normals : mesh.normals;
   std::vector<scene::Vec3> normals(mesh.corner_vertices.size());
   for (size_t i = 0; i < methods.size(); ++i) {
