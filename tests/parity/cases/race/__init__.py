@@ -1,0 +1,1 @@
+"""The benchmark scenes, one in each module. Each stresses one part of a path tracer."""
