@@ -6,6 +6,7 @@
 #include "engine/geometry/dicing.h"
 
 #include <algorithm>
+#include <limits>
 #include <numbers>
 #include <optional>
 #include <unordered_map>
@@ -109,8 +110,9 @@ std::optional<Quad> quad_at(const scene::Mesh& mesh, size_t triangle) {
 
 class Dicer {
  public:
-  Dicer(const scene::Mesh& mesh, const std::stop_token& stop)
+  Dicer(const scene::Mesh& mesh, bool quarters_faces, const std::stop_token& stop)
       : mesh_(mesh),
+        quarters_faces_(quarters_faces),
         stop_(stop),
         normals_(surface_normals(mesh)),
         corner_vertices_(mesh.corner_vertices.begin(), mesh.corner_vertices.end()) {
@@ -185,7 +187,14 @@ class Dicer {
     const float longest = slant * (level < 2 ? kLongestOfFew : kLongestOfMany);
     const float limit = std::max(longest * wanted_length(mesh_, middle), 1e-30f);
     edges_.push_back({{from, to}, level, slant, level < mesh_.dicing_levels ? size / limit : 0});
+    if (level == 0) demand_halving(edges_.size() - 1, std::numeric_limits<float>::infinity());
     return edges_.size() - 1;
+  }
+
+  void demand_halving(uint32_t index, float least_excess = 1.001f) {
+    Edge& edge = edges_[index];
+    if (quarters_faces_ && edge.level < mesh_.dicing_levels)
+      edge.excess = std::max(edge.excess, least_excess);
   }
 
   // The new vertex lies on the cubic that leaves both ends across their normals.
@@ -237,15 +246,18 @@ class Dicer {
     if (excess(0) > 1 && !(excess(1) > excess(0))) {
       const HalvedSide low = halve_side(sides[0], a, b), high = halve_side(sides[2], c, d);
       const uint32_t across = join(low.corner, high.corner, level(1), kSide);
+      if (level(0) > 0 && level(1) == 1) demand_halving(across);
       cut_quad({a, low.corner, high.corner, d}, {low.first, across, high.second, sides[3]});
       cut_quad({low.corner, b, c, high.corner}, {low.second, sides[1], high.first, across});
     } else if (excess(1) > 1) {
       const HalvedSide right = halve_side(sides[1], b, c), left = halve_side(sides[3], d, a);
       const uint32_t across = join(left.corner, right.corner, level(0), kSide);
+      if (level(1) > 0 && level(0) == 1) demand_halving(across);
       cut_quad({a, b, right.corner, left.corner}, {sides[0], right.first, across, left.second});
       cut_quad({left.corner, right.corner, c, d}, {across, right.second, sides[2], left.first});
     } else {
       const uint32_t diagonal = join(a, c, std::max(level(0), level(1)), kSlant);
+      if (level(0) == 1 && level(1) == 1) demand_halving(diagonal);
       cut({a, b, c}, {sides[0], sides[1], diagonal});
       cut({a, c, d}, {diagonal, sides[2], sides[3]});
     }
@@ -274,6 +286,7 @@ class Dicer {
   }
 
   const scene::Mesh& mesh_;
+  const bool quarters_faces_;  // However small they are, and with a vertex inside each quarter.
   const std::stop_token& stop_;
   std::vector<float3> positions_, normals_;
   std::vector<Edge> edges_;
@@ -284,8 +297,8 @@ class Dicer {
 
 }  // namespace
 
-scene::Mesh diced(const scene::Mesh& mesh, const std::stop_token& stop) {
-  return Dicer(mesh, stop).result();
+scene::Mesh diced(const scene::Mesh& mesh, uint32_t blender_version, const std::stop_token& stop) {
+  return Dicer(mesh, dices_smooth_and_fine(blender_version), stop).result();
 }
 
 }  // namespace kiln::geometry

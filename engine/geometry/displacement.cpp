@@ -129,6 +129,19 @@ scene::Mesh shaded_smooth(scene::Mesh mesh) {
   return mesh;
 }
 
+scene::Mesh without_sharp_edges(scene::Mesh mesh) {
+  if (mesh.normal_domain == scene::Domain::Point) return mesh;
+  mesh.normal_domain = scene::Domain::Face;
+  mesh.motion_normals = {};
+  return shaded_smooth(std::move(mesh));
+}
+
+scene::Mesh with_face_normals_on_corners(scene::Mesh mesh) {
+  if (mesh.normal_domain != scene::Domain::Face) return mesh;
+  const std::vector all(mesh.triangle_corners.size(), Method::Both);
+  return with_face_normals_kept(std::move(mesh), all);
+}
+
 std::vector<Method> methods_by_triangle(const scene::Mesh& mesh, std::span<const Method> slots) {
   std::vector<Method> methods(mesh.triangle_corners.size());
   for (size_t i = 0; i < methods.size(); ++i) {

@@ -16,6 +16,12 @@ scene::Mesh split_at_sharp_edges(const scene::Mesh& mesh);
 // Displacement takes every mesh as smooth.
 scene::Mesh shaded_smooth(scene::Mesh mesh);
 
+// The same, across its sharp edges too.
+scene::Mesh without_sharp_edges(scene::Mesh mesh);
+
+// Keeps flat faces as they look, but with normals that displacement can turn.
+scene::Mesh with_face_normals_on_corners(scene::Mesh mesh);
+
 // The method of each triangle, from those of the slots.
 std::vector<scene::DisplacementMethod> methods_by_triangle(
     const scene::Mesh& mesh, std::span<const scene::DisplacementMethod> slots);

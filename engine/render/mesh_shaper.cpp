@@ -78,16 +78,20 @@ scene::Mesh MeshShaper::follow(const Recipe& recipe, const scene::Object& object
                                const std::stop_token& stop) {
   scene::Mesh mesh = *recipe.mesh;
   store_derived(recipe.attributes, mesh);
+  const bool is_smoothed =
+      mesh.dicing_levels > 0 && geometry::dices_smooth_and_fine(recipe.blender_version);
   if (mesh.dicing_levels > 0) {
-    mesh = geometry::diced(mesh, stop);
+    mesh = geometry::diced(mesh, recipe.blender_version, stop);
+    if (is_smoothed && mesh.dicing_curved) mesh = geometry::without_sharp_edges(std::move(mesh));
   } else if (recipe.blender_version < 501) {
     mesh = geometry::split_at_sharp_edges(mesh);
   }
   if (recipe.methods.empty()) return mesh;
   store_undisplaced(recipe.attributes, mesh);
   const auto methods = geometry::methods_by_triangle(mesh, recipe.methods);
-  return geometry::displaced(mesh, displacer_->offsets(mesh, object, methods, stop), methods,
-                             recipe.blender_version);
+  const std::vector<kernel::float3> offsets = displacer_->offsets(mesh, object, methods, stop);
+  if (is_smoothed) mesh = geometry::with_face_normals_on_corners(std::move(mesh));
+  return geometry::displaced(mesh, offsets, methods, recipe.blender_version);
 }
 
 scene::Items<scene::Mesh> MeshShaper::shape(const scene::Scene& scene,

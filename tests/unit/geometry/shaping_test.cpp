@@ -14,10 +14,11 @@ namespace {
 
 using Method = scene::DisplacementMethod;
 
-scene::Mesh diced_to(scene::Mesh mesh, float length, uint32_t levels = 12) {
+scene::Mesh diced_to(scene::Mesh mesh, float length, uint32_t levels = 12,
+                     uint32_t blender_version = 503) {
   mesh.dicing_length = length;
   mesh.dicing_levels = levels;
-  return scene::validated(diced(mesh, {}));
+  return scene::validated(diced(mesh, blender_version, {}));
 }
 
 // Joins the triangles in pairs, as square() and torus() list them.
@@ -39,10 +40,12 @@ scene::Mesh as_quads(scene::Mesh mesh) {
 }
 
 TEST(Dicing, LeavesNoCracksWhereSizesChange) {
-  for (scene::Mesh mesh : {torus(6), as_quads(torus(6))}) {
+  const scene::Mesh triangles = torus(6), quads = as_quads(triangles);
+  for (auto [mesh, version] :
+       {std::pair(triangles, 503), {quads, 503}, {triangles, 403}, {as_quads(torus(24)), 403}}) {
     mesh.dicing_perspective = true;
     mesh.dicing_space[3] = -3.2f;
-    mesh = diced_to(mesh, 0.08f);
+    mesh = diced_to(mesh, 0.08f, 12, version);
     ASSERT_GT(mesh.triangle_corners.size(), 2000);
     std::map<std::pair<uint32_t, uint32_t>, int> balance;
     for (size_t i = 0; i < mesh.triangle_corners.size(); ++i) {
@@ -74,6 +77,18 @@ TEST(Dicing, MakesAboutTwoTrianglesForEachSquareOfTheLength) {
     EXPECT_GT(ratio, 0.7f);
     EXPECT_LT(ratio, 1.6f);
   }
+}
+
+TEST(Dicing, QuartersEvenSmallFacesForOldBlenders) {
+  scene::Mesh mesh = as_quads(square());
+  const auto count = [&](uint32_t version, uint32_t levels = 12) {
+    return diced_to(mesh, 2, levels, version).triangle_corners.size();
+  };
+  EXPECT_EQ(count(405), 2);
+  EXPECT_EQ(count(404), 16);
+  EXPECT_EQ(count(404, 1), 8);
+  mesh.dicing_space[0] = 6;  // Each quarter now has two edges along x.
+  EXPECT_EQ(count(404), 24);
 }
 
 TEST(Dicing, StopsAtItsLevels) {
@@ -135,6 +150,16 @@ TEST(Displacement, TurnsNormalsUnlessABumpWill) {
   EXPECT_EQ(tilted.positions[2], (scene::Vec3{1, 1, 1}));
   EXPECT_NEAR(tilted.normals[0][0], -sqrtf(0.5f), 1e-6f);
   EXPECT_EQ(displaced(mesh, offsets, std::vector(2, Method::Both), 503).normals[0][0], 0);
+}
+
+TEST(Displacement, TurnsTheNormalsThatFlatFacesGotOnTheirCorners) {
+  const std::vector<kernel::float3> offsets = {{}, {0, 0, 1}, {0, 0, 1}, {}};
+  const scene::Mesh mesh = with_face_normals_on_corners(square());
+  const auto normal = [&](Method method) {
+    return displaced(mesh, offsets, std::vector(2, method), 403).normals[0];
+  };
+  EXPECT_NEAR(normal(Method::Displacement)[0], -sqrtf(0.5f), 1e-6f);
+  EXPECT_EQ(normal(Method::Both), (scene::Vec3{0, 0, 1}));
 }
 
 TEST(Pointiness, IsAHalfOnFlatsAndIgnoresSeams) {
