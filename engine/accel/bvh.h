@@ -9,8 +9,7 @@
 
 namespace kiln::accel {
 
-// Leaves out primitives without area, and those too far away to be traced. They come in `states`
-// equal runs, and a box holds its primitive in all of them.
+// Takes primitives as references_to() does, and leaves out those that cannot be hit.
 WideTree build_triangle_tree(std::span<const kernel::Triangle> triangles,
                              const std::stop_token& stop, size_t states = 1);
 

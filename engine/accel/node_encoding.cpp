@@ -44,20 +44,31 @@ float cell_size(uint32_t exponents, int axis) {
   return kernel::as_float((exponents >> 8 * axis & 255) << 23);
 }
 
+Box bounds_of(std::span<const Box> boxes) {
+  Box bounds = boxes.empty() ? Box{} : boxes[0];
+  for (const Box& box : boxes) bounds.grow(box);
+  return bounds;
+}
+
 }  // namespace
 
 Slots encode_boxes(std::span<const Box> boxes, kernel::BvhNode& node) {
-  Box bounds = boxes.empty() ? Box{} : boxes[0];
-  for (const Box& box : boxes) bounds.grow(box);
-  const Slots slots = assign_slots(boxes, bounds);
-
+  const Slots slots = assign_slots(boxes, bounds_of(boxes));
   node = {};
+  replace_boxes(boxes, slots, node);
+  return slots;
+}
+
+void replace_boxes(std::span<const Box> boxes, const Slots& slots, kernel::BvhNode& node) {
+  const Box bounds = bounds_of(boxes);
+  node.exponents = 0;
   node.origin = {bounds.low[0], bounds.low[1], bounds.low[2]};
   for (int axis = 0; axis < 3; ++axis) {
     // The next power of two, and never so small that the GPU would flush its products to zero.
     const float least_cell = (bounds.high[axis] - bounds.low[axis]) * (1 / 254.99f);
     node.exponents |= std::max((kernel::as_uint(least_cell) >> 23) + 1, 32U) << 8 * axis;
     const float cells_per_unit = 1 / cell_size(node.exponents, axis);
+    node.axes[axis] = {};
     for (uint32_t slot = 0; slot < kBvhWidth; ++slot) {
       if (slots[slot] < 0) continue;
       const Box& box = boxes[slots[slot]];
@@ -68,7 +79,6 @@ Slots encode_boxes(std::span<const Box> boxes, kernel::BvhNode& node) {
       node.axes[axis].high[slot / 4] |= (float(last) < high ? last + 1 : last) << 8 * (slot % 4);
     }
   }
-  return slots;
 }
 
 Box decode_box(const kernel::BvhNode& node, uint32_t slot) {

@@ -14,6 +14,9 @@ using Slots = std::array<int, kernel::kBvhWidth>;  // The box in each slot, or -
 // node's grid.
 Slots encode_boxes(std::span<const Box> boxes, kernel::BvhNode& node);
 
+// Changes only the boxes of a node. `boxes` are numbered as in `slots`.
+void replace_boxes(std::span<const Box> boxes, const Slots& slots, kernel::BvhNode& node);
+
 // The box of a slot, as the grid has it.
 Box decode_box(const kernel::BvhNode& node, uint32_t slot);
 

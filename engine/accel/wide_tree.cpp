@@ -63,7 +63,6 @@ class Builder {
     tree.nodes.resize(1 + (count > 1                  ? binary_[root.middle].bounds.item
                            : leaves_ == Leaves::Nodes ? count
                                                       : 0));
-    if (count > 0) tree.bounds = box_of(root);
     emit(tree, {root, 0, 1, 0}, 1);
     return !too_deep_;
   }

@@ -17,7 +17,6 @@ struct WideTree {
   Bulk<kernel::BvhNode> nodes;  // The root is first, also when the tree is empty.
   // For triangles, the items in leaf order. For nodes, the node of each item.
   Bulk<uint32_t> leaves;
-  Box bounds = Box::empty();
 };
 
 // With Leaves::Nodes, the items must be numbered from 0 without gaps.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "engine/accel/refit.h"
 #include "engine/base/error.h"
 #include "engine/base/tasks.h"
 #include "engine/geometry/kernel_types.h"
@@ -11,6 +12,7 @@ namespace kiln {
 namespace {
 
 constexpr size_t kMaxSceneTriangles = size_t{1} << 30;
+constexpr double kMostLoosening = 1.25;  // Of a refitted tree, before it is built anew.
 
 geometry::Triangles gather_within_limit(std::span<const geometry::Part> parts) {
   size_t count = 0;
@@ -22,25 +24,50 @@ geometry::Triangles gather_within_limit(std::span<const geometry::Part> parts) {
 
 }  // namespace
 
-GeometryStore::Piece GeometryStore::build(const geometry::Triangles& gathered, size_t states,
-                                          const std::stop_token& stop) const {
-  const size_t traced = blurs_ ? states : 1;
-  accel::WideTree tree = accel::build_triangle_tree(
-      std::span(gathered.shapes).first(gathered.shapes.size() / states * traced), stop, traced);
-  geometry::Triangles ordered = geometry::reordered(gathered, tree.leaves, states);
-  const auto count = uint32_t(tree.leaves.size());
-  tree.leaves = {};
-  return {std::move(tree), std::move(ordered), std::nullopt, count};
+GeometryStore::MeshCounts GeometryStore::counts_of(const scene::Mesh& mesh) {
+  return {mesh.shape, mesh.positions.size(), mesh.triangle_corners.size(), mesh.motion_steps};
 }
 
-GeometryStore::Piece GeometryStore::build(const scene::Mesh& mesh,
+GeometryStore::Spares GeometryStore::take_spares(const scene::Scene& scene) {
+  Spares spares;
+  for (auto& [mesh, piece] : drop_stale(meshes_, scene.meshes)) {
+    if (piece) spares.emplace(counts_of(*mesh), std::move(*piece));
+  }
+  return spares;
+}
+
+// A mesh's first deformation builds anew, so that meshes that stay as they are pay nothing.
+GeometryStore::Piece GeometryStore::build(const geometry::Triangles& gathered, size_t states,
+                                          Piece* spare, const std::stop_token& stop) const {
+  const size_t traced = blurs_ ? states : 1;
+  const auto shapes = std::span(gathered.shapes).first(gathered.shapes.size() / states * traced);
+  const auto refits = [&](Piece& old) {
+    if (!old.looseness) return false;
+    const std::optional<double> looseness = accel::refit(old.tree, shapes, traced);
+    return looseness && *looseness <= kMostLoosening * *old.looseness;
+  };
+  Piece piece;
+  if (spare != nullptr && refits(*spare)) {
+    piece = std::move(*spare);
+    piece.is_uploaded = false;
+  } else {
+    piece.tree = accel::build_triangle_tree(shapes, stop, traced);
+    if (spare != nullptr) piece.looseness = accel::refit(piece.tree, shapes, traced);
+  }
+  piece.triangles = geometry::reordered(gathered, piece.tree.leaves, states);
+  piece.count = uint32_t(piece.tree.leaves.size());
+  if (!piece.looseness) piece.tree.leaves = {};
+  return piece;
+}
+
+GeometryStore::Piece GeometryStore::build(const scene::Mesh& mesh, Piece* spare,
                                           const std::stop_token& stop) const {
   std::vector<geometry::Part> states(1 + mesh.motion_steps, {&mesh});
   for (uint32_t i = 0; i < states.size(); ++i) states[i].state = i;
   return build(mesh.shape == scene::Shape::Triangles
                    ? gather_within_limit(states)
                    : geometry::gather_pieces(mesh, kMaxSceneTriangles),
-               states.size(), stop);
+               states.size(), spare, stop);
 }
 
 void GeometryStore::upload_motion(const geometry::InstanceTable& table, kernel::BvhView& view) {
@@ -86,19 +113,22 @@ void GeometryStore::place(std::span<Piece* const> pieces, size_t top_nodes, bool
   }
 
   for (Piece* piece : pieces) {
-    if (piece->place) continue;
-    nodes_.write(end_.node, accel::relocated(piece->tree, end_.node, end_.triangle));
-    shapes_.write(end_.triangle, piece->triangles.shapes);
-    normals_.write(end_.triangle, piece->triangles.normals);
-    piece->place = end_;
+    if (piece->place && piece->is_uploaded) continue;
+    const Place at = piece->place.value_or(end_);
+    nodes_.write(at.node, accel::relocated(piece->tree, at.node, at.triangle));
+    shapes_.write(at.triangle, piece->triangles.shapes);
+    normals_.write(at.triangle, piece->triangles.normals);
+    piece->is_uploaded = true;
+    if (std::exchange(piece->place, at)) continue;
     end_.node += piece->tree.nodes.size();
     end_.triangle += piece->triangles.shapes.size();
   }
 }
 
 void GeometryStore::update(const scene::Scene& scene, const geometry::InstanceTable& table,
-                           bool leave_room, kernel::SceneView& view, const std::stop_token& stop) {
-  drop_stale(meshes_, scene.meshes);
+                           bool editable, kernel::SceneView& view, const std::stop_token& stop) {
+  Spares spares = take_spares(scene);
+  if (!editable) spares.clear();
   if (std::exchange(blurs_, scene.settings.motion_blur) != scene.settings.motion_blur)
     std::erase_if(meshes_, [](const auto& entry) { return entry.first->motion_steps != 0; });
   shapes_held_ = kernel::Shapes::Triangles;
@@ -141,15 +171,22 @@ void GeometryStore::update(const scene::Scene& scene, const geometry::InstanceTa
     needed.emplace_back(nullptr, &merged_);
   }
 
+  std::vector<Spares::node_type> matches(needed.size());
+  for (size_t i = 0; i < needed.size(); ++i) {
+    const auto& [mesh, piece] = needed[i];
+    if (mesh != nullptr && !*piece) matches[i] = spares.extract(counts_of(*mesh));
+  }
+  spares.clear();
   std::vector<Piece*> pieces(needed.size());
   parallel_for_each(needed.size(), 1 + needed.size() / 256, [&](size_t i) {
     const auto& [mesh, piece] = needed[i];
-    if (!*piece)
-      *piece =
-          mesh != nullptr ? build(*mesh, stop) : build(gather_within_limit(merged_parts_), 1, stop);
+    if (!*piece) {
+      *piece = mesh != nullptr ? build(*mesh, matches[i] ? &matches[i].mapped() : nullptr, stop)
+                               : build(gather_within_limit(merged_parts_), 1, nullptr, stop);
+    }
     pieces[i] = &**piece;
   });
-  place(pieces, accel::top_level_room(items.size()), leave_room);
+  place(pieces, accel::top_level_room(items.size()), editable);
 
   std::vector<accel::PlacedTree> trees;
   for (const Piece* piece : pieces)

@@ -12,7 +12,7 @@
 namespace kiln {
 
 // The BVH and the triangles. A mesh's tree is built and uploaded once; moving an instance rebuilds
-// the top level alone.
+// the top level alone, and the tree of a mesh that keeps deforming is refitted.
 class GeometryStore {
  public:
   explicit GeometryStore(Device& device)
@@ -22,8 +22,8 @@ class GeometryStore {
         motions_(device, "motion"),
         poses_(device, "motion") {}
 
-  // `leave_room` is for scenes that will be edited.
-  void update(const scene::Scene& scene, const geometry::InstanceTable& table, bool leave_room,
+  // An `editable` scene gets room to grow, and refitted trees.
+  void update(const scene::Scene& scene, const geometry::InstanceTable& table, bool editable,
               kernel::SceneView& view, const std::stop_token& stop);
 
   kernel::Shapes shapes() const { return shapes_held_; }
@@ -38,13 +38,20 @@ class GeometryStore {
   struct Piece {
     accel::WideTree tree;
     geometry::Triangles triangles;
+    uint32_t count = 0;               // Of the primitives in each of its states.
+    std::optional<double> looseness;  // When it was built. Only a mesh that deforms has it.
     std::optional<Place> place;
-    uint32_t count;  // Of the primitives in each of its states.
+    bool is_uploaded = false;
   };
+  // The pieces of meshes that are gone, by the counts that a deformation keeps.
+  using MeshCounts = std::tuple<scene::Shape, size_t, size_t, uint32_t>;
+  using Spares = std::multimap<MeshCounts, Piece>;
 
-  Piece build(const geometry::Triangles& gathered, size_t states,
+  static MeshCounts counts_of(const scene::Mesh& mesh);
+  Spares take_spares(const scene::Scene& scene);
+  Piece build(const geometry::Triangles& gathered, size_t states, Piece* spare,
               const std::stop_token& stop) const;
-  Piece build(const scene::Mesh& mesh, const std::stop_token& stop) const;
+  Piece build(const scene::Mesh& mesh, Piece* spare, const std::stop_token& stop) const;
   void upload_motion(const geometry::InstanceTable& table, kernel::BvhView& view);
   void place(std::span<Piece* const> pieces, size_t top_nodes, bool leave_room);
 

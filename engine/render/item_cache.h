@@ -2,6 +2,7 @@
 
 #include <map>
 #include <memory>
+#include <utility>
 
 #include "engine/scene/scene.h"
 
@@ -11,11 +12,12 @@ namespace kiln {
 template <typename Item, typename Made>
 using ItemCache = std::map<std::shared_ptr<const Item>, Made>;
 
+// Returns what it drops.
 template <typename Item, typename Made>
-void drop_stale(ItemCache<Item, Made>& cache, const scene::Items<Item>& items) {
+ItemCache<Item, Made> drop_stale(ItemCache<Item, Made>& cache, const scene::Items<Item>& items) {
   ItemCache<Item, Made> kept;
   for (const auto& [id, item] : items) kept.insert(cache.extract(item));
-  cache = std::move(kept);
+  return std::exchange(cache, std::move(kept));
 }
 
 }  // namespace kiln

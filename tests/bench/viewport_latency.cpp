@@ -40,8 +40,7 @@ void move_camera(kiln_scene* scene, float step) {
   ok(kiln_scene_set_camera(scene, &camera));
 }
 
-// The one with the most triangles.
-Edit object_move(const Scene& file) {
+const auto& object_with_most_triangles(const Scene& file) {
   const auto triangles = [&](const auto& entry) {
     const auto& object = *entry.second;
     return object.mesh == 0 || object.transforms.empty()
@@ -51,8 +50,13 @@ Edit object_move(const Scene& file) {
   const auto largest = std::ranges::max_element(file.objects, {}, triangles);
   if (largest == file.objects.end() || triangles(*largest) == 0)
     throw std::runtime_error("The scene has no mesh to move");
-  const kiln::scene::Object& item = *largest->second;
-  return [id = largest->first, &item,
+  return *largest;
+}
+
+Edit object_move(const Scene& file) {
+  const auto& largest = object_with_most_triangles(file);
+  const kiln::scene::Object& item = *largest.second;
+  return [id = largest.first, &item,
           transforms = std::vector(item.transforms.begin(), item.transforms.end())](
              kiln_scene* scene, float step) mutable {
     transforms[0][3] += step;
@@ -66,6 +70,26 @@ Edit object_move(const Scene& file) {
     object.random_ids = item.random_ids.data();
     object.visibility = item.visibility;
     ok(kiln_scene_set_object(scene, id, &object));
+  };
+}
+
+Edit mesh_deformation(const Scene& file) {
+  const kiln::scene::Id id = object_with_most_triangles(file).second->mesh;
+  const kiln::scene::Mesh& item = *file.meshes.at(id);
+  std::printf("The mesh to deform has %zu triangles\n", item.triangle_corners.size());
+  return [id, &item, positions = std::vector(item.positions.begin(), item.positions.end())](
+             kiln_scene* scene, float step) mutable {
+    for (kiln::scene::Vec3& position : positions) position[0] += step * position[1];
+    auto mesh = fresh(kiln_mesh_init);
+    mesh.vertex_count = positions.size();
+    mesh.positions = positions[0].data();
+    mesh.corner_count = item.corner_vertices.size();
+    mesh.corner_vertices = item.corner_vertices.data();
+    mesh.triangle_count = item.triangle_corners.size();
+    mesh.triangle_corners = item.triangle_corners[0].data();
+    mesh.normal_domain = uint32_t(item.normal_domain);
+    if (!item.normals.empty()) mesh.normals = item.normals[0].data();
+    ok(kiln_scene_set_mesh(scene, id, &mesh));
   };
 }
 
@@ -185,6 +209,8 @@ int main(int count, char** arguments) try {
     bench.time_edit("Object move", object_move(file), edits, dragging);
   }
   bench.time_samples();
+  // Last, as it leaves the mesh without its attributes.
+  bench.time_edit("Deformation", mesh_deformation(file), edits, true);
 } catch (const std::exception& error) {
   std::fprintf(stderr, "Error: %s\n", error.what());
   return 1;

@@ -2,8 +2,10 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <random>
 
+#include "engine/accel/refit.h"
 #include "engine/base/error.h"
 #include "engine/geometry/kernel_types.h"
 #include "engine/scene/matrix.h"
@@ -34,8 +36,13 @@ Triangle triangle(float3 a, float3 b, float3 c) { return {a, 0, b, 0, c, kAllRay
 // One mesh, once in world space as instance 0 and once for each transform.
 class TestScene {
  public:
-  explicit TestScene(std::vector<Triangle> mesh, const std::vector<scene::Matrix>& transforms = {})
-      : mesh_(std::move(mesh)), tree_(accel::build_triangle_tree(mesh_, {})) {
+  explicit TestScene(const std::vector<Triangle>& mesh,
+                     const std::vector<scene::Matrix>& transforms = {})
+      : TestScene(mesh, accel::build_triangle_tree(mesh, {}), transforms) {}
+
+  TestScene(const std::vector<Triangle>& mesh, accel::WideTree tree,
+            const std::vector<scene::Matrix>& transforms)
+      : mesh_(mesh), tree_(std::move(tree)) {
     for (const uint32_t item : tree_.leaves) ordered_.push_back(mesh_[item]);
     for (const scene::Matrix& matrix : transforms) {
       to_world_.push_back(to_kernel(matrix));
@@ -173,6 +180,42 @@ TEST_F(Bvh, NoRayEscapesAClosedMeshThroughAnEdgeOrAVertex) {
       }
     }
   }
+}
+
+TEST_F(Bvh, ARefittedTreeFindsWhatBruteForceFinds) {
+  for (const size_t count : {1, 4, 25, 700, 80000}) {
+    std::vector<Triangle> triangles = soup(count, count < 1000 ? 2 : 0.04f);
+    accel::WideTree tree = accel::build_triangle_tree(triangles, {});
+    for (Triangle& moved : triangles) {
+      for (float3* p : {&moved.a, &moved.b, &moved.c}) *p = {p->y, sinf(2 * p->y) - p->x, p->z / 2};
+    }
+    ASSERT_TRUE(accel::refit(tree, triangles));
+    const TestScene scene(triangles, tree, {scene::compose(vec3(2), vec3(6), {1, 1, 1})});
+    EXPECT_GT(expect_brute_force(scene, count < 1000 ? 3000 : 100, 2), 0) << count;
+  }
+}
+
+TEST_F(Bvh, ARefitSaysHowLooseTheTreeHasBecome) {
+  std::vector<Triangle> triangles = soup(5000, 0.1f);
+  accel::WideTree tree = accel::build_triangle_tree(triangles, {});
+  const double built = accel::refit(tree, triangles).value_or(0);
+  EXPECT_GT(built, 1);
+  for (Triangle& grown : triangles) grown = triangle(grown.a * 8, grown.b * 8, grown.c * 8);
+  EXPECT_NEAR(accel::refit(tree, triangles).value_or(0), built, 1e-6);
+  std::ranges::reverse(triangles);
+  EXPECT_GT(accel::refit(tree, triangles).value_or(0), 10 * built);
+}
+
+TEST_F(Bvh, ARefitRefusesWhenOtherTrianglesCanBeHit) {
+  std::vector<Triangle> triangles = soup(50, 1);
+  const Triangle hidden = std::exchange(triangles[7], triangle({}, {}, {}));
+  accel::WideTree tree = accel::build_triangle_tree(triangles, {});
+  EXPECT_TRUE(accel::refit(tree, triangles));
+  EXPECT_FALSE(accel::refit(tree, std::span(triangles).first(49)));
+  triangles[7] = hidden;
+  EXPECT_FALSE(accel::refit(tree, triangles));
+  triangles[8].a.x = std::nanf("");
+  EXPECT_FALSE(accel::refit(tree, triangles));
 }
 
 TEST_F(Bvh, TheBuildCanBeCancelled) {

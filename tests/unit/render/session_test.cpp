@@ -46,12 +46,38 @@ TEST_P(Rendering, SampleRangesAddUpAndSeedsDiffer) {
   EXPECT_FALSE(same_picture(second, render(scene)));
 }
 
+void shear(TestScene& scene, scene::Id id) {
+  TestScene::edit(scene.meshes, id, [](scene::Mesh& mesh) {
+    std::vector<scene::Vec3> positions(mesh.positions.begin(), mesh.positions.end());
+    for (scene::Vec3& position : positions) position[0] += 0.3f + 0.03f * position[1];
+    mesh.positions = std::move(positions);
+  });
+}
+
+// A refitted tree orders its emitters otherwise than a new one, so the noise differs.
+TEST_P(Rendering, TheLightOfAGlowingMeshFollowsItsDeformation) {
+  TestScene scene;
+  scene.settings.width = scene.settings.height = 8;
+  scene.settings.samples = 512;
+  scene.add(quad(), diffuse(0.8f), {at(0, 0, 0, 3)});
+  const scene::Id glowing = scene.add(ball(), emission(4), {at(2, 0, 1, 0.9f)});
+  for (int edit = 0; edit < 4; ++edit) {
+    Session fresh(GetParam());
+    const double expected = kiln::render(fresh, scene, {.interactive = true}).mean();
+    EXPECT_NEAR(render(scene, {.interactive = true}).mean(), expected, 0.02 * expected) << edit;
+    shear(scene, glowing);
+  }
+}
+
 TEST_P(Rendering, AfterEachEditThePictureIsThatOfAFreshSession) {
   using Edit = std::function<void(TestScene&)>;
   const auto set_graph = [](scene::Id id, const std::string& graph) -> Edit {
     return [=](TestScene& s) {
       TestScene::edit(s.materials, id, [&](scene::Material& m) { m.graph = graph; });
     };
+  };
+  const Edit deform = [](TestScene& s) {
+    for (const scene::Id id : {1, 3, 4}) shear(s, id);
   };
   const std::vector<Edit> edits = {
       [](TestScene& s) { s.camera.to_world = at(0.2f, 0, 10); },
@@ -64,6 +90,9 @@ TEST_P(Rendering, AfterEachEditThePictureIsThatOfAFreshSession) {
         TestScene::edit(s.objects, 2,
                         [](scene::Object& o) { o.transforms = {at(0, 0, 0.5f, 0.2f)}; });
       },
+      deform,
+      deform,  // From the second on, the tree is refitted.
+      deform,
       [](TestScene& s) { s.meshes[3] = std::make_shared<const scene::Mesh>(quad()); },
       [](TestScene& s) {
         TestScene::edit(s.lights, 6, [](scene::Light& l) { l.strength = {5, 5, 90}; });
