@@ -6,6 +6,8 @@
 #define KERNEL_FN __device__ __forceinline__
 // For large functions: the compiler's time grows faster than a function's size. Pass by value.
 #define KERNEL_OUTLINED inline __device__ __noinline__
+// For a hot loop: inlines all that it calls, as KERNEL_FN does on the GPU.
+#define KERNEL_FLAT KERNEL_FN
 #define KERNEL_TABLE static __device__ const
 #define KERNEL_UNROLL _Pragma("unroll")
 #define KERNEL_NO_UNROLL _Pragma("unroll 1")
@@ -13,6 +15,7 @@
 #include <math.h>  // NOLINT(modernize-deprecated-headers): the names that CUDA has built in.
 #define KERNEL_FN inline
 #define KERNEL_OUTLINED inline
+#define KERNEL_FLAT __attribute__((flatten)) inline
 #define KERNEL_TABLE inline constexpr
 #define KERNEL_UNROLL _Pragma("GCC unroll 32")
 #define KERNEL_NO_UNROLL

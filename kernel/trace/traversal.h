@@ -2,6 +2,7 @@
 
 #include "kernel/base/warp.h"
 #include "kernel/data/launch.h"
+#include "kernel/trace/intersect_node_avx2.h"
 #include "kernel/trace/intersect_piece.h"
 
 namespace kiln::kernel {
@@ -111,7 +112,11 @@ struct TraversalOf {
       instance = entry.instance;
       instance_depth = depth;
     }
+#ifdef __AVX2__
+    const uint32_t hits = intersect_node_avx2(ray, node, t_min, t_max);
+#else
     const uint32_t hits = intersect_node(ray, node, t_min, t_max);
+#endif
     nodes = {node.first_child, order_by_distance(hits, ray.octant) | node.contents >> 24};
     triangle_hits = hits & kTriangleBits;
     triangle_contents = node.contents;
@@ -148,7 +153,7 @@ struct TraversalOf {
 using Traversal = TraversalOf<Shapes::Moving>;
 
 template <Shapes kShapes = Shapes::Moving, typename Query>
-KERNEL_FN void trace_ray(const BvhView& bvh, Query& query, Counters* counters) {
+KERNEL_FLAT void trace_ray(const BvhView& bvh, Query& query, Counters* counters) {
   TraversalStack stack;
   TraversalOf<kShapes> traversal;
   traversal.begin(query);
@@ -162,15 +167,15 @@ KERNEL_FN void trace_ray(const BvhView& bvh, Query& query, Counters* counters) {
 // "Understanding the Efficiency of Ray Traversal on GPUs", 2009). The Query also has open(item)
 // and close().
 template <Shapes kShapes = Shapes::Moving, typename Query>
-KERNEL_FN void trace_queue(const BvhView& bvh, Query query, uint32_t count, uint32_t* taken,
-                           Counters* counters) {
+KERNEL_FLAT void trace_queue(const BvhView& bvh, Query query, uint32_t count, uint32_t* taken,
+                             Counters* counters) {
   // Refilling and testing triangles cost a warp as much for one lane as for all, so both wait
   // until enough lanes want them.
   constexpr uint32_t kIdleLanesToRefill = kWarpSize > 1 ? 8 : 1;
   constexpr uint32_t kNodeLanesPerTriangleLane = 2;
 
   TraversalStack stack;
-  TraversalOf<kShapes> traversal;
+  TraversalOf<kShapes> traversal = {};
   bool has_ray = false;
   bool rays_left = true;
   while (true) {
