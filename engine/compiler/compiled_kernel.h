@@ -10,6 +10,9 @@
 
 namespace kiln::compiler {
 
+// The option of a kernel that holds a scene's materials as code.
+inline constexpr char kGeneratedOption[] = "-DKILN_GENERATED_PROGRAMS";
+
 // Everything that decides a kernel's machine code.
 struct Recipe {
   std::string stage;

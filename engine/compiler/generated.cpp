@@ -16,7 +16,7 @@ KernelBinary load_generated_kernel(const GpuTarget& target, kernel::Stage stage,
   std::vector<EmbeddedFile> files = {{"generated_programs.h", programs}};
   for (const auto& [path, text] : setup.source.files()) files.push_back({path, text});
   setup.source = KernelSource(files);
-  setup.extra_options.emplace_back("-DKILN_GENERATED_PROGRAMS");
+  setup.extra_options.emplace_back(kGeneratedOption);
   try {
     return load_kernels(setup, target, {stage}, [](const std::string&) {}, stop).front();
   } catch (const Error& error) {
