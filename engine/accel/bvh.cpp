@@ -60,8 +60,8 @@ Box swept(const Box& box, std::span<const kernel::Pose> poses) {
 std::vector<Box> outline_of(const WideTree& tree) {
   std::vector<Box> outline;
   for (uint32_t slot = 0; slot < kernel::kBvhWidth; ++slot) {
-    const uint32_t bits = 7U << 3 * slot | 1U << (24 + slot);
-    if ((tree.nodes[0].contents & bits) != 0) outline.push_back(decode_box(tree.nodes[0], slot));
+    if ((tree.nodes[0].contents & kernel::slot_bits(slot)) != 0)
+      outline.push_back(decode_box(tree.nodes[0], slot));
   }
   return outline;
 }

@@ -57,7 +57,7 @@ class Refitter {
     std::array<Box, kBvhWidth> boxes;
     int count = 0;
     for (uint32_t slot = 0; slot < kBvhWidth; ++slot) {
-      slots[slot] = (node.contents & (7U << 3 * slot | 1U << (24 + slot))) != 0 ? count : -1;
+      slots[slot] = (node.contents & kernel::slot_bits(slot)) != 0 ? count : -1;
       if (slots[slot] < 0) continue;
       boxes[count++] = parts[slot].box;
       all.add(parts[slot]);

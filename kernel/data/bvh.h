@@ -26,6 +26,9 @@ struct alignas(16) BvhNode {
   } axes[3];
 };
 
+// The bits of BvhNode::contents that belong to a slot.
+constexpr uint32_t slot_bits(uint32_t slot) { return 7U << 3 * slot | 1U << (24 + slot); }
+
 // Stands where a node would, so that instances are visited front to back like any other child.
 struct alignas(16) InstanceNode {
   uint32_t root;

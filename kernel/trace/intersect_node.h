@@ -65,7 +65,7 @@ KERNEL_FN uint32_t intersect_node(const TraceRay& ray, const BvhNode& node, floa
         leave = ::min(leave, distance(far[axis], slabs[axis].step, slabs[axis].far_offset));
       }
       const uint32_t slot = half * 4 + byte;
-      if (enter <= leave) hits |= 7U << 3 * slot | 1U << (24 + slot);
+      if (enter <= leave) hits |= slot_bits(slot);
     }
 #else
     using Floats = float __attribute__((vector_size(16)));

@@ -14,7 +14,7 @@ struct SlotBits {
   constexpr SlotBits() {
     for (uint32_t slots = 0; slots < 1 << kBvhWidth; ++slots) {
       for (uint32_t slot = 0; slot < kBvhWidth; ++slot)
-        of[slots] |= (slots >> slot & 1) * (7U << 3 * slot | 1U << (24 + slot));
+        of[slots] |= (slots >> slot & 1) * slot_bits(slot);
     }
   }
 };
