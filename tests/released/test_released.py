@@ -1,18 +1,20 @@
-"""What was made for release 0.1 goes on working.
+"""What was made for earlier releases goes on working.
 
-The folder has that release's header, a program, and the scene and picture that the program saved.
+Each folder has a release's header. That of 0.1 also has a program, and the scene and picture that
+the program saved.
 """
 
 import re
 import subprocess
-import zipfile
 from pathlib import Path
 
 import numpy as np
 import pytest
 
-RELEASE = Path(__file__).resolve().parent / "0.1"
-INCLUDE = RELEASE.parents[2] / "plugin/include"
+HERE = Path(__file__).resolve().parent
+RELEASE = HERE / "0.1"
+HEADERS = sorted(path.parents[1] for path in HERE.glob("*/kiln/kiln.h"))
+INCLUDE = HERE.parents[1] / "plugin/include"
 
 
 def declarations(folder):
@@ -23,15 +25,6 @@ def members(header):
     """The declarations in each struct."""
     bodies = re.findall(r"typedef struct (\w+) \{(.*?)\}", header, flags=re.S)
     return {name: [" ".join(m.split()) for m in body.split(";")[:-1]] for name, body in bodies}
-
-
-@pytest.fixture(scope="module")
-def package(addon, library, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("today")
-    with zipfile.ZipFile(addon) as archive:
-        archive.extractall(folder)
-    (folder / "bin/kiln").chmod(0o755)
-    return folder
 
 
 def assert_released_picture(pixels):
@@ -56,22 +49,26 @@ def test_its_scene_and_options_give_the_same_picture(package, tmp_path):
     assert_released_picture(pixels.reshape(16, 16, 3))
 
 
-def test_its_functions_and_constants_are_unchanged(library):
+@pytest.mark.parametrize("release", HEADERS, ids=lambda folder: folder.name)
+def test_its_functions_and_constants_are_unchanged(library, release):
     def facts(header):
         found = re.findall(r"^KILN_API [^;]*;|KILN_\w+ = \d+", header, flags=re.M)
         return {" ".join(fact.split()) for fact in found}
 
-    released = declarations(RELEASE)
+    released = declarations(release)
     assert len(facts(released)) > 100
     assert facts(released) <= facts(declarations(INCLUDE))
     for function in re.findall(r"^KILN_API [^(]*?(\w+)\(", released, flags=re.M):
         assert hasattr(library.c, function)
 
 
-def test_its_structs_only_grow(tmp_path):
+@pytest.mark.parametrize("release", HEADERS, ids=lambda folder: folder.name)
+def test_its_structs_only_grow(tmp_path, release):
     """A new member in the old padding would be read from a program that never set it."""
     today, claims = members(declarations(INCLUDE)), ["#include <kiln/kiln.h>"]
-    for name, old in members(declarations(RELEASE)).items():
+    released = members(declarations(release))
+    assert len(released) > 15
+    for name, old in released.items():
         assert today[name][: len(old)] == old
         if added := [member for member in today[name][len(old) :] if member != "uint32_t unused"]:
             first = re.search(r"(\w+)(\[|\)|$)", added[0])[1]
@@ -79,6 +76,6 @@ def test_its_structs_only_grow(tmp_path):
             claims.append(
                 f'_Static_assert(offsetof({name}, {first}) >= sizeof(struct old_{name}), "");'
             )
-    assert len(claims) > 1
+    assert len(claims) > 1 or release != RELEASE
     (tmp_path / "growth.c").write_text("\n".join(claims))
     subprocess.run(["cc", "-fsyntax-only", f"-I{INCLUDE}", tmp_path / "growth.c"], check=True)
