@@ -12,7 +12,7 @@ from pathlib import Path
 from checks import style
 from portable import Bundle
 from setup import toolbox
-from setup.blender import blender_on_path, bpy_libraries, bpy_python
+from setup.blender import LTS_PYTHONS, blender_on_path, bpy_libraries, bpy_python, lts_python
 from setup.debian_blender import debian_blender
 from setup.toolbox import SetupError, say
 from setup.toolchain import toolchain
@@ -67,6 +67,8 @@ def test_environment() -> dict[str, str]:
         compiler = pool.submit(toolbox.nvrtc, "nvrtc-12")
         sources = {"KILN_TEST_BPY": bpy_python, "KILN_TEST_BLENDER": debian_blender}
         fetches = {name: pool.submit(get) for name, get in sources.items() if name not in variables}
+        if "KILN_TEST_LTS" not in variables:
+            variables["KILN_TEST_LTS"] = shlex.join(map(str, pool.map(lts_python, LTS_PYTHONS)))
         variables |= {name: shlex.quote(str(fetch.result())) for name, fetch in fetches.items()}
         compiler.result()
     if variables["KILN_TEST_BPY"]:

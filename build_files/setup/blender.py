@@ -22,6 +22,7 @@ Version = tuple[int, ...]
 OLDEST_BLENDER = (4, 2)
 # Each release of bpy is for exactly one of these.
 PYTHONS = ["3.11", "3.13", "3.14", "3.15"]
+LTS_PYTHONS = {"4.2": "3.11", "4.5": "3.11"}
 
 
 def version_after(label: str, text: str) -> Version:
@@ -79,6 +80,19 @@ def install_bpy(folder: Path) -> None:
 def bpy_python() -> Path:
     """A Python with the newest bpy that there was when it was first needed."""
     return provide("bpy", install_bpy, "bin/python") / "bin/python"
+
+
+def lts_python(release: str) -> Path:
+    """A Python with the last bpy of an LTS release."""
+
+    def install(folder: Path) -> None:
+        if not (python := find_python(LTS_PYTHONS[release])):
+            raise SetupError(
+                f"bpy {release} needs Python {LTS_PYTHONS[release]}, which cannot be had"
+            )
+        make_environment(folder, python, f"bpy=={release}.*")
+
+    return provide(f"bpy-{release}", install, "bin/python") / "bin/python"
 
 
 def bpy_libraries(python: str | Path) -> Path:

@@ -47,7 +47,7 @@ def provide(name: str, install: Callable[[Path], None], needed: str = ".") -> Pa
     """The tool's folder. It is made anew unless an install finished and `needed` is still in it."""
     folder = tools_folder() / name
     folder.parent.mkdir(parents=True, exist_ok=True)
-    with (folder.parent / f".{name}.lock").open("w") as lock:
+    with (folder.parent / f".{folder.name}.lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         if not ((folder / ".complete").exists() and (folder / needed).exists()):
             say(f"installing {folder}")

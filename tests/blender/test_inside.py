@@ -14,6 +14,8 @@ from pathlib import Path
 import pytest
 
 HERE = Path(__file__).resolve().parent
+# glibc then unmaps large arrays when they are freed, so that reading one crashes at once.
+EAGER_UNMAPPING = {"MALLOC_MMAP_THRESHOLD_": "65536"}
 
 
 def functions_in(folder):
@@ -65,7 +67,7 @@ def run_in_window(blender, screen, *arguments):
     ]
     return subprocess.run(
         [*shlex.split(blender.command), *flags, "-P", HERE / "inside.py", "--", *arguments],
-        env=blender.environment(**dict(screen)),
+        env=blender.environment(**dict(screen), **EAGER_UNMAPPING),
         timeout=900,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
@@ -80,7 +82,7 @@ def run_file(blender, path, screen=None):
         if screen:
             done = run_in_window(blender, screen, path, results.name)
         else:
-            done = blender.run(HERE / "inside.py", path, results.name)
+            done = blender.run(HERE / "inside.py", path, results.name, **EAGER_UNMAPPING)
         return done, json.loads(results.read() or "{}")
 
 
@@ -95,8 +97,8 @@ def report(done, results, name):
 
 
 @pytest.mark.parametrize(("path", "name"), functions_in("background"))
-def test_background(blender, path, name):
-    report(*run_file(blender, path), name)
+def test_background(any_blender, path, name):
+    report(*run_file(any_blender, path), name)
 
 
 @pytest.mark.parametrize(("path", "name"), functions_in("window"))

@@ -5,7 +5,7 @@ import json
 import os
 import subprocess
 import tempfile
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
 import numpy as np
@@ -20,11 +20,12 @@ CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "kiln-v
 class Render:
     pixels: np.ndarray  # Two seeds: (2, height, width, 4).
     seconds: np.ndarray
+    warnings: list[str]  # Kiln's.
 
     @staticmethod
     def load(path: Path) -> "Render":
         with np.load(path) as stored:
-            return Render(stored["pixels"], stored["seconds"])
+            return Render(stored["pixels"], stored["seconds"], stored["warnings"].tolist())
 
 
 Outcome = Render | str  # A string says why there is no render.
@@ -39,6 +40,7 @@ class Comparison:
     timeout: float = 900  # Seconds for one engine on one file.
     verbose: bool = False
     threshold: float = 0  # Of adaptive sampling.
+    cache: Path = CACHE
 
     def candidates(
         self, blends: list[Path], engine: str = "KILN", tweak: str = ""
@@ -49,22 +51,22 @@ class Comparison:
         return self._render(blends, {"engine": "CYCLES", "seeds": [1, 2], "tweak": ""})
 
     def references(self, blends: list[Path]) -> list[Outcome]:
-        """Cycles' renders, kept in the user's cache under the bytes of each file."""
+        """Cycles' renders, kept in the cache under the bytes of each file."""
         settings = repr(
-            (self.blender.command, self.size, self.samples, self.gpu, self.threshold)
+            (self.blender.version, self.size, self.samples, self.gpu, self.threshold)
         ).encode()
         settings += RENDER_FILES.read_bytes()
         stored = {
-            blend: CACHE / f"{hashlib.sha256(blend.read_bytes() + settings).hexdigest()}.npz"
+            blend: self.cache / f"{hashlib.sha256(blend.read_bytes() + settings).hexdigest()}.npz"
             for blend in blends
         }
         missing = [blend for blend in blends if not stored[blend].exists()]
         fresh = dict(zip(missing, self.fresh_references(missing), strict=True))
-        CACHE.mkdir(parents=True, exist_ok=True)
+        self.cache.mkdir(parents=True, exist_ok=True)
         for blend, render in fresh.items():
             if isinstance(render, Render):
-                with tempfile.NamedTemporaryFile(dir=CACHE, delete=False) as partial:
-                    np.savez(partial, pixels=render.pixels, seconds=render.seconds)
+                with tempfile.NamedTemporaryFile(dir=self.cache, delete=False) as partial:
+                    np.savez(partial, **asdict(render))
                 os.replace(partial.name, stored[blend])
         return [fresh.get(blend) or Render.load(stored[blend]) for blend in blends]
 

@@ -1,5 +1,6 @@
 """Starts Blender, as a program or as a Python module, in a profile of its own."""
 
+import functools
 import os
 import shlex
 import subprocess
@@ -41,6 +42,7 @@ class Blender:
             check=False,
         )
 
+    @functools.cached_property
     def version(self) -> str:
         ask = (
             ["-c", "import bpy; print(bpy.app.version_string)"] if self.is_module else ["--version"]

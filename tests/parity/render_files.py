@@ -11,6 +11,8 @@ import time
 import bpy
 import numpy as np
 
+ADDON = "bl_ext.user_default.kiln"
+
 
 def use_cycles_on_gpu(scene: bpy.types.Scene) -> None:
     preferences = bpy.context.preferences.addons["cycles"].preferences
@@ -74,13 +76,16 @@ def render_file(job: dict, blend: str, out: str) -> None:
     if job["tweak"]:
         exec(job["tweak"], {"bpy": bpy, "scene": scene})
     renders = [render_once(scene, seed, out + ".exr") for seed in job["seeds"]]
-    np.savez(out, pixels=[r[0] for r in renders], seconds=[r[1] for r in renders])
+    pixels, seconds = zip(*renders, strict=True)
+    outcome = sys.modules.get(f"{ADDON}.render.outcome")
+    warnings = outcome and outcome.latest.warnings
+    np.savez(out, pixels=pixels, seconds=seconds, warnings=warnings or [])
 
 
 def main() -> None:
     job = json.loads(sys.argv[-1])
     if job["engine"] == "KILN":
-        bpy.ops.preferences.addon_enable(module="bl_ext.user_default.kiln")
+        bpy.ops.preferences.addon_enable(module=ADDON)
     for blend, out in job["files"]:
         render_file(job, blend, out)
 

@@ -1,89 +1,86 @@
-"""Kiln's picture is Cycles'."""
+"""Kiln's picture is Cycles', in every case."""
 
 import os
-from pathlib import Path
 
 import numpy as np
 import pytest
 
+from case_store import CASES, MODULES, stored_cases
 from comparison import Comparison
 from judge import judge
 
-CASES = Path(__file__).resolve().with_name("cases")
-# Prefixes of the cases that must match. A feature that lands adds its own.
-MATCHING = [
-    "core/",
-    "hair/info_",
-    "hair/particle_hair_from_emitter",
-    "hair/shaders_on_ribbons",
-    "nodes/Attribute",
-    "nodes/bumps_from_behind",
-    "nodes/groups_reroutes_and_muting",
-    "nodes/ies_lamp",
-    "nodes/image_",
-    "nodes/link_on_hidden_socket",
-    "nodes/occlusion_and_bevels",
-    "nodes/random_shaders_2",
-    "nodes/ray_portals",
-    "nodes/sky_",
-    "nodes/tangents_",
-    "nodes/thin_",
-    "scene/adaptive_subdivision",
-    "scene/culling",
-    "scene/displaced_meshes_",
-    "scene/geometry_node_instances",
-    "scene/holdout_",
-    "scene/light_linking",
-    "scene/linking_",
-    "scene/catcher_",
-    "scene/fast_gi_",
-    "scene/portal_",
-    "scene/instance",
-    "scene/material_override",
-    "scene/panorama_equirectangular",
-    "scene/motion_by_velocity",
-    "scene/motion_of_",
-    "scene/object_attributes",
-    "scene/particle_info",
-    "scene/point_info",
-    "scene/pointiness_and_islands",
-    "scene/precision_tiny",
-    "scene/ray_visibility",
-    "subsurface/",
-    "scene/shutter_rolling",
-    "volume/",
-]
+# These may differ, for the reason given, and then the render must warn with the words given.
+REPORTED = {
+    # Kiln has no mipmaps.
+    "crossing/existing_texture_cache": ".tx files",
+    # Cycles never meets a point from inside, so its rays get lost there.
+    "crossing/skin_on_a_point": "subsurface scattering on points",
+    "crossing/volume_in_a_point": "volumes in points",
+    # Python gets only the modifier's result, which reads them otherwise than Cycles does.
+    "crossing/creases_that_are_soft": "creases",
+    # Each engine leaves out other ones.
+    "crossing/volumes_past_the_limit": "31 volumes",
+}
+# For the LTS releases: cases that take in what Kiln does by Blender's version, by their files.
+BY_VERSION = {
+    "clamps": ("clamp/spots_in_tree",),
+    "crossings": tuple(
+        f"crossing/{name}"
+        for name in ("creases_on", "hair_shadow_in", "seen_from_e", "sharp_edges", "texture_on")
+    ),
+    "displacement": ("nodes/", "scene/adaptive_", "scene/displaced_meshes_both"),
+    "every_node": ("nodes/BsdfDiffuse", "nodes/BsdfTransparent", "nodes/TexSky"),
+    "instancing": ("scene/object_attributes", "scene/terminator_offsets"),
+    "media": ("subsurface/", "volume/procedural_cloud", "volume/voxel_files"),
+    "roles": ("scene/fast_gi_replace",),
+    "settings": ("core/principled_coat", "core/principled_glass", "nodes/principled_thin_film"),
+    "shaders": ("nodes/bumps_from_behind", "nodes/thin_films"),
+    "strands": ("hair/info_curve_types",),
+    "textures": ("nodes/image_float_alpha", "nodes/tangents_"),
+    "trees": ("nodes/attributes", "nodes/light_with_nodes", "nodes/sky_"),
+}
+
+
+def rendered(blender, module, prefixes=()):
+    """Each case's name, with Cycles' outcome and Kiln's."""
+    folder = stored_cases(blender, module, prefixes)
+    blends = sorted(folder.rglob("*.blend"))
+    names = [f"{path.parent.name}/{path.stem}" for path in blends]
+    assert names
+    assert all(any(name.startswith(prefix) for name in names) for prefix in prefixes)
+    comparison = Comparison(blender, gpu=os.environ["KILN_DEVICE"] != "cpu", cache=folder)
+    return zip(names, comparison.references(blends), comparison.candidates(blends), strict=True)
+
+
+def faults_of(name, reference, candidate):
+    if failures := [found for found in (reference, candidate) if isinstance(found, str)]:
+        return failures
+    if name in REPORTED:
+        words = REPORTED[name]
+        return [] if words in " ".join(candidate.warnings) else [f"no warning of {words}"]
+    return judge(reference.pixels, candidate.pixels).faults
+
+
+def assert_all_match(cases):
+    faults = [f"{case[0]}: {'; '.join(found)}" for case in cases if (found := faults_of(*case))]
+    assert not faults, "\n".join(faults)
+
+
+@pytest.mark.parametrize("module", MODULES, ids=lambda path: path.stem)
+def test_cases_match_cycles(one_blender, module):
+    assert_all_match(rendered(one_blender, module))
+
+
+@pytest.mark.parametrize("module", BY_VERSION)
+def test_cases_match_cycles_of_lts_releases(lts_blender, module):
+    assert_all_match(rendered(lts_blender, CASES / f"{module}.py", BY_VERSION[module]))
 
 
 @pytest.fixture(scope="module")
-def blends(one_blender, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("cases")
-    made = one_blender.run(CASES / "make.py", folder, *MATCHING)
-    assert made.returncode == 0, made.stdout
-    assert "NOT BUILT" not in made.stdout
-    return {f"{path.parent.name}/{path.stem}": path for path in sorted(folder.rglob("*.blend"))}
-
-
-@pytest.fixture(scope="module")
-def comparison(one_blender):
-    return Comparison(one_blender, gpu=os.environ["KILN_DEVICE"] != "cpu")
-
-
-@pytest.fixture(scope="module")
-def references(comparison, blends):
-    # Never from the cache: Blender orders a new sphere's faces, and so its particles, by chance.
-    found = comparison.fresh_references(list(blends.values()))
-    return dict(zip(blends, found, strict=True))
-
-
-def test_cases_match_cycles(comparison, blends, references):
-    assert all(any(name.startswith(prefix) for name in blends) for prefix in MATCHING)
-    faults = {}
-    for name, candidate in zip(blends, comparison.candidates(list(blends.values())), strict=True):
-        failures = [found for found in (references[name], candidate) if isinstance(found, str)]
-        if found := failures or judge(references[name].pixels, candidate.pixels).faults:
-            faults[name] = found
-    assert not faults, "\n".join(f"{name}: {'; '.join(found)}" for name, found in faults.items())
+def reference_pixels(one_blender):
+    folder = stored_cases(one_blender, CASES / "settings.py")
+    blend = folder / "core/camera_perspective.blend"
+    return Comparison(one_blender, cache=folder).references([blend])[0].pixels
 
 
 @pytest.mark.parametrize(
@@ -96,7 +93,7 @@ def test_cases_match_cycles(comparison, blends, references):
     ],
     ids=["brighter", "shifted", "swapped", "seedless"],
 )
-def test_judge_notices(references, fault):
-    pixels = references["core/camera_perspective"].pixels
+def test_judge_notices(reference_pixels, fault):
+    pixels = reference_pixels
     assert judge(pixels, fault(pixels[::-1])).faults
     assert not judge(pixels, pixels[::-1]).faults

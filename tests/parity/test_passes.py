@@ -1,8 +1,6 @@
 """Each pass is Cycles'."""
 
 import json
-import re
-from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
@@ -10,38 +8,22 @@ import OpenEXR
 import pytest
 
 from judge import judge
+from pass_judge import as_composited, as_picture, gathered, pass_faults
 
 SCRIPT = Path(__file__).resolve().with_name("render_passes.py")
-# A pixel takes these from its centre, so they have no noise.
-EXACT = {"Depth", "Position", "IndexOB", "IndexMA", "Object Index", "Material Index"}
 
 
 class Pair:
     """The passes of two seeds, each (2, height, width, channels)."""
 
     def __init__(self, paths):
-        found = defaultdict(lambda: defaultdict(list))
-        for path in paths:
-            parts = OpenEXR.File(str(path), separate_channels=True).parts
-            self.header = parts[0].header
-            for part in parts:
-                for name, channel in part.channels.items():
-                    _, pass_name, letter = name.split(".")
-                    found[pass_name][letter].append(channel.pixels)
-        self.passes = {
-            name: np.stack(
-                [of[c] for c in sorted(of, key=lambda c: "RGBXYZUVWA".index(c.upper()))], -1
-            )
-            for name, of in found.items()
-        }
+        files = [OpenEXR.File(str(path), separate_channels=True).parts for path in paths]
+        self.header = files and files[-1][0].header
+        channels = (each for parts in files for part in parts for each in part.channels.items())
+        self.passes = gathered((name, channel.pixels) for name, channel in channels)
 
     def named(self, *names):
         return next(self.passes[name] for name in names if name in self.passes)
-
-    def as_composited(self, name):
-        """Light times its colour. Alone it is a ratio, which one sample decides at an edge."""
-        colour = re.sub(" (Direct|Indirect)$", " Color", re.sub("(Dir|Ind)$", "Col", name))
-        return self.passes[name] * (self.passes.get(colour, 1) if colour != name else 1)
 
     def matte_fields(self, kind):
         key = next(k for k, v in self.header.items() if str(v) == f"ViewLayer.Crypto{kind}")
@@ -54,14 +36,10 @@ class Pair:
         return (ranks[..., 1::2] * is_it).sum(-1, keepdims=True)
 
 
-def as_picture(values):
-    return np.resize(np.moveaxis(values, -1, 0), (4, *values.shape[:-1])).transpose(1, 2, 3, 0)
-
-
 @pytest.fixture(scope="module")
-def rendered(blender, tmp_path_factory):
+def rendered(any_blender, tmp_path_factory):
     folder = tmp_path_factory.mktemp("passes")
-    done = blender.run(SCRIPT, folder)
+    done = any_blender.run(SCRIPT, folder)
     assert done.returncode == 0, done.stdout
     return lambda scene: [
         Pair(sorted(folder.glob(f"{scene}-{engine}-*.exr"))) for engine in ("CYCLES", "KILN")
@@ -72,17 +50,10 @@ def rendered(blender, tmp_path_factory):
 def test_passes_match(rendered, scene):
     cycles, kiln = rendered(scene)
     assert kiln.passes.keys() == cycles.passes.keys()
-    faults = {}
     for name in cycles.passes:
-        expected, found = cycles.as_composited(name), kiln.as_composited(name)
-        if name in EXACT:
-            # A veil lets a sample through, or not.
-            share = 1 - np.isclose(found, expected, rtol=1e-3, atol=2e-3).all(-1).mean()
-            faults[name] = [f"{share:.0%} of pixels differ"] if share > 0.04 else []
-        elif not name.startswith("Crypto"):
-            faults[name] = judge(as_picture(expected), as_picture(found)).faults
-        assert name.startswith("Crypto") or expected.any(), f"the scene leaves {name} empty"
-    assert not {name: found for name, found in faults.items() if found}
+        is_used = name.startswith("Crypto") or as_composited(cycles.passes, name).any()
+        assert is_used, f"the scene leaves {name} empty"
+    assert not pass_faults(cycles.passes, kiln.passes)
 
 
 def test_light_passes_and_groups_add_up(rendered):

@@ -8,7 +8,7 @@ SCRIPT = Path(__file__).with_name("random_nodes.py")
 
 
 @pytest.mark.parametrize("what", ["modes", "trees"])
-def test_random_nodes_equal_cycles(blender, what):
-    result = blender.run(SCRIPT, what, 1)
+def test_random_nodes_equal_cycles(any_blender, what):
+    result = any_blender.run(SCRIPT, what, 1)
     assert result.returncode == 0, result.stdout
     assert "probes match" in result.stdout

@@ -86,8 +86,7 @@ def test_unchanged_images_are_not_handed_over_again(scene):
 
 
 def test_sequence_follows_the_frame(scene):
-    if not runtime.reads_image_files():
-        raise Skip("the image module does not load")
+    assert runtime.reads_image_files(), "the image module does not load"
     tile(sequence(RED, GREEN))
     for frame, colour in ((2, GREEN), (1, RED)):
         scene.frame_set(frame)

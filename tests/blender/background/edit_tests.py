@@ -233,8 +233,7 @@ def test_instances(scene):
 
 
 def test_image_sequence(scene):
-    if not addon("runtime").reads_image_files():
-        raise Skip("the image module does not load")
+    assert addon("runtime").reads_image_files(), "the image module does not load"
     tile(sequence(RED, GREEN))
     live = Checked()
     scene.frame_set(2)

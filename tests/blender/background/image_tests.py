@@ -130,8 +130,7 @@ def colour_space_looks(scene):
 
 
 def test_every_colour_space(scene):
-    if not runtime.reads_image_files():
-        raise Skip("the image module does not load")
+    assert runtime.reads_image_files(), "the image module does not load"
     looks = colour_space_looks(scene)
     assert len(looks) > 15
     assert_looks_as_in_cycles(scene, looks, BYTE_STEP)

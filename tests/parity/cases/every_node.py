@@ -199,3 +199,6 @@ def register() -> None:
         for start in range(0, len(cells), MAX_CELLS):
             name = f"nodes/{kind}" + (f"_{start // MAX_CELLS + 1}" if start else "")
             CASES[name] = partial(values_scene, kind, cells[start : start + MAX_CELLS])
+
+
+register()

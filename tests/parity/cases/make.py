@@ -2,10 +2,12 @@
 
     blender -b -P make.py -- FOLDER [PREFIX ...]      or      python-with-bpy make.py FOLDER
 
-A prefix, such as `core/` or `nodes/Tex`, limits it to the cases whose names start so.
+A prefix, such as `core/` or `nodes/Tex`, limits it to the cases whose names start so, and a file's
+name, such as `media.py`, to those of that file.
 """
 
 import importlib
+import os
 import sys
 from pathlib import Path
 
@@ -14,19 +16,24 @@ import bpy
 sys.dont_write_bytecode = True
 HERE = Path(__file__).resolve().parent
 sys.path.insert(0, str(HERE))
-import every_node  # noqa: E402
 from stage import CASES, reset  # noqa: E402
 
-for module in sorted(HERE.glob("*.py")):
-    if not module.stem.startswith("make"):
-        importlib.import_module(module.stem)
+folder, *chosen = sys.argv[sys.argv.index("--") + 1 if "--" in sys.argv else 1 :]
+files = [HERE / name for name in chosen if name.endswith(".py")]
+prefixes = [name for name in chosen if not name.endswith(".py")]
+paths = files or [path for path in sorted(HERE.glob("*.py")) if not path.stem.startswith("make")]
+modules = [importlib.import_module(path.stem) for path in paths]
+if files:  # What they import has added its cases too.
+    CASES.clear()
+    for module in modules:
+        importlib.reload(module)
 
-folder, *prefixes = sys.argv[sys.argv.index("--") + 1 if "--" in sys.argv else 1 :]
-every_node.register()
+Path(folder).mkdir(parents=True, exist_ok=True)
+os.chdir(folder)  # The files that a case refers to lie beside it.
 for name, build in sorted(CASES.items()):
     if prefixes and not name.startswith(tuple(prefixes)):
         continue
-    target = Path(folder).resolve() / f"{name}.blend"
+    target = Path(f"{name}.blend").resolve()
     target.parent.mkdir(parents=True, exist_ok=True)
     try:
         build(reset())

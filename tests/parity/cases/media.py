@@ -1,6 +1,5 @@
 """Volumes and subsurfaces beyond one material on one shape."""
 
-import tempfile
 from pathlib import Path
 
 import bpy
@@ -98,7 +97,7 @@ def voxel_object(obj: bpy.types.Object) -> bpy.types.Object:
     """Writes a mesh's voxels to a file, and puts a volume object that reads it in its place."""
     source = link(bpy.data.volumes.new("Source"))
     assign(source.modifiers.new("Fill", "MESH_TO_VOLUME"), object=obj, voxel_amount=40)
-    path = Path(tempfile.gettempdir(), "kiln-case-voxels.vdb")
+    path = Path("voxels.vdb").resolve()
     assert source.evaluated_get(bpy.context.evaluated_depsgraph_get()).data.grids.save(str(path))
     bpy.data.batch_remove([source, obj])
     return link(assign(bpy.data.volumes.new("Voxels"), filepath=str(path)))
