@@ -30,6 +30,7 @@ constexpr float kSide = 1;
 constexpr float kSlant = std::numbers::sqrt2_v<float>;
 // A vertex whose faces lean further than this from its normal lies on a crease.
 constexpr float kCreaseCosine = 0.8f;
+constexpr float kSameCosine = 0.98f;
 
 // How long an edge should be, at a point in the dicing space.
 float wanted_length(const scene::Mesh& mesh, float3 at) {
@@ -58,6 +59,15 @@ std::vector<float3> surface_normals(const scene::Mesh& mesh) {
     for (const uint32_t vertex : vertices_of(mesh, i)) {
       if (dot(normals[vertex], faces[face_of(mesh, i)]) < kCreaseCosine) normals[vertex] = {};
     }
+  }
+  if (mesh.normal_domain != scene::Domain::Corner) return normals;
+  // However shallow a crease is, its sides have normals of their own.
+  std::vector<float3> seen(normals.size());
+  for (size_t corner = 0; corner < mesh.normals.size(); ++corner) {
+    const uint32_t vertex = mesh.corner_vertices[corner];
+    const float3 own = to_kernel(mesh.normals[corner]);
+    if (!is_zero(seen[vertex]) && dot(seen[vertex], own) < kSameCosine) normals[vertex] = {};
+    seen[vertex] = own;
   }
   return normals;
 }
@@ -159,7 +169,8 @@ class Dicer {
     out.motion_normals = with_midpoints(mesh_.motion_normals, mesh_.motion_steps,
                                         pairs_on(mesh_.normal_domain), unit);
     for (scene::Attribute& attribute : out.attributes) {
-      if (attribute.domain == scene::Domain::Face) continue;
+      if (attribute.domain == scene::Domain::Face || attribute.domain == scene::Domain::Whole)
+        continue;
       attribute.values =
           with_midpoints(attribute.values.span(), attribute.components, pairs_on(attribute.domain));
     }

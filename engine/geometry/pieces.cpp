@@ -77,12 +77,15 @@ bool is_kinked(const Segment& segment, uint32_t chords) {
 Cut cut_of(const scene::Mesh& mesh, const Segment& segment) {
   const float3 span = abs(xyz(segment.end - segment.start));
   const float radius = std::max({segment.start.w, segment.end.w, 1e-30f});
-  // Sliding along the chord does not change the shape, but the radius slides with it.
+  // Sliding along the chord does not change the shape, but the radius slides with it. So do
+  // the attributes, which shows where a strand is thick enough to be seen by itself.
   const float3 axis = normalize_or(xyz(segment.end - segment.start), {});
   const float taper = fabsf(kernel::safe_divide(segment.end.w - segment.start.w, length(span)));
+  const float stubbiness = kernel::square(kernel::safe_divide(2 * radius, length(span)));
   const auto bend = [&](float4 second) {
     const float along = dot(xyz(second), axis);
-    return length(xyz(second) - axis * along) + fabsf(along) * taper + fabsf(second.w);
+    return length(xyz(second) - axis * along) +
+           fabsf(along) * std::max(taper, std::min(stubbiness, 1.0f)) + fabsf(second.w);
   };
   const float sag =
       std::max(bend(segment.quadratic), bend(segment.quadratic + segment.cubic * 3)) / 4;

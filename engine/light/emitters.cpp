@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/light/lamps.h"
+#include "engine/light/odds_tree.h"
 
 namespace kiln::light {
 namespace {
@@ -10,7 +11,7 @@ namespace {
 using kernel::Emitter;
 using kernel::EmitterKind;
 
-// Triangles beyond this many are found by scattered rays alone: noisier, but the same picture.
+// Triangles beyond this many are found by scattered rays alone.
 constexpr size_t kMaxTriangleEmitters = 1 << 23;
 constexpr uint32_t kSampled = kernel::kSampledFront | kernel::kSampledBack;
 constexpr uint32_t kLitRays =
@@ -30,41 +31,22 @@ class Gatherer {
     add_lamps(true);
     lights_.sun_count = lights_.emitters.size();
     add_portals();
-    if (sources_.world_radiance > 0) {
+    if (sources_.world_radiance.mean > 0) {
       add_world(sources_.world_radiance);
     } else if (!lights_.portals.empty()) {
-      add_world(sources_.world_estimate);
+      add_world({sources_.world_estimate, sources_.world_estimate});
     }
     lights_.distant_count = lights_.emitters.size();
     add_lamps(false);
     add_meshes();
 
-    if (!sources_.scene.settings.light_tree) set_flat_probabilities();
+    const scene::Settings& settings = sources_.scene.settings;
+    lights_.needs_odds_tree = settings.light_tree && clamps(settings);
+    if (!settings.light_tree) set_flat_odds(lights_);
     return std::move(lights_);
   }
 
  private:
-  // Lamps are equally likely, triangles go by area, and each of the two groups gets half.
-  void set_flat_probabilities() {
-    const auto area_of = [](const Emitter& emitter) {
-      return emitter.head.kind == EmitterKind::Triangle
-                 ? length(cross(emitter.shape.u, emitter.shape.v))
-                 : 0.0f;
-    };
-    double total_area = 0;
-    size_t lamps = 0;
-    for (const Emitter& emitter : lights_.emitters) {
-      total_area += area_of(emitter);
-      lamps += emitter.head.kind == EmitterKind::Triangle ? 0 : 1;
-    }
-    const double group = total_area > 0 && lamps > 0 ? 0.5 : 1;
-    for (Emitter& emitter : lights_.emitters) {
-      emitter.shape.flat_probability =
-          float(group * (emitter.head.kind == EmitterKind::Triangle ? area_of(emitter) / total_area
-                                                                    : 1 / double(lamps)));
-    }
-  }
-
   // Applies the material to an emitter's radiance, or leaves that to its emission program.
   void add(Emitter emitter, uint32_t material_index) {
     const kernel::Material& material = sources_.materials[material_index];
@@ -88,7 +70,7 @@ class Gatherer {
   }
 
   void add_portals() {
-    if (!(sources_.world_radiance > 0 || sources_.world_estimate > 0)) return;
+    if (!(sources_.world_radiance.mean > 0 || sources_.world_estimate > 0)) return;
     for (const auto& [object, first_instance, mesh] : table_.placed) {
       if (object->light == scene::kNoId || !sources_.scene.lights.at(object->light)->portal)
         continue;
@@ -134,7 +116,9 @@ class Gatherer {
     }
   }
 
-  void add_world(float radiance) {
+  void add_world(const WorldRadiance& radiance) {
+    // Cycles multiplies by the estimate of the world's emission, as it does for any lamp's.
+    lights_.cycles_world_radiance = radiance.as_cycles_counts * sources_.world_estimate;
     const scene::World& world = sources_.scene.world;
     Emitter emitter = {};
     emitter.head = {EmitterKind::World,
@@ -142,9 +126,9 @@ class Gatherer {
                         (world.cast_shadow ? kernel::kCastsShadow : 0U),
                     world.max_bounces, 0};
     emitter.source.radiance = kernel::splat(1);
-    emitter.shape.u.x = kernel::kPi * radiance;
+    emitter.shape.u.x = kernel::kPi * radiance.mean;
     emitter.shape.instance = emitter.shape.triangle = kernel::kNone;
-    add(emitter, radiance);
+    add(emitter, radiance.mean);
   }
 
   void add_meshes() {
@@ -161,9 +145,14 @@ class Gatherer {
       for (uint32_t i = first_instance; i < first_instance + object->transforms.size(); ++i) {
         kernel::Instance& instance = table_.instances[i];
         instance.identity.first_emitter = kernel::kNone;
-        if (!is_light || (instance.surface.flags & (kernel::kPieces | kernel::kVanished)) != 0 ||
-            lights_.triangle_emitters.size() + triangles > kMaxTriangleEmitters)
+        if (!is_light || (instance.surface.flags & (kernel::kPieces | kernel::kVanished)) != 0)
           continue;
+        if (lights_.triangle_emitters.size() + triangles > kMaxTriangleEmitters) {
+          lights_.warning = "Object \"" + object->name +
+                            "\" is not sampled as a light, since the scene's mesh lights have more "
+                            "than 8 million triangles. It is noisier, and clamps may dim it";
+          continue;
+        }
         instance.identity.first_emitter = lights_.triangle_emitters.size();
         lights_.triangle_emitters.resize(lights_.triangle_emitters.size() + triangles,
                                          kernel::kNone);

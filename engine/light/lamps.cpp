@@ -68,10 +68,18 @@ float shape_area(const scene::Light& light, const kernel::Transform& to_world, E
   return 1 / (kPi * (light.normalize ? area : 1.0f));
 }
 
+// As in Cycles, a sun needs its Z axis, and spots and areas need all three.
+bool is_flattened(scene::LightType type, const kernel::Transform& to_world) {
+  const kernel::float3 scale = abs(to_world.x.axis) + abs(to_world.y.axis) + abs(to_world.z.axis);
+  if (type == scene::LightType::Point) return false;
+  return (type == scene::LightType::Sun ? scale.z : smallest(scale)) == 0;
+}
+
 }  // namespace
 
 std::optional<Emitter> lamp_emitter(const scene::Light& light, const kernel::Instance& instance,
                                     uint32_t visibility) {
+  if (is_flattened(light.type, instance.to_world)) return std::nullopt;
   Emitter emitter = {};
   emitter.head.flags = visibility | (light.cast_shadow ? kernel::kCastsShadow : 0U);
   emitter.head.max_bounces = light.max_bounces;

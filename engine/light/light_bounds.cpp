@@ -100,16 +100,18 @@ void LightBounds::merge(const LightBounds& other) {
   facing_angle = std::min(widened, kPi);
 }
 
-float LightBounds::cost() const {
-  if (is_empty()) return 0;
+float LightBounds::directions() const {
   const float outer = std::min(facing_angle + beam_angle, kPi);
   const float sine = std::sin(facing_angle);
   const float cosine = std::cos(facing_angle);
-  const float directions =
-      2 * kPi * (1 - cosine) +
-      kPi / 2 * (2 * (outer - facing_angle) * sine - std::cos(facing_angle - 2 * outer) + cosine);
+  return 2 * kPi * (1 - cosine) +
+         kPi / 2 *
+             (2 * (outer - facing_angle) * sine - std::cos(facing_angle - 2 * outer) + cosine);
+}
+
+float LightBounds::cost() const {
   // The squared diagonal, unlike the area, still tells rows of point lamps apart.
-  return intensity * directions * length_squared(high - low);
+  return is_empty() ? 0 : intensity * directions() * length_squared(high - low);
 }
 
 kernel::LightNode LightBounds::node(uint32_t link, bool is_last) const {

@@ -24,6 +24,8 @@ struct LightBounds {
   bool is_empty() const { return low.x > high.x; }
   kernel::float3 center() const { return (low + high) * 0.5f; }
   void merge(const LightBounds& other);
+  // The solid angle that its light leaves in, weighted by the cosine.
+  float directions() const;
   // The surface area orientation heuristic of Conty Estevez and Kulla.
   float cost() const;
   kernel::LightNode node(uint32_t link, bool is_last) const;

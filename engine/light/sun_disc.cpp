@@ -11,7 +11,9 @@ namespace kiln::light {
 SeparatedSun separate_sun(std::span<float> pixels, uint32_t width, uint32_t height,
                           kernel::float3 direction, float radius) {
   const float cell_angle = kernel::kPi / float(height);
-  if (radius > 16 * cell_angle) return {};
+  // The cone has a margin, so that it holds the whole disc.
+  const float cone_height = 2 * kernel::square(std::sin(1.005f * radius / 2));
+  if (radius > 16 * cell_angle) return {{direction, cone_height, 0}};
 
   // Cells that the disc may touch are capped at the brightest of the ring around them.
   const float reach = radius + cell_angle;
@@ -49,10 +51,10 @@ SeparatedSun separate_sun(std::span<float> pixels, uint32_t width, uint32_t heig
       removed += share * excess / 3;
     }
   }
-  // A tiny sun may lie between all probes. The cone has a margin, so that it holds the whole disc.
+  // A tiny sun may lie between all probes.
   const float share =
       radius < cell_angle / 2 ? 0.7f : std::min(float(removed / std::max(total, 1e-30)), 0.9f);
-  return {{direction, 2 * kernel::square(std::sin(1.005f * radius / 2)), share}, float(removed)};
+  return {{direction, cone_height, share}, float(removed)};
 }
 
 }  // namespace kiln::light

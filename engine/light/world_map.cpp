@@ -5,15 +5,13 @@
 #include <numeric>
 
 #include "engine/base/tasks.h"
+#include "kernel/data/lights.h"
 
 namespace kiln::light {
 namespace {
 
 // Something bright may reach into a cell between the places where it was probed.
 constexpr float kNeighbourShare = 0.01f;
-// Scattered rays find the even part of the sky well, so light samples go mostly to what is brighter
-// than the mean: Karlik et al., "MIS Compensation", 2019.
-constexpr float kDimShare = 0.2f;
 
 // Writes weights.size() + 1 values from 0 to 1, and returns the total.
 double accumulate_cdf(std::span<const double> weights, float* cdf) {
@@ -46,8 +44,8 @@ WorldDistribution build_world_distribution(std::span<const float> pixels, uint32
     for (size_t x = 0; x < width; ++x) rows[y] += radiance(x, y);
     rows[y] *= row_area(y);
   });
-  map.mean_radiance = float(std::accumulate(rows.begin(), rows.end(), 0.0) * (kernel::kPi / 2) /
-                            (double(width) * height));
+  const double cell_share = kernel::kPi / 2 / (double(width) * height);
+  map.mean_radiance = float(std::accumulate(rows.begin(), rows.end(), 0.0) * cell_share);
   if (!(map.mean_radiance > 0)) return {};
 
   parallel_for_each(height, 16, [&](size_t y) {
@@ -56,11 +54,12 @@ WorldDistribution build_world_distribution(std::span<const float> pixels, uint32
       const float beside = std::max({radiance(x + 1, y), radiance(x > 0 ? x - 1 : width - 1, y),
                                      radiance(x, y + 1), radiance(x, std::max<size_t>(y, 1) - 1)});
       const float likely = std::max(radiance(x, y), beside * kNeighbourShare);
-      cells[x] = std::max(likely - map.mean_radiance, likely * kDimShare);
+      cells[x] = std::max(likely - map.mean_radiance, likely * kernel::kDimShare);
     }
     rows[y] = accumulate_cdf(cells, &map.column_cdf[y * (width + 1)]) * row_area(y);
   });
-  accumulate_cdf(rows, map.row_cdf.data());
+  map.mean_weight =
+      float(accumulate_cdf(rows, map.row_cdf.data()) * cell_share / map.mean_radiance);
   return map;
 }
 

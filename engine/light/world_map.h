@@ -15,6 +15,7 @@ struct WorldDistribution {
   std::vector<float> row_cdf;
   std::vector<float> column_cdf;
   float mean_radiance = 0;
+  float mean_weight = 0;
 };
 
 // From the world's mean radiance in each equirectangular cell, as RGBA.

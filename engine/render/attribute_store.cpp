@@ -27,6 +27,7 @@ const scene::Attribute* find_attribute(const scene::Mesh& mesh, const shader::At
 // A point is its own primitive, as a face can be.
 kernel::Domain kernel_domain(const scene::Mesh& mesh, scene::Domain domain) {
   if (domain == scene::Domain::Voxel) return kernel::Domain::Voxel;
+  if (domain == scene::Domain::Whole) return kernel::Domain::Whole;
   if (mesh.shape == scene::Shape::Triangles) {
     if (domain == scene::Domain::Point) return kernel::Domain::Point;
     if (domain == scene::Domain::Corner) return kernel::Domain::Corner;
@@ -60,8 +61,9 @@ kernel::Attribute AttributeStore::attribute(const scene::Mesh& mesh,
   Uploaded& uploaded = entry->second;
   if (!is_new) return uploaded.record;
 
-  const scene::Attribute* source = find_attribute(mesh, key);
-  if (key.kind != AttributeKind::Tangent) {
+  const scene::Attribute* stand_in = find_attribute(mesh, {AttributeKind::Named, key.stored_as});
+  const scene::Attribute* source = stand_in != nullptr ? stand_in : find_attribute(mesh, key);
+  if (stand_in != nullptr || key.kind < AttributeKind::Tangent) {
     const auto derived =
         source == nullptr ? geometry::derived_attribute(mesh, key.name) : std::nullopt;
     if (derived) source = &*derived;
@@ -69,8 +71,14 @@ kernel::Attribute AttributeStore::attribute(const scene::Mesh& mesh,
     uploaded.record = {uploaded.values.upload(source->values.span()),
                        kernel_domain(mesh, source->domain), source->components};
   } else if (mesh.shape == scene::Shape::Triangles &&
-             (source != nullptr ? source->components >= 2 : key.name.empty())) {
-    uploaded.values.upload(geometry::triangle_tangents(mesh, source, blender_version));
+             (source != nullptr ? source->components >= 2 && source->domain != scene::Domain::Whole
+                                : key.name.empty())) {
+    std::vector<geometry::Tangent> tangents =
+        geometry::triangle_tangents(mesh, source, blender_version);
+    if (key.kind == AttributeKind::TangentSign) {
+      for (geometry::Tangent& tangent : tangents) tangent = {tangent[3], tangent[3], tangent[3], 1};
+    }
+    uploaded.values.upload(tangents);
     return uploaded.record = {uploaded.values.as<float>(), kernel::Domain::TriangleCorner, 4};
   } else {
     return {};

@@ -70,7 +70,6 @@ DeviceScene::DeviceScene(Device& device)
       filter_(device, "the pixel filter"),
       energy_(device, "the energy tables"),
       sobol_(device, "the sampler") {
-  view_.energy = energy_.upload(std::span(&energy_tables(), 1));
   view_.sobol = sobol_.upload(std::span(&sobol_table(), 1));
 }
 
@@ -79,7 +78,7 @@ void DeviceScene::note_edits(const scene::Scene& scene, bool interactive) {
   const scene::Settings& before = scene_.settings;
   const bool version = settings.blender_version != before.blender_version;
   const bool images =
-      version || scene.images != scene_.images || settings.color_config != before.color_config;
+      scene.images != scene_.images || TextureSettings::of(settings) != TextureSettings::of(before);
   const auto world_of = [](const scene::Scene& of) {
     return std::tuple(find(of.materials, of.world.material), of.world.importance_sampling,
                       of.world.map_resolution);
@@ -96,6 +95,7 @@ void DeviceScene::note_edits(const scene::Scene& scene, bool interactive) {
   stale_.shapes |= stale_.geometry || stale_.materials || stale_.attributes || images;
   stale_.world |= images || world_of(scene) != world_of(scene_);
   stale_.lights |= scene.lights != scene_.lights || settings.light_tree != before.light_tree ||
+                   light::clamps(settings) != light::clamps(before) ||
                    scene.world.visibility != scene_.world.visibility ||
                    scene.world.max_bounces != scene_.world.max_bounces ||
                    scene.world.cast_shadow != scene_.world.cast_shadow ||
@@ -121,6 +121,11 @@ void DeviceScene::update_materials() {
   const auto attributes = std::exchange(attributes_read_, {});
   materials_.update(scene_.materials, scene_.settings.blender_version, view_);
   attributes_read_ = attributes_by_material(materials_);
+  if (const auto space = materials_.working_space(); view_.energy == nullptr || space != space_) {
+    view_.energy = nullptr;
+    view_.energy = energy_.upload(std::span(energy_tables_in(space).get(), 1));
+    space_ = space;
+  }
 
   stale_ = before;
   stale_.materials = false;
@@ -259,6 +264,7 @@ void DeviceScene::update(const scene::Scene& scene, const RenderOptions& options
     roles_.update(scene_, materials_, passes_.light_groups, view_.roles, steps.stop());
     stale_.roles = false;
   }
+  features_.overlapping_volumes = features_.volumes ? roles_.overlapping_volumes() : 0;
   if (std::exchange(programs_are_full_, full) != full || stale_.programs)
     choose_shading_tier(device_, materials_.linked(), full, steps.stop());
   stale_.programs = false;
@@ -280,6 +286,8 @@ std::vector<std::string> DeviceScene::warnings() const {
   std::vector<std::string> all = materials_.warnings();
   all.insert(all.end(), textures_.warnings().begin(), textures_.warnings().end());
   all.insert(all.end(), voxels_.warnings().begin(), voxels_.warnings().end());
+  if (features_.volumes) all.insert(all.end(), roles_.warnings().begin(), roles_.warnings().end());
+  if (!lights_.warning().empty()) all.push_back(lights_.warning());
   return all;
 }
 

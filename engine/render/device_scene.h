@@ -75,6 +75,7 @@ class DeviceScene {
   Device& device_;
   scene::Scene scene_;  // With the shaped meshes, once they are up to date.
   scene::Items<scene::Mesh> given_meshes_, shaped_meshes_;
+  std::optional<shader::RgbRows> space_;  // That of the spectra on the device.
   bool interactive_ = false;
   bool programs_are_full_ = false;
   Stale stale_;

@@ -105,6 +105,8 @@ class Frame {
     progress_.seconds_left =
         gained > 1e-9 ? watch_.seconds() * (1 - progress_.fraction) / gained : -1;
     progress_.device_bytes = devices_[0]->device.used_bytes();
+    progress_.waves = 0;
+    for (const FrameDevice* each : devices_) progress_.waves += each->wavefront.finished_waves();
     listener_.on_progress(progress_);
   }
 
@@ -224,6 +226,13 @@ void render_frame(const scene::Scene& scene, const RenderOptions& options,
     listener.on_warning("Some rays were dropped after crossing millions of BVH nodes");
   if ((totals.faults & kernel::kInstructionLimit) != 0)
     listener.on_warning("Some shader programs were stopped at their limit");
+  if ((totals.faults & kernel::kOverlapLimit) != 0)
+    listener.on_warning("More than 31 volumes overlap, and the further ones are left out");
+  if ((totals.faults & kernel::kStepLimit) != 0) {
+    listener.on_warning("A textured volume needs more than the scene's " +
+                        std::to_string(scene.settings.volume_max_steps) +
+                        " Max Steps, so its finest detail may be too clear");
+  }
   statistics.render_seconds = watch.seconds();
   statistics.paths = totals.paths;
   statistics.device_rows = totals.device_rows;

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 
+#include "engine/base/tasks.h"
 #include "engine/geometry/kernel_types.h"
 #include "engine/light/light_tree.h"
+#include "engine/light/odds_tree.h"
 #include "engine/light/sun_disc.h"
 #include "engine/render/film_buffer.h"
 
@@ -17,7 +19,7 @@ constexpr uint32_t kMostProbesAcross = 8192;
 }  // namespace
 
 void LightStore::forget_world(kernel::SceneView& view) {
-  world_radiance_ = 0;
+  world_radiance_ = {};
   view.lights.world_map = {};
 }
 
@@ -48,20 +50,43 @@ void LightStore::map_world(const scene::World& world, uint32_t texture_width,
     apart = light::separate_sun(pixels, width, height, to_kernel(sun->direction), sun->radius);
   }
   const light::WorldDistribution map = light::build_world_distribution(pixels, width, height);
-  world_radiance_ = map.mean_radiance + apart.mean_radiance;
-  view.lights.world_map = {row_cdf_.upload(map.row_cdf), column_cdf_.upload(map.column_cdf),
-                           map.width, map.height, apart.sun};
+  const float mean = map.mean_radiance + apart.mean_radiance;
+  // Cycles counts a fifth of the sun, without the Background's strength.
+  world_radiance_ = {mean, sun ? 0.8f * map.mean_radiance + 0.2f * sun->irradiance : mean};
+  view.lights.world_map = {row_cdf_.upload(map.row_cdf),
+                           column_cdf_.upload(map.column_cdf),
+                           map.width,
+                           map.height,
+                           apart.sun,
+                           map.mean_radiance,
+                           map.mean_weight};
 }
 
 void LightStore::upload(light::Lights lights, kernel::SceneView& view) {
   const auto bytes = [](const light::Lights& of) { return std::as_bytes(std::span(of.emitters)); };
+  const auto weights = [](const light::Lights& of) {
+    return std::tie(of.brightness, of.needs_odds_tree, of.cycles_world_radiance);
+  };
   if (!std::ranges::equal(bytes(lights), bytes(uploaded_)) ||
-      lights.brightness != uploaded_.brightness) {
-    uploaded_ = lights;
-    view.lights.tree = tree_.upload(
-        light::build_light_tree(lights.emitters, lights.brightness, lights.distant_count));
+      weights(lights) != weights(uploaded_)) {
+    light::Lights given = lights;
+    uploaded_ = {};
+    std::vector<kernel::LightNode> tree;
+    std::vector<kernel::OddsNode> odds;
+    // They write different fields of the emitters.
+    parallel_for_each(lights.needs_odds_tree ? 2 : 1, 1, [&](size_t task) {
+      if (task == 0) {
+        tree = light::build_light_tree(lights.emitters, lights.brightness, lights.distant_count);
+      } else {
+        odds = light::build_odds_tree(lights);
+      }
+    });
+    view.lights.tree = tree_.upload(tree);
+    view.lights.odds = odds_.upload(odds);
     view.lights.emitters = emitters_.upload(lights.emitters);
+    uploaded_ = std::move(given);
   }
+  uploaded_.warning = lights.warning;
   view.lights.triangle_emitters = triangle_emitters_.upload(lights.triangle_emitters);
   view.lights.portals = portals_.upload(lights.portals);
   view.lights.portal_count = lights.portals.size();

@@ -15,6 +15,7 @@ class LightStore {
         emitters_(device, "lights"),
         portals_(device, "lights"),
         tree_(device, "the light tree"),
+        odds_(device, "the light tree"),
         triangle_emitters_(device, "mesh lights"),
         row_cdf_(device, "the world's map"),
         column_cdf_(device, "the world's map") {}
@@ -25,15 +26,16 @@ class LightStore {
                  const std::optional<shader::SkySun>& sun, Wavefront& wavefront,
                  kernel::SceneView& view, const std::stop_token& stop);
   void forget_world(kernel::SceneView& view);
-  float world_radiance() const { return world_radiance_; }
+  const light::WorldRadiance& world_radiance() const { return world_radiance_; }
 
-  // Builds the tree only if an emitter has changed.
+  // Builds the trees only if an emitter has changed.
   void upload(light::Lights lights, kernel::SceneView& view);
+  const std::string& warning() const { return uploaded_.warning; }
 
  private:
   Device& device_;
-  Buffer emitters_, portals_, tree_, triangle_emitters_, row_cdf_, column_cdf_;
-  float world_radiance_ = 0;
+  Buffer emitters_, portals_, tree_, odds_, triangle_emitters_, row_cdf_, column_cdf_;
+  light::WorldRadiance world_radiance_;
   light::Lights uploaded_;
 };
 

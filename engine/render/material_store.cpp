@@ -38,4 +38,11 @@ void MaterialStore::update(const scene::Items<scene::Material>& materials, uint3
   view.node_tables = reinterpret_cast<const kernel::float4*>(tables_.upload(linked_.tables));
 }
 
+std::optional<shader::RgbRows> MaterialStore::working_space() const {
+  for (const shader::CompiledMaterial* material : compiled_) {
+    if (material->working_space) return material->working_space;
+  }
+  return std::nullopt;
+}
+
 }  // namespace kiln

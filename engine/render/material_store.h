@@ -30,6 +30,7 @@ class MaterialStore {
   const shader::LinkedMaterials& linked() const { return linked_; }
   const std::map<scene::Id, uint32_t>& indices() const { return indices_; }  // With kNoId.
   const shader::CompiledMaterial& compiled(uint32_t index) const { return *compiled_[index]; }
+  std::optional<shader::RgbRows> working_space() const;  // Nothing for Rec. 709.
   const std::vector<std::string>& warnings() const { return warnings_; }
 
  private:

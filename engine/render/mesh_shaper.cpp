@@ -36,7 +36,7 @@ void store_derived(const std::set<AttributeKey>& keys, scene::Mesh& mesh) {
 
 void store_undisplaced(const std::set<AttributeKey>& keys, scene::Mesh& mesh) {
   constexpr auto kGenerated = scene::AttributeRole::Generated;
-  if (keys.contains({AttributeKind::Generated, ""}) &&
+  if (std::ranges::count(keys, AttributeKind::Generated, &AttributeKey::kind) > 0 &&
       std::ranges::find(mesh.attributes, kGenerated, &scene::Attribute::role) ==
           mesh.attributes.end()) {
     mesh.attributes.push_back(from_positions(mesh, mesh.generated_scale, mesh.generated_offset));
@@ -65,6 +65,7 @@ void MeshShaper::add_displacements(const scene::Scene& scene, const scene::Objec
     for (const scene::Id image : program.resources.images)
       recipe.images.push_back(scene.images.contains(image) ? scene.images.at(image) : nullptr);
   }
+  if (!recipe.images.empty()) recipe.texture_settings = TextureSettings::of(scene.settings);
   for (const auto* owned : {&object.attributes, &scene.world.attributes}) {
     for (const scene::Attribute& attribute : *owned)
       recipe.numbers.emplace_back(attribute.values.begin(),

@@ -25,6 +25,7 @@ class MeshShaper {
     std::vector<std::vector<uint32_t>> code;
     std::vector<std::vector<float>> numbers;
     std::vector<std::shared_ptr<const scene::Image>> images;
+    TextureSettings texture_settings;
     bool operator==(const Recipe&) const = default;
   };
   struct Shaped {

@@ -39,6 +39,8 @@ struct Progress {
   uint32_t tile_count = 0;
   double seconds_left = -1;  // Negative while unknown.
   uint64_t device_bytes = 0;
+  // It rises while a device works, also when all paths have started and `fraction` stands still.
+  uint64_t waves = 0;
 };
 
 class RenderListener {

@@ -1,6 +1,7 @@
 #include "engine/render/role_store.h"
 
 #include <algorithm>
+#include <set>
 
 #include "engine/base/name_hash.h"
 #include "engine/geometry/kernel_types.h"
@@ -9,14 +10,15 @@
 namespace kiln {
 namespace {
 
+constexpr float kFinest = 1.0f / 32;
+
 // The share of a step, given in the object's space, in which a wisp is no more than faint.
 float refinement(kernel::float3 step, const scene::Matrix& matrix, float contrast) {
   constexpr float kDeepestStep = 0.35f;
-  constexpr float kFinest = 1.0f / 32;
   const kernel::Transform to_world = to_kernel(matrix);
   const kernel::float3 scale = abs(to_world.x.axis) + abs(to_world.y.axis) + abs(to_world.z.axis);
   const float depth = contrast * dot(scale, step) / 3;
-  return depth > kDeepestStep ? std::max(kDeepestStep / depth, kFinest) : 1;
+  return depth > kDeepestStep ? kDeepestStep / depth : 1;
 }
 
 }  // namespace
@@ -76,6 +78,8 @@ void RoleStore::update(const scene::Scene& scene, const MaterialStore& materials
   const bool has_steps = scene.settings.blender_version < 500;
   if (!has_steps) survey_.begin(scene, materials);
   Bounds volumes;
+  uint64_t volume_count = 0;
+  warnings_.clear();
   std::vector<kernel::Role> roles;
   for (const auto& [id, object] : scene.objects) {
     uint32_t flags = (object->holdout ? kernel::kHoldout : 0U) |
@@ -85,14 +89,29 @@ void RoleStore::update(const scene::Scene& scene, const MaterialStore& materials
       const std::shared_ptr<const scene::Mesh>& mesh = scene.meshes.at(object->mesh);
       const Bounds& own = bounds_of(mesh);
       volumes.add(*object, *mesh, own);
+      const auto warn = [&](const std::string& text) {
+        warnings_.push_back("Object \"" + object->name + "\": " + text);
+      };
+      std::set<scene::Id> filling;
+      for (size_t slot = 0; slot < object->materials.size(); ++slot) {
+        const scene::Id material = object->materials[slot];
+        if (has_volume(material) && filling.insert(material).second &&
+            slot > kernel::kLastVolumeSlot)
+          warn("only its first 31 material slots can hold a volume");
+      }
+      volume_count += filling.size() * object->transforms.size();
       if (mesh->voxel_step > 0) {
         flags |= kernel::kVoxels | (mesh->voxel_density_in_object ? kernel::kDensityInObject : 0U);
         step = kernel::splat(mesh->voxel_step * (has_steps ? rate : 1));
       } else {
         step = non_negative(own.high - own.low) * (rate / 10);
-        if (!has_steps && !object->transforms.empty() && !mesh->positions.empty())
-          step *= refinement(step, object->transforms[0],
-                             survey_.contrast(id, own.low, own.high, stop));
+        if (!has_steps && !object->transforms.empty() && !mesh->positions.empty()) {
+          const float share = refinement(step, object->transforms[0],
+                                         survey_.contrast(id, own.low, own.high, stop));
+          if (share < kFinest / 2)
+            warn("its volume has dense wisps that are finer than Kiln's steps, and too clear");
+          step *= std::max(share, kFinest);
+        }
       }
     }
     roles.push_back({object->light_sets, object->shadow_sets, object->receiver_set,
@@ -104,6 +123,7 @@ void RoleStore::update(const scene::Scene& scene, const MaterialStore& materials
   std::vector<uint32_t> mattes(materials.linked().materials.size(), name_hash("default_surface"));
   for (const auto& [id, material] : scene.materials)
     mattes[materials.indices().at(id)] = name_hash(material->name);
+  overlapping_volumes_ = std::min<uint64_t>(volume_count, kernel::VolumeStacks::kMostVolumes);
   view.objects = objects_.upload(roles);
   view.material_mattes = material_mattes_.upload(mattes);
   view.volumes_low = volumes.low;

@@ -26,6 +26,9 @@ class RoleStore {
               const std::vector<std::string>& light_groups, kernel::RolesView& view,
               const std::stop_token& stop);
 
+  uint32_t overlapping_volumes() const { return overlapping_volumes_; }  // At most.
+  const std::vector<std::string>& warnings() const { return warnings_; }
+
  private:
   struct Bounds {
     kernel::float3 low = kernel::splat(kernel::kLargest);
@@ -38,6 +41,8 @@ class RoleStore {
 
   ItemCache<scene::Mesh, Bounds> mesh_bounds_;
   VolumeSurvey survey_;
+  uint32_t overlapping_volumes_ = 0;
+  std::vector<std::string> warnings_;
   Buffer objects_, material_mattes_;
 };
 

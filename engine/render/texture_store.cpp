@@ -9,7 +9,7 @@ namespace kiln {
 
 using namespace std::chrono_literals;
 
-void TextureDecoder::forget_outdated(const scene::Scene& scene, const Settings& settings) {
+void TextureDecoder::forget_outdated(const scene::Scene& scene, const TextureSettings& settings) {
   if (std::exchange(settings_, settings) != settings) cache_.clear();
   drop_stale(cache_, scene.images);
   std::erase_if(batches_, [](const std::future<void>& batch) {
@@ -19,8 +19,7 @@ void TextureDecoder::forget_outdated(const scene::Scene& scene, const Settings& 
 
 void TextureDecoder::start(const std::vector<TextureDecoder*>& decoders,
                            const scene::Scene& scene) {
-  const Settings settings = {scene.settings.color_config, scene.settings.blender_version,
-                             scene.settings.texture_limit, scene.settings.texture_scale};
+  const TextureSettings settings = TextureSettings::of(scene.settings);
   for (TextureDecoder* decoder : decoders) decoder->forget_outdated(scene, settings);
 
   struct Task {

@@ -10,6 +10,20 @@
 
 namespace kiln {
 
+// All of a scene's settings that decide what becomes of an image.
+struct TextureSettings {
+  std::string color_config;
+  uint32_t blender_version = 0;
+  uint32_t limit = 0;
+  float scale = 1;
+
+  static TextureSettings of(const scene::Settings& settings) {
+    return {settings.color_config, settings.blender_version, settings.texture_limit,
+            settings.texture_scale};
+  }
+  bool operator==(const TextureSettings&) const = default;
+};
+
 // Decodes images in the background, which needs no device yet.
 class TextureDecoder {
  public:
@@ -23,17 +37,9 @@ class TextureDecoder {
   }
 
  private:
-  struct Settings {
-    std::string color_config;
-    uint32_t blender_version = 0;
-    uint32_t limit = 0;
-    float scale = 1;
-    bool operator==(const Settings&) const = default;
-  };
+  void forget_outdated(const scene::Scene& scene, const TextureSettings& settings);
 
-  void forget_outdated(const scene::Scene& scene, const Settings& settings);
-
-  Settings settings_;
+  TextureSettings settings_;
   ItemCache<scene::Image, Pending> cache_;
   std::vector<std::future<void>> batches_;
 };

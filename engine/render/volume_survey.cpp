@@ -55,6 +55,7 @@ void VolumeSurvey::begin(const scene::Scene& scene, const MaterialStore& materia
     return (record.programs.flags & kernel::kVolumeVaries) == 0;
   });
   if (now.materials != scene_.materials || now.images != scene_.images ||
+      TextureSettings::of(now.settings) != TextureSettings::of(scene_.settings) ||
       !have_equal_attributes(now.world, scene_.world)) {
     findings_.clear();
     shading_.reset();

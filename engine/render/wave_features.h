@@ -25,6 +25,7 @@ struct WaveFeatures {
   bool volumes = false;
   bool volume_programs = false;
   bool occlusion = false;
+  uint32_t overlapping_volumes = 0;  // The most that a ray could be in.
 
   // One launch of a wave.
   struct Step {
@@ -33,6 +34,7 @@ struct WaveFeatures {
     kernel::Task task = {};
   };
 
+  bool operator==(const WaveFeatures&) const = default;
   bool is_full() const { return repertoire == kernel::Repertoire::Full; }
   uint32_t shadows_per_path() const { return 1 + (volumes ? 1 : 0) + (occlusion ? 1 : 0); }
   // The world, a lamp and a light sample; then one from a volume, and a shadow catcher's backdrop.

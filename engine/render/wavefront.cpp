@@ -12,6 +12,8 @@ namespace {
 using kernel::Stage;
 
 constexpr double kLongestWaveSeconds = 0.06;
+// The next paths may meet something far slower, as when the camera rays leave the sky.
+constexpr double kFastestGrowth = 2;
 constexpr uint32_t kSmallestWave = 256;
 constexpr uint32_t kBytesPerPath = 340;  // Where paths need more, there are fewer.
 constexpr uint32_t kFirstWaveShare = 8;  // Nothing is known of the scene's speed yet.
@@ -26,6 +28,10 @@ size_t lay_out(kernel::Queues& queues, std::byte* base, size_t paths,
     used += (count * sizeof(T) + 255) / 256 * 256 + 256;
   };
   const auto take = [&](size_t count, auto&... arrays) { (take_one(count, arrays), ...); };
+  const auto take_stacks = [&](size_t count, kernel::VolumeStacks& stacks) {
+    stacks.blocks_per_ray = features.overlapping_volumes / 4 + 1;
+    take(features.volumes ? count * stacks.blocks_per_ray : 0, stacks.blocks);
+  };
   const bool full = features.is_full();
   const bool routes = full || features.guides;
 
@@ -35,7 +41,7 @@ size_t lay_out(kernel::Queues& queues, std::byte* base, size_t paths,
          queue->footprint);
     take(routes ? paths : 0, queue->route);
     take(full ? paths : 0, queue->notes);
-    take(features.volumes ? paths : 0, queue->volumes);
+    take_stacks(paths, queue->volumes);
   }
   take(paths, queues.hits, queues.hit_instances, queues.sort_keys, queues.surfaces);
   take(features.subsurface ? paths : 0, queues.dives);
@@ -45,7 +51,8 @@ size_t lay_out(kernel::Queues& queues, std::byte* base, size_t paths,
   take(rays, shadows.start, shadows.end, shadows.source, shadows.light, shadows.target,
        queues.veiled_shadows);
   take(full ? rays : 0, shadows.route, shadows.path_flags, queues.arrivals);
-  take(features.volumes ? rays : 0, shadows.volumes, queues.in_constants, queues.in_programs);
+  take_stacks(rays, shadows.volumes);
+  take(features.volumes ? rays : 0, queues.in_constants, queues.in_programs);
 
   const size_t jobs = paths * features.emitter_jobs_per_path();
   take(jobs, queues.emitter_jobs);
@@ -56,7 +63,8 @@ size_t lay_out(kernel::Queues& queues, std::byte* base, size_t paths,
 }  // namespace
 
 uint32_t paced_wave_size(uint32_t paths, double seconds, uint32_t capacity) {
-  const double affordable = paths * kLongestWaveSeconds / std::max(seconds, 1e-9);
+  const double affordable =
+      paths * std::min(kLongestWaveSeconds / std::max(seconds, 1e-9), kFastestGrowth);
   return uint32_t(
       std::clamp(affordable, double(std::min(kSmallestWave, capacity)), double(capacity)));
 }
@@ -67,7 +75,7 @@ void Wavefront::prepare(uint64_t work, const WaveFeatures& features, bool time_k
   // Kernels that overlap cannot be timed apart.
   active_lanes_ = time_kernels && shape.waves_per_wait > 1 ? 1 : shape.streams;
   while (lanes_.size() < active_lanes_) lanes_.emplace_back(device_);
-  features_ = features;
+  const bool knows_speed = std::exchange(features_, features) == features;
   // An edit waits for the waves that are in flight.
   waves_per_wait_ = interactive ? 1 : shape.waves_per_wait;
 
@@ -89,9 +97,9 @@ void Wavefront::prepare(uint64_t work, const WaveFeatures& features, bool time_k
   }
   for (Lane& lane : lanes_ | std::views::take(active_lanes_)) {
     lay_out(lane.queues, lane.memory.reserve<std::byte>(bytes_for(capacity_)), capacity_, features);
-    lane.queues.target_paths =
-        std::clamp(std::max(lane.queues.target_paths, shape.paths_per_stream / kFirstWaveShare),
-                   kSmallestWave, capacity_);
+    const uint32_t last = knows_speed ? lane.queues.target_paths : 0;
+    lane.queues.target_paths = std::clamp(std::max(last, shape.paths_per_stream / kFirstWaveShare),
+                                          kSmallestWave, capacity_);
   }
   for (Lane& lane : lanes_) {
     lane.seconds = {};
@@ -112,7 +120,7 @@ void Wavefront::launch_wave(Lane& lane, kernel::Launch& launch, uint32_t paths,
 }
 
 uint32_t Wavefront::drain(Lane& lane, kernel::Launch launch, std::atomic<uint32_t>& started,
-                          const std::stop_token& stop) const {
+                          const std::stop_token& stop) {
   launch.queues = lane.queues;
   kernel::Counters counters = {};
   device_.clear(launch.queues.counters, sizeof counters);
@@ -125,6 +133,7 @@ uint32_t Wavefront::drain(Lane& lane, kernel::Launch launch, std::atomic<uint32_
     const Stopwatch watch;
     for (unsigned wave = 0; wave < waves; ++wave) launch_wave(lane, launch, paths, work_left);
     lane.stream->read(&counters, launch.queues.counters, sizeof counters);
+    finished_waves_ += waves;
     if (work_left) {
       launch.queues.target_paths = lane.queues.target_paths =
           paced_wave_size(paths, watch.seconds() / waves, capacity_);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <deque>
 #include <functional>
 #include <vector>
@@ -28,6 +29,7 @@ class Wavefront {
 
   Stream& first_stream() { return *lanes_.front().stream; }
   StageSeconds stage_seconds() const;
+  uint64_t finished_waves() const { return finished_waves_; }  // From any thread.
 
  private:
   struct Lane {
@@ -41,7 +43,7 @@ class Wavefront {
 
   void launch_wave(Lane& lane, kernel::Launch& launch, uint32_t paths, bool starts_paths) const;
   uint32_t drain(Lane& lane, kernel::Launch launch, std::atomic<uint32_t>& started,
-                 const std::stop_token& stop) const;
+                 const std::stop_token& stop);
 
   Device& device_;
   std::deque<Lane> lanes_;
@@ -50,6 +52,7 @@ class Wavefront {
   uint32_t capacity_ = 0;
   unsigned waves_per_wait_ = 1;
   size_t active_lanes_ = 0;
+  std::atomic<uint64_t> finished_waves_ = 0;
 };
 
 // How many paths the next waves should hold, given how long one of `paths` took: launches stay well

@@ -190,7 +190,7 @@ Mesh validated(Mesh mesh) {
 
   validate_motion(item, mesh);
 
-  std::map<Domain, size_t> sizes = {{Domain::Point, mesh.positions.size()}};
+  std::map<Domain, size_t> sizes = {{Domain::Point, mesh.positions.size()}, {Domain::Whole, 1}};
   if (mesh.shape != Shape::Points) sizes[Domain::Face] = mesh.face_count;
   if (mesh.shape == Shape::Triangles) sizes[Domain::Corner] = mesh.corner_vertices.size();
   validate_attributes(item, mesh.attributes, sizes);

@@ -107,7 +107,8 @@ CompiledMaterial compile(const scene::Material& material, uint32_t blender_versi
           describe(material, lowering),
           lowering.ir.resources(),
           lowering.unsupported,
-          lowering.displaces};
+          lowering.displaces,
+          from_xyz(graph)};
 } catch (const Error& error) {
   throw Error(error.kind(), "Material '" + material.name + "' cannot be rendered: " + error.what());
 }
@@ -138,12 +139,13 @@ scene::Material default_surface(uint32_t blender_version) {
 Needs inspect(const scene::Material& material, uint32_t blender_version) {
   const CompiledMaterial compiled = compile(material, blender_version);
   Needs needs;
-  for (const auto& [kind, name] : compiled.resources.attributes) {
+  for (const auto& [kind, name, stored_as] : compiled.resources.attributes) {
+    if (!stored_as.empty()) needs.attributes.push_back(stored_as);
     if (!name.empty()) {
       needs.attributes.push_back(name);
       continue;
     }
-    needs.default_uv |= kind == AttributeKind::Uv || kind == AttributeKind::Tangent;
+    needs.default_uv |= kind == AttributeKind::Uv || kind >= AttributeKind::Tangent;
     needs.default_color |= kind == AttributeKind::Color;
     needs.generated |= kind == AttributeKind::Generated;
   }
@@ -152,6 +154,9 @@ Needs inspect(const scene::Material& material, uint32_t blender_version) {
   needs.images = compiled.resources.images;
   std::erase(needs.images, scene::kNoId);
   needs.unsupported = compiled.unsupported;
+  needs.volume = (compiled.record.programs.flags & kernel::kHasVolume) != 0;
+  needs.subsurface = (compiled.record.programs.flags & kernel::kHasSubsurface) != 0;
+  needs.displaces = compiled.displaces;
   return needs;
 }
 

@@ -5,6 +5,7 @@
 #include "engine/scene/items.h"
 #include "engine/shader/bytecode.h"
 #include "engine/shader/inspect.h"
+#include "engine/shader/working_space.h"
 #include "kernel/data/material.h"
 
 namespace kiln::shader {
@@ -17,6 +18,7 @@ struct CompiledMaterial {
   Resources resources;
   std::vector<Unsupported> unsupported;
   bool displaces = false;  // It moves vertices.
+  std::optional<RgbRows> working_space = {};
 };
 
 // Throws Error, naming the material, when its graph is malformed or past the limits.

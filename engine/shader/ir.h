@@ -66,12 +66,13 @@ struct Instruction {
   std::vector<uint32_t> run(kernel::Closures& closures) const;
 };
 
-enum class AttributeKind : uint8_t { Named, Uv, Color, Generated, Tangent };
+enum class AttributeKind : uint8_t { Named, Uv, Color, Generated, Tangent, TangentSign };
 
 // With an empty name, the mesh's default of that kind. Tangents are named by their UV map.
 struct AttributeKey {
   AttributeKind kind;
   std::string name;
+  std::string stored_as = {};  // An attribute of this name takes its place.
   auto operator<=>(const AttributeKey&) const = default;
 };
 
@@ -79,12 +80,13 @@ struct AttributeKey {
 constexpr const char* kUndisplaced = "undisplaced";
 
 // What the Attribute node reads for a name.
-AttributeKey key_for_name(const std::string& name);
+AttributeKey key_for_name(const std::string& name, uint32_t blender_version);
 
 // The disc of a Sky texture, which the world's sampling aims at.
 struct SkySun {
   scene::Vec3 direction;
   float radius;
+  float irradiance;  // Roughly: the mean of its X, Y and Z times the square of its diameter.
 };
 
 struct Resources {

@@ -33,6 +33,7 @@ LinkedMaterials link(std::span<const CompiledMaterial* const> materials) {
        {AttributeKind::Uv, AttributeKind::Generated, AttributeKind::Color}) {
     attribute_id({kind, ""});
   }
+  attribute_id(key_for_name("generated", 0));
 
   for (const CompiledMaterial* material : materials) {
     const Resources& resources = material->resources;

@@ -33,7 +33,8 @@ Words baked_sky_of(NodeReader& node) {
   });
   if (sky.sun.radius > 0 && !node.is_linked("Vector") && !node.has("texture_mapping")) {
     const auto [x, y, z] = sky.sun.direction;
-    node.ir().set_sun({{x, y, z}, sky.sun.radius});
+    const float radiance = average(sky.sun.bottom_xyz + sky.sun.top_xyz) / 2;
+    node.ir().set_sun({{x, y, z}, sky.sun.radius, radiance * kernel::square(2 * sky.sun.radius)});
   }
   const auto sun = std::bit_cast<std::array<float, sizeof sky.sun / sizeof(float)>>(sky.sun);
   return join({node.table(std::move(sky.table)), constant_words(sun)});

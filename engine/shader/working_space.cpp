@@ -7,26 +7,22 @@
 #include "kernel/nodes/spectrum.h"
 
 namespace kiln::shader {
-namespace {
 
-using Rows = std::array<float, 9>;
-
-std::optional<Rows> from_xyz(const Graph& graph) {
+std::optional<RgbRows> from_xyz(const Graph& graph) {
+  if (graph.empty()) return std::nullopt;
   const auto found = graph.back().properties.find(kWorkingSpace);
   if (found == graph.back().properties.end()) return std::nullopt;
-  Rows rows;
+  RgbRows rows;
   std::copy_n(found->second.numbers.begin(), rows.size(), rows.begin());
   return rows;
 }
 
-}  // namespace
-
 Words working_space_of(const Graph& graph) {
-  return constant_words(from_xyz(graph).value_or(std::bit_cast<Rows>(kernel::rec709())));
+  return constant_words(from_xyz(graph).value_or(std::bit_cast<RgbRows>(kernel::rec709())));
 }
 
 Words luminances_of(const Graph& graph) {
-  const std::optional<Rows> rows = from_xyz(graph);
+  const std::optional<RgbRows> rows = from_xyz(graph);
   if (!rows) return constant_words(std::bit_cast<scene::Vec3>(kernel::rec709_luminances()));
   scene::Matrix matrix = {};
   for (size_t i = 0; i < rows->size(); ++i) matrix[i / 3 * 4 + i % 3] = (*rows)[i];

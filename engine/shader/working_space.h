@@ -7,6 +7,10 @@
 
 namespace kiln::shader {
 
+using RgbRows = std::array<float, 9>;
+
+// The matrix from XYZ. Nothing for Rec. 709.
+std::optional<RgbRows> from_xyz(const Graph& graph);
 // A kernel::RgbSpace.
 Words working_space_of(const Graph& graph);
 // The luminance of each primary.

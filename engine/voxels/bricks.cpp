@@ -50,13 +50,12 @@ float fill_brick(const Grid& grid, const Cell& cell, float* brick) {
     const uint32_t x = i % kBrickSide, y = i / kBrickSide % kBrickSide,
                    z = i / kBrickSide / kBrickSide;
     const float* source = sources[x / kBrickSize + y / kBrickSize * 2 + z / kBrickSize * 4];
-    if (source == nullptr) continue;
     const uint32_t voxel =
         (x % kBrickSize * kBrickSize + y % kBrickSize) * kBrickSize + z % kBrickSize;
     for (uint32_t channel = 0; channel < grid.components; ++channel) {
       const float value = brick[channel * kBrickVoxels + i] =
-          source[voxel * grid.components + channel];
-      largest = std::max(largest, std::abs(value));
+          source != nullptr ? source[voxel * grid.components + channel] : grid.background[channel];
+      if (source != nullptr) largest = std::max(largest, std::abs(value));
     }
   }
   return largest;
@@ -83,7 +82,8 @@ Bricks pack_bricks(const Grid& grid, float clipping) {
   constexpr size_t kHeader = sizeof(kernel::VoxelGrid) / 4;
   const size_t first_value = kHeader + size_t(size[0]) * size[1] * size[2];
   const kernel::VoxelGrid header = {std::bit_cast<kernel::Transform>(to_voxels),
-                                    std::bit_cast<kernel::uint3>(size), uint32_t(first_value)};
+                                    std::bit_cast<kernel::uint3>(size), uint32_t(first_value),
+                                    std::bit_cast<kernel::float3>(grid.background)};
 
   const size_t brick_words = size_t{kBrickVoxels} * grid.components;
   std::vector<float> words(first_value + cells.size() * brick_words);

@@ -16,6 +16,7 @@ struct Grid {
   std::string name;
   uint32_t components = 1;
   scene::Matrix to_object = scene::kIdentity;
+  scene::Vec3 background = {};         // The value where it has no cube; a scalar fills all three.
   std::map<Cell, Array<float>> cubes;  // Z runs fastest. Those of one value share it.
 };
 

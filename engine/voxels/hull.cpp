@@ -84,6 +84,8 @@ scene::Mesh hull_of(const scene::Mesh& volume, const std::vector<Grid>& grids) {
   scene::Mesh hull;
   hull.name = volume.name;
   hull.voxel_density_in_object = volume.voxel_density_in_object;
+  hull.generated_scale = volume.generated_scale;
+  hull.generated_offset = volume.generated_offset;
   if (grids.empty()) return hull;
   const auto voxel_size = [](const Grid& grid) {
     return std::cbrt(std::abs(handedness(std::bit_cast<Transform>(grid.to_object))));

@@ -13,7 +13,7 @@ namespace kiln::voxels {
 namespace {
 
 using kernel::kBrickSize;
-using ReadFunction = decltype(kiln_read_voxels_1);
+using ReadFunction = decltype(kiln_read_voxels_2);
 
 constexpr size_t kMaxCubes = size_t{1} << 24;
 
@@ -23,7 +23,7 @@ ReadFunction* load_module() {
     throw Error(ErrorKind::File, "Kiln was built without OpenVDB");
   const SharedLibrary library(path);
   if (!library) throw Error(ErrorKind::File, "OpenVDB cannot be loaded: " + library.why_not());
-  ReadFunction* const read = library.find<ReadFunction>("kiln_read_voxels_1");
+  ReadFunction* const read = library.find<ReadFunction>("kiln_read_voxels_2");
   if (read == nullptr)
     throw Error(ErrorKind::File, path.string() + " belongs to another version of Kiln");
   return read;
@@ -70,11 +70,15 @@ std::vector<Grid> read_grids(const scene::Mesh& volume, const std::set<std::stri
   const KilnVoxelSink sink = {
       &collector,
       [](void* user, const char* name) { return Collector::of(user).names.contains(name); },
-      [](void* user, const char* name, uint32_t components, const float* to_object) {
+      [](void* user, const char* name, uint32_t components, const float* to_object,
+         const float* background) {
         Grid& grid = Collector::of(user).grids.emplace_back();
         grid.name = name;
         grid.components = components;
         std::copy_n(to_object, grid.to_object.size(), grid.to_object.begin());
+        for (size_t i = 0; i < 3; ++i)
+          grid.background[i] =
+              kernel::is_finite(background[i % components]) ? background[i % components] : 0;
       },
       [](void* user, const int32_t* corner, uint32_t size, const float* values) {
         return Collector::of(user).add_cube(corner, size, values);

@@ -47,7 +47,7 @@ struct alignas(16) Mesh {
   float3 generated_offset;
 };
 
-enum class Domain : uint32_t { Point, Corner, Face, TriangleCorner, CurveVertex, Voxel };
+enum class Domain : uint32_t { Point, Corner, Face, TriangleCorner, CurveVertex, Voxel, Whole };
 
 struct alignas(16) Attribute {
   const float* values;  // Null when the mesh lacks it.
@@ -63,6 +63,12 @@ struct alignas(8) Property {
 };
 
 // Attributes have one numbering for the whole scene. These come first.
-enum StandardAttribute : uint32_t { kDefaultUv, kGenerated, kDefaultColor, kStandardAttributes };
+enum StandardAttribute : uint32_t {
+  kDefaultUv,
+  kGenerated,
+  kDefaultColor,
+  kGeneratedByName,  // The Attribute node's, which volumes lack.
+  kStandardAttributes
+};
 
 }  // namespace kiln::kernel

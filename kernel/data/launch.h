@@ -17,7 +17,7 @@ struct PathQueue {
   // Null in scenes that do not need them.
   Route* route;
   PathNotes* notes;
-  VolumeStack* volumes;
+  VolumeStacks volumes;
 };
 
 struct ShadowQueue {
@@ -29,10 +29,15 @@ struct ShadowQueue {
   // Null in scenes that do not need them.
   Route* route;
   uint32_t* path_flags;
-  VolumeStack* volumes;
+  VolumeStacks volumes;
 };
 
-enum Fault : uint32_t { kTraversalLimit = 1, kInstructionLimit = 2 };
+enum Fault : uint32_t {
+  kTraversalLimit = 1,
+  kInstructionLimit = 2,
+  kOverlapLimit = 4,
+  kStepLimit = 8,
+};
 
 // Queue sizes. They stay on the device; the host reads them only between groups of waves.
 struct Counters {

@@ -35,15 +35,15 @@ struct alignas(16) Emitter {
     float3 u;  // Area: the full edges. Triangle: the edges from its first corner.
     uint32_t triangle;
     float3 v;
-    float radius;            // Sun: one minus the cosine of its half angle.
-    float3 axis;             // Where it shines; a triangle's front.
-    float flat_probability;  // Of Cycles' choosing it without a light tree; 0 with one.
+    float radius;      // Sun: one minus the cosine of its half angle.
+    float3 axis;       // Where it shines; a triangle's front.
+    float odds_share;  // Of Cycles' choosing it among the emitters of its OddsNode, or among all.
   } shape;
   struct alignas(16) Beam {
     float edge;   // Spot: the cosine of its half angle. Area: the tangent of half its spread.
     float slope;  // Spot: of the blend at its edge. Area: normalises the spread; 0 for none.
     uint32_t unlit_sets;  // Light linking: bit n if it lights neither set n nor n + 32.
-    float unused;
+    uint32_t odds_node;   // 0 for none.
   } beam;
 };
 
@@ -74,11 +74,35 @@ struct alignas(16) LightNode {
   float thickness;  // No emitter is further from the centre along the axis.
 };
 
+enum class OddsKind : uint32_t { Group, Distant, Point, Spot, Flat };
+
+// Some emitters, as Cycles groups them when it picks one. Kiln never picks by this tree, and only
+// asks it how likely Cycles would have made the same choice. Node 0 is the root.
+struct alignas(16) OddsNode {
+  float3 center;
+  float intensity;
+  float3 axis;
+  float radius;
+  float facing_angle;  // All normals are within it of the axis.
+  float beam_angle;    // All light leaves within it of a normal.
+  float blend_slope;   // A spot's.
+  uint32_t unlit_sets;
+  OddsKind kind;
+  uint32_t parent;
+  uint32_t first_sibling;
+  uint32_t sibling_count;  // With itself.
+};
+
 struct WorldSun {
   float3 direction;
-  float height;  // One minus the cosine of its half angle.
-  float share;   // Of the world's samples; 0 for no sun.
+  float height;  // One minus the cosine of its half angle; 0 for no sun.
+  float share;   // Of the world's samples; 0 where the cells resolve it.
 };
+
+// Scattered rays find the even part of the sky well, so light samples go mostly to what is brighter
+// than the mean: Karlik et al., "MIS Compensation", 2019. A cell's weight is its radiance less the
+// mean, but at least this share of it.
+constexpr float kDimShare = 0.2f;
 
 // A piecewise constant density over the sphere, in equirectangular cells, mixed with a cone.
 struct WorldMap {
@@ -87,12 +111,15 @@ struct WorldMap {
   uint32_t width;           // 0 when the world is not sampled.
   uint32_t height;
   WorldSun sun;
+  float mean_radiance;  // Of the cells.
+  float mean_weight;    // That of their weights, as a share of it. See kDimShare.
 };
 
 struct LightsView {
   // Suns, then the world if it is sampled, then the emitters in the tree.
   const Emitter* emitters;
   const LightNode* tree;  // Null when it is empty.
+  const OddsNode* odds;   // Null without Cycles' Light Tree, or without a clamp.
   const uint32_t* triangle_emitters;
   uint32_t sun_count;
   uint32_t distant_count;

@@ -156,10 +156,15 @@ struct alignas(16) PathNotes {
   uint32_t volume_bounces;
 };
 
-struct alignas(16) VolumeStack {
-  static constexpr uint32_t kSize = 7;
-  uint32_t volumes[kSize];
-  uint32_t count;
+// For each ray of a queue, the number of the volumes that it is in, and then those.
+struct VolumeStacks {
+  static constexpr uint32_t kMostVolumes = 31;  // As in Cycles, beside the world's.
+  struct alignas(16) Block {
+    uint32_t words[4];
+  };
+
+  Block* blocks;  // Null in a scene without volumes.
+  uint32_t blocks_per_ray;
 };
 
 enum class DiveMethod : uint32_t { Burley, Fitted, Skin, VanDeHulst };

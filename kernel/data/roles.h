@@ -20,6 +20,7 @@ struct alignas(16) Role {
   float3 volume_step;  // In its own space.
 };
 
+constexpr uint32_t kLastVolumeSlot = 30;  // A material that comes only later has no volume.
 constexpr uint64_t kAllSets = ~uint64_t(0);
 
 // For scenes of the full repertoire; empty in others.

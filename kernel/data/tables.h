@@ -4,7 +4,7 @@
 
 namespace kiln::kernel {
 
-// Integrals over the visible spectrum, for Rec. 709.
+// Integrals over the visible spectrum, for the primaries of the working space.
 struct SpectralTables {
   // How much of an interference pattern each channel sees, and its phase, by the difference in
   // path.

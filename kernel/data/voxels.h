@@ -15,6 +15,7 @@ struct alignas(16) VoxelGrid {
   Transform to_voxels;  // From the object's space. Voxels have their centres at whole numbers.
   uint3 cells;
   uint32_t first_value;  // In words, from the start.
+  float3 background;     // The value outside the bricks.
 };
 
 }  // namespace kiln::kernel

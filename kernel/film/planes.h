@@ -16,7 +16,8 @@ KERNEL_FN float4* sums_of(const FilmView& film, uint32_t plane, uint32_t place,
 }
 
 KERNEL_FN void atomic_add(float4* target, float4 value) {
-#if __CUDA_ARCH__ >= 900
+// It came with CUDA 12.1.
+#if __CUDA_ARCH__ >= 900 && __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ >= 1201
   atomicAdd(reinterpret_cast<::float4*>(target), bit_cast<::float4>(value));
 #else
   if (value.x != 0) atomic_add(&target->x, value.x);

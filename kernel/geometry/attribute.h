@@ -28,7 +28,9 @@ KERNEL_FN AttributeValue read_attribute(const SceneView& scene, uint32_t id, uin
   const Mesh& mesh = scene.meshes[mesh_index];
   const uint32_t primitive = load(&scene.bvh.triangles[triangle].primitive);
   uint3 at = {primitive, primitive, primitive};
-  if (attribute.domain == Domain::Face) {
+  if (attribute.domain == Domain::Whole) {
+    at = {};
+  } else if (attribute.domain == Domain::Face) {
     const uint32_t* faces = load(&mesh.triangle_faces);
     if (faces != nullptr) at.x = at.y = at.z = load(faces + primitive);
   } else if (attribute.domain == Domain::TriangleCorner) {

@@ -87,9 +87,14 @@ KERNEL_FN SurfaceHit piece_surface(ShadingPoint point) {
     const float taper = leans ? (piece.radius_b - piece.radius_a) / length(axis) : 0.0f;
     normal = out - tangent * (dot(out, tangent) + taper);
   }
-  point.position = transform_point(to_world_of(point), position);
-  normal = normalize_or(transform_transposed(to_object, normal), point.incoming);
-  point.backfacing = point.kind == Primitive::OpenTube && dot(normal, point.incoming) < 0;
+  const Transform to_world = to_world_of(point);
+  point.position = transform_point(to_world, position);
+  // As in Cycles, a point's normal leads away from its centre, however unevenly it is scaled.
+  normal = normalize_or(point.kind == Primitive::Sphere ? transform_direction(to_world, normal)
+                                                        : transform_transposed(to_object, normal),
+                        point.incoming);
+  const bool may_face_away = point.kind == Primitive::OpenTube || point.kind == Primitive::Sphere;
+  point.backfacing = may_face_away && dot(normal, point.incoming) < 0;
   point.normal = point.true_normal = point.backfacing ? -normal : normal;
   point.u = point.on_curve()
                 ? between_vertices(piece_of_curve(point.scene, point.triangle), point.kind, along)

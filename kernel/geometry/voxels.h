@@ -5,17 +5,17 @@
 
 namespace kiln::kernel {
 
-// Trilinear, and zero outside the bricks. A scalar fills all three.
+// Trilinear. A scalar fills all three.
 KERNEL_OUTLINED float3 sample_voxels(const float* words, uint32_t components, float3 position) {
   const VoxelGrid grid = load(reinterpret_cast<const VoxelGrid*>(words));
   const float3 at = transform_point(grid.to_voxels, position);
   const float3 cell = floor(at / float(kBrickSize));
   const float3 room = float3{float(grid.cells.x), float(grid.cells.y), float(grid.cells.z)} - cell;
-  if (!is_finite(at) || smallest(cell) < 0 || smallest(room) <= 0) return {};
+  if (!is_finite(at) || smallest(cell) < 0 || smallest(room) <= 0) return grid.background;
   const uint32_t place =
       uint32_t(cell.x) + grid.cells.x * (uint32_t(cell.y) + grid.cells.y * uint32_t(cell.z));
   const uint32_t brick = as_uint(load(words + sizeof(VoxelGrid) / 4 + place));
-  if (brick == kNone) return {};
+  if (brick == kNone) return grid.background;
 
   const float3 voxel = floor(at) - cell * float(kBrickSize);
   const float3 share = at - floor(at);

@@ -19,18 +19,6 @@ KERNEL_FN LightPath sample_emitter(const LightsView& lights, const Emitter& emit
   }
 }
 
-// A clamped light sample is worth the limit times its probability, so the choice of light shows in
-// the picture. Scaling the limit by Cycles' probability over ours gives Cycles' picture.
-KERNEL_FN float clamp_scale(const LightsView& lights, const Emitter& emitter, float probability,
-                            float2 random) {
-  constexpr float kCyclesSunShare = 0.8f;
-  const float sun_share = lights.world_map.sun.share;
-  const bool is_sun_disc = emitter.head.kind == EmitterKind::World && random.y < sun_share;
-  const float flat = emitter.shape.flat_probability;
-  return (flat > 0 ? flat / probability : 1.0f) *
-         (is_sun_disc ? kCyclesSunShare / sun_share : 1.0f);
-}
-
 KERNEL_FN LightPath hit_lamp(const Emitter& lamp, float3 from, float3 direction) {
   switch (lamp.head.kind) {
     case EmitterKind::Area: return hit_area_lamp(lamp, from, direction);

@@ -52,9 +52,12 @@ KERNEL_FN float world_cell_pdf(const WorldMap& map, float3 direction) {
   return per_solid_angle(share * float(map.width * map.height), direction);
 }
 
+KERNEL_FN float world_sun_pdf(const WorldSun& sun, float3 direction) {
+  return length_squared(direction - sun.direction) < 2 * sun.height ? cone_pdf(sun.height) : 0.0f;
+}
+
 KERNEL_FN float with_world_sun(const WorldSun& sun, float3 direction, float cell_pdf) {
-  const bool inside = length_squared(direction - sun.direction) < 2 * sun.height;
-  return (1 - sun.share) * cell_pdf + (inside ? sun.share * cone_pdf(sun.height) : 0.0f);
+  return (1 - sun.share) * cell_pdf + sun.share * world_sun_pdf(sun, direction);
 }
 
 KERNEL_FN float world_pdf(const WorldMap& map, float3 direction) {

@@ -23,17 +23,23 @@ KERNEL_FN float portal_share(const LightsView& lights, uint32_t facing) {
   return facing == 0 ? 0.0f : lights.world_map.width != 0 ? 0.5f : 1.0f;
 }
 
-KERNEL_OUTLINED float world_pdf_with_portals(const LightsView& lights, float3 from,
-                                             float3 direction) {
+// The sum of the densities with which the portals that face a place sample a direction.
+KERNEL_FN float pdf_through_portals(const LightsView& lights, float3 from, float3 direction) {
   float through = 0;
   KERNEL_NO_UNROLL
   for (uint32_t i = 0; i < lights.portal_count; ++i) {
     if (faces(lights.portals[i], from))
       through += hit_area_lamp(load(lights.portals + i), from, direction).pdf;
   }
+  return through;
+}
+
+KERNEL_OUTLINED float world_pdf_with_portals(const LightsView& lights, float3 from,
+                                             float3 direction) {
   const uint32_t facing = portals_facing(lights, from);
   return mix(lights.world_map.width != 0 ? world_pdf(lights.world_map, direction) : 0.0f,
-             safe_divide(through, float(facing)), portal_share(lights, facing));
+             safe_divide(pdf_through_portals(lights, from, direction), float(facing)),
+             portal_share(lights, facing));
 }
 
 // The portal to sample in the world's place, or null. Leaves `random` ready for either.

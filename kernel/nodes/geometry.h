@@ -59,7 +59,8 @@ KERNEL_FN AttributeValue read_voxels(const AttributeIn& in, const ShadingPoint& 
   if (!point.in_volume || point.instance == kNone) return {};
   const uint32_t mesh = load(&scene.instances[point.instance].surface.mesh);
   const Attribute grid = load(&scene.attributes[mesh * scene.attribute_count + in.attribute.id]);
-  if (grid.values == nullptr || grid.domain != Domain::Voxel) return {};
+  if (grid.values == nullptr || grid.domain < Domain::Voxel) return {};
+  if (grid.domain == Domain::Whole) return {attribute_element(grid, 0), grid.components};
   const float3 position = object_coordinates(point, point.position + in.offset.position);
   return {with_w(sample_voxels(grid.values, grid.components, position), 1), grid.components};
 }
@@ -84,7 +85,9 @@ KERNEL_FN AttributeOut point_attribute(const AttributeIn& in, const ShadingPoint
           ? read_voxels(in, point)
           : read_attribute(scene, in.attribute.id, point.triangle, point.instance, u, v);
   float3 vector = xyz(found.value);
-  if (found.components == 0 && in.attribute.id == kGenerated) {
+  const bool is_generated =
+      in.attribute.id == kGenerated || (in.attribute.id == kGeneratedByName && !point.in_volume);
+  if (found.components == 0 && is_generated) {
     const float side = point.backfacing ? -1.0f : 1.0f;  // See bump_offsets().
     vector = object_coordinates(point, point.position + in.offset.position * side);
     if (point.instance != kNone && !is_on_lamp(point)) {

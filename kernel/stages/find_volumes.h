@@ -19,23 +19,23 @@ struct find_volumes {
     Counters& counters = *queues.counters;
     if (launch.task == Task::VolumeShadows) {
       const uint32_t arrival = load(queues.arrivals + item);
-      return list(launch, arrival, queues.shadows.volumes[arrival & kArrivalPlace],
+      return list(launch, arrival, shadow_volumes(launch, arrival & kArrivalPlace),
                   counters.volume_shadows);
     }
     const uint32_t flags = load(&queues.paths.source[item].flags);
     if (flags == 0 || (flags & kFromBelow) != 0) return;
-    if (item >= counters.survivors) queues.paths.volumes[item] = volumes_around(launch, item);
-    list(launch, item, queues.paths.volumes[item], counters.volume_paths);
+    if (item >= counters.survivors) enter_volumes_around(launch, item);
+    list(launch, item, path_volumes(launch, item), counters.volume_paths);
   }
 
  private:
   static KERNEL_FN void list(const Launch& launch, uint32_t entry, const VolumeStack& stack,
                              Counters::InVolumes& sizes) {
     const SceneView& scene = launch.scene;
-    const uint32_t count = volume_count(scene, stack);
+    const uint32_t count = stack.count_with_world();
     bool any_program = (entry & kAmongPrograms) != 0;
     KERNEL_NO_UNROLL
-    for (uint32_t i = 0; i < count; ++i) any_program |= needs_program(scene, nth_volume(stack, i));
+    for (uint32_t i = 0; i < count; ++i) any_program |= needs_program(scene, stack[i]);
     if (any_program) {
       launch.queues.in_programs[append(&sizes.programs)] = entry;
     } else if (count > 0 || (entry & kManyBoundaries) != 0) {
@@ -45,16 +45,19 @@ struct find_volumes {
 
   // Looks straight up, and keeps each volume's nearest boundary.
   struct Query {
-    static constexpr uint32_t kSize = 2 * VolumeStack::kSize;
+    static constexpr uint32_t kSize = 2 * VolumeStacks::kMostVolumes;
     const SceneView& scene;
     float3 origin;
     float shutter_time;
     uint32_t count = 0;
+    bool overflows = false;
     struct {
       uint32_t volume;
-      float distance;
-      bool faces_up;
+      float distance;  // Negative where it faces down.
     } nearest[kSize];
+
+    KERNEL_FN Query(const SceneView& view, float3 from, float moment)
+        : scene(view), origin(from), shutter_time(moment) {}
 
     KERNEL_FN RayStart start() const { return {origin, 0}; }
     KERNEL_FN RayEnd end() const { return {{0, 0, 1}, kLargest}; }
@@ -69,28 +72,30 @@ struct find_volumes {
       if (volume == kNone) return false;
       uint32_t place = 0;
       while (place < count && nearest[place].volume != volume) ++place;
-      if (place == kSize || (place < count && nearest[place].distance <= crossing.t)) return false;
-      nearest[place] = {volume, crossing.t,
-                        outward_normal(scene, triangle, instance, shutter_time).z > 0};
+      overflows |= place == kSize;
+      if (place == kSize || (place < count && fabsf(nearest[place].distance) <= crossing.t))
+        return false;
+      const bool faces_up = outward_normal(scene, triangle, instance, shutter_time).z > 0;
+      nearest[place] = {volume, faces_up ? crossing.t : -crossing.t};
       count = max(count, place + 1);
       return false;
     }
   };
 
-  static KERNEL_FN VolumeStack volumes_around(const Launch& launch, uint32_t item) {
+  static KERNEL_FN void enter_volumes_around(const Launch& launch, uint32_t item) {
     const PathQueue& paths = launch.queues.paths;
-    Query query = {
-        launch.scene, load(paths.start + item).origin, load(&paths.footprint[item].time), 0, {}};
-    VolumeStack stack = {};
+    const VolumeStack stack = path_volumes(launch, item);
+    stack.clear();
+    const float3 origin = load(paths.start + item).origin;
     const RolesView& roles = launch.scene.roles;
-    if (smallest(min(query.origin - roles.volumes_low, roles.volumes_high - query.origin)) < 0)
-      return stack;
+    if (smallest(min(origin - roles.volumes_low, roles.volumes_high - origin)) < 0) return;
+    Query query(launch.scene, origin, load(&paths.footprint[item].time));
     trace_ray<Shapes::MovingTriangles>(launch.scene.bvh, query, launch.queues.counters);
+    if (query.overflows) atomic_or(&launch.queues.counters->faults, kOverlapLimit);
     KERNEL_NO_UNROLL
     for (uint32_t i = 0; i < query.count; ++i) {
-      if (query.nearest[i].faces_up) cross_boundary(stack, query.nearest[i].volume, false);
+      if (query.nearest[i].distance > 0) stack.cross(query.nearest[i].volume, false);
     }
-    return stack;
   }
 };
 

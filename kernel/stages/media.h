@@ -20,10 +20,10 @@ struct Media {
   Medium steady = {};    // Of the volumes that are the same everywhere.
   uint32_t varying = 0;  // A bit for each of the others.
 
-  KERNEL_FN bool is_empty() const { return volume_count(launch.scene, stack) == 0; }
+  KERNEL_FN bool is_empty() const { return stack.count_with_world() == 0; }
 
   // As in Cycles, a ray that meets nothing has left every object, whatever the stack says.
-  KERNEL_FN void reach_the_world() { stack.count = 0; }
+  KERNEL_FN void reach_the_world() const { stack.clear(); }
 
   // Starts a segment, along which the stack stays as it is.
   KERNEL_FN Steps begin(float from, float to, float probe, float phase) {
@@ -32,10 +32,10 @@ struct Media {
     steady = {};
     steady.noise = noise;
     varying = 0;
-    const uint32_t count = volume_count(scene, stack);
+    const uint32_t count = stack.count_with_world();
     KERNEL_NO_UNROLL
     for (uint32_t i = 0; i < count; ++i) {
-      const uint32_t volume = nth_volume(stack, i);
+      const uint32_t volume = stack[i];
       if ((flags & kShadowRay) != 0 && !casts_shadow(scene, volume_instance(volume))) continue;
       if (kPrograms && varies(scene, volume)) {
         varying |= 1U << i;
@@ -51,12 +51,21 @@ struct Media {
     return {from, to, longest, scene.integrator.volume_max_steps, probe, phase};
   }
 
+  // Max Steps makes all steps of a segment longer, or the last of an endless one. Older Cycles has
+  // the same limit.
+  KERNEL_FN void note_if_too_few(const Steps& steps, uint32_t step) const {
+    const Integrator& integrator = launch.scene.integrator;
+    if (!kPrograms || varying == 0 || steps.count < integrator.volume_max_steps) return;
+    if (integrator.blender_version >= 500 && (steps.end < kLargest || step + 1 == steps.count))
+      atomic_or(&launch.queues.counters->faults, kStepLimit);
+  }
+
   KERNEL_FN Medium at(float t) const {
     Medium medium = steady;
     medium.noise += as_uint(t);
     KERNEL_NO_UNROLL
     for (uint32_t left = varying; kPrograms && left != 0; left ^= 1U << highest_bit(left))
-      add(nth_volume(stack, highest_bit(left)), t, medium);
+      add(stack[highest_bit(left)], t, medium);
     return medium;
   }
 

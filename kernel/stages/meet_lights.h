@@ -71,8 +71,9 @@ struct LightMeeting {
     if (place == kNone) return;
     const float3 direction = load(queues.paths.end + item).direction;
     const float time = load(&queues.paths.footprint[item].time);
-    cross_boundary(queues.next_paths.volumes[place], volume_of(launch.scene, instance, material),
-                   dot(outward_normal(launch.scene, hit.triangle, instance, time), direction) > 0);
+    next_volumes(launch, place)
+        .cross(volume_of(launch.scene, instance, material),
+               dot(outward_normal(launch.scene, hit.triangle, instance, time), direction) > 0);
   }
 
   // From here on a path lights the catcher with all objects, and its twin with the catchers alone.
@@ -84,7 +85,7 @@ struct LightMeeting {
     if ((flags & kTwin) == 0)
       return add_if_wanted(launch.film, kUncaught, path.pixel, {}, average(path.throughput));
     add_if_wanted(launch.film, kUnshadowed, path.pixel, {}, 1);
-    if (paths.volumes != nullptr) paths.volumes[item].count = 0;
+    if (path.has_volumes()) path_volumes(launch, item).clear();
     if (launch.scene.integrator.transparent_film == 0) gathering.gather_world();
   }
 };

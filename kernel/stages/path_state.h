@@ -5,8 +5,8 @@
 #include "kernel/film/film.h"
 #include "kernel/geometry/roles.h"
 #include "kernel/light/any_light.h"
+#include "kernel/light/cycles_odds.h"
 #include "kernel/light/moving_light.h"
-#include "kernel/light/portals.h"
 #include "kernel/sampling/sobol.h"
 #include "kernel/stages/path_rules.h"
 #include "kernel/stages/stage.h"
@@ -23,6 +23,7 @@ struct LightSample {
   uint32_t flags;   // The emitter's, and above them the high half of its clamp_scale().
   uint32_t emitter;
   uint32_t triangle;
+  float chosen = 1;  // The probability of its emitter.
 
   KERNEL_FN float share(float scatter_pdf) const {
     return (flags & kHitByRays) != 0 ? mis_weight(pdf, scatter_pdf) : 1.0f;
@@ -52,7 +53,7 @@ struct PathState {
   KERNEL_FN const PathQueue& paths() const { return launch.queues.paths; }
   KERNEL_FN bool has(uint32_t any) const { return (flags & any) != 0; }
   KERNEL_FN bool has_route() const { return kFull || has(kNeedsGuides); }
-  KERNEL_FN bool has_volumes() const { return kFull && paths().volumes != nullptr; }
+  KERNEL_FN bool has_volumes() const { return kFull && paths().volumes.blocks != nullptr; }
 
   // Light that the path's own ray found.
   KERNEL_FN void add(float3 light, uint32_t scatterings, uint32_t light_group,
@@ -109,15 +110,44 @@ struct PathState {
     if (!(path.scale > 0 && path.pdf > 0)) return {};
 
     const float pdf = choice.probability * path.pdf;
-    const float limit_scale =
-        clamp_scale(lights, emitter, choice.probability, {random.x, random.y});
     return {path.direction,
             path.distance,
             emitter.source.radiance * (path.scale / pdf),
             pdf,
-            light_flags | ((as_uint(limit_scale) + 0x8000) & 0xFFFF0000),
+            light_flags,
             choice.emitter,
-            emitter.shape.triangle};
+            emitter.shape.triangle,
+            choice.probability};
+  }
+
+  // Gives the sample its clamp_scale(), for the `light` that it would bring.
+  KERNEL_FN void scale_clamp(LightSample& sample, const Receiver& receiver, float3 light,
+                             Bounces bounces) const {
+    // The two light trees seldom differ by more, so fainter samples need no estimate.
+    constexpr float kMargin = 8;
+    const LightsView& lights = launch.scene.lights;
+    const Integrator& integrator = launch.scene.integrator;
+    const float limit = bounces.total() > 0 ? integrator.clamp_indirect : integrator.clamp_direct;
+    const bool is_faint =
+        lights.odds != nullptr && sum(abs(light)) * kMargin * most_emission(sample) < limit;
+    float scale = 1;
+    if (limit < kLargest && !is_faint) {
+      scale = clamp_scale<kFull>(lights, receiver, sample.emitter, sample.direction, sample.chosen,
+                                 sample.pdf);
+    }
+    sample.flags |= (as_uint(scale) + 0x8000) & 0xFFFF0000;
+  }
+
+  // About the most by which its emitter's program will multiply a sample.
+  KERNEL_FN float most_emission(const LightSample& sample) const {
+    const LightsView& lights = launch.scene.lights;
+    if ((sample.flags & kVaries) == 0) return 1;
+    const bool is_mapped = sample.emitter == lights.sun_count &&
+                           lights.distant_count > lights.sun_count && lights.portal_count == 0;
+    if (!is_mapped) return kLargest;
+    const WorldMap& map = lights.world_map;
+    if (world_sun_pdf(map.sun, sample.direction) > 0) return kLargest;
+    return map.mean_radiance * (1 + 4 * kPi * sample.pdf / (sample.chosen * (1 - map.sun.share)));
   }
 
   // Queues the shadow ray for `light`, which `sample` gives unless it is blocked. `from` holds the
@@ -135,7 +165,7 @@ struct PathState {
     shadows.target[place] = {sample.triangle, bounces,
                              kFull ? load(&paths().footprint[item].time) : 0.5f};
     if constexpr (kFull) shadows.path_flags[place] = flags & ~kNeedsGuides;
-    if (has_volumes()) shadows.volumes[place] = paths().volumes[item];
+    if (has_volumes()) shadow_volumes(launch, place).copy(path_volumes(launch, item));
     return place;
   }
 
@@ -163,7 +193,7 @@ struct PathState {
     next.footprint[place] = footprint;
     if (has_route()) next.route[place] = route;
     if constexpr (kFull) next.notes[place] = notes;
-    if (has_volumes()) next.volumes[place] = paths().volumes[item];
+    if (has_volumes()) next_volumes(launch, place).copy(path_volumes(launch, item));
     return place;
   }
 

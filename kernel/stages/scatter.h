@@ -138,9 +138,11 @@ class Scattering {
   KERNEL_FN void sample_light(const Bsdf& bsdf) const {
     const ShadingPoint& point = hit_.point;
     PathState<kFull> path = as_receiver();
-    const LightSample sample =
-        path.sample_light(path.receiver_at(point.position, packed_normal_, bsdf.transmits),
-                          draw(SampleUse::Light), point.bounces, point.triangle, point.instance);
+    const auto receiver = [&] {
+      return path.receiver_at(point.position, packed_normal_, bsdf.transmits);
+    };
+    LightSample sample = path.sample_light(receiver(), draw(SampleUse::Light), point.bounces,
+                                           point.triangle, point.instance);
     if (sample.pdf == 0) return;
 
     ByKind parts = {};
@@ -152,6 +154,7 @@ class Scattering {
       path.flags |= kViaSurface;
       path.route.set_shares(parts.diffuse, parts.glossy, scattered.value);
     }
+    path.scale_clamp(sample, receiver(), light, point.bounces);
     queue_shadow(path, sample, light, closures_.normal);
   }
 
@@ -168,10 +171,9 @@ class Scattering {
     const uint32_t place = path.queue_shadow(
         sample, light, origin.position, end,
         {origin.skips_surface ? point.triangle : kNone, point.instance, 0, 0}, point.bounces);
-    const ShadowQueue& shadows = launch_.queues.shadows;
-    if constexpr (kFull) shadows.route[place] = path.route;
+    if constexpr (kFull) launch_.queues.shadows.route[place] = path.route;
     if (path.has_volumes() && dot(sample.direction, point.true_normal) < 0)
-      cross_boundary(shadows.volumes[place], point);
+      shadow_volumes(launch_, place).cross(point);
   }
 
   // One ray serves the Ambient Occlusion pass and Fast GI's Add method. Its route holds the colour
@@ -263,8 +265,7 @@ class Scattering {
 
   // The path at this place in the next wave has gone through the surface.
   KERNEL_FN void cross(uint32_t place) const {
-    if (path_.has_volumes() && place != kNone)
-      cross_boundary(launch_.queues.next_paths.volumes[place], hit_.point);
+    if (path_.has_volumes() && place != kNone) next_volumes(launch_, place).cross(hit_.point);
   }
 
   // It counts as a transparent surface, but no light sample sees through it.

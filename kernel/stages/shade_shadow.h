@@ -52,7 +52,9 @@ struct ShadowShading {
       const bool on_curve =
           kind_in(load(&bvh.triangles[query.hit.triangle].slot_and_visibility)) >= Primitive::Joint;
       if (!on_curve && !query.may_cross(++crossed)) return;
-      transmittance *= transparency(launch, query);
+      const float3 clear = transparency(launch, query);
+      const bool is_grey = on_curve && launch.scene.integrator.blender_version < 503;
+      transmittance *= is_grey ? splat(average(clear)) : clear;
       if (largest(transmittance) <= (on_curve ? 0.001f : 0.0f)) return;
     }
   }
@@ -63,12 +65,24 @@ struct ShadowShading {
         scene.materials[material_of(scene, query.hit.triangle, query.hit_instance)];
     const Material::Programs programs = load(&material.programs);
     if ((programs.flags & kConstantTransparency) != 0) return load(&material.transparency).color;
-    const SurfaceHit surface =
-        any_surface_at(scene, query.hit, query.hit_instance, query.end().direction, kShadowRay,
-                       query.target().bounces, 0, query.time());
-    return saturate(
-        run_side_program<kRepertoire>({programs.shadow, launch.queues.counters}, surface.point)
-            .transparency);
+    ShadingPoint point = any_surface_at(scene, query.hit, query.hit_instance, query.end().direction,
+                                        kShadowRay, query.target().bounces, 0, query.time())
+                             .point;
+    // As in Cycles, a curve is as clear as the mix of its two nearest vertices.
+    const float along = point.u;
+    float3 clear = {};
+    KERNEL_NO_UNROLL
+    for (uint32_t end = 0; end < (point.on_curve() ? 2U : 1U); ++end) {
+      float share = 1;
+      if (point.on_curve()) {
+        point.position += vertex_step(point) * (float(end) - point.u);
+        point.u = float(end);
+        share = end == 0 ? 1 - along : along;
+      }
+      const SideProgram program = {programs.shadow, launch.queues.counters};
+      clear += saturate(run_side_program<kRepertoire>(program, point).transparency) * share;
+    }
+    return clear;
   }
 };
 

@@ -31,8 +31,10 @@ struct VolumeShading {
     const float3 direction = ray.end().direction;
     const uint32_t noise = mix_bits(as_uint(start.origin.x) ^
                                     mix_bits(as_uint(start.origin.y) + as_uint(direction.x)));
-    Media<kPrograms> media = {ray.launch, shadows.volumes[ray.item], start.origin, direction,
-                              kShadowRay, ray.target().bounces,      noise};
+    Media<kPrograms> media = {ray.launch,   shadow_volumes(ray.launch, ray.item),
+                              start.origin, direction,
+                              kShadowRay,   ray.target().bounces,
+                              noise};
     ShadowBoundaries boundaries(ray, most_boundaries);
     ShadowBoundaries::Boundary reached = {start.t_min, kNone, false};
     bool is_last_segment = false;
@@ -44,7 +46,7 @@ struct VolumeShading {
     KERNEL_NO_UNROLL
     while (!is_zero(passed)) {
       while (step == steps.count && !is_last_segment) {
-        cross_boundary(media.stack, reached.volume, reached.leaves);
+        media.stack.cross(reached.volume, reached.leaves);
         const float from = reached.distance;
         reached = boundaries.next();
         is_last_segment = reached.volume == kNone;

@@ -25,16 +25,17 @@ class VolumeScattering {
     const uint32_t item = path_.item;
     const float4 random = draw(SampleUse::Medium);
     const bool missed = queues.hit_instances[item] == kNone;
-    Media<kPrograms> media = {
-        launch_,     queues.paths.volumes[item], start_.origin,    end_.direction,
-        path_.flags, history_.bounces,           as_uint(random.w)};
+    Media<kPrograms> media = {launch_,          path_volumes(launch_, item),
+                              start_.origin,    end_.direction,
+                              path_.flags,      history_.bounces,
+                              as_uint(random.w)};
     if (missed && end_.t_max == kLargest) media.reach_the_world();
     if (media.is_empty()) return;
     const float surface = missed ? end_.t_max : queues.hits[item].t;
     const float reach = nearest_lamp(surface);
-    const Role* role = media.stack.count == 0
+    const Role* role = media.stack.count() == 0
                            ? nullptr
-                           : &role_of(launch_.scene, volume_instance(media.stack.volumes[0]));
+                           : &role_of(launch_.scene, volume_instance(media.stack[0]));
 
     const bool scatters = !path_.has(kLastBounce | kLastSurface);
     PathState<true> scattered = path_;
@@ -49,7 +50,9 @@ class VolumeScattering {
     for (uint32_t step = 0; step < steps.count; ++step) {
       if (step > 0) march.throughput = thinned(march.throughput, least, roulette);
       if (is_zero(march.throughput)) break;
-      if (!march.add(media.at(steps.probe(step)), steps.from(step), steps.length(step))) break;
+      const Medium medium = media.at(steps.probe(step));
+      if (!is_zero(medium.extinction)) media.note_if_too_few(steps, step);
+      if (!march.add(medium, steps.from(step), steps.length(step))) break;
     }
     path_.add(march.emitted, history_.bounces.total(),
               role != nullptr ? role->light_group : launch_.scene.roles.world_group);
@@ -138,14 +141,15 @@ class VolumeScattering {
     if (stretch.length == 0) return;
     const float pdf = mix(stretch.density_at(t) / march.scattered, aimed.pdf(t), aimed_odds);
 
-    const LightSample sample =
-        path.sample_light(path.receiver_at(position_at(t), kNoNormal, true), draw(SampleUse::Light),
-                          history_.bounces, kNone, kNone);
+    const Receiver receiver = path.receiver_at(position_at(t), kNoNormal, true);
+    LightSample sample =
+        path.sample_light(receiver, draw(SampleUse::Light), history_.bounces, kNone, kNone);
     if (sample.pdf == 0 || (sample.flags & kVolumeRay) == 0) return;
     const PhaseValue phase = stretch.phase.evaluate(dot(sample.direction, end_.direction));
     const float3 light = stretch.throughput_at(t) * stretch.phase_scattering * sample.arriving *
                          (phase.value * sample.share(phase.pdf) / (pdf * path.notes.survival));
     if (is_zero(light) || !is_finite(light)) return;
+    path.scale_clamp(sample, receiver, light, history_.bounces);
     const uint32_t place =
         path.queue_shadow(sample, light, position_at(t), {sample.direction, sample.distance},
                           {kNone, kNone, 0, 0}, history_.bounces);

@@ -1,7 +1,8 @@
 #pragma once
 
-// The volumes that a ray is in. Overlaps past VolumeStack::kSize are left out.
+// The volumes that a ray is in.
 
+#include "kernel/data/launch.h"
 #include "kernel/geometry/roles.h"
 #include "kernel/geometry/surface.h"
 
@@ -9,7 +10,6 @@ namespace kiln::kernel {
 
 // An instance, and in the high bits the first of its slots that has the material.
 constexpr uint32_t kVolumeSlotShift = 27;
-constexpr uint32_t kLastVolumeSlot = 30;
 constexpr uint32_t kWorldVolume = kNone;
 
 KERNEL_FN uint32_t volume_instance(uint32_t volume) {
@@ -35,27 +35,63 @@ KERNEL_FN uint32_t volume_of(const SceneView& scene, uint32_t instance, uint32_t
   return kNone;
 }
 
-KERNEL_FN void cross_boundary(VolumeStack& stack, uint32_t volume, bool leaves) {
-  if (volume == kNone) return;
-  uint32_t place = 0;
-  while (place < stack.count && stack.volumes[place] != volume) ++place;
-  if (leaves && place < stack.count) stack.volumes[place] = stack.volumes[--stack.count];
-  if (!leaves && place == stack.count && place < VolumeStack::kSize)
-    stack.volumes[stack.count++] = volume;
-}
+// One ray's place among a queue's stacks.
+class VolumeStack {
+ public:
+  KERNEL_FN VolumeStack(const Launch& launch, const VolumeStacks& stacks, uint32_t item)
+      : launch_(launch),
+        blocks_(stacks.blocks + uint64_t(item) * stacks.blocks_per_ray),
+        room_(4 * stacks.blocks_per_ray - 1) {}
 
-KERNEL_FN void cross_boundary(VolumeStack& stack, const ShadingPoint& point) {
-  cross_boundary(stack, volume_of(point.scene, point.instance, point.material), point.backfacing);
-}
+  // Of objects. The world's volume, if there is one, comes after them.
+  KERNEL_FN uint32_t count() const { return word(0); }
+  KERNEL_FN uint32_t count_with_world() const {
+    const SceneView& scene = launch_.scene;
+    return count() + ((material_flags(scene, scene.lights.world_material) & kHasVolume) != 0);
+  }
+  KERNEL_FN uint32_t operator[](uint32_t index) const {
+    return index < count() ? word(index + 1) : kWorldVolume;
+  }
 
-// The world's volume, if there is one, comes last.
-KERNEL_FN uint32_t volume_count(const SceneView& scene, const VolumeStack& stack) {
-  const bool in_world = (material_flags(scene, scene.lights.world_material) & kHasVolume) != 0;
-  return stack.count + (in_world ? 1 : 0);
-}
+  KERNEL_FN void clear() const { word(0) = 0; }
 
-KERNEL_FN uint32_t nth_volume(const VolumeStack& stack, uint32_t index) {
-  return index < stack.count ? stack.volumes[index] : kWorldVolume;
+  KERNEL_FN void copy(const VolumeStack& source) const {
+    const uint32_t last = source.count() / 4;
+    KERNEL_NO_UNROLL
+    for (uint32_t i = 0; i <= last; ++i) blocks_[i] = source.blocks_[i];
+  }
+
+  KERNEL_FN void cross(uint32_t volume, bool leaves) const {
+    if (volume == kNone) return;
+    const uint32_t held = count();
+    uint32_t place = 1;
+    while (place <= held && word(place) != volume) ++place;
+    if (leaves != (place <= held)) return;
+    if (place > room_) return atomic_or(&launch_.queues.counters->faults, kOverlapLimit);
+    word(place) = leaves ? word(held) : volume;
+    word(0) = leaves ? held - 1 : held + 1;
+  }
+
+  KERNEL_FN void cross(const ShadingPoint& point) const {
+    cross(volume_of(point.scene, point.instance, point.material), point.backfacing);
+  }
+
+ private:
+  KERNEL_FN uint32_t& word(uint32_t index) const { return blocks_[index / 4].words[index % 4]; }
+
+  const Launch& launch_;
+  VolumeStacks::Block* blocks_;
+  uint32_t room_;
+};
+
+KERNEL_FN VolumeStack path_volumes(const Launch& launch, uint32_t item) {
+  return {launch, launch.queues.paths.volumes, item};
+}
+KERNEL_FN VolumeStack next_volumes(const Launch& launch, uint32_t place) {
+  return {launch, launch.queues.next_paths.volumes, place};
+}
+KERNEL_FN VolumeStack shadow_volumes(const Launch& launch, uint32_t place) {
+  return {launch, launch.queues.shadows.volumes, place};
 }
 
 KERNEL_FN bool has_voxels(const SceneView& scene, uint32_t instance) {

@@ -11,8 +11,10 @@ extern "C" {
 struct KilnVoxelSink {
   void* user;
   bool (*wants_grid)(void* user, const char* name);
-  // `to_object` is the top three rows of the transform from voxels. `components` is 1 or 3.
-  void (*begin_grid)(void* user, const char* name, uint32_t components, const float* to_object);
+  // `to_object` is the top three rows of the transform from voxels. `components` is 1 or 3, as is
+  // the size of `background`.
+  void (*begin_grid)(void* user, const char* name, uint32_t components, const float* to_object,
+                     const float* background);
   // A cube of `size` voxels. One of 8 has all its values, with Z running fastest; a larger one has
   // one. False stops the reading.
   bool (*add_cube)(void* user, const int32_t* corner, uint32_t size, const float* values);
@@ -20,6 +22,6 @@ struct KilnVoxelSink {
 };
 
 // Reads `contents`, or if that is null, `path`.
-[[gnu::visibility("default")]] void kiln_read_voxels_1(const char* path, const void* contents,
+[[gnu::visibility("default")]] void kiln_read_voxels_2(const char* path, const void* contents,
                                                        size_t size, const KilnVoxelSink* sink);
 }

@@ -10,12 +10,25 @@
 
 namespace {
 
-using Readable = openvdb::TypeList<openvdb::FloatGrid, openvdb::Vec3SGrid, openvdb::DoubleGrid,
-                                   openvdb::Int32Grid>;
+using Vec4Grid = openvdb::Grid<openvdb::tree::Tree4<openvdb::Vec4f, 5, 4, 3>::Type>;
+using Readable =
+    openvdb::TypeList<openvdb::FloatGrid, openvdb::DoubleGrid, openvdb::Int32Grid,
+                      openvdb::Int64Grid, openvdb::BoolGrid, openvdb::MaskGrid, openvdb::Vec3SGrid,
+                      openvdb::Vec3DGrid, openvdb::Vec3IGrid, Vec4Grid>;
 
-void append(std::vector<float>& values, double value) { values.push_back(float(value)); }
-void append(std::vector<float>& values, const openvdb::Vec3s& value) {
-  values.insert(values.end(), {value.x(), value.y(), value.z()});
+template <typename Value>
+constexpr int kComponents = std::min(openvdb::ValueTraits<Value>::Size, 3);
+
+template <typename Value>
+void append(std::vector<float>& values, const Value& value) {
+  if constexpr (kComponents<Value> == 1) {
+    values.push_back(float(value));
+  } else {
+    // Four numbers are a colour that has been multiplied by its alpha.
+    float scale = 1;
+    if constexpr (Value::size == 4) scale = value[3] > 1e-6f ? 1 / value[3] : 1;
+    for (int i = 0; i < 3; ++i) values.push_back(float(value[i]) * scale);
+  }
 }
 
 template <typename Grid>
@@ -25,10 +38,12 @@ void send(const Grid& grid, const KilnVoxelSink& sink) {
   const openvdb::Mat4d matrix = grid.transform().baseMap()->getAffineMap()->getMat4();
   float to_object[12];
   for (int i = 0; i < 12; ++i) to_object[i] = float(matrix(i % 4, i / 4));
-  sink.begin_grid(sink.user, grid.getName().c_str(),
-                  openvdb::ValueTraits<typename Grid::ValueType>::Size, to_object);
-
   std::vector<float> values;
+  append(values, grid.background());
+  sink.begin_grid(sink.user, grid.getName().c_str(), kComponents<typename Grid::ValueType>,
+                  to_object, values.data());
+  values.clear();
+
   const auto flush = [&](const openvdb::Coord& corner, int size) {
     const bool goes_on = sink.add_cube(sink.user, corner.asPointer(), size, values.data());
     values.clear();
@@ -66,10 +81,11 @@ class Silence {
 
 }  // namespace
 
-void kiln_read_voxels_1(const char* path, const void* contents, size_t size,
+void kiln_read_voxels_2(const char* path, const void* contents, size_t size,
                         const KilnVoxelSink* sink) try {
   const Silence silence;
   openvdb::initialize();
+  if (!Vec4Grid::isRegistered()) Vec4Grid::registerGrid();
   if (contents != nullptr) {
     std::istringstream bytes(std::string(static_cast<const char*>(contents), size));
     const openvdb::GridPtrVecPtr grids = openvdb::io::Stream(bytes, false).getGrids();

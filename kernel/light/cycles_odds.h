@@ -1,0 +1,112 @@
+#pragma once
+
+// A clamped light sample is worth the limit times its density, so the way that a renderer picks its
+// lights shows in the picture. These functions estimate Cycles' density for a sample of Kiln's.
+// Scaling the limit by the ratio of the two gives Cycles' picture with Kiln's noise.
+
+#include "kernel/light/importance.h"
+#include "kernel/light/portals.h"
+
+namespace kiln::kernel {
+
+// The most and the least light that a node's emitters could give a receiver.
+struct LightRange {
+  float most, least;
+};
+
+KERNEL_FN LightRange range_of(const OddsNode& node, const Receiver& receiver) {
+  float3 way = -node.axis;
+  float nearest = 1, farthest = 1;
+  float half_size = min(node.facing_angle + node.beam_angle, kPi);  // As the receiver sees it.
+  if (node.kind != OddsKind::Distant) {
+    const float distance = max(length(node.center - receiver.position), 1e-10f);
+    way = (node.center - receiver.position) / distance;
+    if (node.kind == OddsKind::Group) {
+      nearest = farthest = max(distance, node.radius / 2);
+      half_size = distance > node.radius ? kPi / 2 - safe_acos(node.radius / distance) : kPi;
+    } else {
+      nearest = distance;
+      farthest = sqrtf(square(distance) + square(node.radius));
+      half_size = kPi / 2 - safe_acos(node.radius / farthest);
+    }
+  }
+  const float facing = dot(way, receiver.normal);
+  const float slant =
+      receiver.in_volume ? 0.0f : safe_acos(receiver.both_sides ? fabsf(facing) : facing);
+  const bool is_aimed = node.kind == OddsKind::Distant || node.kind == OddsKind::Point;
+  const float off_axis = is_aimed ? 0.0f : safe_acos(-dot(way, node.axis));
+  const float stray = max(off_axis - node.facing_angle - half_size, 0.0f);
+  const bool is_behind = node.kind == OddsKind::Flat && off_axis > node.facing_angle + kPi / 2;
+  if (slant - half_size >= kPi / 2 || stray > node.beam_angle || is_behind ||
+      (node.unlit_sets & receiver.set_bit) != 0)
+    return {};
+
+  float intensity = node.intensity;
+  if (node.kind == OddsKind::Spot)
+    intensity *= smoothstep(saturate((cosf(stray) - cosf(node.beam_angle)) * node.blend_slope));
+  const float widest = off_axis + half_size + node.facing_angle;
+  const bool is_all_lit = !receiver.in_volume && widest <= node.beam_angle + 1e-5f;
+  const float lowest_cosine = slant + half_size < kPi / 2 ? cosf(slant + half_size) : 0.0f;
+  return {intensity * cosf(max(slant - half_size, 0.0f)) * cosf(stray) / square(nearest),
+          is_all_lit ? intensity * lowest_cosine * max(cosf(widest), 0.0f) / square(farthest) : 0};
+}
+
+// At each fork, Cycles takes the mean of a child's share of the most light and of the least.
+// A parent comes before its children, so the way up ends.
+KERNEL_FN float odds_of_node(const OddsNode* tree, uint32_t index, const Receiver& receiver) {
+  float odds = 1;
+  KERNEL_NO_UNROLL
+  for (; index != 0 && odds > 0; index = load(&tree[index].parent)) {
+    const uint32_t first = load(&tree[index].first_sibling);
+    const uint32_t end = first + load(&tree[index].sibling_count);
+    LightRange own = {}, all = {};
+    float lit = 0;
+    KERNEL_NO_UNROLL
+    for (uint32_t sibling = first; sibling < end; ++sibling) {
+      const LightRange range = range_of(load(tree + sibling), receiver);
+      if (!(range.most > 0)) continue;
+      all = {all.most + range.most, all.least + range.least};
+      lit += 1;
+      if (sibling == index) own = range;
+    }
+    if (own.most == 0) return 0;
+    odds *= (own.most / all.most + (all.least > 0 ? own.least / all.least : 1 / lit)) / 2;
+  }
+  return odds;
+}
+
+// Cycles' map follows the radiance, which a cell's weight gives away. It mixes that with a Sky
+// texture's sun and with the portals.
+template <bool kPortals>
+KERNEL_FN float cycles_world_pdf(const LightsView& lights, float3 from, float3 direction) {
+  constexpr float kSunWeight = 4;
+  constexpr float kEven = 1 / (4 * kPi);
+  const WorldMap& map = lights.world_map;
+  float pdf = kEven;
+  if (map.width != 0) {
+    const float weight = world_cell_pdf(map, direction) * map.mean_weight;
+    pdf = min(weight + kEven, weight / kDimShare);
+  }
+  pdf += kSunWeight * world_sun_pdf(map.sun, direction);
+  const float total = map.sun.height > 0 ? 1 + kSunWeight : 1.0f;
+  const uint32_t facing = kPortals ? portals_facing(lights, from) : 0;
+  if (facing == 0) return pdf / total;
+  return (pdf + pdf_through_portals(lights, from, direction) / float(facing)) / (total + 1);
+}
+
+// For a sample whose emitter Kiln chose with the probability `chosen`, and whose density over
+// directions, that included, is `pdf`.
+template <bool kPortals>
+KERNEL_OUTLINED float clamp_scale(const LightsView& lights, Receiver receiver, uint32_t index,
+                                  float3 direction, float chosen, float pdf) {
+  const Emitter& emitter = lights.emitters[index];
+  const float odds = load(&emitter.shape.odds_share) *
+                     odds_of_node(lights.odds, load(&emitter.beam.odds_node), receiver);
+  const float scale =
+      load(&emitter.head.kind) == EmitterKind::World
+          ? odds * cycles_world_pdf<kPortals>(lights, receiver.position, direction) / pdf
+          : odds / chosen;
+  return scale > 0 && scale < kLargest ? scale : 1.0f;
+}
+
+}  // namespace kiln::kernel
