@@ -18,6 +18,8 @@ class Descriptor {
   ~Descriptor();
 
   int number() const { return number_; }
+  // Opens the same file, also one that has no name.
+  std::string path() const { return "/proc/self/fd/" + std::to_string(number_); }
   explicit operator bool() const { return number_ >= 0; }
 
  private:

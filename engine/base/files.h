@@ -39,12 +39,18 @@ class AtomicFile {
   void commit();
 
  private:
+  void take_partial_name(const auto& make);
+  void drop_partial_name();
   [[noreturn]] void fail() const;
 
   std::filesystem::path path_;
-  std::filesystem::path partial_;  // Empty once committed, and for a device such as /dev/stdout.
+  std::filesystem::path partial_;  // Its name in the meantime, if it has one.
+  bool is_device_ = false;         // Such as /dev/stdout, which is written directly.
   Descriptor file_;
 };
+
+// For a program's main(): a signal that ends it first removes the files that are not committed.
+void remove_partial_files_on_signals();
 
 std::string read_file(const std::filesystem::path& path);
 void write_file(const std::filesystem::path& path, std::string_view contents);

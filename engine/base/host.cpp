@@ -68,17 +68,23 @@ fs::path kiln_cache_folder() {
   return chosen.empty() ? user_cache_folder() / "kiln" : chosen;
 }
 
-uint64_t free_memory_bytes() {
-  uint64_t bytes = read_number("/proc/meminfo", "MemAvailable:", kUnlimited / 1024) * 1024;
-  bytes = std::min(bytes, free_in_group("/sys/fs/cgroup/memory", "memory.limit_in_bytes",
-                                        "memory.usage_in_bytes", "total_inactive_file"));
-  std::ifstream groups("/proc/self/cgroup");
-  for (std::string line; std::getline(groups, line);) {
-    if (!line.starts_with("0::/")) continue;
-    for (fs::path group = line.substr(4);; group = group.parent_path()) {
-      bytes = std::min(bytes, free_in_group("/sys/fs/cgroup" / group, "memory.max",
-                                            "memory.current", "inactive_file"));
-      if (!group.has_relative_path()) break;
+uint64_t free_memory_bytes(const fs::path& root) {
+  uint64_t bytes = read_number(root / "proc/meminfo", "MemAvailable:", kUnlimited / 1024) * 1024;
+  const fs::path mount = root / "sys/fs/cgroup";
+  std::ifstream groups(root / "proc/self/cgroup");
+  // Each line is a number, the controllers and the group. Version 2 names no controller.
+  for (std::string number, controllers, path; std::getline(groups, number, ':') &&
+                                              std::getline(groups, controllers, ':') &&
+                                              std::getline(groups, path);) {
+    const bool is_version_1 = ("," + controllers + ",").find(",memory,") != std::string::npos;
+    if (!is_version_1 && !controllers.empty()) continue;
+    for (fs::path group = fs::path(path).relative_path();; group = group.parent_path()) {
+      bytes = std::min(bytes, is_version_1
+                                  ? free_in_group(mount / "memory" / group, "memory.limit_in_bytes",
+                                                  "memory.usage_in_bytes", "total_inactive_file")
+                                  : free_in_group(mount / group, "memory.max", "memory.current",
+                                                  "inactive_file"));
+      if (group.empty()) break;
     }
   }
   return bytes;

@@ -21,6 +21,7 @@ std::filesystem::path user_cache_folder();  // Of all the user's programs.
 std::filesystem::path kiln_cache_folder();  // KILN_CACHE_DIR, else "kiln" in the above.
 
 // What new processes can have without swapping, within the limits of this one's control groups.
-uint64_t free_memory_bytes();
+// `root` is the folder that holds proc and sys.
+uint64_t free_memory_bytes(const std::filesystem::path& root = "/");
 
 }  // namespace kiln

@@ -6,7 +6,7 @@
 
 namespace kiln {
 
-uint32_t name_hash(std::string_view name) {
+uint32_t murmur_hash(std::string_view name) {
   uint32_t hash = 0;
   for (size_t at = 0; at < name.size(); at += 4) {
     const size_t bytes = std::min<size_t>(4, name.size() - at);
@@ -18,7 +18,11 @@ uint32_t name_hash(std::string_view name) {
   hash ^= uint32_t(name.size());
   hash = (hash ^ hash >> 16) * 0x85EBCA6BU;
   hash = (hash ^ hash >> 13) * 0xC2B2AE35U;
-  hash ^= hash >> 16;
+  return hash ^ hash >> 16;
+}
+
+uint32_t name_hash(std::string_view name) {
+  const uint32_t hash = murmur_hash(name);
   const uint32_t exponent = std::clamp(hash >> 23 & 255, 1U, 254U);
   return (hash & ~(255U << 23)) | exponent << 23;
 }

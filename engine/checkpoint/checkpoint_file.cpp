@@ -88,6 +88,14 @@ CheckpointFile::CheckpointFile(const std::filesystem::path& path, const Descript
   tile_size_ = stored->tile_size;
 }
 
+bool CheckpointFile::is_of(const std::filesystem::path& path, const Fingerprint& scene) try {
+  const std::optional<Description> stored = CheckpointFile(path).read_description();
+  return stored && first_difference(stored->scene, scene).empty();
+} catch (const Error& error) {
+  if (error.kind() != ErrorKind::File) throw;
+  return false;
+}
+
 // Nothing when there is no file, or so little of one that it holds no samples.
 std::optional<Description> CheckpointFile::read_description() {
   std::error_code ignored;

@@ -27,6 +27,9 @@ class CheckpointFile {
   // Opens the file, or begins one. It refuses one of another scene or film, and leaves it as it is.
   CheckpointFile(const std::filesystem::path& path, const Description& description);
 
+  // Whether a render of this scene could go on from the file now.
+  static bool is_of(const std::filesystem::path& path, const Fingerprint& scene);
+
   // That of the render which began the file, whatever this one would have chosen.
   uint32_t tile_size() const { return tile_size_; }
   void set_tiles(uint64_t count, uint64_t largest_film_bytes);
@@ -39,6 +42,7 @@ class CheckpointFile {
   [[noreturn]] void refuse(const std::string& why) const;
 
  private:
+  explicit CheckpointFile(const std::filesystem::path& path) : path_(path) {}
   std::optional<Description> read_description();
   uint64_t slot_offset(unsigned slot) const;
 

@@ -20,6 +20,10 @@ using Fingerprint = std::vector<Part>;
 // on the contents of image files rather than their paths, which differ between machines.
 Fingerprint fingerprint_of(const scene::Scene& scene, const std::stop_token& stop);
 
+// A rougher mark, which the parts of one frame share: it leaves out how they are sampled, reads no
+// file, and lets Blender round and order a mesh differently on each computer.
+uint64_t digest_of(const scene::Scene& scene);
+
 // Such as: the mesh "Cube" has changed. Empty when they are alike.
 std::string first_difference(const Fingerprint& before, const Fingerprint& now);
 

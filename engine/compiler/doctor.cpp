@@ -29,22 +29,28 @@ void add_driver(const GpuSurvey& survey, Rows& rows) {
   if (survey.gpus.empty()) rows.push_back({"GPU", "none. " + survey.why_none});
 }
 
-bool add_gpu(const Setup& setup, const SurveyedGpu& gpu, size_t ordinal, Rows& rows) {
+// Returns whether it has kernels.
+bool add_gpu(const Setup& setup, const SurveyedGpu& gpu, size_t ordinal, bool is_tuning_sound,
+             Rows& rows) {
   rows.push_back({"GPU", "cuda:" + std::to_string(ordinal) + ", " + gpu.target.name + ", " +
                              CodeType{gpu.target.architecture}.name() + ", " +
                              fixed(double(gpu.memory_bytes) / (1 << 30), 1) + " GiB"});
-  bool usable = false;
-  try {
-    const KernelState state = kernel_state(setup, gpu.target);
-    rows.push_back({"  Kernels", state.text});
-    usable = state.usable;
-    if (setup.read_tuning().is_stale(gpu.target.architecture, setup.source.digest())) {
-      rows.push_back({"  Tuning", "ignored, as it is for other kernels. Run `kiln kernels tune`."});
-    }
-  } catch (const Error& error) {
-    rows.push_back({"  Tuning", std::string(error.what()) + ". Mend or delete the file."});
+  if (!gpu.why_no_context.empty()) rows.push_back({"  Start", "fails. " + gpu.why_no_context});
+  if (!is_tuning_sound) return false;
+  const KernelState state = kernel_state(setup, gpu.target);
+  rows.push_back({"  Kernels", state.text});
+  if (setup.read_tuning().is_stale(gpu.target.architecture, setup.source.digest())) {
+    rows.push_back({"  Tuning", "ignored, as it is for other kernels. Run `kiln kernels tune`."});
   }
-  return usable;
+  return state.usable;
+}
+
+// Empty when it is sound, or when there is none.
+std::string fault_of_tuning(const Setup& setup) try {
+  setup.read_tuning();
+  return "";
+} catch (const Error& error) {
+  return std::string(error.what()) + ". Mend or delete the file.";
 }
 
 void add_compilers(const Setup& setup, const GpuSurvey& survey, bool is_needed, Rows& rows) {
@@ -88,23 +94,34 @@ void add_storage(const Setup& setup, Rows& rows) {
 }  // namespace
 
 Diagnosis diagnose() try {
-  return diagnose(Setup::from_environment(), survey_gpus());
+  GpuSurvey survey = survey_gpus();
+  try_contexts(survey);
+  return diagnose(Setup::from_environment(), survey);
 } catch (const Error& error) {
-  return {false, std::string(error.what()) + "\n"};
+  return {false, std::string(error.what()) + "\n", true};
 }
 
 Diagnosis diagnose(const Setup& setup, const GpuSurvey& survey) {
   Rows rows;
-  bool usable = false;
+  bool has_kernels = false, usable = false;
+  const std::string bad_tuning = fault_of_tuning(setup);
   add_driver(survey, rows);
   for (size_t ordinal = 0; ordinal < survey.gpus.size(); ++ordinal) {
-    usable |= add_gpu(setup, survey.gpus[ordinal], ordinal, rows);
+    const SurveyedGpu& gpu = survey.gpus[ordinal];
+    if (!add_gpu(setup, gpu, ordinal, bad_tuning.empty(), rows)) continue;
+    has_kernels = true;
+    usable |= gpu.why_no_context.empty();
   }
-  const bool needs_compiler = survey.gpus.empty() ? shipped_code_types(setup).empty() : !usable;
+  const bool needs_compiler =
+      survey.gpus.empty() ? shipped_code_types(setup).empty() : !has_kernels;
   add_compilers(setup, survey, needs_compiler, rows);
   add_storage(setup, rows);
-  rows.push_back({"Verdict", usable ? "Kiln renders on the GPU" : "Kiln renders on the CPU"});
-  return {usable, format_table(rows, 2)};
+  if (!bad_tuning.empty()) rows.push_back({"  Fault", bad_tuning});
+  rows.push_back({"Verdict", !bad_tuning.empty() ? "Kiln cannot use a GPU with this tuning file"
+                             : usable            ? "Kiln renders on the GPU"
+                             : has_kernels       ? "Kiln cannot render until the GPU starts"
+                                                 : "Kiln renders on the CPU"});
+  return {usable, format_table(rows, 2), !bad_tuning.empty()};
 }
 
 }  // namespace kiln::compiler

@@ -10,6 +10,7 @@ namespace kiln::compiler {
 struct Diagnosis {
   bool gpu_usable = false;
   std::string text;  // Lines for people: what was found, and what to do about what was not.
+  bool has_bad_settings = false;
 };
 
 // Driver, GPUs, compilers, kernels and cache. It compiles no kernel. The first form loads NVIDIA's

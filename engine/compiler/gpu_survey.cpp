@@ -10,6 +10,7 @@ namespace kiln::compiler {
 namespace {
 
 // From cuda.h.
+constexpr int kOutOfMemory = 2;
 constexpr int kStubLibrary = 34;
 constexpr int kNoDevice = 100;
 constexpr int kDriverMismatch = 803;
@@ -17,6 +18,8 @@ constexpr int kComputeCapabilityMajor = 75;
 constexpr int kComputeCapabilityMinor = 76;
 
 std::string explain(int result) {
+  if (result == kOutOfMemory)
+    return "The GPU's memory is full. Close the programs that `nvidia-smi` lists for it.";
   if (result == kStubLibrary) {
     return "libcuda.so.1 is the CUDA toolkit's stub, not a driver. Take the toolkit's stubs "
            "folder out of LD_LIBRARY_PATH.";
@@ -81,6 +84,21 @@ GpuSurvey survey_gpus() {
     survey.why_none = error.what();
   }
   return survey;
+}
+
+void try_contexts(GpuSurvey& survey) {
+  const SharedLibrary driver("libcuda.so.1");
+  for (size_t ordinal = 0; ordinal < survey.gpus.size(); ++ordinal) {
+    try {
+      int device = 0;
+      void* context = nullptr;
+      call(driver, "cuDeviceGet", &device, int(ordinal));
+      call(driver, "cuDevicePrimaryCtxRetain", &context, device);
+      call(driver, "cuDevicePrimaryCtxRelease_v2", device);
+    } catch (const Error& error) {
+      survey.gpus[ordinal].why_no_context = error.what();
+    }
+  }
 }
 
 }  // namespace kiln::compiler

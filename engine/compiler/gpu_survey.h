@@ -11,6 +11,7 @@ namespace kiln::compiler {
 struct SurveyedGpu {
   GpuTarget target;
   uint64_t memory_bytes = 0;
+  std::string why_no_context = {};  // Only try_contexts() finds out.
 };
 
 struct GpuSurvey {
@@ -22,5 +23,8 @@ struct GpuSurvey {
 // Loads NVIDIA's driver into this process. It needs nothing else of the engine, so that the build
 // can ask it what `native` means.
 GpuSurvey survey_gpus();
+
+// Starts each GPU as a render would, which takes a moment and some of its memory.
+void try_contexts(GpuSurvey& survey);
 
 }  // namespace kiln::compiler

@@ -17,7 +17,7 @@ const KilnExrModule& exr_module() {
   if (!library)
     throw Error(ErrorKind::File, "Kiln's EXR module cannot be loaded: " + library.why_not());
   const KilnExrModule* (*entry)() = nullptr;
-  library.bind(entry, "kiln_exr_module_1");
+  library.bind(entry, "kiln_exr_module_2");
   return *entry();
 }
 
@@ -63,12 +63,15 @@ void write(const std::filesystem::path& path, const Picture& picture) {
   file.commit();
 }
 
-void merge(const std::vector<std::string>& parts, const std::filesystem::path& output) {
+std::string merge(const std::vector<std::string>& parts, bool any_scene,
+                  const std::filesystem::path& output) {
   AtomicFile file(output);
   KilnExrMessage message{};
-  if (!exr_module().merge(pointers_to(parts).data(), parts.size(), file.descriptor(), &message))
+  if (!exr_module().merge(pointers_to(parts).data(), parts.size(), any_scene, file.descriptor(),
+                          &message))
     throw Error(ErrorKind::File, "Cannot write " + output.string() + ": " + message.text);
   file.commit();
+  return message.text;
 }
 
 }  // namespace kiln::exr

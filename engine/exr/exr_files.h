@@ -23,7 +23,9 @@ struct Picture {
 
 void write(const std::filesystem::path& path, const Picture& picture);
 
-// Joins renders of different samples of one frame; see docs/farms.md.
-void merge(const std::vector<std::string>& parts, const std::filesystem::path& output);
+// Joins renders of different samples of one frame; see docs/farms.md. With `any_scene` it does not
+// compare their digests. Returns a warning, or nothing.
+std::string merge(const std::vector<std::string>& parts, bool any_scene,
+                  const std::filesystem::path& output);
 
 }  // namespace kiln::exr

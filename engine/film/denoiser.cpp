@@ -15,13 +15,14 @@ struct Oidn {
   struct Device;
   struct Buffer;
   struct Filter;
-  enum DeviceType : int { kCpu = 1, kCuda = 3 };
+  enum DeviceType : int { kCpu = 1 };
   enum Status : int { kOk = 0, kOutOfMemory = 4, kCancelled = 6 };
   enum Format : int { kFloat3 = 3 };
   enum Quality : int { kFast = 4, kBalanced = 5, kHigh = 6 };
 
   explicit Oidn(const SharedLibrary& library) {
     library.bind(new_device, "oidnNewDevice");
+    library.bind(new_cuda_device, "oidnNewCUDADevice");
     library.bind(commit_device, "oidnCommitDevice");
     library.bind(set_device_bool, "oidnSetDeviceBool");
     library.bind(get_device_int, "oidnGetDeviceInt");
@@ -43,6 +44,7 @@ struct Oidn {
   }
 
   Device* (*new_device)(DeviceType) = nullptr;
+  Device* (*new_cuda_device)(const int* ordinals, void* const* streams, int count) = nullptr;
   void (*commit_device)(Device*) = nullptr;
   void (*set_device_bool)(Device*, const char* name, bool) = nullptr;
   int (*get_device_int)(Device*, const char* name) = nullptr;
@@ -133,15 +135,18 @@ struct Denoiser::State {
     throw Error(kind, std::string("Open Image Denoise: ") + (message ? message : "failed"));
   }
 
-  void open(Oidn::DeviceType type) {
+  void open(std::optional<int> gpu) {
     release_filters();
-    device = owned(oidn.new_device(type), oidn.release_device);
+    void* const default_stream = nullptr;
+    device =
+        owned(gpu ? oidn.new_cuda_device(&*gpu, &default_stream, 1) : oidn.new_device(Oidn::kCpu),
+              oidn.release_device);
     check();
     // Pinned threads would stay on cores that the renderer's threads are using.
-    if (type == Oidn::kCpu) oidn.set_device_bool(device.get(), "setAffinity", false);
+    if (!gpu) oidn.set_device_bool(device.get(), "setAffinity", false);
     oidn.commit_device(device.get());
     check();
-    on_gpu = type == Oidn::kCuda;
+    on_gpu = gpu.has_value();
   }
 
   void release_filters() {
@@ -227,13 +232,13 @@ struct Denoiser::State {
   std::stop_token stop;
 };
 
-Denoiser::Denoiser(const std::string& library_hint, bool use_gpu)
+Denoiser::Denoiser(const std::string& library_hint, std::optional<int> gpu)
     : state_(std::make_unique<State>(library_hint)) {
   try {
-    state_->open(use_gpu ? Oidn::kCuda : Oidn::kCpu);
+    state_->open(gpu);
   } catch (const Error&) {
-    if (!use_gpu) throw;
-    state_->open(Oidn::kCpu);
+    if (!gpu) throw;
+    state_->open(std::nullopt);
   }
 }
 
@@ -251,7 +256,7 @@ void Denoiser::denoise(const DenoiseFrame& frame, const DenoiseOptions& options,
   } catch (const Error& error) {
     // A scene that fills the card should still get its picture.
     if (!state_->on_gpu || error.kind() != ErrorKind::OutOfMemory) throw;
-    state_->open(Oidn::kCpu);
+    state_->open(std::nullopt);
     state_->run(frame, layout);
   }
 }

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <stop_token>
 #include <string>
@@ -39,9 +40,9 @@ struct DenoiseFrame {
 class Denoiser {
  public:
   // `library_hint` is the host's copy of the library or the folder that holds it, and may be
-  // empty; an installed copy is the second choice. With `use_gpu`, a CUDA device is tried before
-  // the CPU. Throws an Error that says why when there is no denoiser.
-  Denoiser(const std::string& library_hint, bool use_gpu);
+  // empty; an installed copy is the second choice. The `gpu`, by CUDA's number for it, is tried
+  // before the CPU. Throws an Error that says why when there is no denoiser.
+  Denoiser(const std::string& library_hint, std::optional<int> gpu);
   ~Denoiser();
   Denoiser(const Denoiser&) = delete;
   Denoiser& operator=(const Denoiser&) = delete;

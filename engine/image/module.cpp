@@ -1,11 +1,15 @@
 #include "engine/image/module.h"
 
+#include <unistd.h>
+
+#include <array>
 #include <filesystem>
-#include <random>
 
 #include "engine/base/error.h"
+#include "engine/base/files.h"
 #include "engine/base/install.h"
 #include "engine/base/shared_library.h"
+#include "engine/base/shared_memory.h"
 #include "engine/image/module_access.h"
 
 namespace kiln::image {
@@ -33,6 +37,27 @@ const Loaded& loaded() {
   return once;
 }
 
+// In memory, because OpenImageIO's writers do not notice a full disk.
+std::string encoded(const std::string& path, uint32_t width, uint32_t height, uint32_t channels,
+                    std::span<const float> pixels) {
+  const std::string failed = "Cannot write " + path;
+  if ((channels != 1 && channels != 3 && channels != 4) || pixels.empty() ||
+      pixels.size() != size_t{width} * height * channels) {
+    throw Error(ErrorKind::InvalidArgument, failed + ": the pixels do not match the size");
+  }
+  if (loaded().functions == nullptr) throw Error(ErrorKind::File, failed + ": " + loaded().why_not);
+
+  const Descriptor memory = make_shared_file();
+  if (KilnImageMessage message{}; !image_module().write_image(
+          path.c_str(), memory.path().c_str(), width, height, channels, pixels.data(), &message))
+    throw Error(ErrorKind::File, failed + ": " + message.text);
+  std::string bytes = read_file(memory.path());
+  // A limit on the size of files holds for this one too. One more byte shows whether it was met.
+  if (pwrite(memory.number(), "", 1, off_t(bytes.size())) != 1)
+    throw Error(ErrorKind::File, with_system_reason(failed));
+  return bytes;
+}
+
 }  // namespace
 
 std::string why_no_image_module() { return loaded().why_not; }
@@ -42,26 +67,23 @@ const KilnImageModule& image_module() {
   return *loaded().functions;
 }
 
+std::string why_unreadable(const ImageSource& image) {
+  if (loaded().functions == nullptr) return loaded().why_not;
+  KilnImageInfo info{};
+  KilnImageMessage message{};
+  KilnImageReader* reader = image_module().open_image(
+      image.path.c_str(), image.file.empty() ? nullptr : image.file.data(), image.file.size(), 0,
+      &info, &message);
+  if (reader == nullptr) return std::string("It cannot be read: ") + message.text;
+  image_module().close_image(reader);
+  return "";
+}
+
+void check_format(const std::string& path) { encoded(path, 1, 1, 4, std::array<float, 4>{}); }
+
 void write_image(const std::string& path, uint32_t width, uint32_t height, uint32_t channels,
                  std::span<const float> pixels) {
-  const std::string failed = "Cannot write " + path + ": ";
-  if ((channels != 1 && channels != 3 && channels != 4) || pixels.empty() ||
-      pixels.size() != size_t{width} * height * channels) {
-    throw Error(ErrorKind::InvalidArgument, failed + "the pixels do not match the size");
-  }
-  if (loaded().functions == nullptr) throw Error(ErrorKind::File, failed + loaded().why_not);
-
-  const std::string draft = path + "." + std::to_string(std::random_device()()) + ".part";
-  KilnImageMessage message{};
-  std::error_code error;
-  if (image_module().write_image(path.c_str(), draft.c_str(), width, height, channels,
-                                 pixels.data(), &message)) {
-    std::filesystem::rename(draft, path, error);
-    if (!error) return;
-  }
-  const std::string cause = error ? error.message() : message.text;
-  std::filesystem::remove(draft, error);
-  throw Error(ErrorKind::File, failed + cause);
+  write_file(path, encoded(path, width, height, channels, pixels));
 }
 
 }  // namespace kiln::image

@@ -7,10 +7,18 @@
 #include <span>
 #include <string>
 
+#include "engine/base/image_source.h"
+
 namespace kiln::image {
 
 // Empty when image files can be read and written. Otherwise the cause, for the user.
 std::string why_no_image_module();
+
+// Empty when the image's file opens, which reads no pixels. Otherwise the cause.
+std::string why_unreadable(const ImageSource& image);
+
+// Throws an Error unless the extension names a format that can be written.
+void check_format(const std::string& path);
 
 // Writes scene-linear, premultiplied pixels, bottom row first, in the format that the extension
 // names. Formats without floating point are encoded as sRGB. `channels` is 1, 3 or 4.

@@ -24,14 +24,35 @@ std::unique_ptr<Device> open_limited(const DeviceInfo& info, uint64_t memory_lim
 }  // namespace
 
 SessionDevice::SessionDevice(const DeviceInfo& info, uint64_t memory_limit)
-    : device_(std::async(std::launch::async, open_limited, info, memory_limit)) {}
+    : info_(info), memory_limit_(memory_limit) {
+  start();
+}
+
+void SessionDevice::start() {
+  device_ = std::async(std::launch::async, open_limited, info_, memory_limit_);
+}
+
+// A start may have failed long ago, when another program filled the card, so each render tries
+// anew.
+Device& SessionDevice::started(const std::stop_token& stop) {
+  const auto outcome = [&]() -> Device& {
+    while (device_.wait_for(std::chrono::milliseconds(20)) != std::future_status::ready)
+      throw_if_stopped(stop);
+    return *device_.get();
+  };
+  try {
+    return outcome();
+  } catch (const Error&) {
+    throw_if_stopped(stop);
+    start();
+    return outcome();
+  }
+}
 
 std::vector<NamedTime> SessionDevice::update(const scene::Scene& scene,
                                              const RenderOptions& options, RenderListener& listener,
                                              const std::stop_token& stop) {
-  while (device_.wait_for(std::chrono::milliseconds(20)) != std::future_status::ready)
-    throw_if_stopped(stop);
-  Device& device = *device_.get();
+  Device& device = started(stop);
   Steps steps(device, listener, stop);
   const auto upload = [&] {
     FrameDevice& target = uploaded_ ? *uploaded_ : uploaded_.emplace(device);

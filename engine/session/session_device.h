@@ -23,6 +23,11 @@ class SessionDevice {
   void release();
 
  private:
+  void start();
+  Device& started(const std::stop_token& stop);
+
+  DeviceInfo info_;
+  uint64_t memory_limit_;
   std::shared_future<std::unique_ptr<Device>> device_;
   TextureDecoder decoder_;
   std::optional<FrameDevice> uploaded_;

@@ -29,7 +29,7 @@ void add_doctor_command(Command& kiln) {
     const compiler::Diagnosis diagnosis = compiler::diagnose();
     std::printf("Kiln %s (%s)\n%s", version(), revision(), diagnosis.text.c_str());
     print_image_support();
-    return require_gpu && !diagnosis.gpu_usable ? kExitFailure : 0;
+    return diagnosis.has_bad_settings || (require_gpu && !diagnosis.gpu_usable) ? kExitFailure : 0;
   });
 }
 

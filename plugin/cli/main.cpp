@@ -1,3 +1,4 @@
+#include "engine/base/files.h"
 #include "engine/base/host.h"
 #include "plugin/cli/command.h"
 
@@ -15,5 +16,6 @@ void add_commands([[maybe_unused]] Command& kiln) {
 
 int main(int count, char** arguments) {
   kiln::name_this_process("kiln");
+  kiln::remove_partial_files_on_signals();
   return kiln::cli::run_command_line(count, arguments, kiln::cli::add_commands);
 }

@@ -9,9 +9,9 @@
 namespace kiln::cli {
 namespace {
 
-std::string id_of(const std::string& name) {
+std::string digits_of(uint32_t hash) {
   std::array<char, 9> digits = {};
-  (void)std::snprintf(digits.data(), digits.size(), "%08x", name_hash(name));
+  (void)std::snprintf(digits.data(), digits.size(), "%08x", hash);
   return digits.data();
 }
 
@@ -20,7 +20,7 @@ std::string id_of(const std::string& name) {
 std::map<std::string, std::string> matte_metadata(const scene::Scene& scene,
                                                   const std::string& layer, std::string_view kind) {
   nlohmann::json manifest = nlohmann::json::object();
-  const auto list = [&](const std::string& name) { manifest[name] = id_of(name); };
+  const auto list = [&](const std::string& name) { manifest[name] = digits_of(name_hash(name)); };
   if (kind == "Material") {
     list("default_surface");
     for (const auto& [id, material] : scene.materials) list(material->name);
@@ -29,7 +29,7 @@ std::map<std::string, std::string> matte_metadata(const scene::Scene& scene,
       list(kind == "Asset" && !object->asset_name.empty() ? object->asset_name : object->name);
   }
   const std::string name = layer + ".Crypto" + std::string(kind);
-  const std::string key = "cryptomatte/" + id_of(name).substr(0, 7) + "/";
+  const std::string key = "cryptomatte/" + digits_of(murmur_hash(name)).substr(0, 7) + "/";
   return {
       {key + "name", name},
       {key + "hash", "MurmurHash3_32"},

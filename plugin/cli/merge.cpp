@@ -12,6 +12,7 @@ namespace {
 struct Arguments {
   std::vector<std::string> parts;
   std::string output;
+  bool force = false;
 };
 
 int merge(const Arguments& arguments) {
@@ -22,7 +23,8 @@ int merge(const Arguments& arguments) {
     if (std::error_code missing; std::filesystem::equivalent(part, arguments.output, missing))
       throw Error(ErrorKind::File, "Cannot write " + arguments.output + ": it is one of the parts");
   }
-  exr::merge(arguments.parts, arguments.output);
+  const std::string warning = exr::merge(arguments.parts, arguments.force, arguments.output);
+  if (!warning.empty()) (void)std::fprintf(stderr, "Warning: %s\n", warning.c_str());
   std::printf("Saved %s, from %zu parts\n", arguments.output.c_str(), arguments.parts.size());
   return 0;
 }
@@ -34,6 +36,7 @@ void add_merge_command(Command& kiln) {
   Command command = kiln.subcommand("merge", "Join renders of different samples of one frame");
   command.required("PARTS", arguments->parts, "OpenEXR files, from Blender or kiln render");
   command.required("-o,--output", arguments->output, "The OpenEXR file to write");
+  command.flag("--force", arguments->force, "Also join parts whose scenes differ");
   command.on_run([arguments] { return merge(*arguments); });
 }
 

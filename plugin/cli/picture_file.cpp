@@ -1,14 +1,13 @@
 #include "plugin/cli/picture_file.h"
 
 #include <strings.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <vector>
 
 #include "engine/base/error.h"
 #include "engine/base/files.h"
+#include "engine/checkpoint/fingerprint.h"
 #include "engine/exr/exr_files.h"
 #include "engine/image/module.h"
 #include "plugin/cli/matte_metadata.h"
@@ -57,7 +56,8 @@ void write_exr(const std::filesystem::path& path, const plugin::FrameStore& stor
   picture.attributes = {
       {"cycles." + layer + ".samples", std::to_string(store.samples())},
       {"kiln." + layer + ".sample_offset", std::to_string(scene.settings.sample_offset)},
-      {"kiln." + layer + ".seed", std::to_string(scene.settings.seed)}};
+      {"kiln." + layer + ".seed", std::to_string(scene.settings.seed)},
+      {"kiln." + layer + ".scene", std::to_string(checkpoint::digest_of(scene))}};
   for (const plugin::FrameStore::Pass& pass : store.passes()) {
     const std::string prefix = store.passes().size() == 1 ? "" : layer + "." + pass.name + ".";
     for (uint32_t channel = 0; channel < pass.channels; ++channel)
@@ -102,20 +102,7 @@ void check_can_write_picture(const std::filesystem::path& path) {
   if (const std::string why_not = image::why_no_image_module(); !why_not.empty()) {
     throw refusal("only .pfm is possible without the image module. " + why_not);
   }
-  // Only writing shows whether the module knows the format.
-  std::filesystem::path trial = path;
-  trial.replace_filename(".kiln-" + std::to_string(getpid()) + path.extension().string());
-  try {
-    image::write_image(trial, 1, 1, 4, std::array<float, 4>{});
-  } catch (const Error& error) {
-    std::string message = error.what();
-    for (size_t at = 0; (at = message.find(trial.string(), at)) != std::string::npos;
-         at += path.string().size()) {
-      message.replace(at, trial.string().size(), path.string());
-    }
-    throw Error(error.kind(), message);
-  }
-  std::filesystem::remove(trial);
+  image::check_format(path);
 }
 
 void write_picture(const std::filesystem::path& path, const plugin::FrameStore& store,

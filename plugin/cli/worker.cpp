@@ -13,6 +13,7 @@
 
 #include "engine/image/module.h"
 #include "engine/scene/edits.h"
+#include "engine/scene/fields.h"
 #include "plugin/cli/command.h"
 #include "plugin/src/failure.h"
 #include "plugin/src/link.h"
@@ -50,6 +51,8 @@ class Worker : plugin::Listener {
     switch (message.what) {
       case Say::WhichDevices: return answer_now(plugin::survey_devices);
       case Say::ImageModule: return answer_now(image::why_no_image_module);
+      case Say::ProbeImage:
+        return answer_now([&] { return image::why_unreadable(message.body.read<scene::Image>()); });
       case Say::WhichDevice: return answer_in_turn([this] { return renderer().device({}); });
       case Say::Prepare: return take_prepare(message.body);
       case Say::Render: return take_render(message.body);
@@ -82,7 +85,7 @@ class Worker : plugin::Listener {
     answer_in_turn([this] {
       if (renderer_) renderer_->release();
       malloc_trim(0);
-      return true;
+      return renderer_ && !renderer_->device({}).why_cpu.empty();
     });
   }
 
@@ -165,7 +168,7 @@ class Worker : plugin::Listener {
   // The engine repeats its progress while it waits for a GPU, which is no sign of life.
   void on_progress(const Progress& progress) override {
     const auto position = [](const Progress& p) {
-      return std::tie(p.phase, p.activity, p.fraction, p.sample, p.tile);
+      return std::tie(p.phase, p.activity, p.fraction, p.sample, p.tile, p.waves);
     };
     if (position(progress) == position(last_progress_)) return;
     last_progress_ = progress;

@@ -7,6 +7,7 @@
 #include "engine/base/install.h"
 #include "engine/base/stopwatch.h"
 #include "engine/scene/edits.h"
+#include "engine/scene/fields.h"
 #include "plugin/src/records.h"
 #include "plugin/src/version.h"
 
@@ -150,6 +151,11 @@ std::string IsolatedRenderer::why_no_image_module() {
   return ask(Say::ImageModule).read<std::string>();
 }
 
+std::string IsolatedRenderer::why_unreadable(const scene::Image& image) {
+  running_worker().link.send(Say::ProbeImage, image);
+  return await_answer(nullptr, {}, 0).read<std::string>();
+}
+
 void IsolatedRenderer::prepare(const scene::Scene& scene) {
   send_edits(Say::Prepare, scene, nullptr);
 }
@@ -168,13 +174,14 @@ RenderStatistics IsolatedRenderer::render(const scene::Scene& scene, const Reque
 void IsolatedRenderer::release() {
   if (worker_id() == 0) return end_worker(0);
   worker_->scene = {};
-  if (!std::exchange(may_be_busy_, false)) return void(ask(Say::Release));
   // An image that is being decoded cannot be given up, and Esc must not wait for it.
   std::stop_source impatient;
-  impatient.request_stop();
+  if (std::exchange(may_be_busy_, false)) impatient.request_stop();
   worker_->link.send(Say::Release);
   try {
-    await_answer(nullptr, impatient.get_token(), kReleaseSeconds);
+    // A driver that failed to start stays so in its process. The next worker looks again.
+    if (await_answer(nullptr, impatient.get_token(), kReleaseSeconds).read<bool>())
+      end_worker(kExitSeconds);
   } catch (const Error& error) {
     if (error.kind() != ErrorKind::Cancelled) throw;
   }

@@ -16,6 +16,7 @@ class IsolatedRenderer : public Renderer {
   DeviceSurvey survey();
   DeviceReport device(const std::stop_token& stop) override;
   std::string why_no_image_module() override;
+  std::string why_unreadable(const scene::Image& image) override;
   void prepare(const scene::Scene& scene) override;
   RenderStatistics render(const scene::Scene& scene, const Request& request, Listener& listener,
                           const std::stop_token& stop) override;

@@ -22,8 +22,9 @@ enum class Say : uint64_t {
   WhichDevice,   // Question. Answer: DeviceReport.
   WhichDevices,  // Question. Answer: DeviceSurvey.
   ImageModule,   // Question. Answer: why not.
+  ProbeImage,    // Question: Image. Answer: why it cannot be read.
   Render,        // Question: edits, Request. Answer: RenderStatistics.
-  Release,       // Question.
+  Release,       // Question. Answer: whether the CPU stands in for a GPU.
   Prepare,       // Edits.
   Cancel,
   PictureTaken,

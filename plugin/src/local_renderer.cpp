@@ -54,6 +54,10 @@ DeviceReport LocalRenderer::device(const std::stop_token& /*stop*/) {
 
 std::string LocalRenderer::why_no_image_module() { return image::why_no_image_module(); }
 
+std::string LocalRenderer::why_unreadable(const scene::Image& image) {
+  return image::why_unreadable(image);
+}
+
 void LocalRenderer::prepare(const scene::Scene& scene) { session_.prepare(scene); }
 
 RenderStatistics LocalRenderer::render(const scene::Scene& scene, const Request& request,
@@ -61,7 +65,7 @@ RenderStatistics LocalRenderer::render(const scene::Scene& scene, const Request&
   scene::check_references(scene);
   const Denoising& denoising = request.denoising;
   if (denoising.enabled && !(denoiser_ && denoiser_->suits(denoising)))
-    denoiser_.emplace(denoising);
+    denoiser_.emplace(denoising, std::max(session_.device().info.ordinal, 0));
   PictureMaker pictures(scene.settings, request, denoising.enabled ? &*denoiser_ : nullptr,
                         buffers_, listener, stop);
   RenderOptions options = request.options;

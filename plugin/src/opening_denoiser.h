@@ -11,12 +11,15 @@ namespace kiln::plugin {
 // A denoiser that opens in the background, while the render that it is for gets going.
 class OpeningDenoiser {
  public:
-  explicit OpeningDenoiser(const Denoising& denoising)
+  // `gpu` is the one that it takes if the settings ask for one.
+  OpeningDenoiser(const Denoising& denoising, int gpu)
       : library_(denoising.library),
         use_gpu_(denoising.use_gpu),
-        denoiser_(std::async(std::launch::async, [library = library_, use_gpu = use_gpu_] {
-          return std::make_unique<film::Denoiser>(library, use_gpu);
-        })) {}
+        denoiser_(
+            std::async(std::launch::async,
+                       [library = library_, gpu = use_gpu_ ? std::optional(gpu) : std::nullopt] {
+                         return std::make_unique<film::Denoiser>(library, gpu);
+                       })) {}
 
   bool suits(const Denoising& denoising) const {
     return library_ == denoising.library && use_gpu_ == denoising.use_gpu;

@@ -64,6 +64,12 @@ scene::Rect with_margin(const scene::Rect& window, const scene::Rect& frame) {
           std::min(window.y + window.height + kMargin, frame.y + frame.height) - y};
 }
 
+// Viewports show half floats, and an infinite one spreads through the view transform.
+void limit_to_half(std::span<float> values) {
+  constexpr float kLargestHalf = 65504;
+  for (float& value : values) value = std::clamp(value, -kLargestHalf, kLargestHalf);
+}
+
 std::vector<float> cropped(std::span<const float> pixels, size_t channels, const scene::Rect& from,
                            const scene::Rect& to) {
   std::vector<float> values;
@@ -176,6 +182,7 @@ void PictureMaker::deliver(const Tile& tile, bool finished, bool denoised) {
     if (!pass.requested && !request_.options.denoising_guides) continue;
     const PixelBuffer buffer = buffers_.copy(pass.values);
     if (denoised && takes_denoising(pass)) denoise(tile, pass, buffer.values, 0);
+    if (request_.options.interactive && pass.name == "Combined") limit_to_half(buffer.values);
     picture.passes.push_back({std::string(pass.name), pass.channels, buffer.share()});
   }
   listener_.on_picture(picture);

@@ -72,6 +72,7 @@ KILN_RECORD(Progress) {
   KILN_FIELD(tile_count);
   KILN_FIELD(seconds_left);
   KILN_FIELD(device_bytes);
+  KILN_FIELD(waves);
 }
 
 KILN_RECORD(NamedTime) {

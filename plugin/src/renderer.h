@@ -59,6 +59,7 @@ class Renderer {
   virtual ~Renderer() = default;
   virtual DeviceReport device(const std::stop_token& stop) = 0;
   virtual std::string why_no_image_module() = 0;
+  virtual std::string why_unreadable(const scene::Image& image) = 0;
   virtual void prepare(const scene::Scene& scene) = 0;
   virtual RenderStatistics render(const scene::Scene& scene, const Request& request,
                                   Listener& listener, const std::stop_token& stop) = 0;

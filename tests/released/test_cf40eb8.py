@@ -96,7 +96,9 @@ def test_its_commands_keep_their_flags(package):
 
 def test_its_blend_file_keeps_its_settings_and_resumes(blender_program, tmp_path):
     shutil.copy(RELEASE / "shot.blend", tmp_path)
-    (checkpoint,) = Path(shutil.copytree(RELEASE / "checkpoints", tmp_path / "checkpoints")).iterdir()
+    (checkpoint,) = Path(
+        shutil.copytree(RELEASE / "checkpoints", tmp_path / "checkpoints")
+    ).iterdir()
     before = checkpoint.read_bytes()
     done = blender_program.run(RELEASE.with_name("open_shot.py"), tmp_path / "shot.blend")
     assert done.returncode == 0, done.stdout

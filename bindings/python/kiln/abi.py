@@ -16,7 +16,7 @@ from ctypes import (
 )
 from typing import Any
 
-API_VERSION = 2
+API_VERSION = 3
 
 
 def _struct(name: str, /, **fields: Any) -> Any:
@@ -304,6 +304,7 @@ Progress = _sized(
     tile_count=c_uint32,
     seconds_left=c_double,
     device_bytes=c_uint64,
+    waves=c_uint64,
 )
 
 Statistics = _sized(
@@ -397,11 +398,14 @@ FALLIBLE: dict[str, list[Any]] = {
     "kiln_scene_get_settings": [_HANDLE, POINTER(Settings)],
     "kiln_scene_save": [_HANDLE, c_char_p],
     "kiln_scene_load": [c_char_p, _OUT],
+    "kiln_scene_digest": [_HANDLE, _OUT],
+    "kiln_scene_find_checkpoint": [_HANDLE, POINTER(c_char_p), c_size_t, _OUT],
     "kiln_device_list_create": [c_uint32, _OUT],
     "kiln_doctor": [_OUT],
     "kiln_session_create": [POINTER(SessionOptions), _OUT],
     "kiln_session_device": [_HANDLE, _OUT],
     "kiln_session_load_image_module": [_HANDLE, _OUT],
+    "kiln_session_probe_image": [_HANDLE, POINTER(Image), _OUT],
     "kiln_session_prepare": [_HANDLE, _HANDLE],
     "kiln_session_render": [_HANDLE, _HANDLE, POINTER(RenderOptions)],
     "kiln_session_statistics": [_HANDLE, _OUT],
@@ -417,6 +421,7 @@ INFALLIBLE: dict[str, list[Any]] = {
     "kiln_api_version": [c_uint32],
     "kiln_version": [c_char_p],
     "kiln_cryptomatte_id": [c_uint32, c_char_p],
+    "kiln_cryptomatte_key": [c_uint32, c_char_p],
     "kiln_last_error": [c_char_p],
     "kiln_text_free": [None, c_char_p],
     **{f"{struct.__name__}_init": [None, POINTER(struct), c_size_t] for struct in INITIALISED},

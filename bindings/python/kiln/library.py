@@ -41,6 +41,10 @@ class Library:
         """The bits of the float that stands for a name in the Cryptomatte passes."""
         return int(self.c.kiln_cryptomatte_id(fields.encoded(name)))
 
+    def cryptomatte_key(self, layer: str) -> str:
+        """The seven digits under which a Cryptomatte layer's metadata is stored."""
+        return f"{self.c.kiln_cryptomatte_key(fields.encoded(layer)):07x}"
+
     def devices(self, isolated: bool = True) -> DeviceList:
         pointer = ctypes.POINTER(abi.DeviceList)()
         self.c.kiln_device_list_create(isolated, ctypes.byref(pointer))
@@ -64,6 +68,9 @@ class Library:
             generated=found["generated"],
             images=frozenset(found["images"]),
             unsupported=tuple(Unsupported(u["node"], u["reason"]) for u in found["unsupported"]),
+            volume=found["volume"],
+            subsurface=found["subsurface"],
+            displaces=found["displaces"],
         )
 
     def struct(self, struct_type: Any, item: Any = None) -> Any:

@@ -46,6 +46,9 @@ class Needs:
     generated: bool
     images: frozenset[int]
     unsupported: tuple[Unsupported, ...]
+    volume: bool = False
+    subsurface: bool = False
+    displaces: bool = False  # It moves vertices.
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,6 +72,7 @@ class Progress:
     tile_count: int
     seconds_left: float
     device_bytes: int
+    waves: int = 0
 
 
 @dataclass(frozen=True)

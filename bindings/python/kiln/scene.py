@@ -1,10 +1,15 @@
 """A scene's description, which belongs to no device."""
 
+import ctypes
 import os
+from collections.abc import Sequence
+from typing import TypeVar
 
 from . import abi, arrays, fields
 from .items import Camera, Image, Light, Material, Mesh, Object, Settings, World
 from .library import Handle, Library
+
+PathType = TypeVar("PathType", bound=str | os.PathLike[str])
 
 
 class Scene(Handle):
@@ -20,6 +25,18 @@ class Scene(Handle):
 
     def save(self, path: str | os.PathLike[str]) -> None:
         self._c.kiln_scene_save(self.pointer, os.fsencode(path))
+
+    def digest(self) -> int:
+        """A number that renders of different samples of one frame share."""
+        digest = ctypes.c_uint64()
+        self._c.kiln_scene_digest(self.pointer, ctypes.byref(digest))
+        return digest.value
+
+    def find_checkpoint(self, paths: Sequence[PathType]) -> PathType | None:
+        """The first that is a checkpoint of this scene and not in use."""
+        names, index = (ctypes.c_char_p * len(paths))(*map(os.fsencode, paths)), ctypes.c_size_t()
+        self._c.kiln_scene_find_checkpoint(self.pointer, names, len(paths), ctypes.byref(index))
+        return paths[index.value] if index.value < len(paths) else None
 
     def set_mesh(self, item_id: int, mesh: Mesh) -> None:
         self._c.kiln_scene_set_mesh(self.pointer, item_id, arrays.mesh_struct(self.library, mesh))

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from . import abi, fields
-from .items import Denoising, Rect
+from . import abi, arrays, fields
+from .items import Denoising, Image, Rect
 from .library import Handle, Library
 from .results import Device, Progress, Statistics, Tile, read_tile
 from .scene import Scene
@@ -68,6 +68,12 @@ class Session(Handle):
         """Returns why image files cannot be read, or nothing if they can."""
         why_not = ctypes.c_char_p()
         self._c.kiln_session_load_image_module(self.pointer, ctypes.byref(why_not))
+        return fields.decoded(why_not.value)
+
+    def probe_image(self, image: Image) -> str:
+        """Returns why the image's file cannot be opened, or nothing if it can."""
+        struct, why_not = arrays.image_struct(self.library, image), ctypes.c_char_p()
+        self._c.kiln_session_probe_image(self.pointer, struct, ctypes.byref(why_not))
         return fields.decoded(why_not.value)
 
     def prepare(self, scene: Scene) -> None:

@@ -33,7 +33,7 @@ void write_picture(const KilnExrPicture& picture, int descriptor) {
 }  // namespace
 }  // namespace kiln::exr_module
 
-const KilnExrModule* kiln_exr_module_1() {
+const KilnExrModule* kiln_exr_module_2() {
   using namespace kiln::exr_module;
   static const KilnExrModule functions = {
       .write =
@@ -41,8 +41,12 @@ const KilnExrModule* kiln_exr_module_1() {
             return guarded(message, [&] { write_picture(*picture, descriptor); });
           },
       .merge =
-          [](const char* const* paths, size_t count, int descriptor, KilnExrMessage* message) {
-            return guarded(message, [&] { merge({paths, paths + count}, descriptor); });
+          [](const char* const* paths, size_t count, bool any_scene, int descriptor,
+             KilnExrMessage* message) {
+            return guarded(message, [&] {
+              const std::string warning = merge({paths, paths + count}, any_scene, descriptor);
+              std::snprintf(message->text, sizeof message->text, "%s", warning.c_str());
+            });
           },
   };
   return &functions;

@@ -26,9 +26,11 @@ struct KilnExrPicture {
 
 struct KilnExrModule {
   bool (*write)(const KilnExrPicture* picture, int descriptor, KilnExrMessage* message);
-  bool (*merge)(const char* const* paths, size_t count, int descriptor, KilnExrMessage* message);
+  // On success, `message` may hold a warning.
+  bool (*merge)(const char* const* paths, size_t count, bool any_scene, int descriptor,
+                KilnExrMessage* message);
 };
 
 // The number in the name changes whenever the layouts above do.
-[[gnu::visibility("default")]] const KilnExrModule* kiln_exr_module_1();
+[[gnu::visibility("default")]] const KilnExrModule* kiln_exr_module_2();
 }

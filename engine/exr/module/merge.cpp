@@ -60,14 +60,14 @@ class Blend {
   Values samples_of(Part& part, const ChannelName& name) const {
     const ChannelName pass = {name.layer, name.view, kSampleCount, "X"};
     Values samples = part.has(pass) ? part.values(pass) : Values(pixels_, 1);
-    const auto count = float(part.range_of(name.layer).count);
+    const auto count = float(part.samples_of(name.layer).count);
     for (float& share : samples) share *= count;
     return samples;
   }
 
   Values sample_share(const ChannelName& name) const {
     double total = 0;
-    for (const Part& part : parts_) total += double(part.range_of(name.layer).count);
+    for (const Part& part : parts_) total += double(part.samples_of(name.layer).count);
     Values share(pixels_);
     for (Part& part : parts_) {
       const Values samples = samples_of(part, name);
@@ -159,7 +159,7 @@ class Blend {
   std::map<ChannelName, Values> mattes_;
 };
 
-void check_alike(const Part& first, const Part& part) {
+void check_alike(const Part& first, const Part& part, bool any_scene) {
   const auto refuse = [&](const std::string& why) {
     throw std::runtime_error(first.path() + " and " + part.path() + " " + why);
   };
@@ -173,31 +173,28 @@ void check_alike(const Part& first, const Part& part) {
   if (!frame_a.empty() && !frame_b.empty() && frame_a != frame_b)
     refuse("are of different frames, " + frame_a + " and " + frame_b);
   for (const auto& [layer, one] : first.layers()) {
-    const SampleRange other = part.range_of(layer);
-    if (one.offset && other.offset && one.seed == other.seed &&
-        *one.offset < *other.offset + other.count && *other.offset < *one.offset + one.count) {
-      refuse("both hold sample " + std::to_string(std::max(*one.offset, *other.offset)) +
+    const Samples other = part.samples_of(layer);
+    if (!any_scene && !one.scene.empty() && !other.scene.empty() && one.scene != other.scene)
+      refuse("are of different scenes, or of a scene that changed: --force merges them anyway");
+    if (const std::optional<uint64_t> shared = one.first_shared_with(other)) {
+      refuse("both hold sample " + std::to_string(*shared) +
              ": give each part its own range of samples");
     }
   }
 }
 
+std::map<std::string, Samples> merged_samples(const std::vector<Part>& parts) {
+  std::map<std::string, Samples> layers;
+  for (const std::string& layer : std::views::keys(parts[0].layers())) {
+    for (const Part& part : parts) layers[layer].add(part.samples_of(layer));
+  }
+  return layers;
+}
+
 std::vector<OIIO::ImageSpec> merged_headers(const std::vector<Part>& parts) {
   std::vector<OIIO::ImageSpec> specs = parts[0].subimages();
-  for (const std::string& layer : std::views::keys(parts[0].layers())) {
-    const SampleRange first = parts[0].range_of(layer);
-    uint64_t total = 0;
-    bool is_one_range = first.offset.has_value();
-    for (const Part& part : parts) {
-      const SampleRange range = part.range_of(layer);
-      is_one_range &= range.seed == first.seed && range.offset == first.offset.value_or(0) + total;
-      total += range.count;
-    }
-    for (OIIO::ImageSpec& spec : specs) {
-      const std::string samples = "cycles." + layer + ".samples";
-      if (spec.find_attribute(samples) != nullptr) spec.attribute(samples, std::to_string(total));
-      if (!is_one_range) spec.extra_attribs.remove("kiln." + layer + ".sample_offset");
-    }
+  for (const auto& [layer, samples] : merged_samples(parts)) {
+    for (OIIO::ImageSpec& spec : specs) samples.write(spec, layer);
   }
   // A lossy codec would spoil the ids, and add its error a second time.
   for (OIIO::ImageSpec& spec : specs) spec.attribute("compression", "zip");
@@ -206,14 +203,17 @@ std::vector<OIIO::ImageSpec> merged_headers(const std::vector<Part>& parts) {
 
 }  // namespace
 
-void merge(const std::vector<std::string>& paths, int descriptor) {
+std::string merge(const std::vector<std::string>& paths, bool any_scene, int descriptor) {
   std::vector<Part> parts;
   for (const std::string& path : paths) {
     const Part& part = parts.emplace_back(path);
-    for (size_t other = 0; other + 1 < parts.size(); ++other) check_alike(parts[other], part);
+    for (size_t other = 0; other + 1 < parts.size(); ++other)
+      check_alike(parts[other], part, any_scene);
   }
-  std::ranges::stable_sort(
-      parts, {}, [](const Part& part) { return part.layers().begin()->second.offset.value_or(0); });
+  std::ranges::stable_sort(parts, {}, [](const Part& part) {
+    const std::vector<Samples::Range>& ranges = part.layers().begin()->second.ranges;
+    return ranges.empty() ? 0 : ranges[0].first;
+  });
   write_exr(descriptor, merged_headers(parts), [&](int subimage, Rows rows, std::span<float> out) {
     Blend blend(parts, rows);
     const std::vector<ChannelName>& names = parts[0].channels(subimage);
@@ -222,6 +222,11 @@ void merge(const std::vector<std::string>& paths, int descriptor) {
       for (size_t i = 0; i < values.size(); ++i) out[i * names.size() + channel] = values[i];
     }
   });
+  for (const auto& [layer, samples] : merged_samples(parts)) {
+    if (const std::string missing = samples.missing(); !missing.empty())
+      return "No part holds the samples " + missing + " of the layer \"" + layer + "\"";
+  }
+  return "";
 }
 
 }  // namespace kiln::exr_module

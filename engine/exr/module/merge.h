@@ -5,7 +5,8 @@
 
 namespace kiln::exr_module {
 
-// Joins renders of different samples of one frame; see docs/farms.md.
-void merge(const std::vector<std::string>& paths, int descriptor);
+// Joins renders of different samples of one frame; see docs/farms.md. Returns a warning, or
+// nothing.
+std::string merge(const std::vector<std::string>& paths, bool any_scene, int descriptor);
 
 }  // namespace kiln::exr_module

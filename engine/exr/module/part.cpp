@@ -1,7 +1,6 @@
 #include "engine/exr/module/part.h"
 
 #include <algorithm>
-#include <charconv>
 #include <fstream>
 #include <ranges>
 #include <set>
@@ -28,7 +27,7 @@ std::set<std::string> views_of(const OIIO::ImageSpec& spec) {
 
 // A layer's name may have dots, so its metadata shows where it ends and the pass's name begins.
 ChannelName parse(std::string text, const OIIO::ImageSpec& spec,
-                  const std::map<std::string, SampleRange>& layers) {
+                  const std::map<std::string, Samples>& layers) {
   ChannelName name;
   name.letter = take_last_word(text);
   name.view = spec.get_string_attribute("view");
@@ -46,13 +45,6 @@ ChannelName parse(std::string text, const OIIO::ImageSpec& spec,
   return name;
 }
 
-std::optional<uint64_t> whole_number(const std::string& text) {
-  uint32_t number = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
-  return number;
-}
-
 }  // namespace
 
 Part::Part(std::string path) : path_(std::move(path)), input_(OIIO::ImageInput::create("openexr")) {
@@ -67,7 +59,7 @@ Part::Part(std::string path) : path_(std::move(path)), input_(OIIO::ImageInput::
     if (spec.roi().xend != subimages_[0].roi().xend || spec.width != subimages_[0].width ||
         spec.roi().yend != subimages_[0].roi().yend || spec.height != subimages_[0].height)
       refuse("has layers of different sizes");
-    read_ranges(spec);
+    read_samples(spec);
   }
   if (subimages_.empty()) refuse("cannot be read: " + input_->geterror());
   if (layers_.empty())
@@ -82,7 +74,7 @@ Part::Part(std::string path) : path_(std::move(path)), input_(OIIO::ImageInput::
   }
 }
 
-void Part::read_ranges(const OIIO::ImageSpec& spec) {
+void Part::read_samples(const OIIO::ImageSpec& spec) {
   constexpr std::string_view kStart = "cycles.";
   constexpr std::string_view kEnd = ".samples";
   for (const OIIO::ParamValue& attribute : spec.extra_attribs) {
@@ -91,11 +83,9 @@ void Part::read_ranges(const OIIO::ImageSpec& spec) {
         !name.ends_with(kEnd))
       continue;
     const std::string layer = name.substr(kStart.size(), name.size() - kStart.size() - kEnd.size());
-    const uint64_t count = whole_number(attribute.get_string()).value_or(0);
-    if (count == 0) refuse("says that " + name + " is \"" + attribute.get_string() + "\"");
-    layers_[layer] = {count,
-                      whole_number(spec.get_string_attribute("kiln." + layer + ".sample_offset")),
-                      spec.get_string_attribute("kiln." + layer + ".seed")};
+    layers_[layer] = Samples::read(spec, layer);
+    if (layers_[layer].count == 0)
+      refuse("says that " + name + " is \"" + attribute.get_string() + "\"");
   }
 }
 
@@ -103,7 +93,7 @@ bool Part::has_channels_of(const Part& other) const {
   return std::ranges::equal(std::views::keys(places_), std::views::keys(other.places_));
 }
 
-SampleRange Part::range_of(const std::string& layer) const {
+Samples Part::samples_of(const std::string& layer) const {
   return layers_.contains(layer) ? layers_.at(layer) : layers_.begin()->second;
 }
 

@@ -2,10 +2,10 @@
 
 #include <map>
 #include <memory>
-#include <optional>
 #include <string>
 
 #include "engine/exr/module/output.h"
+#include "engine/exr/module/samples.h"
 
 namespace kiln::exr_module {
 
@@ -16,13 +16,6 @@ struct ChannelName {
   std::string pass;
   std::string letter;
   auto operator<=>(const ChannelName&) const = default;
-};
-
-// Which of a layer's samples a file holds.
-struct SampleRange {
-  uint64_t count = 0;
-  std::optional<uint64_t> offset;  // Only Kiln's files have this and the seed.
-  std::string seed;
 };
 
 // One of the EXR files to merge. Failures throw an exception that names it.
@@ -36,16 +29,16 @@ class Part {
   bool has(const ChannelName& name) const { return places_.contains(name); }
   bool has_channels_of(const Part& other) const;
 
-  const std::map<std::string, SampleRange>& layers() const { return layers_; }
-  // A layer that was not rendered, such as the compositor's, has the range of the first that was.
-  SampleRange range_of(const std::string& layer) const;
+  const std::map<std::string, Samples>& layers() const { return layers_; }
+  // A layer that was not rendered, such as the compositor's, has the samples of the first that was.
+  Samples samples_of(const std::string& layer) const;
 
   // Makes these the rows that values() gives.
   void select(Rows rows);
   std::vector<float> values(const ChannelName& name);
 
  private:
-  void read_ranges(const OIIO::ImageSpec& spec);
+  void read_samples(const OIIO::ImageSpec& spec);
   [[noreturn]] void refuse(const std::string& why) const;
 
   std::string path_;
@@ -53,7 +46,7 @@ class Part {
   std::vector<OIIO::ImageSpec> subimages_;
   std::vector<std::vector<ChannelName>> names_;
   std::map<ChannelName, std::pair<int, int>> places_;  // The subimage, and the channel in it.
-  std::map<std::string, SampleRange> layers_;
+  std::map<std::string, Samples> layers_;
   Rows rows_ = {};
   std::map<int, std::vector<float>> selected_;  // By subimage.
 };

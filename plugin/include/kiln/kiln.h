@@ -28,7 +28,7 @@ extern "C" {
 /* ---- Basics -------------------------------------------------------------------------------- */
 
 /* Rises with each release that adds to this header. Nothing is ever removed or changed. */
-#define KILN_API_VERSION 2
+#define KILN_API_VERSION 3
 
 typedef uint32_t kiln_bool;
 
@@ -48,6 +48,8 @@ KILN_API uint32_t kiln_api_version(void);
 KILN_API const char* kiln_version(void); /* Such as "0.1.0". */
 /* The bits of the float that stands for a name in the Cryptomatte passes; 0 for NULL. */
 KILN_API uint32_t kiln_cryptomatte_id(const char* name);
+/* As seven hexadecimal digits, the key of a Cryptomatte layer's metadata; 0 for NULL. */
+KILN_API uint32_t kiln_cryptomatte_key(const char* layer);
 
 /* The message of this thread's latest failed call. Valid until its next failed call. */
 KILN_API const char* kiln_last_error(void);
@@ -75,7 +77,7 @@ enum {
   KILN_DOMAIN_POINT = 0,
   KILN_DOMAIN_CORNER = 1,
   KILN_DOMAIN_FACE = 2,    /* Of curves: each curve. */
-  KILN_DOMAIN_WHOLE = 3,   /* One element, for an object or the world. */
+  KILN_DOMAIN_WHOLE = 3,   /* One element. Volumes read it from their mesh too. */
   KILN_DOMAIN_INSTANCE = 4 /* Of an object. */
 };
 
@@ -408,7 +410,8 @@ KILN_API void kiln_settings_init(kiln_settings* settings, size_t size);
 
 /* What a material reads, so that a host exports no more than that, and what Kiln cannot render:
  *   {"attributes": ["name"], "default_uv": true, "default_color": false, "generated": false,
- *    "images": [id], "unsupported": [{"node": "Group/Node", "reason": "..."}]}
+ *    "images": [id], "unsupported": [{"node": "Group/Node", "reason": "..."}],
+ *    "volume": false, "subsurface": false, "displaces": false}
  * Free `*json` with kiln_text_free(). */
 KILN_API kiln_status kiln_material_inspect(const kiln_material* material, uint32_t blender_version,
                                            char** json);
@@ -449,6 +452,14 @@ KILN_API kiln_status kiln_scene_get_settings(const kiln_scene* scene, kiln_setti
 /* .kiln files; see docs/file-format.md. A failed save leaves an earlier file as it was. */
 KILN_API kiln_status kiln_scene_save(const kiln_scene* scene, const char* path);
 KILN_API kiln_status kiln_scene_load(const char* path, kiln_scene** scene);
+
+/* A number that renders of different samples of one frame share, also on different computers.
+ * It leaves out the settings of sampling, the images' contents and the detail of meshes. */
+KILN_API kiln_status kiln_scene_digest(const kiln_scene* scene, uint64_t* digest);
+
+/* The index of the first file that is a checkpoint of this scene and not in use, or `count`. */
+KILN_API kiln_status kiln_scene_find_checkpoint(const kiln_scene* scene, const char* const* paths,
+                                                size_t count, size_t* index);
 
 /* ---- Devices ------------------------------------------------------------------------------- */
 
@@ -509,6 +520,7 @@ typedef struct kiln_progress {
   uint32_t tile_count;
   double seconds_left; /* Negative while unknown. */
   uint64_t device_bytes;
+  uint64_t waves; /* Rises while a device works, also when `fraction` stands still. */
 } kiln_progress;
 
 typedef struct kiln_statistics {
@@ -590,6 +602,11 @@ KILN_API kiln_status kiln_session_device(kiln_session* session, const kiln_devic
  * instead of files. It is valid until this is called again. */
 KILN_API kiln_status kiln_session_load_image_module(kiln_session* session, const char** why_not);
 
+/* Opens an image's file, and reads no pixels. `*why_not` is empty if the module knows its format.
+ * It is valid until this or the function above is called again. */
+KILN_API kiln_status kiln_session_probe_image(kiln_session* session, const kiln_image* image,
+                                              const char** why_not);
+
 /* Optional, and never waits: starts the work that an unfinished scene already allows. It takes
  * time in proportion to the number of items, so call it after large ones, not after each. */
 KILN_API kiln_status kiln_session_prepare(kiln_session* session, const kiln_scene* scene);
@@ -606,7 +623,8 @@ KILN_API void kiln_session_cancel(kiln_session* session);
 KILN_API kiln_status kiln_session_statistics(kiln_session* session,
                                              const kiln_statistics** statistics);
 
-/* Frees the scene and the film, and keeps the device and its kernels. */
+/* Frees the scene and the film, and keeps the device and its kernels. A worker that fell back to
+ * the CPU ends, so that the next render looks for a GPU again. */
 KILN_API kiln_status kiln_session_release(kiln_session* session);
 
 /* The worker's process id; 0 when none is running. From any thread. */

@@ -65,6 +65,10 @@ uint32_t kiln_cryptomatte_id(const char* name) {
   return name == nullptr ? 0 : kiln::name_hash(name);
 }
 
+uint32_t kiln_cryptomatte_key(const char* layer) {
+  return layer == nullptr ? 0 : kiln::murmur_hash(layer) >> 4;
+}
+
 const char* kiln_last_error() { return kiln::api::last_error.data(); }
 
 void kiln_text_free(char* text) { delete[] text; }

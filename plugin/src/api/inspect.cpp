@@ -21,7 +21,10 @@ kiln_status kiln_material_inspect(const kiln_material* material, uint32_t blende
                                    {"default_color", needs.default_color},
                                    {"generated", needs.generated},
                                    {"images", needs.images},
-                                   {"unsupported", unsupported}};
+                                   {"unsupported", unsupported},
+                                   {"volume", needs.volume},
+                                   {"subsurface", needs.subsurface},
+                                   {"displaces", needs.displaces}};
     result = new_text(report.dump());
   });
 }

@@ -1,5 +1,6 @@
 #include "plugin/src/api/scene.h"
 
+#include "engine/checkpoint/checkpoint_file.h"
 #include "engine/scene/fields.h"
 #include "engine/scene/scene_file.h"
 #include "plugin/src/api/boundary.h"
@@ -121,5 +122,26 @@ kiln_status kiln_scene_load(const char* path, kiln_scene** scene) {
   return guarded([&] {
     kiln_scene*& result = required(scene, "The result");
     result = new kiln_scene{kiln::scene::load_scene(&required(path, "The path"))};
+  });
+}
+
+kiln_status kiln_scene_digest(const kiln_scene* scene, uint64_t* digest) {
+  return guarded([&] {
+    required(digest, "The result") =
+        kiln::checkpoint::digest_of(required(scene, "The scene").contents);
+  });
+}
+
+kiln_status kiln_scene_find_checkpoint(const kiln_scene* scene, const char* const* paths,
+                                       size_t count, size_t* index) {
+  return guarded([&] {
+    const Scene& contents = required(scene, "The scene").contents;
+    size_t& found = required(index, "The result") = 0;
+    if (count == 0) return;
+    const std::span files(&required(paths, "The paths"), count);
+    const auto fingerprint = kiln::checkpoint::fingerprint_of(contents, {});
+    while (found < count &&
+           !kiln::checkpoint::CheckpointFile::is_of(&required(files[found], "A path"), fingerprint))
+      ++found;
   });
 }

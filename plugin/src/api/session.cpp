@@ -3,6 +3,7 @@
 #include <mutex>
 
 #include "engine/scene/check_fields.h"
+#include "plugin/src/api/items.h"
 #include "plugin/src/api/options.h"
 #include "plugin/src/api/scene.h"
 #include "plugin/src/api/tile_view.h"
@@ -19,7 +20,7 @@ struct kiln_session {
   // What the host has been given pointers to.
   plugin::DeviceReport device_report;
   kiln_device device{};
-  std::string why_no_image_module;
+  std::string why_no_image;
   kiln_statistics statistics = zeroed<kiln_statistics>();
 };
 
@@ -96,8 +97,17 @@ kiln_status kiln_session_device(kiln_session* session, const kiln_device** devic
 kiln_status kiln_session_load_image_module(kiln_session* session, const char** why_not) {
   return exclusively(session, [&] {
     const char*& result = required(why_not, "The result");
-    session->why_no_image_module = session->renderer->why_no_image_module();
-    result = session->why_no_image_module.c_str();
+    session->why_no_image = session->renderer->why_no_image_module();
+    result = session->why_no_image.c_str();
+  });
+}
+
+kiln_status kiln_session_probe_image(kiln_session* session, const kiln_image* image,
+                                     const char** why_not) {
+  return exclusively(session, [&] {
+    const char*& result = required(why_not, "The result");
+    session->why_no_image = session->renderer->why_unreadable(item_of(image));
+    result = session->why_no_image.c_str();
   });
 }
 

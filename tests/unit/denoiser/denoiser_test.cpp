@@ -48,7 +48,7 @@ class Denoising : public testing::Test {
   void SetUp() override {
     const char* hint = std::getenv("KILN_TEST_DENOISER");
     try {
-      denoiser_.emplace(hint != nullptr ? hint : "", /*use_gpu=*/true);
+      denoiser_.emplace(hint != nullptr ? hint : "", /*gpu=*/0);
     } catch (const Error& error) {
       ASSERT_EQ(hint, nullptr) << error.what();
       GTEST_SKIP() << error.what();
@@ -98,7 +98,7 @@ TEST_F(Denoising, RefusesPassesOfAnotherSize) {
 }
 
 TEST(Denoiser, NamesWhatAWrongLibraryLacks) {
-  EXPECT_THAT([] { Denoiser("libm.so.6", false); },
+  EXPECT_THAT([] { Denoiser("libm.so.6", std::nullopt); },
               testing::ThrowsMessage<Error>(testing::HasSubstr("oidnNewDevice")));
 }
 

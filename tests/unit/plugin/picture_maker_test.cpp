@@ -16,7 +16,7 @@ class Denoised : public testing::Test, Listener {
     const char* hint = std::getenv("KILN_TEST_DENOISER");
     request.denoising.library = hint != nullptr ? hint : "";
     try {
-      denoiser_.emplace(request.denoising).get({});
+      denoiser_.emplace(request.denoising, 0).get({});
     } catch (const Error& error) {
       ASSERT_EQ(hint, nullptr) << error.what();
       GTEST_SKIP() << error.what();

@@ -15,6 +15,7 @@ class ScriptedRenderer : public Renderer {
 
   DeviceReport device(const std::stop_token& /*stop*/) override { return {}; }
   std::string why_no_image_module() override { return ""; }
+  std::string why_unreadable(const scene::Image& /*image*/) override { return ""; }
   void prepare(const scene::Scene& /*scene*/) override {}
   void release() override {}
   RenderStatistics render(const scene::Scene& /*scene*/, const Request& request, Listener& listener,

@@ -1,0 +1,47 @@
+#include <cmath>
+
+#include "engine/base/checksum.h"
+#include "engine/checkpoint/fingerprint.h"
+
+namespace kiln::checkpoint {
+namespace {
+
+// To about four digits.
+float rounded(double value) {
+  int exponent = 0;
+  const double fraction = std::frexp(value, &exponent);
+  return float(std::ldexp(std::round(fraction * 4096) / 4096, exponent));
+}
+
+scene::Mesh outline_of(const scene::Mesh& mesh) {
+  double reach = 0;
+  for (const auto& [x, y, z] : mesh.positions)
+    reach += std::abs(x) + 2 * std::abs(y) + 3 * std::abs(z);
+  scene::Mesh outline;
+  outline.shape = mesh.shape;
+  outline.face_count = mesh.face_count;
+  outline.positions = std::vector<scene::Vec3>{{rounded(reach), float(mesh.positions.size()), 0}};
+  return outline;
+}
+
+}  // namespace
+
+uint64_t digest_of(const scene::Scene& given) {
+  scene::Scene scene = given;
+  for (auto& [id, mesh] : scene.meshes) mesh = std::make_shared<scene::Mesh>(outline_of(*mesh));
+  for (auto& [id, image] : scene.images) {
+    scene::Image named;
+    named.name = image->name;
+    image = std::make_shared<scene::Image>(std::move(named));
+  }
+  scene::Settings& settings = scene.settings;
+  settings.sample_offset = settings.seed = settings.adaptive_min_samples = 0;
+  settings.adaptive_threshold = 0;
+  settings.color_config.clear();
+  Checksum sum;
+  for (const Part& part : fingerprint_of(scene, {}))
+    sum.add(std::as_bytes(std::span(part.name))).add(part.hash);
+  return sum.value();
+}
+
+}  // namespace kiln::checkpoint
