@@ -23,6 +23,19 @@ def redraw(*area_types: str) -> None:
                 area.tag_redraw()
 
 
+def _redraw_if_idle() -> float | None:
+    if is_rendering():
+        return 0.2
+    redraw("PROPERTIES")
+    return None
+
+
+def redraw_after_render() -> None:
+    """For a panel with a button that is grey during one, since Blender does not draw it again."""
+    if is_rendering() and not bpy.app.timers.is_registered(_redraw_if_idle):
+        bpy.app.timers.register(_redraw_if_idle)
+
+
 class Question(Generic[T]):
     """Redraws the preferences when the answer is in."""
 

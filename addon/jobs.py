@@ -1,5 +1,6 @@
 """Kiln's own settings, `scene.kiln`, and the variables by which a farm overrides them."""
 
+import glob
 import hashlib
 import os
 import re
@@ -10,10 +11,12 @@ import bpy
 
 from . import binding as kiln
 from .sync.common import SyncError
+from .sync.names import name_of
 
 VERSION = 1  # Of KilnSceneSettings. It rises when an older Kiln would misread them.
 _SWITCHES = dict.fromkeys(("1", "true", "yes", "on"), True)
 _SWITCHES |= dict.fromkeys(("0", "false", "no", "off"), False)
+_LONGEST_STEM = 40
 _RELATIVE_PATH = {"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5) else set()
 
 
@@ -58,7 +61,9 @@ class KilnSceneSettings(bpy.types.PropertyGroup):
 def differences(scene: bpy.types.Scene) -> list[str]:
     if scene.kiln.version <= VERSION:
         return []
-    return [f'Scene "{scene.name}": its Kiln settings are of a newer Kiln, and some are ignored.']
+    return [
+        f'Scene "{name_of(scene)}": its Kiln settings are of a newer Kiln, and some are ignored.'
+    ]
 
 
 def _variable(name: str) -> str:
@@ -112,27 +117,44 @@ def checkpoint_folder(scene: bpy.types.Scene) -> Path | None:
     return Path(os.path.expanduser(bpy.path.abspath(text)))
 
 
+def _digest(value: object, digits: int) -> str:
+    return hashlib.sha256(repr(value).encode()).hexdigest()[:digits]
+
+
 def _file_stem() -> str:
-    return Path(bpy.data.filepath).stem[:40] or "untitled"
+    return Path(bpy.data.filepath).stem[:_LONGEST_STEM] or "untitled"
+
+
+def _ending(folder: Path) -> str:
+    """Tells this file's checkpoints from those of others that share its stem and the folder."""
+    blend, folder = Path(os.path.abspath(bpy.data.filepath)), Path(os.path.abspath(folder))
+    is_beside = folder.parent == blend.parent and len(blend.stem) < _LONGEST_STEM
+    if is_beside or not bpy.data.filepath:
+        return ".checkpoint"
+    return f".{_digest(os.path.relpath(blend, folder), 6)}.checkpoint"
 
 
 def checkpoint(
-    depsgraph: bpy.types.Depsgraph, view: str, settings: kiln.Settings
+    depsgraph: bpy.types.Depsgraph, view: str, exported: kiln.Scene
 ) -> kiln.Checkpoint | None:
     scene = depsgraph.scene_eval
     if (folder := checkpoint_folder(scene)) is None:
         return None
     folder.mkdir(parents=True, exist_ok=True)
     # Hashed, since the names in a scene may hold anything.
-    job = (scene.name, depsgraph.view_layer.name, view, scene.frame_subframe)
-    digest = hashlib.sha256(repr((*job, settings.sample_offset)).encode()).hexdigest()[:12]
-    name = f"{_file_stem()}.{scene.frame_current:04}.{digest}.checkpoint"
-    return kiln.Checkpoint(folder / name, scene.kiln.checkpoint_seconds)
+    job = (name_of(scene), name_of(depsgraph.view_layer), view, scene.frame_subframe)
+    digest = _digest((*job, exported.settings().sample_offset), 12)
+    start = f"{_file_stem()}.{scene.frame_current:04}.{digest}"
+    path = folder / (start + _ending(folder))
+    if not path.exists():  # The .blend file may have moved, or be a farm's copy.
+        others = sorted(folder.glob(f"{glob.escape(start)}*.checkpoint"))
+        path = exported.find_checkpoint(others) or path
+    return kiln.Checkpoint(path, scene.kiln.checkpoint_seconds)
 
 
 def existing_checkpoints(folder: Path) -> list[Path]:
     """Those of this .blend file."""
-    pattern = re.escape(_file_stem()) + r"\.-?\d+\.[0-9a-f]{12}\.checkpoint"
+    pattern = re.escape(_file_stem()) + r"\.-?\d+\.[0-9a-f]{12}" + re.escape(_ending(folder))
     return [path for path in folder.glob("*.checkpoint") if re.fullmatch(pattern, path.name)]
 
 

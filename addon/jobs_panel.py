@@ -3,7 +3,7 @@
 import bpy
 
 from . import jobs
-from .background import is_rendering
+from .background import is_rendering, redraw_after_render
 from .package import ENGINE_ID
 from .sync.common import SyncError
 
@@ -55,6 +55,7 @@ class KILN_PT_long_renders(bpy.types.Panel):
         column.prop(settings, "checkpoint_folder")
         column.prop(settings, "checkpoint_seconds")
         column.operator(KILN_OT_delete_checkpoints.bl_idname, icon="TRASH")
+        redraw_after_render()
 
 
 register, unregister = bpy.utils.register_classes_factory(

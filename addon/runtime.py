@@ -2,7 +2,7 @@
 
 import threading
 import weakref
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
@@ -13,12 +13,58 @@ from .package import ENGINE_ID, library
 from .preferences import device_request
 from .sync.scene import SceneSync
 
+IDLE_SECONDS = 60.0  # Then a worker ends, since its context keeps a laptop's GPU awake.
 _image_module_loads: bool | None = None
 
 
-def reads_image_files(session: kiln.Session | None = None) -> bool:
-    """Asks once. It takes a worker to find out, so pass one if there is one."""
+class _IdleTimer:
+    """Calls `end` on a thread of its own, once nothing has restarted it for a while."""
+
+    def __init__(self, end: Callable[[], None]) -> None:
+        self._end = end
+        self._timer: threading.Timer | None = None
+
+    def restart(self) -> None:
+        self.cancel()
+        timer = self._timer = threading.Timer(IDLE_SECONDS, self._end)
+        timer.daemon = True
+        timer.start()
+
+    def cancel(self) -> None:
+        if timer := self._timer:
+            timer.cancel()
+
+
+class _Prober:
+    """A worker without a GPU, for questions about images from those who have no session."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._session: kiln.Session | None = None
+        self._idle = _IdleTimer(self.close)
+
+    def can_read(self, image: kiln.Image) -> bool:
+        with self._lock:
+            self._session = self._session or kiln.Session(library(), "cpu")
+            self._idle.restart()
+            return not self._session.probe_image(image)
+
+    def close(self) -> None:
+        with self._lock:
+            self._idle.cancel()
+            if self._session:
+                self._session.close()
+            self._session = None
+
+
+_prober = _Prober()
+
+
+def reads_image_files(image: kiln.Image | None = None, session: kiln.Session | None = None) -> bool:
+    """This image's file, or any. It takes a worker to find out, so pass one if there is one."""
     global _image_module_loads
+    if image:
+        return not session.probe_image(image) if session else _prober.can_read(image)
     if _image_module_loads is None:
         if session:
             _image_module_loads = not session.load_image_module()
@@ -50,11 +96,13 @@ class Renderer:
         self._session: kiln.Session | None = None
         self._syncs: dict[bool, SceneSync] = {}
         self._kept_for: weakref.ref[Run] | None = None  # The run whose scene F12's sync holds.
+        self._idle = _IdleTimer(self._rest)
 
     def warm_up(self) -> None:
         with self._if_idle() as is_idle, suppress(OSError, kiln.KilnError):  # F12 will say why.
             if is_idle:
                 self._start()
+                self._idle.restart()
 
     @contextmanager
     def borrow(self, is_preview: bool, run: Run | None) -> Iterator[Loan]:
@@ -69,7 +117,7 @@ class Renderer:
                 self._kept_for = None
                 if sync and not is_kept:
                     sync.clear()
-            sync = sync or SceneSync(library(), lambda: reads_image_files(self._session))
+            sync = sync or SceneSync(library(), lambda it: reads_image_files(it, self._session))
             loan = Loan(session, sync, is_kept)
             try:
                 yield loan
@@ -83,6 +131,7 @@ class Renderer:
             finally:
                 if is_preview or not self._kept_for:
                     self._release()
+                self._idle.restart()
                 if self.stopping:
                     self._close()
 
@@ -120,6 +169,14 @@ class Renderer:
                 if sync := self._syncs.get(False):
                     sync.clear()
                 self._release()
+                self._idle.restart()
+
+    def _rest(self) -> None:
+        """Persistent Data asks for the scene to stay on the device."""
+        with self._if_idle() as is_idle:
+            if is_idle and self._session and not self._kept_for:
+                self._session.close()
+                self._session = None
 
     def _release(self) -> None:
         with suppress(kiln.KilnError):  # A worker that died has freed everything.
@@ -135,6 +192,7 @@ class Renderer:
         return self._session
 
     def _close(self) -> None:
+        self._idle.cancel()
         if self._session:
             self._session.close()
         self._session = self._kept_for = None
@@ -182,3 +240,4 @@ def unregister() -> None:
     bpy.app.handlers.load_post.remove(_on_load)
     bpy.app.handlers.render_init.remove(_on_render_init)
     renderer.stop()
+    _prober.close()

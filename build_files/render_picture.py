@@ -50,6 +50,8 @@ def render(args: argparse.Namespace) -> None:
     if hasattr(scene.render.image_settings, "media_type"):
         scene.render.image_settings.media_type = "IMAGE"
     scene.render.image_settings.file_format = "PNG"
+    if not bpy.app.binary_path:  # The bpy module logs no progress.
+        bpy.app.handlers.render_stats.append(lambda text, *_: print(text.strip(), flush=True))
     bpy.ops.render.render()
     bpy.data.images["Render Result"].save_render(str(args.picture.resolve()), scene=scene)
     print(f"Wrote {args.picture}")

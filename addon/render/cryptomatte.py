@@ -5,13 +5,14 @@ import json
 import bpy
 
 from .. import binding as kiln
+from ..sync.names import exact_name, name_of, readable
 from ..sync.passes import MATTES, asset_name
 
 
 def _names(matte: str, depsgraph: bpy.types.Depsgraph) -> set[str]:
     kind = bpy.types.Material if matte == "Material" else bpy.types.Object
     blocks = [block for block in depsgraph.ids if isinstance(block, kind)]
-    names = {asset_name(block) if matte == "Asset" else block.name for block in blocks}
+    names = {asset_name(block) if matte == "Asset" else exact_name(block) for block in blocks}
     return names | {"default_surface"} if matte == "Material" else names
 
 
@@ -25,8 +26,8 @@ def stamp_cryptomattes(
     for matte in MATTES:
         if not getattr(layer, f"use_pass_cryptomatte_{matte.lower()}"):
             continue
-        name = f"{layer.name}.Crypto{matte}"
-        manifest = {known: hashed(known) for known in sorted(_names(matte, depsgraph))}
+        name = f"{name_of(layer)}.Crypto{matte}"
+        manifest = {readable(known): hashed(known) for known in sorted(_names(matte, depsgraph))}
         fields = {
             "name": name,
             "hash": "MurmurHash3_32",
@@ -34,4 +35,6 @@ def stamp_cryptomattes(
             "manifest": json.dumps(manifest, ensure_ascii=False, separators=(",", ":")),
         }
         for field, value in fields.items():
-            result.stamp_data_add_field(f"cryptomatte/{hashed(name)[:7]}/{field}", value)
+            result.stamp_data_add_field(
+                f"cryptomatte/{library.cryptomatte_key(name)}/{field}", value
+            )

@@ -7,6 +7,7 @@ import bpy
 from .. import runtime
 from ..background import is_rendering
 from ..package import ENGINE_ID, library
+from ..sync.names import exact_name, name_of
 from ..sync.scene import SceneSync
 from .export import set_active_view
 from .shutter import export_with_motion
@@ -21,7 +22,12 @@ def is_possible() -> bool:
     return not is_rendering()
 
 
-def visit(original: bpy.types.Scene, layer_name: str, visitor: Visitor) -> None:
+def visit(
+    original: bpy.types.Scene,
+    layer_name: str,
+    visitor: Visitor,
+    camera: bpy.types.Object | None = None,
+) -> None:
     """Raises RuntimeError when Blender or the visitor fails.
 
     Only a render evaluates a scene with its render settings. It renders a copy, so that the user's
@@ -31,12 +37,18 @@ def visit(original: bpy.types.Scene, layer_name: str, visitor: Visitor) -> None:
     _visitors[scene.session_uid] = visitor
     try:
         render = scene.render
+        if camera:
+            scene.camera = camera
+            scene.timeline_markers.clear()  # They would switch it back.
         if render.engine != ENGINE_ID:  # Setting it restarts every rendered viewport.
             render.engine = ENGINE_ID
         render.use_compositing = render.use_sequencer = render.use_freestyle = False
         render.use_persistent_data = False
         for layer in scene.view_layers:
-            layer.use = layer.name == layer_name
+            layer.use = name_of(layer) == layer_name
+        for named in (scene, *scene.view_layers):  # The operator takes only UTF-8.
+            if name_of(named) != exact_name(named):
+                named.name = name_of(named)
         bpy.ops.render.render(scene=scene.name, layer=layer_name)
     finally:
         del _visitors[scene.session_uid]
@@ -54,7 +66,7 @@ def run(context: bpy.types.Context, action: Action) -> None:
             set_active_view(engine, depsgraph, sync)
             action(sync)
 
-    visit(context.scene, context.view_layer.name, export)
+    visit(context.scene, name_of(context.view_layer), export)
 
 
 def reason_of(error: RuntimeError) -> str:

@@ -33,6 +33,9 @@ class KilnEngine(bpy.types.RenderEngine):
                 FinalRender(self, depsgraph).run(self._run)
         except (kiln.KilnError, SyncError, OSError) as error:
             report_error(self, str(error))
+        except UnicodeDecodeError as error:
+            name = error.object.decode(errors="replace")
+            report_error(self, f'the name "{name}" is not UTF-8, and must be typed anew')
         except BaseException as error:  # Left to Blender, it would save a blank frame and exit 0.
             traceback.print_exc()
             report_error(self, f"internal error: {error!r}")

@@ -9,6 +9,7 @@ from .. import binding as kiln
 from ..sync import settings
 from ..sync.camera import border_fractions, final_camera
 from ..sync.common import SyncError
+from ..sync.names import name_of
 from ..sync.scene import SceneSync, check_cycles_settings
 from ..sync.stopping import checked_by
 from .shutter import export_with_motion
@@ -26,7 +27,7 @@ def set_active_view(
     render = engine.path_resolve("render")
     camera = engine.camera_override or scene.camera
     if camera is None:
-        raise SyncError(f'the scene "{scene.name}" has no camera')
+        raise SyncError(f'the scene "{name_of(scene)}" has no camera')
     width, height, result = engine.resolution_x, engine.resolution_y, engine.get_result()
     border = settings.pixel_rect(border_fractions(render), width, height)
     border = border._replace(width=result.resolution_x, height=result.resolution_y)

@@ -1,5 +1,6 @@
 """F12, command-line renders and previews."""
 
+import time
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 
@@ -13,6 +14,7 @@ from ..sync.common import SyncError
 from . import outcome
 from .cryptomatte import stamp_cryptomattes
 from .export import export_early, set_active_view
+from .stamps import stamp_samples, stamp_times
 from .status_line import StatusLine
 
 PICTURE_SECONDS = 1.0
@@ -55,6 +57,7 @@ class FinalRender:
 
     def _render(self, loan: Loan) -> None:
         engine, depsgraph, session, sync = self._engine, self._depsgraph, loan.session, loan.sync
+        start, rendering = time.perf_counter(), 0.0
         self._check()
         self._is_strict = not engine.is_preview and jobs.is_strict(depsgraph.scene)
         self._status.show("Exporting the scene")
@@ -69,10 +72,11 @@ class FinalRender:
         for self._view in [view.name for view in engine.get_result().views]:
             engine.active_view_set(self._view)
             self._border = set_active_view(engine, depsgraph, sync)
-            item = sync.scene.settings()
-            checkpoint = None if engine.is_preview else jobs.checkpoint(depsgraph, self._view, item)
+            checkpoint = (
+                None if engine.is_preview else jobs.checkpoint(depsgraph, self._view, sync.scene)
+            )
             try:
-                session.render(
+                statistics = session.render(
                     sync.scene,
                     on_tile=self._on_tile,
                     on_progress=self._on_progress,
@@ -83,7 +87,9 @@ class FinalRender:
                 )
             finally:
                 self._end_tile()
-        self._stamp_samples(sync.scene.settings())
+            rendering += statistics.render_seconds
+        stamp_samples(engine.get_result(), depsgraph, sync.scene, self._samples)
+        stamp_times(engine.get_result(), depsgraph, time.perf_counter() - start, rendering)
         stamp_cryptomattes(engine.get_result(), depsgraph, session.library)
         self._status.show(f"Finished on {self._status.device}", at_once=True)
 
@@ -104,13 +110,6 @@ class FinalRender:
         elif self._notice and not self._engine.is_preview:
             self._engine.report({"WARNING"}, f"Kiln: {self._notice}")
 
-    def _stamp_samples(self, item: kiln.Settings) -> None:
-        """For merging. The first has Cycles' name, so that its own tool reads it too."""
-        result, layer = self._engine.get_result(), self._depsgraph.view_layer.name
-        result.stamp_data_add_field(f"cycles.{layer}.samples", str(self._samples))
-        result.stamp_data_add_field(f"kiln.{layer}.sample_offset", str(item.sample_offset))
-        result.stamp_data_add_field(f"kiln.{layer}.seed", str(item.seed))
-
     def _is_stopped(self) -> bool:
         return self._engine.test_break() or renderer.stopping
 
@@ -125,13 +124,9 @@ class FinalRender:
             self._end_tile()
         if self._result is None:
             self._result_rect = rect
-            x, y, layer = (
-                rect.x - self._border.x,
-                rect.y - self._border.y,
-                self._depsgraph.view_layer.name,
-            )
+            x, y = rect.x - self._border.x, rect.y - self._border.y
             self._result = engine.begin_result(
-                x, y, rect.width, rect.height, layer=layer, view=self._view
+                x, y, rect.width, rect.height, layer=self._layer_name(), view=self._view
             )
         for target in self._result.layers[0].passes:
             if (pixels := tile.passes.get(target.name)) is not None:
@@ -140,6 +135,14 @@ class FinalRender:
             self._end_tile()
         else:
             engine.update_result(self._result)
+
+    def _layer_name(self) -> str:
+        try:
+            return self._depsgraph.view_layer.name
+        except UnicodeDecodeError:  # Python cannot pass it back, but no name means every layer.
+            if len(self._engine.get_result().layers) > 1:
+                raise
+            return ""
 
     def _end_tile(self) -> None:
         if self._result is not None:

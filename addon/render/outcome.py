@@ -24,6 +24,7 @@ class Outcome:
 
 latest = Outcome()
 report: Sequence["Entry"] = ()  # Of Check Scene. A render sees less, so it leaves this alone.
+is_checked = False
 
 
 def failure(error: Exception, scene: kiln.Scene | None) -> Outcome:
@@ -41,5 +42,5 @@ def failure(error: Exception, scene: kiln.Scene | None) -> Outcome:
 
 @bpy.app.handlers.persistent
 def forget(*_: object) -> None:
-    global latest, report
-    latest, report = Outcome(), ()
+    global latest, report, is_checked
+    latest, report, is_checked = Outcome(), (), False

@@ -1,9 +1,11 @@
 """The compatibility report: all that a render would warn about, found before rendering."""
 
 import json
+import tempfile
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
 import bpy
@@ -14,9 +16,11 @@ from ..package import library
 from ..sync import settings
 from ..sync.common import uid
 from ..sync.differences import Block, Difference
+from ..sync.names import name_of
 from ..sync.scene import SceneSync
 from . import dry_run
 from .export import set_active_view
+from .other_scenes import Shot, with_those_it_uses
 
 VERSION = 1
 
@@ -76,17 +80,20 @@ class _Survey:
         self._session = session
         self._sync: SceneSync | None = None
 
-    def check(self, scene: bpy.types.Scene, layer: str) -> None:
+    def check(self, scene: bpy.types.Scene, layer: str, camera: bpy.types.Object | None) -> None:
         found: list[tuple[Difference, Iterable[Block]]] = []
         try:
-            dry_run.visit(scene, layer, lambda *render: self._visit(found, *render))
+            dry_run.visit(scene, layer, lambda *render: self._visit(found, *render), camera)
         except RuntimeError as error:
             reason = dry_run.reason_of(error).removeprefix("Kiln: ")
-            if scene.camera is None:  # Blender's message would name the scene that stands in.
+            if not (
+                camera or scene.camera
+            ):  # Blender's message would name the scene that stands in.
                 reason = "the scene has no camera"
             found.append((Difference(f"The render would fail: {reason}", "error"), ()))
+        name = name_of(scene)
         for difference, objects in found:
-            entry = self.entries.setdefault((scene.name, difference), Entry(difference, scene.name))
+            entry = self.entries.setdefault((name, difference), Entry(difference, name))
             entry.view_layers = list(dict.fromkeys([*entry.view_layers, layer]))
             entry.objects = sorted({*entry.objects, *objects})
 
@@ -98,7 +105,7 @@ class _Survey:
     ) -> None:
         # Taken out, since after an exception it may be half updated.
         sync, self._sync = self._sync, None
-        sync = sync or SceneSync(library(), lambda: runtime.reads_image_files(self._session))
+        sync = sync or SceneSync(library(), lambda it: runtime.reads_image_files(it, self._session))
         sync.target.goes_past_refusals = True
         later: list[str] = []
         try:
@@ -118,23 +125,34 @@ class _Survey:
 
 
 def check(scenes: Iterable[bpy.types.Scene], animation: bool = False) -> list[Entry]:
-    """Looks at each view layer that renders, in the current frame or in all.
+    """Looks at each view layer that renders, in the current frame or in all, of these scenes and
+    of those that they use.
 
     Raises OSError or KilnError when Kiln itself does not start.
     """
+    asked = (Shot(scene, _frames(scene, animation)) for scene in scenes)
+    shots = dict.fromkeys(used for shot in asked for used in with_those_it_uses(shot))
     with kiln.Session(library(), "cpu") as session:
         survey = _Survey(session)
-        for scene in scenes:
-            for _ in _frames(scene) if animation else [scene.frame_current]:
-                for name in [layer.name for layer in scene.view_layers if layer.use]:
-                    survey.check(scene, name)
+        for scene, frames, camera in shots:
+            for _ in _stepping(scene, frames):
+                for name in [name_of(layer) for layer in scene.view_layers if layer.use]:
+                    survey.check(scene, name, camera)
     return list(survey.entries.values())
 
 
-def _frames(scene: bpy.types.Scene) -> Iterator[int]:
+def _frames(scene: bpy.types.Scene, animation: bool) -> tuple[int, ...]:
+    every = range(scene.frame_start, scene.frame_end + 1, scene.frame_step)
+    return tuple(every) if animation else (scene.frame_current,)
+
+
+def _stepping(scene: bpy.types.Scene, frames: tuple[int, ...]) -> Iterator[int]:
     frame, subframe = scene.frame_current, scene.frame_subframe
+    if frames == (frame,):  # Setting it would undo changes that have no key yet.
+        yield frame
+        return
     try:
-        for each in range(scene.frame_start, scene.frame_end + 1, scene.frame_step):
+        for each in frames:
             scene.frame_set(each)
             yield each
     finally:
@@ -164,3 +182,15 @@ def as_json(entries: Iterable[Entry]) -> str:
         "differences": [_entry_json(entry) for entry in entries],
     }
     return json.dumps(report, indent=2) + "\n"
+
+
+def save(entries: Iterable[Entry], path: Path) -> None:
+    """A failure leaves an earlier file as it was."""
+    if path.exists() and not path.is_file():  # Such as /dev/stdout.
+        path.write_text(as_json(entries))
+        return
+    path = path.resolve()
+    with tempfile.TemporaryDirectory(prefix=".kiln-", dir=path.parent) as folder:
+        draft = Path(folder, path.name)
+        draft.write_text(as_json(entries))
+        draft.replace(path)

@@ -9,6 +9,9 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from .. import binding as kiln
+from . import color
+from .names import find_named, name_of, value_of
+from .standard_names import is_hidden
 
 Geometry: TypeAlias = bpy.types.Mesh | bpy.types.Curves | bpy.types.PointCloud
 
@@ -33,6 +36,7 @@ _LAYOUTS: dict[str, tuple[str, DTypeLike, int]] = {
 class Wanted:
     names: frozenset[str] = frozenset()
     roles: frozenset[kiln.Role] = frozenset()
+    for_volume: bool = False
 
     @staticmethod
     def by(materials: Iterable[kiln.Needs]) -> "Wanted":
@@ -43,14 +47,17 @@ class Wanted:
                 kiln.Role.DEFAULT_COLOR: needs.default_color,
                 kiln.Role.GENERATED: needs.generated,
             }
-            wanted |= Wanted(needs.attributes, frozenset(r for r, used in roles.items() if used))
+            used = frozenset(role for role, is_used in roles.items() if is_used)
+            wanted |= Wanted(needs.attributes, used, needs.volume)
         return wanted
 
     def __or__(self, other: "Wanted") -> "Wanted":
-        return Wanted(self.names | other.names, self.roles | other.roles)
+        return Wanted(
+            self.names | other.names, self.roles | other.roles, self.for_volume or other.for_volume
+        )
 
     def covers(self, other: "Wanted") -> bool:
-        return self.names >= other.names and self.roles >= other.roles
+        return self | other == self
 
 
 def read(collection: Any, name: str, dtype: DTypeLike, width: int = 1) -> NDArray:
@@ -73,10 +80,15 @@ def read_edges(mesh: bpy.types.Mesh) -> NDArray:
 
 def stored_values(data: Geometry, name: str) -> NDArray | None:
     """A row for each element. None if there is no such attribute of numbers."""
-    found = data.attributes.get(name)
+    found = find_named(data.attributes, name)
     if found is None or found.data_type not in _LAYOUTS:
         return None
     field, dtype, width = _LAYOUTS[found.data_type]
+    if found.data_type == "BYTE_COLOR" and found.domain != "CORNER" and not color.is_rec709():
+        # Only on corners does Cycles bring bytes to the working space, as `color` does.
+        values = read(found.data, "color_srgb", dtype, width).reshape(-1, width)
+        values[:, :3] = color.decode_srgb(values[:, :3])
+        return values
     return read(found.data, field, dtype, width).reshape(-1, width)
 
 
@@ -106,11 +118,25 @@ def on_points(data: Geometry, name: str, width: int) -> NDArray | None:
     return moved.astype(np.float32, copy=False).ravel()
 
 
-def stored_attribute(data: Geometry, name: str, role: kiln.Role) -> kiln.Attribute | None:
-    values = stored_values(data, name)
+def stored_attribute(
+    data: Geometry, name: str, role: kiln.Role, for_volume: bool = False
+) -> kiln.Attribute | None:
+    found = find_named(data.attributes, name)
+    if found is None or (role == kiln.Role.NONE and is_hidden(data, name)):
+        return None
+    # Of a mesh's attributes, its volume sees those that Blender keeps as one value.
+    is_whole = for_volume and getattr(found, "storage_type", "") == "SINGLE"
+    stored_on, values = found.domain, stored_values(data, name)
     if values is None:
         return None
-    stored_on = data.attributes[name].domain
+    if is_whole:
+        return kiln.Attribute(
+            name=name,
+            role=role,
+            domain=kiln.Domain.WHOLE,
+            components=values.shape[1],
+            values=values[:1],
+        )
     if stored_on == "EDGE":
         values = _moved_to_points(data, stored_on, values)
     domain, width = _DOMAINS.get(stored_on, kiln.Domain.POINT), values.shape[1]
@@ -120,7 +146,7 @@ def stored_attribute(data: Geometry, name: str, role: kiln.Role) -> kiln.Attribu
 def _vertex_group(mesh: bpy.types.Mesh, group: bpy.types.VertexGroup) -> kiln.Attribute:
     index = group.index  # Blender has no bulk access to weights.
     weights = [sum(g.weight for g in v.groups if g.group == index) for v in mesh.vertices]
-    return kiln.Attribute(name=group.name, values=weights)
+    return kiln.Attribute(name=name_of(group), values=weights)
 
 
 def read_attributes(
@@ -129,11 +155,18 @@ def read_attributes(
     """One that the mesh lacks is left out, and reads as zero, as in Cycles."""
     roles = dict.fromkeys(sorted(wanted.names), kiln.Role.NONE)
     if kiln.Role.DEFAULT_UV in wanted.roles:
-        roles |= {uv.name: kiln.Role.DEFAULT_UV for uv in mesh.uv_layers if uv.active_render}
-    if kiln.Role.DEFAULT_COLOR in wanted.roles and mesh.attributes.default_color_name:
-        roles[mesh.attributes.default_color_name] = kiln.Role.DEFAULT_COLOR
+        roles |= {name_of(uv): kiln.Role.DEFAULT_UV for uv in mesh.uv_layers if uv.active_render}
+    if kiln.Role.DEFAULT_COLOR in wanted.roles and (
+        default := value_of(mesh.attributes, "default_color_name")
+    ):
+        roles[default] = kiln.Role.DEFAULT_COLOR
+    has_groups = obj.data == mesh or obj.mode == "EDIT"
     for name, role in roles.items():
-        if attribute := stored_attribute(mesh, name, role):
+        if attribute := stored_attribute(mesh, name, role, wanted.for_volume):
             yield attribute
-        elif (obj.data == mesh or obj.mode == "EDIT") and (group := obj.vertex_groups.get(name)):
+        elif (
+            has_groups
+            and (group := find_named(obj.vertex_groups, name))
+            and not is_hidden(mesh, name)
+        ):
             yield _vertex_group(mesh, group)

@@ -70,6 +70,13 @@ def _frame_aspect(render: bpy.types.RenderSettings, width: int, height: int) -> 
     return width * render.pixel_aspect_x / (height * render.pixel_aspect_y)
 
 
+def _half_width_of_stand_in(obj: bpy.types.Object) -> float:
+    """A lamp has about its spot's cone, even when it is no spot. Other objects have a lens."""
+    if obj.type == "LIGHT":
+        return 36 / 32 * math.tan(getattr(obj.data, "spot_size", math.pi / 4) / 2)
+    return 36 / (35 if bpy.app.version >= (5, 1) else 50) / 2
+
+
 def final_camera(
     engine: bpy.types.RenderEngine, obj: bpy.types.Object, render: bpy.types.RenderSettings
 ) -> kiln.Camera:
@@ -87,9 +94,9 @@ def final_camera(
         _set_lens(item, obj.data, to_world)
         if spherical:
             set_eye(item, obj.data.stereo, engine.active_view_get())
-    else:  # Any object can be the camera. A spot light gives its cone, the others a 50 mm lens.
-        is_spot = obj.type == "LIGHT" and obj.data.type == "SPOT"
-        half = 36 / 32 * math.tan(obj.data.spot_size / 2) if is_spot else 36 / 50 / 2
+    else:  # Any object can be the camera.
+        half = _half_width_of_stand_in(obj)
+        item.clip_start, item.clip_end = 1e-5, 1e5
         item.right, item.top = half * min(aspect, 1), half / max(aspect, 1)
         item.left, item.bottom = -item.right, -item.top
     return item

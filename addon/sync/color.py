@@ -35,6 +35,10 @@ def xyz_to_working_space() -> list[float]:
     return [column[row] for row in range(3) for column in columns]
 
 
+def decode_srgb(values: NDArray) -> NDArray:
+    return np.where(values < 0.04045, values / 12.92, ((values + 0.055) / 1.055) ** 2.4)
+
+
 def _working_space() -> str:
     return bpy.data.colorspace.working_space if hasattr(bpy.data, "colorspace") else "scene_linear"
 

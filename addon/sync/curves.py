@@ -1,5 +1,6 @@
 """Reads Curves objects and point clouds in bulk."""
 
+import ctypes
 from dataclasses import dataclass
 from typing import Self
 
@@ -9,6 +10,7 @@ from numpy.typing import NDArray
 
 from .. import binding as kiln
 from .attributes import Wanted, on_points, read, stored_attribute
+from .names import name_of
 
 _SHAPES = {
     "RIBBONS": kiln.Shape.RIBBONS,
@@ -44,9 +46,19 @@ def _attributes(
 ) -> list[kiln.Attribute]:
     roles = dict.fromkeys(sorted(wanted.names), kiln.Role.NONE)
     if kiln.Role.DEFAULT_UV in wanted.roles:  # Cycles takes the first that could be one.
-        maps = [a.name for a in data.attributes if (a.data_type, a.domain) == ("FLOAT2", "CURVE")]
+        maps = [
+            name_of(a) for a in data.attributes if (a.data_type, a.domain) == ("FLOAT2", "CURVE")
+        ]
         roles |= dict.fromkeys(maps[:1], kiln.Role.DEFAULT_UV)
     return [found for name, role in roles.items() if (found := stored_attribute(data, name, role))]
+
+
+def _normals(curves: bpy.types.Curves) -> NDArray:
+    """Blender computes them into an array that lives only as long as an iterator over it does.
+    `foreach_get` ends its iterator first, and then reads the freed array."""
+    iterator = iter(curves.normals)
+    size = len(curves.points) * 3 * ctypes.sizeof(ctypes.c_float)
+    return np.frombuffer(ctypes.string_at(next(iterator).as_pointer(), size), np.float32)
 
 
 def read_curves(
@@ -55,9 +67,8 @@ def read_curves(
     if not curves.points:
         return kiln.Mesh(name=name)
     attributes = _attributes(curves, wanted)
-    if "N" in wanted.names and "N" not in curves.attributes:  # It turns an elliptic hair.
-        normals = read(curves.normals, "vector", np.float32, 3)
-        attributes.append(kiln.Attribute(name="N", components=3, values=normals))
+    if "N" in wanted.names:  # It turns an elliptic hair.
+        attributes.append(kiln.Attribute(name="N", components=3, values=_normals(curves)))
     kinds = curves.attributes.get("curve_type")
     # From Blender 5 on, Cycles goes by the first curve.
     is_straight = bpy.app.version >= (5, 0) and kinds and kinds.data[0].value == _POLY

@@ -5,6 +5,8 @@ from typing import NamedTuple, Self
 
 import bpy
 
+from .names import name_of
+
 
 class Block(NamedTuple):
     """Names a data-block without holding it, so it outlives an evaluation or an undo."""
@@ -15,7 +17,7 @@ class Block(NamedTuple):
 
     @classmethod
     def of(cls, data: bpy.types.ID) -> Self:
-        return cls(data.id_type, data.name, data.original.session_uid)
+        return cls(data.id_type, name_of(data), data.original.session_uid)
 
 
 @dataclass(frozen=True)

@@ -12,13 +12,16 @@ import bpy
 from .. import binding as kiln
 from . import color, image_pixels
 from .common import BLENDER_VERSION, Target
+from .differences import Block
 from .image_pixels import Pixels
 from .image_sources import Source
+from .names import name_of
 from .stopping import check_stop, stoppable
 from .unsupported import image_differences
 
 _RARE_PNG_LAYOUTS = {bytes([8, 4]), bytes([16, 4]), bytes([16, 6])}
 _WEBP_WITH_ALPHA = {b"WEBPVP8X", b"WEBPVP8L"}
+_ALWAYS_READ = (b"\x89PNG", b"\xff\xd8", b"#?")  # PNG, JPEG and Radiance HDR.
 _STARTED = time.time()
 _ALPHA = {
     "STRAIGHT": kiln.Alpha.STRAIGHT,
@@ -29,6 +32,8 @@ _ALPHA = {
 
 # A value that changes whenever the picture does, and how to read the picture.
 Plan = tuple[Hashable, Callable[[], kiln.Image]]
+# Whether Kiln can open this image's file; with None, whether it reads any.
+ReadsFiles = Callable[[kiln.Image | None], bool]
 
 
 def _checksum(pixels: Pixels) -> int:
@@ -41,7 +46,7 @@ def _checksum(pixels: Pixels) -> int:
 def _described(image: bpy.types.Image) -> kiln.Image:
     space = image.colorspace_settings
     return kiln.Image(
-        name=image.name,
+        name=name_of(image),
         color_space=space.name,
         is_data=space.is_data,
         alpha=_ALPHA[image.alpha_mode],
@@ -60,14 +65,14 @@ def _decodes_like_blender(image: bpy.types.Image, contents: bytes) -> bool:
     return is_usual_png and image.alpha_mode != "PREMUL"
 
 
-def _needs_blenders_decoder(path: str) -> bool:
-    """OpenImageIO 2 premultiplies a WebP whatever it is asked; Cycles has moved on from it."""
+def _first_bytes(item: kiln.Image) -> bytes | None:
+    if item.file:
+        return item.file[:16]
     try:
-        with open(path, "rb") as file:
-            start = file.read(16)
+        with open(item.path, "rb") as file:
+            return file.read(16)
     except OSError:
-        return False
-    return BLENDER_VERSION >= 500 and start[8:] in _WEBP_WITH_ALPHA
+        return None
 
 
 def _packed_contents(image: bpy.types.Image, tile: int) -> bytes | None:
@@ -84,13 +89,14 @@ def _is_generated(tile: bpy.types.UDIMTile, path: str) -> bool:
 class ImageSync:
     """Outlives a render, so that the next one reads only the images that have changed."""
 
-    def __init__(self, target: Target, reads_files: Callable[[], bool]) -> None:
+    def __init__(self, target: Target, reads_files: ReadsFiles) -> None:
         self._target = target
         self._reads_files = reads_files
         self._new_ids = itertools.count(1)
         self._ids: dict[tuple[int, str, int, int], int] = {}
         self._versions: dict[int, Hashable] = {}  # Of the images in the scene.
         self._checked: set[int] = set()
+        self.files: dict[int, tuple[Block, str]] = {}  # Of those that Cycles reads from one.
 
     def id_of(self, source: Source) -> int:
         if (key := source.key) not in self._ids:
@@ -118,12 +124,16 @@ class ImageSync:
             self._target.on_bulk()
         if source.image:
             self._target.warn(("image", image_id), image_differences(source.image))
+            self.files.pop(image_id, None)
+            if source.path and not source.image.packed_files:
+                self.files[image_id] = (Block.of(source.image), source.path)
         self._checked.add(image_id)
 
     def keep_only(self, image_ids: frozenset[int]) -> None:
         for image_id in self._versions.keys() - image_ids:
             self._target.edit().remove_image(image_id)
             self._target.warn(("image", image_id))
+            self.files.pop(image_id, None)
             del self._versions[image_id]
         self._checked &= image_ids
 
@@ -155,8 +165,9 @@ class ImageSync:
         if (contents := _packed_contents(image, source.tile)) is not None:
 
             def unpacked() -> kiln.Image:
-                if _decodes_like_blender(image, contents) and self._can_convert(item):
-                    return replace(item, file=contents)
+                packed = replace(item, file=contents)
+                if _decodes_like_blender(image, contents) and self._can_read(packed):
+                    return packed
                 if is_first:
                     return decoded(image_pixels.own_pixels(image))
                 return decoded(image_pixels.packed_pixels(image, contents))
@@ -167,8 +178,8 @@ class ImageSync:
             return recipe, lambda: decoded(image_pixels.generated_pixels(image, tile))
 
         def stored() -> kiln.Image:
-            if self._can_convert(item) and not _needs_blenders_decoder(path):
-                return replace(item, path=path)
+            if self._can_read(on_disk := replace(item, path=path)):
+                return on_disk
             if kind == "FILE":
                 return decoded(image_pixels.own_pixels(image), cycles_too=False)
             return decoded(image_pixels.file_pixels(image, path), cycles_too=False)
@@ -176,7 +187,19 @@ class ImageSync:
         return self._file_version(path), stored
 
     def _can_convert(self, item: kiln.Image) -> bool:
-        return self._reads_files() and not color.is_too_new(item.color_transform)
+        return self._reads_files(None) and not color.is_too_new(item.color_transform)
+
+    def _can_read(self, item: kiln.Image) -> bool:
+        """Blender's libraries may be newer than Kiln's, and know more formats and codecs."""
+        if not self._can_convert(item):
+            return False
+        start = _first_bytes(item)
+        if start is None or start.startswith(_ALWAYS_READ):  # Kiln names a file that is missing.
+            return True
+        # OpenImageIO 2 premultiplies a WebP whatever it is asked; Cycles has moved on from it.
+        if BLENDER_VERSION >= 500 and start[8:] in _WEBP_WITH_ALPHA:
+            return False
+        return self._reads_files(kiln.Image(path=item.path, file=item.file))
 
     def _from_pixels(
         self, item: kiln.Image, path: str, pixels: Pixels | None, cycles_too: bool
@@ -203,7 +226,7 @@ class ImageSync:
             found = os.stat(path)
         except OSError:
             return None
-        if found.st_mtime > _STARTED and not self._reads_files():
+        if found.st_mtime > _STARTED and not self._reads_files(None):
             return object()  # Blender's pixels change when the user reloads, not with the file.
         return (found.st_mtime_ns, found.st_size)
 
@@ -211,6 +234,6 @@ class ImageSync:
         with bpy.data.temp_data() as data:
             image = data.images.load(path)
             item = _described(image)
-            if self._can_convert(item):
-                return replace(item, path=path)
+            if self._can_read(on_disk := replace(item, path=path)):
+                return on_disk
             return self._from_pixels(item, path, image_pixels.own_pixels(image), cycles_too=False)

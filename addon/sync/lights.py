@@ -7,13 +7,14 @@ import bpy
 from .. import binding as kiln
 from .common import Target, node_tree_of, uid
 from .materials import MaterialSync
+from .names import name_of
 
 
 def describe_light(light: bpy.types.Light) -> kiln.Light:
     power = light.energy * 2 ** getattr(light, "exposure", 0)
     tint = light.temperature_color if getattr(light, "use_temperature", False) else (1, 1, 1)
     item = kiln.Light(
-        name=light.name,
+        name=name_of(light),
         type=kiln.LightType[light.type],
         strength=tuple(power * c * t for c, t in zip(light.color, tint, strict=True)),
         normalize=getattr(light, "normalize", True),

@@ -11,6 +11,7 @@ from .common import BLENDER_VERSION, Target, node_tree_of, uid
 from .differences import Block, Difference, Findings, ImageUse, at_node
 from .image_sources import Source, sources_of
 from .images import ImageSync
+from .names import exact_name, name_of, readable
 from .node_properties import plain
 from .node_tree import Description, chain, describe_tree
 from .stopping import check_stop
@@ -53,7 +54,7 @@ def _without_nodes(owner: bpy.types.Material | bpy.types.World) -> str:
 
 
 def _material(owner: bpy.types.ID, graph: str) -> kiln.Material:
-    item = kiln.Material(name=owner.name, graph=graph)
+    item = kiln.Material(name=exact_name(owner), graph=graph)
     if isinstance(owner, bpy.types.Material):
         item.emission_sampling = _EMISSION_SAMPLING[owner.cycles.emission_sampling]
         item.displacement = _DISPLACEMENT[owner.displacement_method]
@@ -97,7 +98,7 @@ class MaterialSync:
             for source in sources_of(node.image, node.image_user):
                 image_id = ids[source.tile] = self._images.id_of(source)
                 sources[image_id] = source
-                uses[image_id, node.name] = ImageUse(Block.of(node.image), block, node.name)
+                uses[image_id, name_of(node)] = ImageUse(Block.of(node.image), block, name_of(node))
             return ids
 
         if node_tree_of(owner):
@@ -169,7 +170,7 @@ class MaterialSync:
     def unsupported_nodes(self) -> list[str]:
         """A render gives these warnings by itself."""
         return [
-            f'Material "{record.item.name}", node "{found.node}": {found.reason}'
+            f'Material "{readable(record.item.name)}", node "{found.node}": {found.reason}'
             for record in self._records.values()
             for found in record.needs.unsupported
         ]

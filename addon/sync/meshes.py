@@ -11,22 +11,15 @@ from .. import binding as kiln
 from .attributes import Geometry, Wanted, read, read_attributes, read_edges, texture_space
 from .common import Target
 from .curves import CurveStyle, read_curves, read_points
+from .names import name_of
+from .normals import add_normals, normal_attributes
 from .particle_hair import ParticleHair, read_particle_hair
 from .placements import Placement
+from .standard_names import HAS_P
 from .subdivision import Dicing
-from .volumes import read_volume
+from .volumes import Bounds, read_volume
 
 _FROM_EDGES = frozenset({"pointiness", "random_per_island"})
-
-
-def _add_normals(item: kiln.Mesh, mesh: bpy.types.Mesh) -> None:
-    domain = mesh.normals_domain
-    if domain == "POINT":
-        item.normal_domain = kiln.Domain.POINT
-        item.normals = read(mesh.vertex_normals, "vector", np.float32, 3)
-    elif domain == "CORNER":  # Costly: Blender computes these on request.
-        item.normal_domain = kiln.Domain.CORNER
-        item.normals = read(mesh.corner_normals, "vector", np.float32, 3)
 
 
 def _add_generated(item: kiln.Mesh, mesh: bpy.types.Mesh, obj: bpy.types.Object) -> None:
@@ -45,10 +38,10 @@ def _read_mesh(
     mesh: bpy.types.Mesh | None, obj: bpy.types.Object, wanted: Wanted, dicing: Dicing | None
 ) -> kiln.Mesh:
     if mesh is None or not mesh.polygons:
-        return kiln.Mesh(name=obj.name)
+        return kiln.Mesh(name=name_of(obj))
     attributes = mesh.attributes
     item = kiln.Mesh(
-        name=obj.name,
+        name=name_of(obj),
         positions=read(attributes["position"].data, "vector", np.float32, 3),
         corner_vertices=read(attributes[".corner_vert"].data, "value", np.int32),
         triangle_corners=read(mesh.loop_triangles, "loops", np.uint32, 3),
@@ -59,7 +52,10 @@ def _read_mesh(
     slots = attributes.get("material_index")
     if slots and slots.domain == "FACE" and slots.data_type == "INT":
         item.face_slots = read(slots.data, "value", np.int32).clip(0)
-    _add_normals(item, mesh)
+    add_normals(item, mesh)
+    item.attributes = [*item.attributes, *normal_attributes(item, mesh, wanted)]
+    if "P" in wanted.names and HAS_P and all(each.name != "P" for each in item.attributes):
+        item.attributes.append(kiln.Attribute(name="P", components=3, values=item.positions))
     if wanted.names & _FROM_EDGES:
         item.edges = read_edges(mesh)
     if kiln.Role.GENERATED in wanted.roles:
@@ -75,17 +71,18 @@ def read_geometry(
     wanted: Wanted,
     style: CurveStyle,
     dicing: Dicing | None,
+    bounds: Bounds | None = None,
 ) -> kiln.Mesh:
     if isinstance(data, ParticleHair):
         return read_particle_hair(data, wanted, style)
     if isinstance(data, bpy.types.Curves):
-        return read_curves(data, obj.name, wanted, style)
+        return read_curves(data, name_of(obj), wanted, style)
     if isinstance(data, bpy.types.PointCloud):
-        return read_points(data, obj.name, wanted)
+        return read_points(data, name_of(obj), wanted)
     if isinstance(data, bpy.types.Volume):
-        return read_volume(data, obj)
+        return read_volume(data, obj, wanted, bounds)
     if not isinstance(data, bpy.types.Mesh):  # At another time an instance can be anything.
-        return kiln.Mesh(name=obj.name)
+        return kiln.Mesh(name=name_of(obj))
     if not data.is_editmode or obj.type != "MESH":
         return _read_mesh(data, obj, wanted, dicing)
     try:  # In Edit Mode the object's data is only a wrapper.
@@ -97,6 +94,7 @@ def read_geometry(
 @dataclass(frozen=True)
 class _Record:
     id: int
+    name: str
     wanted: Wanted
     detail: CurveStyle | Dicing | None
 
@@ -110,18 +108,19 @@ class MeshSync:
         self._records: dict[int, _Record] = {}
         self.kept: dict[int, kiln.Mesh] | None = None  # By id, while their motion is yet to come.
 
-    def require(self, first: Placement, wanted: Wanted, style: CurveStyle, unchanged: bool) -> int:
+    def require(
+        self, first: Placement, wanted: Wanted, style: CurveStyle, unchanged: bool, is_final: bool
+    ) -> int:
+        """In a final render the mesh is just what a new export would give, as checkpoints need."""
         data: Geometry | ParticleHair = first.data
-        address = data.as_pointer()
+        address, name = data.as_pointer(), first.item.name
         detail = style if isinstance(data, bpy.types.Curves | ParticleHair) else first.dicing
         record = self._records.get(address)
-        if record is None or not (
-            unchanged and record.detail == detail and record.wanted.covers(wanted)
-        ):
-            if record:  # Objects that this sync does not visit may share it.
-                wanted |= record.wanted
-            record = _Record(record.id if record else next(self._new_ids), wanted, detail)
-            item = read_geometry(data, first.source, wanted, style, first.dicing)
+        if record and not is_final:  # Objects that this sync does not visit may share it.
+            wanted, name = wanted | record.wanted, record.name
+        if record is None or not unchanged or record != _Record(record.id, name, wanted, detail):
+            record = _Record(record.id if record else next(self._new_ids), name, wanted, detail)
+            item = read_geometry(data, first.source, wanted, style, first.dicing, first.bounds)
             self._target.edit().set_mesh(record.id, item)
             if self.kept is not None:
                 self.kept[record.id] = item

@@ -5,6 +5,8 @@ from contextlib import contextmanager
 
 import bpy
 
+from .names import find_named, name_of
+
 _OUTPUTS = {"ShaderNodeOutputMaterial", "ShaderNodeOutputWorld", "ShaderNodeOutputLight"}
 
 
@@ -39,4 +41,4 @@ def inlined(owner: bpy.types.ID) -> Iterator[tuple[bpy.types.NodeTree, bpy.types
         for node in aimed:
             node.target = "CYCLES"
     tree = flat.node_tree
-    yield tree, tree.nodes.get(chosen.name) if aimed else tree.get_output_node("CYCLES")
+    yield tree, find_named(tree.nodes, name_of(chosen)) if aimed else tree.get_output_node("CYCLES")

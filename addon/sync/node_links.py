@@ -4,6 +4,8 @@ from collections.abc import Iterator
 
 import bpy
 
+from .names import name_of
+
 Links = dict[bpy.types.NodeSocket, bpy.types.NodeLink]  # By the input that each ends in.
 
 # EEVEE's and Freestyle's. Cycles leaves them out, so an input that they feed keeps its own value.
@@ -72,11 +74,11 @@ def undefined_nodes(
     for node in waiting:  # It grows as links are followed.
         group = None if node.mute else getattr(node, "node_tree", None)
         if node.bl_idname == UNDEFINED and not node.mute:
-            yield node.name
+            yield name_of(node)
         elif group and group not in seen:
             seen.add(group)
             for name in undefined_nodes(group, active_group_output(group), seen):
-                yield f"{node.name}/{name}"
+                yield f"{name_of(node)}/{name}"
         for feeder in feeders.get(node, ()):
             if feeder not in reached:
                 reached.add(feeder)

@@ -1,6 +1,5 @@
 """A node's own settings, as docs/graph-format.md lays them out."""
 
-import math
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -9,12 +8,13 @@ from typing import Any
 import bpy
 
 from .common import rows
+from .finite import finite
+from .names import value_of
 
 # The ids of the pictures that an image node shows, by their UDIM number or under 0.
 ImageIds = Callable[[bpy.types.Node], dict[int, int]]
 
 TABLE_SIZE = 257
-FLOAT_MAX = 3.4028234e38
 _PLAIN_TYPES = {"BOOLEAN", "INT", "FLOAT", "STRING", "ENUM"}
 _NEUTRAL_MAPPING = {
     "translation": [0, 0, 0],
@@ -29,9 +29,7 @@ _NEUTRAL_MAPPING = {
 def plain(value: Any) -> Any:
     """A property's value for JSON, which has no infinity. Typing "inf" gives one."""
     if isinstance(value, float):
-        if math.isfinite(value):
-            return value
-        return 0.0 if math.isnan(value) else math.copysign(FLOAT_MAX, value)
+        return finite(value)
     if isinstance(value, int | str):
         return value
     return [plain(part) for part in (sorted(value) if isinstance(value, set) else value[:])]
@@ -103,7 +101,7 @@ def _light_profile(node: bpy.types.ShaderNodeTexIES) -> str | None:
 def describe_properties(node: bpy.types.Node, image_ids: ImageIds) -> dict[str, Any]:
     found = {}
     for name, writer in _own_properties(node.__class__):
-        if (value := getattr(node, name)) is not None and (written := writer(value)) is not None:
+        if (value := value_of(node, name)) is not None and (written := writer(value)) is not None:
             found[name] = written
     if hasattr(node, "image_user") and node.image:
         ids = image_ids(node)

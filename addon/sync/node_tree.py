@@ -7,6 +7,7 @@ from typing import Any
 import bpy
 
 from . import color, node_links
+from .names import name_of, value_of
 from .node_inlining import can_inline, inlined, output_nodes
 from .node_properties import ImageIds, describe_properties, plain
 
@@ -62,7 +63,9 @@ def describe_tree(
 
 def _socket(socket: bpy.types.NodeSocket) -> dict[str, Any]:
     described = {"type": socket.type}
-    if (value := getattr(socket, "default_value", None)) is not None:
+    if socket.type == "STRING":
+        described["value"] = value_of(socket, "default_value")
+    elif (value := getattr(socket, "default_value", None)) is not None:
         described["value"] = plain(value)
     return described
 
@@ -122,7 +125,12 @@ class _Writer:
 
     def _node(self, node: bpy.types.Node) -> dict[str, Any]:
         outputs = {socket.identifier: _socket(socket) for socket in _available(node.outputs)}
-        described = {"type": node.bl_idname, "name": node.name, "inputs": {}, "outputs": outputs}
+        described = {
+            "type": node.bl_idname,
+            "name": name_of(node),
+            "inputs": {},
+            "outputs": outputs,
+        }
         is_group = hasattr(node, "node_tree")  # Also the custom groups of other add-ons.
         if is_group:
             described["type"] = "ShaderNodeGroup"

@@ -20,6 +20,7 @@ from .motion import MotionReader, Shutter
 from .object_attributes import PREFIXES, add_object_attributes
 from .placements import HAIR, Key, Placement
 from .stopping import check_stop, stoppable
+from .unsupported import Shaded, at_object, shading_gaps
 from .volumes import DEFAULT_VOLUME, default_volume
 
 
@@ -40,6 +41,12 @@ class _Instancer:
 
 def _affine(obj: bpy.types.Object) -> np.ndarray:
     return np.array([*rows(obj.matrix_world), 0, 0, 0, 1]).reshape(4, 4)
+
+
+def _is_turned(placement: Placement) -> bool:
+    """Whether a normal of its first instance differs between its own space and the world."""
+    axes = np.frombuffer(placement.transforms, np.float32, 12).reshape(3, 4)[:, :3]
+    return not np.allclose(axes, np.eye(3) * abs(axes[0, 0]), atol=1e-4 * abs(axes).max())
 
 
 def _carries_its_instances(obj: bpy.types.Object) -> bool:
@@ -106,6 +113,7 @@ class ObjectSync:
                 self._target.edit().remove_object(record.id)
                 let_go = True
         self._add_attributes(found.values(), depsgraph)
+        self._add_shading_differences(found.values(), depsgraph)
         for key, placement in found.items():
             self._target.warn(key, placement.warnings)
             if placement.item.light:
@@ -115,13 +123,18 @@ class ObjectSync:
             roles=frozenset({kiln.Role.DEFAULT_UV} if depsgraph.view_layer.use_pass_uv else ())
         )
         always |= Wanted.by(self._materials.needs_from_afar())
-        wanted_by = cache(
-            lambda ids: always | Wanted.by(self._materials.needs(i) for i in ids if i)
-        )
+        is_final = depsgraph.mode == "RENDER"
+
+        @cache
+        def wanted_by(ids: frozenset[int]) -> Wanted:
+            wanted = always | Wanted.by(self._materials.needs(i) for i in ids if i)
+            is_still = self._meshes.kept is None  # Otherwise Cycles turns it into motion.
+            return wanted if is_still else replace(wanted, names=wanted.names - {"velocity"})
+
         for address, keys in meshes.items():
             wanted = wanted_by(frozenset(i for key in keys for i in found[key].item.materials))
             unchanged = any(self._still_shows(key, address, reshaped) for key in keys)
-            mesh_id = self._meshes.require(found[keys[0]], wanted, style, unchanged)
+            mesh_id = self._meshes.require(found[keys[0]], wanted, style, unchanged, is_final)
             for key in keys:
                 found[key].item.mesh = mesh_id
                 let_go |= self._set(key, found[key], address)
@@ -184,6 +197,25 @@ class ObjectSync:
             names = Wanted.by(materials.needs(i) for i in ids if i in materials).names
             wanted[placement] = sorted(name for name in names if name.startswith(PREFIXES))
         add_object_attributes(wanted, depsgraph)
+
+    def _add_shading_differences(
+        self, placements: Iterable[Placement], depsgraph: bpy.types.Depsgraph
+    ) -> None:
+        scene = depsgraph.scene_eval
+        layer = depsgraph.view_layer_eval if depsgraph.mode == "RENDER" else None
+        reads_normals = "N" in self._materials.attribute_names()
+
+        @cache
+        def gaps_of(kind: str, ids: tuple[int, ...], *facts: bool) -> list[tuple[str, str]]:
+            needs = (self._materials.needs(i) for i in ids if i)
+            return shading_gaps(Shaded(kind, each, scene, layer, *facts) for each in needs)
+
+        for placement in placements:
+            if ids := tuple(placement.item.materials):
+                kind = getattr(placement.data, "id_type", "CURVES")
+                is_turned = reads_normals and _is_turned(placement)
+                gaps = gaps_of(kind, ids, placement.dicing is not None, is_turned)
+                placement.warnings += at_object(placement.source, gaps)
 
     def _still_shows(self, key: Key, address: int, reshaped: Container[int]) -> bool:
         record = self._records.get(key)

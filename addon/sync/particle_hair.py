@@ -10,7 +10,9 @@ from numpy.typing import NDArray
 
 from .. import binding as kiln
 from .attributes import Wanted, texture_space
+from .color import decode_srgb
 from .curves import CurveStyle
+from .names import name_of
 from .stopping import stoppable
 
 
@@ -96,8 +98,7 @@ class _Strands:
         find, modifier = self._system.mcol_on_emitter, self._modifier
         pairs = self._with_particles()
         srgb = _table((find(modifier, p, particle_no=n, vcol_no=layer) for n, p in pairs), 3)
-        linear = np.where(srgb < 0.04045, srgb / 12.92, ((srgb + 0.055) / 1.055) ** 2.4)
-        return np.pad(linear, ((0, 0), (0, 1)), constant_values=1)
+        return np.pad(decode_srgb(srgb), ((0, 0), (0, 1)), constant_values=1)
 
 
 def _root_attributes(
@@ -116,12 +117,12 @@ def _root_attributes(
         yield by_strand("", kiln.Role.GENERATED, [roots * scale + offset])
     for index, layer in enumerate(mesh.uv_layers):
         role = kiln.Role.DEFAULT_UV if layer.active_render else kiln.Role.NONE
-        if layer.name in wanted.names or role in wanted.roles:
-            yield by_strand(layer.name, role, [strands.uvs(index) for strands in systems])
+        if name_of(layer) in wanted.names or role in wanted.roles:
+            yield by_strand(name_of(layer), role, [strands.uvs(index) for strands in systems])
     for index, colors in enumerate(mesh.vertex_colors):
-        if colors.name in wanted.names:
+        if name_of(colors) in wanted.names:
             parts = [strands.colors(index) for strands in systems]
-            yield by_strand(colors.name, kiln.Role.NONE, parts)
+            yield by_strand(name_of(colors), kiln.Role.NONE, parts)
 
 
 def read_particle_hair(hair: ParticleHair, wanted: Wanted, style: CurveStyle) -> kiln.Mesh:
@@ -129,14 +130,14 @@ def read_particle_hair(hair: ParticleHair, wanted: Wanted, style: CurveStyle) ->
     systems = [_Strands(hair, modifier) for modifier in hair_modifiers(emitter, hair.is_final)]
     systems = [strands for strands in systems if strands.numbers]
     if not systems or emitter.mode in {"EDIT", "PARTICLE_EDIT"}:
-        return kiln.Mesh(name=emitter.name)
+        return kiln.Mesh(name=name_of(emitter))
     positions = [strands.positions() for strands in systems]
     radii = [strands.radii(part) for strands, part in zip(systems, positions, strict=True)]
     counts = [len(strands.numbers) for strands in systems]
     keys = np.repeat([strands.keys for strands in systems], counts)
     roots = np.concatenate([part[:, 0] for part in positions])
     return kiln.Mesh(
-        name=emitter.name,
+        name=name_of(emitter),
         shape=style.shape,
         curve_pieces=style.pieces,
         positions=np.concatenate(positions, axis=None),

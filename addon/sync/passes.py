@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 import bpy
 
+from .names import exact_name
+
 _LIGHT_KINDS = {"Diffuse": "Diff", "Glossy": "Gloss", "Transmission": "Trans", "Volume": "Volume"}
 _LIGHT_PARTS = {"Direct": "Dir", "Indirect": "Ind", "Color": "Col"}
 # Kiln's type is such a name in snake case.
@@ -75,4 +77,4 @@ def missing_passes(scene: bpy.types.Scene, layer: bpy.types.ViewLayer) -> list[s
 def asset_name(obj: bpy.types.Object) -> str:
     while obj.parent:
         obj = obj.parent
-    return obj.name
+    return exact_name(obj)

@@ -15,12 +15,13 @@ from .culling import Culling, culling_frustum, culling_of
 from .curves import CurveStyle
 from .differences import Difference
 from .linking import Linking
+from .names import exact_name
 from .particle_hair import ParticleHair, hair_modifiers
 from .roles import set_roles
 from .stopping import all_instances
 from .subdivision import Dicing, dicing_of
 from .unsupported import object_differences
-from .volumes import has_volume
+from .volumes import Bounds, bounds_of, has_volume
 
 # The instancer's uid or 0, the object's uid, and a count that tells its geometries apart.
 Key = tuple[int, int, int]
@@ -43,6 +44,7 @@ class Placement:
     identity: tuple[object, ...] = ()  # What its instances have in common.
     hair: "Placement | None" = None
     dicing: Dicing | None = None
+    bounds: Bounds | None = None  # Of a volume that geometry nodes made.
     culling: Culling | None = None
     culled: NDArray | bool = False  # For each instance. Their transforms are zero.
 
@@ -196,7 +198,7 @@ class PlacementReader:
         """An instance's `obj` is a temporary with its instancer's colour and visibility, or, once
         Python has seen the source, the source itself. So those are read from the instancer. Its
         `cycles` is never touched: Blender would leak it, and log an "Error" when it quits."""
-        placement = Placement(source, instancer, kiln.Object(name=source.name), [])
+        placement = Placement(source, instancer, kiln.Object(name=exact_name(source)), [])
         top = instancer or obj
         if self._space and not (self._shows_type(obj.type) and self._is_in_view(top)):
             return placement
@@ -216,6 +218,7 @@ class PlacementReader:
                 looks = [look for look in placement.materials if not look or has_volume(look)]
                 placement.data = obj.data if looks or not placement.materials else None
                 placement.materials = looks[:1] or [None]
+                placement.bounds = None if obj.data == source.data else bounds_of(obj)
             elif obj.type == "MESH" and source.modifiers:
                 placement.dicing = dicing_of(
                     source, obj.matrix_world, self._scene, self._space is None

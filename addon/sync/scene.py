@@ -1,7 +1,7 @@
 """The whole sync: everything at first, and then only what Blender says has changed."""
 
 import gc
-from collections.abc import Callable, Container, Iterator
+from collections.abc import Container, Iterator
 from contextlib import contextmanager
 
 import bpy
@@ -10,14 +10,22 @@ from .. import binding as kiln
 from .attributes import Wanted
 from .changes import Changes, read_changes
 from .common import SyncError, Target, node_tree_of, uid
-from .images import ImageSync
+from .differences import Difference
+from .finite import ForgivingScene
+from .images import ImageSync, ReadsFiles
 from .linking import Linking
 from .materials import MaterialSync
 from .motion import MotionReader, Shutter
 from .objects import ObjectSync
 from .placements import PlacementReader
 from .properties import VIEW_LAYER, view_layer_attributes
-from .unsupported import camera_differences, scene_differences
+from .unsupported import (
+    Shaded,
+    camera_differences,
+    file_differences,
+    scene_differences,
+    shading_gaps,
+)
 from .world import describe_world
 
 # Blender lists a material's users as changed along with it. So many are read again at once; the
@@ -49,8 +57,8 @@ def _may_instance(obj: bpy.types.Object) -> bool:
 
 
 class SceneSync:
-    def __init__(self, library: kiln.Library, reads_image_files: Callable[[], bool]) -> None:
-        self.target = Target(kiln.Scene(library))
+    def __init__(self, library: kiln.Library, reads_image_files: ReadsFiles) -> None:
+        self.target = Target(ForgivingScene(library))
         self.unchecked: set[int] = set()  # Objects to `recheck` once the user pauses.
         self._images = ImageSync(self.target, reads_image_files)
         self._materials = MaterialSync(self.target, self._images)
@@ -89,6 +97,9 @@ class SceneSync:
         if any(name.startswith(VIEW_LAYER) for name in self._materials.attribute_names()):
             self._sync_surroundings(depsgraph, space)
         self._drop_unused()
+        self.target.warn(
+            "files", file_differences(depsgraph.scene_eval, self._images.files.values())
+        )
         self._visibility = space and reader.visibility_state()
         self._frame = depsgraph.scene_eval.frame_float
         self.unchecked.clear()
@@ -213,6 +224,11 @@ class SceneSync:
         self.target.warn("scene", scene_differences(scene, layer, space))
         world = describe_world(depsgraph, space, self._materials, self._images)
         world.attributes = view_layer_attributes(depsgraph, self._materials.attribute_names())
+        needs = [self._materials.needs(world.material)] if world.material else []
+        gaps = shading_gaps(
+            Shaded("WORLD", each, scene, None if space else layer) for each in needs
+        )
+        self.target.warn("world", [Difference(f"World: {text}", key) for key, text in gaps])
         if world == self._world:
             return False
         self.target.edit().set_world(world)

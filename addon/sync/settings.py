@@ -13,6 +13,7 @@ from .. import binding as kiln
 from ..jobs import sample_part
 from .color import config_path
 from .common import BLENDER_VERSION, SyncError
+from .names import name_of
 from .panorama import Fractions
 from .passes import describe_passes
 
@@ -117,6 +118,22 @@ def _set_passes(item: kiln.Settings, scene: bpy.types.Scene, layer: bpy.types.Vi
         mist = scene.world.mist_settings
         item.mist_start, item.mist_depth = mist.start, mist.depth
         item.mist_falloff = _MIST_POWERS[mist.falloff]
+    elif layer.use_pass_mist:
+        item.mist_start, item.mist_depth, item.mist_falloff = 0.0, 100.0, 1.0
+
+
+def _layer_samples(cycles: bpy.types.PropertyGroup, layer: bpy.types.ViewLayer) -> int:
+    if not layer.samples or cycles.use_layer_samples == "IGNORE":
+        return cycles.samples
+    is_bounded = cycles.use_layer_samples == "BOUNDED"
+    return min(layer.samples, cycles.samples) if is_bounded else layer.samples
+
+
+def frame_samples(depsgraph: bpy.types.Depsgraph) -> int | None:
+    """The samples of the whole frame, if this render takes only a part of them."""
+    cycles = depsgraph.scene_eval.cycles
+    is_part = sample_part() or getattr(cycles, "use_sample_subset", False)
+    return _layer_samples(cycles, depsgraph.view_layer_eval) if is_part else None
 
 
 def final_settings(
@@ -124,12 +141,9 @@ def final_settings(
 ) -> kiln.Settings:
     scene, layer = depsgraph.scene_eval, depsgraph.view_layer_eval
     cycles, item = scene.cycles, _shared_settings(scene, width, height, border)
-    item.samples, item.time_limit = cycles.samples, cycles.time_limit
+    item.samples, item.time_limit = _layer_samples(cycles, layer), cycles.time_limit
     _limit_textures(item, scene, "_render")
     item.motion_blur = scene.render.use_motion_blur and layer.use_motion_blur
-    if layer.samples and cycles.use_layer_samples != "IGNORE":
-        is_bounded = cycles.use_layer_samples == "BOUNDED"
-        item.samples = min(layer.samples, cycles.samples) if is_bounded else layer.samples
     _set_adaptive(item, cycles, "")
     all_samples = item.samples
     _set_fast_gi(item, scene, layer.world_override or scene.world, cycles.ao_bounces_render)
@@ -141,7 +155,7 @@ def final_settings(
         if item.sample_offset >= item.samples:
             raise SyncError(
                 f"the sample subset starts at {item.sample_offset}, "
-                f'but the layer "{layer.name}" has only {item.samples} samples'
+                f'but the layer "{name_of(layer)}" has only {item.samples} samples'
             )
         item.samples = min(cycles.sample_subset_length, item.samples - item.sample_offset)
     if cycles.use_auto_tile or bpy.app.version >= (5, 0):  # Which lost the switch.

@@ -6,14 +6,19 @@ silently, and a feature that lands only has to drop its row.
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Generic, NamedTuple, TypeVar
 
 import bpy
 
-from . import color
+from .. import binding as kiln
+from . import color, standard_names
 from .differences import Block, Difference
+from .names import name_of
+from .particle_hair import hair_modifiers
 from .passes import missing_passes
-from .subdivision import adaptive_modifier, applied_levels
+from .subdivision import SHARP_LEVELS, adaptive_modifier, applied_levels, crease_levels
+from .texture_cache import has_mipmaps
 
 NEWEST_BLENDER = (5, 3)
 _OPTIX_DENOISER = 2
@@ -42,11 +47,69 @@ class Layer(NamedTuple):
     space: bpy.types.SpaceView3D | None  # None in a final render.
 
 
+class Shaded(NamedTuple):
+    """Some geometry, or the world, with one of its materials."""
+
+    type: str  # An object's, with particle hair as CURVES, or WORLD.
+    needs: kiln.Needs
+    scene: bpy.types.Scene
+    layer: bpy.types.ViewLayer | None  # None in the viewport.
+    is_diced: bool = False
+    is_turned: bool = False  # Known only where the material reads normals by name.
+
+
+def _accidental_names(it: Shaded) -> list[str]:
+    """Those for which Cycles gives stray numbers, or a space that depends on instancing."""
+    version, is_mesh = bpy.app.version, it.type == "MESH"
+    accidents = {
+        "N": is_mesh and it.is_turned and version >= (5, 1),
+        "P": standard_names.HAS_P and it.type in {"CURVES", "POINTCLOUD"},
+        "generated_transform": is_mesh,
+        "undisplaced": is_mesh and version < (4, 4) and not it.needs.displaces,
+        "undisplaced_N": is_mesh and it.needs.displaces,
+        "shadow_transparency": it.type == "CURVES",
+    }
+    return [name for name in sorted(it.needs.attributes) if accidents.get(name)]
+
+
+def _fading_passes(it: Shaded) -> bool:
+    layer = it.layer
+    if layer is None or not it.needs.volume or bpy.app.version < (5, 0):
+        return False
+    stores_guides = layer.cycles.denoising_store_passes
+    return bool(layer.use_pass_normal or layer.use_pass_uv or stores_guides or layer.aovs)
+
+
+def _is_traced_otherwise_on_gpus(it: Placed) -> bool:
+    scene = it.scene
+    if bpy.app.version >= (5, 0) or scene.cycles.device != "GPU":
+        return False
+    if it.type != "CURVES":
+        return scene.cycles_curves.shape == "THICK" and bool(hair_modifiers(it.source, True))
+    is_blurred = scene.render.use_motion_blur and "velocity" in it.obj.data.attributes
+    return is_blurred or scene.cycles_curves.shape == "THICK"
+
+
+def _has_catcher_albedo(it: Placed) -> bool:
+    if bpy.app.version >= (5, 0) or not it.source.is_shadow_catcher:
+        return False
+    layers = (layer for layer in it.scene.view_layers if layer.use)
+    return any(layer.cycles.denoising_store_passes for layer in layers)
+
+
 def _is_coarsely_subdivided(it: Placed) -> bool:
     modifier = adaptive_modifier(it.source, it.scene, is_final=True)
     if modifier is None or modifier.subdivision_type == "SIMPLE":
         return False
     return applied_levels(modifier, it.scene, is_final=True) < 2
+
+
+def _has_soft_creases(it: Placed) -> bool:
+    modifier = adaptive_modifier(it.source, it.scene, is_final=True)
+    if modifier is None or modifier.subdivision_type == "SIMPLE" or bpy.app.version < (4, 5):
+        return False
+    found = (crease_levels(it.obj.data, name) for name in ("crease_edge", "crease_vert"))
+    return any(((levels > 0) & (levels < SHARP_LEVELS)).any() for levels in found)
 
 
 def _is_smoke_domain(obj: bpy.types.Object) -> bool:
@@ -90,6 +153,27 @@ OBJECTS: tuple[Gap[Placed], ...] = (
         "adaptive Catmull-Clark below 2 render levels, as Python gets no limit surface",
         "its shape is approximate until the modifier has more levels",
         lambda it: it.type == "MESH" and _is_coarsely_subdivided(it)),
+    Gap("soft_creases", "Cycles' sharper reading of creases below 0.78 in adaptive subdivision",
+        "they are as round as the modifier makes them",
+        lambda it: it.type == "MESH" and _has_soft_creases(it)),
+    Gap("gpu_curves", "the way Cycles 4 traces round or velocity-blurred curves on a GPU",
+        "they are as on its CPU", _is_traced_otherwise_on_gpus),
+    Gap("catcher_albedo", "the world's colour in a shadow catcher's Denoising Albedo, in Blender 4",
+        "the pass has the catcher's own colour", _has_catcher_albedo),
+)
+_PIECES = {"CURVES", "POINTCLOUD"}
+SHADING: tuple[Gap[Shaded], ...] = (
+    Gap("volume_in_points", "volumes in points and curves, which Cycles enters but never leaves",
+        "they hold none", lambda it: it.type in _PIECES and it.needs.volume),
+    Gap("subsurface_on_points", "subsurface scattering on points and curves",
+        "it is diffuse", lambda it: it.type in _PIECES and it.needs.subsurface),
+    Gap("diced_displacement", "Cycles' own triangles under displacement with adaptive subdivision",
+        "detail finer than the dicing rate differs", lambda it: it.is_diced and it.needs.displaces),
+    Gap("passes_behind_volumes",
+        "Cycles 5's fading of Normal, UV, denoising data and AOVs behind volumes",
+        "they fade with the share of paths that scatter", _fading_passes),
+    Gap("inner_attributes", "what Cycles' inner attributes hold by accident",
+        "they read as zero, and N is in the object's space", _accidental_names),
 )
 INSTANCERS: tuple[Gap[bpy.types.Object], ...] = (
     Gap("instance_attributes",
@@ -110,6 +194,10 @@ IMAGES: tuple[Gap[bpy.types.Image], ...] = (
         "its colours differ",
         lambda it: not it.colorspace_settings.is_data and not color.can_reach_working_space()),
 )
+IMAGE_FILES: tuple[Gap[Path], ...] = (
+    Gap("texture_cache_file", "the mipmaps of .tx files", "distant textures are a little sharper",
+        has_mipmaps),
+)
 SCENES: tuple[Gap[Layer], ...] = (
     Gap("newer_blender", "a Blender newer than {}.{}".format(*NEWEST_BLENDER),
         "changes to Cycles since then are missing",
@@ -129,7 +217,7 @@ VIEW_LAYERS: tuple[Gap[Layer], ...] = (
         lambda it: not it.space and missing_passes(it.scene, it.layer)),
 )
 # fmt: on
-ALL = (*OBJECTS, *INSTANCERS, *CAMERAS, *IMAGES, *SCENES, *VIEW_LAYERS)
+ALL = (*OBJECTS, *SHADING, *INSTANCERS, *CAMERAS, *IMAGES, *IMAGE_FILES, *SCENES, *VIEW_LAYERS)
 
 
 def _found(gaps: Iterable[Gap[Subject]], subject: Subject) -> Iterator[tuple[str, str]]:
@@ -147,32 +235,47 @@ def object_differences(
     show_self: bool,
 ) -> list[Difference]:
     placed = Placed(obj, source, scene, obj.type if show_self else "")
+    return at_object(obj, _found(OBJECTS, placed))
+
+
+def shading_gaps(shaded: Iterable[Shaded]) -> list[tuple[str, str]]:
+    return list(dict.fromkeys(found for each in shaded for found in _found(SHADING, each)))
+
+
+def at_object(obj: bpy.types.Object, gaps: Iterable[tuple[str, str]]) -> list[Difference]:
     return [
-        Difference(f'Object "{obj.name}": {text}', key, object=Block.of(obj))
-        for key, text in _found(OBJECTS, placed)
+        Difference(f'Object "{name_of(obj)}": {text}', key, object=Block.of(obj))
+        for key, text in gaps
     ]
 
 
-def instancer_differences(obj: bpy.types.Object) -> Iterator[Difference]:
+def instancer_differences(obj: bpy.types.Object) -> list[Difference]:
     """For one whose instances have a material that reads its attributes."""
-    for key, text in _found(INSTANCERS, obj):
-        yield Difference(f'Object "{obj.name}": {text}', key, object=Block.of(obj))
+    return at_object(obj, _found(INSTANCERS, obj))
 
 
 def camera_differences(camera: bpy.types.Object | None) -> Iterator[Difference]:
     if camera and camera.type == "CAMERA":
         for key, text in _found(CAMERAS, camera.data):
-            yield Difference(f'Camera "{camera.name}": {text}', key, object=Block.of(camera))
+            yield Difference(f'Camera "{name_of(camera)}": {text}', key, object=Block.of(camera))
 
 
 def image_differences(image: bpy.types.Image) -> Iterator[Difference]:
     for key, text in _found(IMAGES, image):
-        yield Difference(f'Image "{image.name}": {text}', key, image=Block.of(image))
+        yield Difference(f'Image "{name_of(image)}": {text}', key, image=Block.of(image))
+
+
+def file_differences(
+    scene: bpy.types.Scene, files: Iterable[tuple[Block, str]]
+) -> Iterator[Difference]:
+    for image, path in files if getattr(scene.render, "use_texture_cache", False) else ():
+        for key, text in _found(IMAGE_FILES, Path(path)):
+            yield Difference(f'Image "{image.name}": {text}', key, image=image)
 
 
 def scene_differences(
     scene: bpy.types.Scene, layer: bpy.types.ViewLayer, space: bpy.types.SpaceView3D | None
 ) -> Iterator[Difference]:
-    for gaps, place in ((SCENES, "Scene"), (VIEW_LAYERS, f'View layer "{layer.name}"')):
+    for gaps, place in ((SCENES, "Scene"), (VIEW_LAYERS, f'View layer "{name_of(layer)}"')):
         for key, text in _found(gaps, Layer(scene, layer, space)):
             yield Difference(f"{place}: {text}", key)

@@ -1,8 +1,8 @@
 """Panels, menus and operators."""
 
-from . import command, operators, panels, report, status
+from . import command, operators, panels, report, status, withheld
 
-_PARTS = (operators, command, status, report, panels)
+_PARTS = (operators, command, status, report, panels, withheld)
 
 
 def register() -> None:

@@ -58,7 +58,7 @@ def run(arguments: list[str]) -> int:
     try:
         entries = report.check(_scenes(options), options.animation)
         if options.json and options.json != "-":
-            Path(options.json).write_text(report.as_json(entries))
+            report.save(entries, Path(options.json))
     except (OSError, RuntimeError, kiln.KilnError) as error:
         print(f"{NAME}: {str(error).strip()}", file=sys.stderr)
         return FAILED

@@ -11,7 +11,7 @@ _VOLUME_STEP_PANELS = (
     "NODE_CYCLES_MATERIAL_PT_settings_volume",
 )
 
-# Parents come first. One that the running Blender lacks is skipped.
+# Those of Blender's own stand parents first. One that the running Blender lacks is skipped.
 PANELS = (
     "CYCLES_RENDER_PT_sampling",
     "CYCLES_RENDER_PT_sampling_viewport",
@@ -62,6 +62,8 @@ PANELS = (
     "OBJECT_PT_shadow_terminator",
     "CYCLES_OBJECT_PT_shading_gi_approximation",
     "CYCLES_OBJECT_PT_lightgroup",
+    "CYCLES_OBJECT_PT_light_linking",
+    "CYCLES_OBJECT_PT_shadow_linking",
     "CYCLES_OBJECT_PT_visibility",
     "CYCLES_OBJECT_PT_visibility_ray_visibility",
     "CYCLES_OBJECT_PT_visibility_culling",

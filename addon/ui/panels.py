@@ -32,13 +32,13 @@ def _stock_panels() -> dict[str, Any]:
 
 def register() -> None:
     stock = _stock_panels()
-    originals = stock | {panel.__name__: panel for panel in cycles_ui.classes}
+    originals = [stock[name] for name in PANELS if name in stock]
+    originals += [panel for panel in cycles_ui.classes if panel.__name__ in PANELS]  # In its order.
     twinned: set[str] = set()
-    for name in PANELS:
-        if name in originals:
-            twins.append(twin(originals[name], twinned, **OWN_DRAWING.get(name, {})))
-            bpy.utils.register_class(twins[-1])
-            twinned.add(name)
+    for panel in originals:
+        twins.append(twin(panel, twinned, **OWN_DRAWING.get(panel.__name__, {})))
+        bpy.utils.register_class(twins[-1])
+        twinned.add(panel.__name__)
     for name in stock.keys() - twinned:
         _shared.append(stock[name].COMPAT_ENGINES)
         _shared[-1].add(ENGINE_ID)

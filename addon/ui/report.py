@@ -7,6 +7,7 @@ import bpy
 
 from .. import binding as kiln
 from .. import labels
+from ..background import redraw_after_render
 from ..package import ENGINE_ID
 from ..render import dry_run, outcome, report
 from .reveal import reveal
@@ -37,9 +38,9 @@ class KILN_OT_check_scene(bpy.types.Operator):
             entries = report.check([context.scene], self.animation)
             messages = tuple(dict.fromkeys(entry.difference.message for entry in entries))
             outcome.latest = outcome.Outcome(outcome.latest.notice, messages)
-            outcome.report = entries
+            outcome.report, outcome.is_checked = entries, True
             if self.filepath:
-                Path(bpy.path.abspath(self.filepath)).write_text(report.as_json(entries))
+                report.save(entries, Path(bpy.path.abspath(self.filepath)))
         except (OSError, kiln.KilnError) as error:
             self.report({"ERROR"}, f"Kiln: {error}")
             return {"CANCELLED"}
@@ -108,10 +109,11 @@ class KILN_PT_differences(bpy.types.Panel):
 
     def draw(self, context: bpy.types.Context) -> None:
         layout, warnings = self.layout, outcome.latest.warnings
-        text = "Check Again" if outcome.report else "Check Scene"
+        text = "Check Again" if outcome.is_checked else "Check Scene"
+        redraw_after_render()
         layout.operator(KILN_OT_check_scene.bl_idname, text=text, icon="VIEWZOOM")
         layout.prop(context.scene.kiln, "strict")
-        if warnings == () and not outcome.report:
+        if outcome.is_checked and not outcome.report and not warnings:
             layout.label(text="None found", icon="CHECKMARK")
         _draw_report(layout, context)
         known = {entry.difference.message for entry in outcome.report}

@@ -8,6 +8,7 @@ import bpy
 
 from ..render.report import Entry
 from ..sync.differences import Block, Difference
+from ..sync.names import name_of
 
 _COLLECTIONS = {"OBJECT": "objects", "MATERIAL": "materials", "LIGHT": "lights", "WORLD": "worlds"}
 
@@ -22,7 +23,7 @@ def _follow(tree: bpy.types.NodeTree, path: str) -> list[bpy.types.Node]:
     if path in tree.nodes:
         return [tree.nodes[path]]
     for node in tree.nodes:
-        group, prefix = getattr(node, "node_tree", None), f"{node.name}/"
+        group, prefix = getattr(node, "node_tree", None), f"{name_of(node)}/"
         if group and path.startswith(prefix) and (rest := _follow(group, path[len(prefix) :])):
             return [node, *rest]
     return []
@@ -95,7 +96,7 @@ def reveal(context: bpy.types.Context, entry: Entry) -> bool:
     """False if none of it is in this view layer, or in the file any more."""
     if (window := context.window) and (scene := bpy.data.scenes.get(entry.scene)):
         window.scene = scene
-        if window.view_layer.name not in entry.view_layers:
+        if name_of(window.view_layer) not in entry.view_layers:
             window.view_layer = scene.view_layers.get(entry.view_layers[0], window.view_layer)
     look = _find(entry.difference.material)
     is_selected = _select_objects(context, entry, look)

@@ -1,0 +1,110 @@
+"""The normals that Cycles shades a mesh with, where they are not simply Blender's."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import bpy
+import numpy as np
+from numpy.typing import NDArray
+
+from .. import binding as kiln
+from . import standard_names
+from .attributes import Wanted, read, read_edges, stored_values
+
+
+def _vectors(collection: bpy.types.bpy_prop_collection) -> NDArray:
+    return read(collection, "vector", np.float32, 3).reshape(-1, 3)
+
+
+def _unit_sums(groups: NDArray, vectors: NDArray, count: int) -> NDArray:
+    sums = np.stack([np.bincount(groups, column, count) for column in vectors.T], axis=1)
+    return (sums / np.linalg.norm(sums, axis=1, keepdims=True).clip(1e-30)).astype(np.float32)
+
+
+def _faces_of_corners(mesh: bpy.types.Mesh) -> NDArray:
+    return np.arange(len(mesh.polygons)).repeat(read(mesh.polygons, "loop_total", np.uint32))
+
+
+def _on_corners(item: kiln.Mesh) -> NDArray:
+    normals = np.reshape(np.asarray(item.normals), (-1, 3))
+    is_on_points = item.normal_domain == kiln.Domain.POINT
+    return normals[np.asarray(item.corner_vertices)] if is_on_points else normals.copy()
+
+
+def add_normals(item: kiln.Mesh, mesh: bpy.types.Mesh) -> None:
+    domain = mesh.normals_domain
+    if domain == "CORNER":  # Costly: Blender computes these on request.
+        item.normal_domain, item.normals = kiln.Domain.CORNER, _vectors(mesh.corner_normals).ravel()
+        return
+    # Otherwise Cycles goes by each face's own switch, whatever custom normals there are.
+    is_flat = stored_values(mesh, "sharp_face")
+    is_all_flat = domain == "FACE" if is_flat is None else is_flat.all()
+    if is_all_flat:
+        return
+    item.normal_domain, item.normals = kiln.Domain.POINT, _vectors(mesh.vertex_normals).ravel()
+    if is_flat is not None and is_flat.any():
+        normals = _on_corners(item)
+        normals[is_flat.ravel()[_faces_of_corners(mesh)]] = 0  # Which shades a triangle flat.
+        item.normal_domain, item.normals = kiln.Domain.CORNER, normals.ravel()
+
+
+def normal_attributes(
+    item: kiln.Mesh, mesh: bpy.types.Mesh, wanted: Wanted
+) -> Iterator[kiln.Attribute]:
+    if "N" in wanted.names and mesh.normals_domain == "CORNER":
+        normals = np.asarray(item.normals)
+        yield kiln.Attribute(name="N", domain=kiln.Domain.CORNER, components=3, values=normals)
+    elif "N" in wanted.names:
+        yield kiln.Attribute(name="N", components=3, values=_vectors(mesh.vertex_normals))
+    if "Ng" in wanted.names and standard_names.HAS_NG:
+        normals = _vectors(mesh.polygon_normals)
+        yield kiln.Attribute(name="Ng", domain=kiln.Domain.FACE, components=3, values=normals)
+
+
+def split_at_creases(item: kiln.Mesh, mesh: bpy.types.Mesh, is_sharp: NDArray) -> None:
+    """Gives the faces on each side of these edges normals of their own."""
+    corners, faces = np.asarray(item.corner_vertices), _faces_of_corners(mesh)
+    edges = read_edges(mesh).reshape(-1, 2)
+    chosen = np.flatnonzero(np.isin(corners, edges[is_sharp]))
+    if item.normals is None or not chosen.size:
+        return
+    is_first = np.diff(faces, prepend=-1)[chosen] != 0
+    previous = chosen - 1 + is_first * np.bincount(faces)[faces[chosen]]
+    sides = read(mesh.attributes[".corner_edge"].data, "value", np.int32)
+    sides = np.stack([sides[chosen], sides[previous]], axis=1)
+    # Two corners are in one fan if they meet at the same end of a smooth edge.
+    ends = 2 * sides.astype(np.int64) + (edges[sides, 1] == corners[chosen, None])
+    ends = np.where(is_sharp[sides], -1 - np.arange(ends.size).reshape(-1, 2), ends)
+    ends = np.unique(ends, return_inverse=True)[1].reshape(-1, 2)
+    fans, joined = None, np.arange(len(chosen))
+    while fans is None or (fans != joined).any():
+        fans, least = joined, np.full(ends.size, len(chosen))
+        np.minimum.at(least, ends, fans[:, None])
+        joined = least[ends].min(axis=1)
+    normals = _on_corners(item)
+    own = _vectors(mesh.polygon_normals)[faces[chosen]]
+    normals[chosen] = _unit_sums(fans, own, len(chosen))[fans]
+    item.normal_domain, item.normals = kiln.Domain.CORNER, normals.ravel()
+
+
+def with_normals_in_motion(item: kiln.Mesh) -> kiln.Mesh:
+    """For a mesh that moves by its velocity. Each triangle counts the same, as in Cycles."""
+    if item.normals is None:
+        return item
+    corners = np.asarray(item.corner_vertices)
+    triangles = np.reshape(np.asarray(item.triangle_corners), (-1, 3))
+    is_on_corners = item.normal_domain == kiln.Domain.CORNER
+    groups, count = corners, np.size(item.positions) // 3
+    if is_on_corners:  # A vertex counts once for each normal that it has.
+        keys = np.column_stack([corners, _on_corners(item)])
+        groups, count = np.unique(keys, axis=0, return_inverse=True)[1].ravel(), len(corners)
+
+    def at(positions: NDArray) -> NDArray:
+        a, b, c = positions.reshape(-1, 3)[corners[triangles.T]]
+        across = np.cross(b - a, c - a)
+        across /= np.linalg.norm(across, axis=1, keepdims=True).clip(1e-30)
+        normals = _unit_sums(groups[triangles.ravel()], across.repeat(3, axis=0), count)
+        return (normals[groups] if is_on_corners else normals).ravel()
+
+    first, _, last = np.asarray(item.motion_positions)
+    return replace(item, motion_normals=np.stack([at(first), np.asarray(item.normals), at(last)]))
