@@ -1,6 +1,8 @@
 """The worker that stays between renders. It starts early, so that CUDA is ready at F12."""
 
+import atexit
 import threading
+import typing
 import weakref
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -226,6 +228,17 @@ def _watch_engine_choice() -> None:
     bpy.msgbus.clear_by_owner(renderer)
     key = (bpy.types.RenderSettings, "engine")
     bpy.msgbus.subscribe_rna(key=key, owner=renderer, args=(), notify=_warm_up_if_chosen)
+
+
+def _let_go_of_bpy() -> None:
+    """The bpy 4.2 module crashes at exit if it is still referred to, and the caches of `typing`
+    reach it through the add-on's classes."""
+    for clear in vars(typing)["_cleanups"]:
+        clear()
+
+
+if not bpy.app.binary_path and bpy.app.version < (4, 5):
+    atexit.register(_let_go_of_bpy)
 
 
 def register() -> None:

@@ -118,6 +118,17 @@ def on_points(data: Geometry, name: str, width: int) -> NDArray | None:
     return moved.astype(np.float32, copy=False).ravel()
 
 
+def velocities(data: Geometry) -> NDArray | None:
+    """Flat. A mesh's may be of any type, which Blender turns into a vector."""
+    values = stored_values(data, "velocity")
+    if values is None or data.id_type != "MESH":
+        return on_points(data, "velocity", 3)
+    moved = _moved_to_points(data, data.attributes["velocity"].domain, values)
+    width = moved.shape[1]
+    vectors = moved.repeat(3, axis=1) if width == 1 else np.pad(moved, ((0, 0), (0, 1)))[:, :3]
+    return vectors.astype(np.float32).ravel()
+
+
 def stored_attribute(
     data: Geometry, name: str, role: kiln.Role, for_volume: bool = False
 ) -> kiln.Attribute | None:

@@ -80,6 +80,9 @@ class MaterialSync:
     def needs(self, material_id: int) -> kiln.Needs:
         return self._records[material_id].needs
 
+    def graph(self, material_id: int) -> str:
+        return self._records[material_id].item.graph
+
     def require(self, owner: bpy.types.ID, depsgraph: bpy.types.Depsgraph) -> int:
         material_id = uid(owner)
         if material_id not in self._records:

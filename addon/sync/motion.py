@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import binding as kiln
-from .attributes import Wanted, on_points
+from .attributes import Wanted, velocities
 from .common import packed_rows, uid
 from .curves import CurveStyle
 from .meshes import read_geometry
@@ -160,7 +160,7 @@ class MotionReader:
         if mesh_id in self._by_velocity or not np.size(item.positions):
             return None
         is_hair = isinstance(data, ParticleHair)
-        if not is_hair and (velocity := on_points(data, "velocity", 3)) is not None:
+        if not is_hair and (velocity := velocities(data)) is not None:
             seconds = self._shutter.frames / 2 * scene.render.fps_base / scene.render.fps
             steps = [item.positions + velocity * (time * seconds) for time in (-1, 0, 1)]
             moving = replace(item, motion_positions=np.stack(steps))

@@ -207,14 +207,15 @@ class ObjectSync:
 
         @cache
         def gaps_of(kind: str, ids: tuple[int, ...], *facts: bool) -> list[tuple[str, str]]:
-            needs = (self._materials.needs(i) for i in ids if i)
-            return shading_gaps(Shaded(kind, each, scene, layer, *facts) for each in needs)
+            needs, graph = self._materials.needs, self._materials.graph
+            return shading_gaps(Shaded(kind, needs(i), graph(i), scene, layer, *facts) for i in ids if i)
 
         for placement in placements:
             if ids := tuple(placement.item.materials):
                 kind = getattr(placement.data, "id_type", "CURVES")
                 is_turned = reads_normals and _is_turned(placement)
-                gaps = gaps_of(kind, ids, placement.dicing is not None, is_turned)
+                is_diced = placement.dicing is not None
+                gaps = gaps_of(kind, ids, is_diced, placement.item.shadow_catcher, is_turned)
                 placement.warnings += at_object(placement.source, gaps)
 
     def _still_shows(self, key: Key, address: int, reshaped: Container[int]) -> bool:

@@ -224,10 +224,10 @@ class SceneSync:
         self.target.warn("scene", scene_differences(scene, layer, space))
         world = describe_world(depsgraph, space, self._materials, self._images)
         world.attributes = view_layer_attributes(depsgraph, self._materials.attribute_names())
-        needs = [self._materials.needs(world.material)] if world.material else []
-        gaps = shading_gaps(
-            Shaded("WORLD", each, scene, None if space else layer) for each in needs
-        )
+        gaps = []
+        if look := world.material:
+            needs, graph = self._materials.needs(look), self._materials.graph(look)
+            gaps = shading_gaps([Shaded("WORLD", needs, graph, scene, None if space else layer)])
         self.target.warn("world", [Difference(f"World: {text}", key) for key, text in gaps])
         if world == self._world:
             return False

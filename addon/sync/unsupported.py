@@ -52,9 +52,11 @@ class Shaded(NamedTuple):
 
     type: str  # An object's, with particle hair as CURVES, or WORLD.
     needs: kiln.Needs
+    graph: str
     scene: bpy.types.Scene
     layer: bpy.types.ViewLayer | None  # None in the viewport.
     is_diced: bool = False
+    is_catcher: bool = False
     is_turned: bool = False  # Known only where the material reads normals by name.
 
 
@@ -112,6 +114,11 @@ def _has_soft_creases(it: Placed) -> bool:
     return any(((levels > 0) & (levels < SHARP_LEVELS)).any() for levels in found)
 
 
+def _is_flattened_spot(obj: bpy.types.Object) -> bool:
+    is_wide_spot = obj.data.type == "SPOT" and obj.data.shadow_soft_size > 0
+    return is_wide_spot and 0 in obj.matrix_world.to_scale()[:]
+
+
 def _is_smoke_domain(obj: bpy.types.Object) -> bool:
     domains = (m.domain_settings for m in obj.modifiers if m.type == "FLUID" and m.show_render)
     return any(domain and domain.domain_type == "GAS" for domain in domains)
@@ -156,6 +163,8 @@ OBJECTS: tuple[Gap[Placed], ...] = (
     Gap("soft_creases", "Cycles' sharper reading of creases below 0.78 in adaptive subdivision",
         "they are as round as the modifier makes them",
         lambda it: it.type == "MESH" and _has_soft_creases(it)),
+    Gap("flattened_spot", "spots with a radius and a scale of zero, which Cycles may let shine",
+        "they are dark", lambda it: it.type == "LIGHT" and _is_flattened_spot(it.obj)),
     Gap("gpu_curves", "the way Cycles 4 traces round or velocity-blurred curves on a GPU",
         "they are as on its CPU", _is_traced_otherwise_on_gpus),
     Gap("catcher_albedo", "the world's colour in a shadow catcher's Denoising Albedo, in Blender 4",
@@ -167,6 +176,15 @@ SHADING: tuple[Gap[Shaded], ...] = (
         "they hold none", lambda it: it.type in _PIECES and it.needs.volume),
     Gap("subsurface_on_points", "subsurface scattering on points and curves",
         "it is diffuse", lambda it: it.type in _PIECES and it.needs.subsurface),
+    Gap("hair_shader_on_points", "hair shaders on points, where Cycles has no tangent",
+        "Kiln makes one up",
+        lambda it: it.type == "POINTCLOUD" and '"ShaderNodeBsdfHair' in it.graph),
+    Gap("displacement_on_points", "true displacement on points and curves, which only shades them",
+        "its bump differs", lambda it: it.type in _PIECES and it.needs.displaces),
+    Gap("tangent_in_volume", "the Geometry node's Tangent in a volume, which is NaN in Cycles",
+        "it is radial", lambda it: it.needs.volume and ',"Tangent"]' in it.graph),
+    Gap("catcher_volume", "volumes in shadow catchers", "they catch no shadow",
+        lambda it: it.is_catcher and it.needs.volume),
     Gap("diced_displacement", "Cycles' own triangles under displacement with adaptive subdivision",
         "detail finer than the dicing rate differs", lambda it: it.is_diced and it.needs.displaces),
     Gap("passes_behind_volumes",

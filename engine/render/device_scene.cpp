@@ -176,6 +176,8 @@ void DeviceScene::update_features() {
                                     ? MaterialStore::kBlack
                                     : materials_.indices().at(world.material);
   view_.lights.world_visibility = world.visibility;
+  const kernel::Material& around = materials_.linked().materials[view_.lights.world_material];
+  view_.lights.is_fogged = smallest(around.fill.extinction) > 0;
 }
 
 void DeviceScene::update_world(Wavefront& wavefront, const std::stop_token& stop) {

@@ -105,13 +105,14 @@ void RoleStore::update(const scene::Scene& scene, const MaterialStore& materials
         step = kernel::splat(mesh->voxel_step * (has_steps ? rate : 1));
       } else {
         step = non_negative(own.high - own.low) * (rate / 10);
-        if (!has_steps && !object->transforms.empty() && !mesh->positions.empty()) {
-          const float share = refinement(step, object->transforms[0],
-                                         survey_.contrast(id, own.low, own.high, stop));
-          if (share < kFinest / 2)
-            warn("its volume has dense wisps that are finer than Kiln's steps, and too clear");
-          step *= std::max(share, kFinest);
-        }
+      }
+      if (!has_steps && !object->transforms.empty() && !mesh->positions.empty()) {
+        const bool scales = (flags & kernel::kDensityInObject) == 0;
+        const float share = refinement(step, scales ? object->transforms[0] : scene::kIdentity,
+                                       survey_.contrast(id, own.low, own.high, stop));
+        if (share < kFinest / 2)
+          warn("its volume has dense detail that is finer than Kiln's steps, and too clear");
+        step *= std::max(share, kFinest);
       }
     }
     roles.push_back({object->light_sets, object->shadow_sets, object->receiver_set,

@@ -49,10 +49,12 @@ float contrast_in(const kernel::SceneView& view, uint32_t material, float3 low, 
 void VolumeSurvey::begin(const scene::Scene& scene, const MaterialStore& materials) {
   scene::Scene now = scene;
   now.camera = {};  // A finding outlasts its moves.
+  const bool has_voxels = std::ranges::any_of(
+      scene.meshes, [](const auto& entry) { return entry.second->voxel_step > 0; });
   std::erase_if(now.materials, [&](const auto& entry) {
     const kernel::Material& record =
         materials.linked().materials[materials.indices().at(entry.first)];
-    return (record.programs.flags & kernel::kVolumeVaries) == 0;
+    return (record.programs.flags & (has_voxels ? kernel::kHasVolume : kernel::kVolumeVaries)) == 0;
   });
   if (now.materials != scene_.materials || now.images != scene_.images ||
       TextureSettings::of(now.settings) != TextureSettings::of(scene_.settings) ||
@@ -70,7 +72,12 @@ float VolumeSurvey::contrast(scene::Id object, float3 low, float3 high,
   Finding finding = {scene_.objects.at(object), nullptr, 0};
   finding.mesh = scene_.meshes.at(finding.object->mesh);
   Finding& known = findings_[object];
-  if (known.object == finding.object && known.mesh == finding.mesh) return known.contrast;
+  // Grids are too large to look at after each move.
+  const bool is_as_known =
+      known.mesh == finding.mesh &&
+      (finding.mesh->voxel_step > 0 ? known.object->materials == finding.object->materials
+                                    : known.object == finding.object);
+  if (is_as_known) return known.contrast;
 
   for (const scene::Id material : finding.object->materials) {
     if (!scene_.materials.contains(material)) continue;

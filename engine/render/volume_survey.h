@@ -4,7 +4,7 @@
 
 namespace kiln {
 
-// Probes the textured volumes in meshes. Steps pass over wisps that are dense and thin, which makes
+// Probes volume objects, and the textured volumes in meshes. Steps pass over wisps that are dense and thin, which makes
 // them too clear, so such a volume needs smaller steps.
 class VolumeSurvey {
  public:
@@ -22,7 +22,7 @@ class VolumeSurvey {
     float contrast;
   };
 
-  scene::Scene scene_;  // Of the materials, only those that vary.
+  scene::Scene scene_;  // Of the materials, only those whose volumes may vary.
   std::unique_ptr<HostShading> shading_;
   std::map<scene::Id, Finding> findings_;
 };

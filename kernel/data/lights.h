@@ -124,6 +124,7 @@ struct LightsView {
   uint32_t sun_count;
   uint32_t distant_count;
   uint32_t lamp_visibility;  // The kinds of ray that can hit some lamp in the tree.
+  uint32_t is_fogged;        // The world's volume lets no light of suns or of the world through.
   uint32_t world_material;
   uint32_t world_visibility;
   WorldMap world_map;

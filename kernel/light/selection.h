@@ -123,6 +123,7 @@ class LightSelector {
 
   KERNEL_FN float distant_share(const LightFork& top) const {
     if (!(distant_ > 0) || !(top.total() > 0)) return distant_ > 0 ? 1.0f : 0.0f;
+    if (lights_.is_fogged != 0) return kLeastGroupShare;
     return clamp(distant_ / (distant_ + top.total()), kLeastGroupShare, 1 - kLeastGroupShare);
   }
 

@@ -85,7 +85,7 @@ struct find_volumes {
   static KERNEL_FN void enter_volumes_around(const Launch& launch, uint32_t item) {
     const PathQueue& paths = launch.queues.paths;
     const VolumeStack stack = path_volumes(launch, item);
-    stack.clear();
+    stack.reset();
     const float3 origin = load(paths.start + item).origin;
     const RolesView& roles = launch.scene.roles;
     if (smallest(min(origin - roles.volumes_low, roles.volumes_high - origin)) < 0) return;

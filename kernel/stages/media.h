@@ -22,8 +22,9 @@ struct Media {
 
   KERNEL_FN bool is_empty() const { return stack.count_with_world() == 0; }
 
-  // As in Cycles, a ray that meets nothing has left every object, whatever the stack says.
-  KERNEL_FN void reach_the_world() const { stack.clear(); }
+  // As in Cycles, a ray that meets nothing has left every object, whatever the stack says, and goes
+  // through the world's volume for ever, however short it was.
+  KERNEL_FN void reach_the_world() const { stack.leave_objects(); }
 
   // Starts a segment, along which the stack stays as it is.
   KERNEL_FN Steps begin(float from, float to, float probe, float phase) {

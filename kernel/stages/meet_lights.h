@@ -85,7 +85,7 @@ struct LightMeeting {
     if ((flags & kTwin) == 0)
       return add_if_wanted(launch.film, kUncaught, path.pixel, {}, average(path.throughput));
     add_if_wanted(launch.film, kUnshadowed, path.pixel, {}, 1);
-    if (path.has_volumes()) path_volumes(launch, item).clear();
+    if (path.has_volumes()) path_volumes(launch, item).leave_all();
     if (launch.scene.integrator.transparent_film == 0) gathering.gather_world();
   }
 };

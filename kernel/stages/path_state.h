@@ -122,7 +122,7 @@ struct PathState {
 
   // Gives the sample its clamp_scale(), for the `light` that it would bring.
   KERNEL_FN void scale_clamp(LightSample& sample, const Receiver& receiver, float3 light,
-                             Bounces bounces) const {
+                             float scatter_pdf, Bounces bounces) const {
     // The two light trees seldom differ by more, so fainter samples need no estimate.
     constexpr float kMargin = 8;
     const LightsView& lights = launch.scene.lights;
@@ -132,8 +132,10 @@ struct PathState {
         lights.odds != nullptr && sum(abs(light)) * kMargin * most_emission(sample) < limit;
     float scale = 1;
     if (limit < kLargest && !is_faint) {
-      scale = clamp_scale<kFull>(lights, receiver, sample.emitter, sample.direction, sample.chosen,
-                                 sample.pdf);
+      scale = clamp_scale<kFull>(lights, receiver, sample.emitter,
+                                 {sample.direction, sample.chosen, sample.pdf,
+                                  (sample.flags & kHitByRays) != 0 ? scatter_pdf : 0,
+                                  (sample.flags & kVaries) != 0 ? 0 : sum(abs(light)) / limit});
     }
     sample.flags |= (as_uint(scale) + 0x8000) & 0xFFFF0000;
   }

@@ -18,14 +18,16 @@ struct route_light {
     const uint32_t flags = load(queues.shadows.path_flags + ray.item);
     const Route* route = queues.shadows.route + ray.item;
     if (is_zero(light.radiance)) return;
-    if ((flags & kOcclusionRay) != 0)
-      return add_occlusion(launch.film, source.pixel, flags, light.radiance, route->color());
+    const uint32_t scatterings = ray.target().bounces.total() + 1;
+    if ((flags & kOcclusionRay) != 0) {
+      return add_occlusion(launch.film, source.pixel, flags,
+                           clamped(scene.integrator, light.radiance, scatterings), route->color());
+    }
     if ((source.flags & kVaries) != 0) {
       queues.job_routes[ray.queue_job(light.radiance, flags & ~kEventFlags)] = *route;
       return;
     }
 
-    const uint32_t scatterings = ray.target().bounces.total() + 1;
     const uint32_t instance = load(&scene.lights.emitters[light.emitter].shape.instance);
     add_light<true>(
         launch.film,

@@ -154,7 +154,7 @@ class Scattering {
       path.flags |= kViaSurface;
       path.route.set_shares(parts.diffuse, parts.glossy, scattered.value);
     }
-    path.scale_clamp(sample, receiver(), light, point.bounces);
+    path.scale_clamp(sample, receiver(), light, scattered.pdf, point.bounces);
     queue_shadow(path, sample, light, closures_.normal);
   }
 

@@ -29,9 +29,9 @@ class VolumeScattering {
                               start_.origin,    end_.direction,
                               path_.flags,      history_.bounces,
                               as_uint(random.w)};
-    if (missed && end_.t_max == kLargest) media.reach_the_world();
+    if (missed) media.reach_the_world();
     if (media.is_empty()) return;
-    const float surface = missed ? end_.t_max : queues.hits[item].t;
+    const float surface = missed ? kLargest : queues.hits[item].t;
     const float reach = nearest_lamp(surface);
     const Role* role = media.stack.count() == 0
                            ? nullptr
@@ -149,7 +149,7 @@ class VolumeScattering {
     const float3 light = stretch.throughput_at(t) * stretch.phase_scattering * sample.arriving *
                          (phase.value * sample.share(phase.pdf) / (pdf * path.notes.survival));
     if (is_zero(light) || !is_finite(light)) return;
-    path.scale_clamp(sample, receiver, light, history_.bounces);
+    path.scale_clamp(sample, receiver, light, phase.pdf, history_.bounces);
     const uint32_t place =
         path.queue_shadow(sample, light, position_at(t), {sample.direction, sample.distance},
                           {kNone, kNone, 0, 0}, history_.bounces);

@@ -44,16 +44,19 @@ class VolumeStack {
         room_(4 * stacks.blocks_per_ray - 1) {}
 
   // Of objects. The world's volume, if there is one, comes after them.
-  KERNEL_FN uint32_t count() const { return word(0); }
+  KERNEL_FN uint32_t count() const { return word(0) & ~kWithoutWorld; }
   KERNEL_FN uint32_t count_with_world() const {
     const SceneView& scene = launch_.scene;
-    return count() + ((material_flags(scene, scene.lights.world_material) & kHasVolume) != 0);
+    const bool in_world = (material_flags(scene, scene.lights.world_material) & kHasVolume) != 0;
+    return count() + (in_world && (word(0) & kWithoutWorld) == 0 ? 1 : 0);
   }
   KERNEL_FN uint32_t operator[](uint32_t index) const {
     return index < count() ? word(index + 1) : kWorldVolume;
   }
 
-  KERNEL_FN void clear() const { word(0) = 0; }
+  KERNEL_FN void reset() const { word(0) = 0; }
+  KERNEL_FN void leave_objects() const { word(0) &= kWithoutWorld; }
+  KERNEL_FN void leave_all() const { word(0) = kWithoutWorld; }
 
   KERNEL_FN void copy(const VolumeStack& source) const {
     const uint32_t last = source.count() / 4;
@@ -69,7 +72,7 @@ class VolumeStack {
     if (leaves != (place <= held)) return;
     if (place > room_) return atomic_or(&launch_.queues.counters->faults, kOverlapLimit);
     word(place) = leaves ? word(held) : volume;
-    word(0) = leaves ? held - 1 : held + 1;
+    word(0) = leaves ? word(0) - 1 : word(0) + 1;
   }
 
   KERNEL_FN void cross(const ShadingPoint& point) const {
@@ -77,6 +80,8 @@ class VolumeStack {
   }
 
  private:
+  static constexpr uint32_t kWithoutWorld = 1U << 31;
+
   KERNEL_FN uint32_t& word(uint32_t index) const { return blocks_[index / 4].words[index % 4]; }
 
   const Launch& launch_;

@@ -21,7 +21,7 @@ import numpy as np
 
 HERE = Path(__file__).resolve().parent
 sys.dont_write_bytecode = True
-sys.path[:0] = [str(HERE), str(HERE.parent / "parity/cases")]
+sys.path[:0] = [str(HERE), str(HERE.parent / "parity"), str(HERE.parent / "parity/cases")]
 
 import stage  # noqa: E402
 

@@ -36,13 +36,19 @@ def as_composited(passes: Passes, name: str) -> np.ndarray:
     return passes[name] * (passes.get(colour, 1) if colour != name else 1)
 
 
-def pass_faults(cycles: Passes, kiln: Passes) -> dict[str, list[str]]:
+def _differing_share(found: np.ndarray, expected: np.ndarray) -> float:
+    return 1 - np.isclose(found, expected, rtol=1e-3, atol=2e-3).all(-1).mean()
+
+
+def pass_faults(cycles: Passes, kiln: Passes, is_blurred: bool = False) -> dict[str, list[str]]:
+    """Blur gives a pixel's first sample a random time and place on the lens. Then the exact passes
+    may differ where Cycles' own two seeds do."""
     faults = {}
     for name in cycles:
         expected, found = as_composited(cycles, name), as_composited(kiln, name)
         if name in EXACT:
             # A veil lets a sample through, or not.
-            share = 1 - np.isclose(found, expected, rtol=1e-3, atol=2e-3).all(-1).mean()
+            share = _differing_share(found, expected) - is_blurred * _differing_share(*expected)
             faults[name] = [f"{share:.0%} of pixels differ"] if share > 0.04 else []
         elif not name.startswith("Crypto"):
             faults[name] = judge(as_picture(expected), as_picture(found)).faults

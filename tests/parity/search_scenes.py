@@ -73,6 +73,7 @@ class Trial:
 
     def __init__(self, recipe: Recipe, rounds: tuple[int, ...]) -> None:
         scene, self.pictures = build(recipe), {}
+        is_blurred = scene.render.use_motion_blur or scene.camera.data.dof.use_dof
         for samples in rounds:
             try:
                 ours = render(scene, "KILN", samples)
@@ -83,7 +84,7 @@ class Trial:
                 self.outcome, self.notes = "reported", warnings[0]
                 return
             theirs = render(scene, "CYCLES", samples)
-            faults = pass_faults(theirs, ours)
+            faults = pass_faults(theirs, ours, is_blurred)
             self.outcome, self.notes = "differs" if faults else "match", str(faults or "")
             if not faults:
                 return

@@ -30,7 +30,10 @@ class LightTree : public testing::Test {
     std::vector<float> brightness;
     for (const Emitter& emitter : emitters) brightness.push_back(emitter.source.radiance.x);
     tree = light::build_light_tree(emitters, brightness, 1);
-    view = {emitters.data(), tree.data(), nullptr, 1, 1, 0, 0, 0, {}, nullptr, 0};
+    view = {};
+    view.emitters = emitters.data();
+    view.tree = tree.data();
+    view.sun_count = view.distant_count = 1;
   }
 
   Receiver any_receiver() {
@@ -112,7 +115,9 @@ struct Lamps {
   }
 
   float probability(uint32_t lamp, const Receiver& receiver) const {
-    const LightsView view = {emitters.data(), tree.data(), nullptr, 0, 0, 0, 0, 0, {}, nullptr, 0};
+    LightsView view = {};
+    view.emitters = emitters.data();
+    view.tree = tree.data();
     return LightSelector(view, receiver).probability(lamp);
   }
 

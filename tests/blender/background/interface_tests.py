@@ -1,8 +1,11 @@
 """The panels show what Kiln honours, and Kiln leaves no trace in the file."""
 
+import re
+from pathlib import Path
 from types import SimpleNamespace
 
 import bpy
+import cycles.ui
 from inside import (
     ADDON,
     RED,
@@ -48,6 +51,9 @@ IN_THEIR_OWN_SCENE = {
     },
 }
 
+# Cycles has settings of these names, but the export means something else by them.
+NOT_SETTINGS_OF_KILN = set()
+
 
 class Recorder:
     """A layout that notes the settings drawn into it."""
@@ -65,7 +71,8 @@ class Recorder:
         pass
 
 
-def drawn_settings(scene, obj):
+def drawn_settings(scene, obj, everywhere=False):
+    """In the twins of Cycles' panels; with `everywhere`, also where Kiln adds its own."""
     drawn = {}
     is_light = obj.type == "LIGHT"
     context = SimpleNamespace(
@@ -84,7 +91,10 @@ def drawn_settings(scene, obj):
         region=SimpleNamespace(type="WINDOW", alignment="NONE"),
         space_data=SimpleNamespace(type="PROPERTIES"),
     )
-    for panel in addon("ui.panels").twins:
+    withheld = addon("ui.withheld")
+    for draw in (withheld.draw_panorama, withheld.draw_feature_set) if everywhere else ():
+        draw(SimpleNamespace(layout=Recorder(drawn)), context)
+    for panel in addon("ui.panels").twins + [withheld.KILN_PT_adaptive_subdivision] * everywhere:
         if panel.bl_space_type == "PROPERTIES" and is_shown(panel, context):
             for method in {"draw", "draw_header"} & vars(panel).keys():
                 getattr(panel, method)(SimpleNamespace(layout=Recorder(drawn)), context)
@@ -158,6 +168,46 @@ def test_geometry_settings_do_something(scene):
             scene.update_tag()
             after = everything_kiln_gets(scene)
             assert after == before, name
+
+
+def settings_that_the_export_reads(scene, obj):
+    """The names of Cycles' own settings that stand in the export's source."""
+    files = set(Path(addon("sync").__file__).parent.glob("*.py"))
+    source = "".join(path.read_text() for path in files if path.stem != "unsupported")
+    words = set(re.findall(r'(?<=[."}])\w+', source))
+    groups = [scene, scene.world, obj, obj.active_material, bpy.data.lights[0], scene.view_layers[0]]
+    groups = [each.cycles for each in groups] + [scene.cycles_curves, scene.world.cycles_visibility]
+    names = {name for group in groups for name in type(group).__annotations__}
+    return {name for name in names if name in words or name.replace("preview_", "", 1) in words}
+
+
+def test_every_honoured_setting_can_be_reached(scene):
+    objects = [tile(RED), lamp("AREA", 10)]
+    displacement.subdivide(objects[0], "CATMULL_CLARK")
+    sky(scene, (1, 1, 1, 1))
+    scene.world.cycles.sampling_method, scene.render.film_transparent = "MANUAL", True
+    scene.view_layers.new("Second").samples = 4
+    assign(scene.cycles, pixel_filter_type="GAUSSIAN", use_fast_gi=True, fast_gi_method="REPLACE")
+    assign(scene.cycles, use_adaptive_sampling=True, use_preview_adaptive_sampling=True)
+    camera, drawn = assign(scene.camera.data, type="PANO"), set()
+    for camera.panorama_type in camera.bl_rna.properties["panorama_type"].enum_items.keys():  # noqa: SIM118
+        drawn |= {name for obj in objects for _, name in drawn_settings(scene, obj, True)}
+    wanted = settings_that_the_export_reads(scene, objects[0]) - NOT_SETTINGS_OF_KILN
+    assert len(wanted) > 60
+    starts = ("panorama_", "fisheye_", "latitude_", "longitude_", "central_")
+    wanted |= {prop.identifier for prop in camera.bl_rna.properties if prop.identifier.startswith(starts)}
+    assert not wanted - drawn, wanted - drawn
+    assert "use_adaptive_subdivision" in drawn
+
+
+def test_panels_stand_in_cycles_order(scene):
+    twin_name, twins = addon("ui.borrowed").twin_name, addon("ui.panels").twins
+    theirs = [twin_name(panel.__name__) for panel in cycles.ui.classes]
+    ours = [panel.__name__ for panel in twins if panel.__name__ in theirs]
+    assert len(ours) > 70
+    assert ours == [name for name in theirs if name in ours]
+    linking = [name for name in theirs if name.endswith("_linking")]
+    assert set(linking) <= set(ours)
 
 
 def snapshot():

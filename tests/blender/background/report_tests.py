@@ -3,6 +3,7 @@
 import json
 import os
 import re
+from unittest.mock import Mock
 
 import bpy
 from inside import HERE, RED, addon, folder, glow_from, render, replaced, tile
@@ -122,3 +123,50 @@ def test_support_page_has_the_table(scene):
     if os.environ.get("KILN_UPDATE_DOCS"):
         path.write_text(page := current)
     assert (page, count) == (current, 1), "Run this test with KILN_UPDATE_DOCS=1."
+
+
+def other_scene():
+    """One with something to report."""
+    other, inked = bpy.data.scenes.new("Other"), tile(scripted(), name="Inked")
+    other.render.engine, other.camera = "CYCLES", bpy.context.scene.camera
+    bpy.context.scene.collection.objects.unlink(inked)
+    other.collection.objects.link(inked)
+    return other
+
+
+def test_scenes_of_the_compositor_are_checked(scene):
+    other = other_scene()
+    if bpy.app.version >= (5, 0):
+        tree = scene.compositing_node_group = bpy.data.node_groups.new("Tree", "CompositorNodeTree")
+    else:
+        scene.use_nodes = True
+        tree = scene.node_tree
+    assert report() == []
+    tree.nodes.new("CompositorNodeRLayers").scene = other
+    assert [(entry["scene"], entry["objects"]) for entry in report()] == [("Other", ["Inked"])]
+    scene.render.use_compositing = False
+    assert report() == []
+
+
+def test_scenes_of_the_sequencer_are_checked(scene):
+    other, editor = other_scene(), scene.sequence_editor_create()
+    strips = editor.strips if hasattr(editor, "strips") else editor.sequences
+    strip = strips.new_scene("Shot", other, 1, 100)
+    strip.scene_camera, scene.camera, other.camera = scene.camera, None, None
+    assert [(entry["scene"], entry["objects"]) for entry in report()] == [("Other", ["Inked"])]
+    other.render.engine = "BLENDER_WORKBENCH"
+    assert report() == []
+
+
+def test_none_found_needs_a_check(scene):
+    def labels():
+        drawn, layout = [], Mock()
+        layout.label = lambda text, **_: drawn.append(text)
+        addon("ui.report").KILN_PT_differences.draw(Mock(layout=layout), bpy.context)
+        return drawn
+
+    tile(RED)
+    render()
+    assert labels() == []
+    assert report() == []
+    assert labels() == ["None found"]

@@ -5,7 +5,8 @@ from inside import RED, addon, filled, render, tile
 
 import displacement
 import instancing
-from stage import assign, finish, lamp, link, material, node, sky
+from stage import assign, finish, lamp, link, material, node, shape, sky, surface
+from strands import tuft
 
 outcome = addon("render.outcome")
 
@@ -85,3 +86,46 @@ def test_normal_map_on_the_original_surface_is_named(scene):
     assert check() == ()
     look.displacement_method = "DISPLACEMENT"
     assert bool(check()) == (bpy.app.version >= (5, 0))
+
+
+def features():
+    check()
+    return {entry.difference.feature for entry in outcome.report}
+
+
+def test_what_the_manual_admits_is_named(scene):
+    is_old, layer = bpy.app.version < (5, 0), scene.view_layers[0]
+    box = shape("cube", surface("VolumeScatter"))
+    tile(RED).is_shadow_catcher = True
+    hair = tuft(surface("BsdfDiffuse"), (0, 0, 0))
+    assert features() == set()
+    layer.use_pass_normal = True
+    assert features() == (set() if is_old else {"passes_behind_volumes"})
+    layer.use_pass_normal, box.hide_render, layer.cycles.denoising_store_passes = False, True, True
+    assert features() - {"passes"} == ({"catcher_albedo"} if is_old else set())
+    layer.cycles.denoising_store_passes = False
+    scene.cycles.device, scene.cycles_curves.shape = "GPU", "THICK"
+    assert features() == ({"gpu_curves"} if is_old else set())
+    scene.cycles.device = "CPU"
+    hair.data.materials[0] = surface("SubsurfaceScattering")
+    assert features() == {"subsurface_on_points"}
+    hair.data.materials[0] = surface("VolumeAbsorption")
+    assert features() == {"volume_in_points"}
+    hair.hide_render = True
+    displacement.subdivide(tile(displacement.displacing("DISPLACEMENT")), "SIMPLE")
+    assert features() == {"diced_displacement"}
+
+
+def test_limits_that_a_render_reaches_warn(scene):
+    look = material()
+    finish(look, "VolumeScatter", {"Density": node(look, "TexNoise")})
+    box = shape("cube", look)
+    render()
+    assert outcome.latest.warnings == ()
+    scene.cycles.volume_max_steps = 2
+    render()
+    assert any("Max Steps" in text for text in outcome.latest.warnings) == (bpy.app.version >= (5, 0))
+    for _ in range(31):
+        box.data.materials.append(None)
+    box.data.materials.append(surface("VolumeAbsorption"))
+    assert_warned('"Cube"', "31 material slots")

@@ -69,22 +69,35 @@ def texture_on_volume_objects(scene: Scene) -> None:
     built_by_nodes(made, wisps(), lambda add, mesh: add("MeshToVolume", {0: mesh}))
 
 
-@since(5, 0)
-def colour_grid_with_a_background(scene: Scene) -> None:
+def colour_grid(scene: Scene, values: dict) -> None:
     def cube(add: Callable, _: object) -> bpy.types.Node:
         sizes = {f"Resolution {axis}": 8 for axis in "XYZ"}
-        volume = add("VolumeCube", {"Density": 4.0, **sizes})
+        volume = add("VolumeCube", {"Density": values["density"], **sizes})
         density = add("GetNamedGrid", {0: volume, "Name": "density", "Remove": False})
         colours = add("FieldToGrid", {0: density.outputs["Grid"]})
         colours.grid_items.new("VECTOR", "Colour")
         add.link(add("FunctionNodeInputVector", vector=(0.9, 0.5, 0.2)), colours.inputs[1])
+        if values["ends"]:
+            colours = add("SetGridBackground", {0: colours}, data_type="VECTOR")
         inputs = {0: volume, "Name": "color", "Grid": colours}
         return add("StoreNamedGrid", inputs, data_type="VECTOR_FLOAT")
 
     studio(scene)
-    scene.render.resolution_y = 48
+    scene.render.resolution_y = 32
     look = surface("VolumePrincipled", {"Color": (1, 1, 1, 1), "Color Attribute": "color"})
     built_by_nodes(shape("cube", location=(0, 0, 1.3)), look, cube)
+
+
+if bpy.app.version >= (5, 1):
+    variations(
+        "crossing",
+        "colour_grid",
+        colour_grid,
+        {
+            "with_a_background": {"density": 4.0, "ends": False},
+            "that_ends_with_its_density": {"density": 15.0, "ends": True},
+        },
+    )
 
 
 def creased(scene: Scene, values: dict) -> None:

@@ -52,7 +52,9 @@ def hidden_from(rng, obj):
 
 @part("lamp trait")
 def portal(_rng, obj):
-    obj.data.cycles.is_portal = obj.data.type == "AREA"
+    links = obj.light_linking  # Cycles crashes on a portal that has any.
+    is_linked = links.receiver_collection or links.blocker_collection
+    obj.data.cycles.is_portal = obj.data.type == "AREA" and not is_linked
 
 
 @part("lamp trait")
@@ -64,6 +66,7 @@ def patterned(_rng, obj):
 
 @part("lamp trait")
 def linked(rng, obj):
+    obj.data.cycles.is_portal = False
     others = [other for other in bpy.context.scene.objects if other.type in {"MESH", "CURVES"}]
     chosen = bpy.data.collections.new("Linked")
     chosen.objects.link(rng.choice(others))

@@ -141,17 +141,18 @@ def turned(rng, obj):
 
 
 @part("trait")
-def twin(_rng, obj):
+def twin(rng, obj):
     copy = obj.copy()
-    copy.location.y += 2.3
+    copy.animation_data_clear()  # Or the two would be in the same place.
+    copy.location.y += rng.uniform(2, 2.6)
     bpy.context.scene.collection.objects.link(copy)
 
 
 @part("trait")
-def instanced(_rng, obj):
+def instanced(rng, obj):
     collection = bpy.data.collections.new("Asset")
     collection.objects.link(obj)
-    link(None, instance_type="COLLECTION", instance_collection=collection, location=(0.4, 2.4, 0.3))
+    link(None, instance_type="COLLECTION", instance_collection=collection, location=(0.4, rng.uniform(2, 2.6), 0.3))
 
 
 @part("trait")
