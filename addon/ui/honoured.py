@@ -4,7 +4,6 @@ import bpy
 
 # Since Blender 5, their steps count only for Biased volumes.
 _VOLUME_STEP_PANELS = (
-    "CYCLES_RENDER_PT_volumes",
     "CYCLES_WORLD_PT_settings_volume",
     "CYCLES_MATERIAL_PT_settings_volume",
     "NODE_CYCLES_WORLD_PT_settings_volume",
@@ -97,6 +96,7 @@ PANELS = (
     "NODE_CYCLES_LIGHT_PT_light",
     "NODE_CYCLES_LIGHT_PT_beam_shape",
     "NODE_CYCLES_LIGHT_PT_settings",
+    "CYCLES_RENDER_PT_volumes",
     *(_VOLUME_STEP_PANELS if bpy.app.version < (5, 0) else ()),
 )
 

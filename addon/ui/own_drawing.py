@@ -30,6 +30,14 @@ def _draw_volume(panel: bpy.types.Panel, context: bpy.types.Context) -> None:
         column.prop(context.volume.render, name)
 
 
+def _draw_volume_steps(panel: bpy.types.Panel, context: bpy.types.Context) -> None:
+    column, cycles = _column(panel), context.scene.cycles
+    if bpy.app.version < (5, 0):
+        column.prop(cycles, "volume_step_rate", text="Step Rate Render")
+        column.prop(cycles, "volume_preview_step_rate", text="Viewport")
+    column.prop(cycles, "volume_max_steps", text="Max Steps")
+
+
 def _denoising(prefix: str) -> dict[str, Draw]:
     switch = f"use_{prefix}denoising"
     rows = {"input_passes": "Passes", "prefilter": "Prefilter", "quality": "Quality"}
@@ -51,5 +59,6 @@ OWN_DRAWING: dict[str, dict[str, Draw]] = {
     "CYCLES_RENDER_PT_sampling_viewport": {"draw": _draw_viewport},
     "CYCLES_RENDER_PT_sampling_viewport_denoise": _denoising("preview_"),
     "CYCLES_RENDER_PT_sampling_render_denoise": _denoising(""),
+    "CYCLES_RENDER_PT_volumes": {"draw": _draw_volume_steps},
     "DATA_PT_volume_render": {"draw": _draw_volume},
 }

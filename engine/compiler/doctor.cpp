@@ -36,10 +36,10 @@ bool add_gpu(const Setup& setup, const SurveyedGpu& gpu, size_t ordinal, bool is
                              CodeType{gpu.target.architecture}.name() + ", " +
                              fixed(double(gpu.memory_bytes) / (1 << 30), 1) + " GiB"});
   if (!gpu.why_no_context.empty()) rows.push_back({"  Start", "fails. " + gpu.why_no_context});
-  if (!is_tuning_sound) return false;
+  if (!is_tuning_sound && setup.tuning_is_named) return false;
   const KernelState state = kernel_state(setup, gpu.target);
   rows.push_back({"  Kernels", state.text});
-  if (setup.read_tuning().is_stale(gpu.target.architecture, setup.source.digest())) {
+  if (is_tuning_sound && setup.read_tuning().is_stale(gpu.target.architecture, setup.source.digest())) {
     rows.push_back({"  Tuning", "ignored, as it is for other kernels. Run `kiln kernels tune`."});
   }
   return state.usable;
@@ -117,7 +117,8 @@ Diagnosis diagnose(const Setup& setup, const GpuSurvey& survey) {
   add_compilers(setup, survey, needs_compiler, rows);
   add_storage(setup, rows);
   if (!bad_tuning.empty()) rows.push_back({"  Fault", bad_tuning});
-  rows.push_back({"Verdict", !bad_tuning.empty() ? "Kiln cannot use a GPU with this tuning file"
+  const bool is_barred = !bad_tuning.empty() && setup.tuning_is_named;
+  rows.push_back({"Verdict", is_barred ? "Kiln cannot use a GPU with this tuning file"
                              : usable            ? "Kiln renders on the GPU"
                              : has_kernels       ? "Kiln cannot render until the GPU starts"
                                                  : "Kiln renders on the CPU"});

@@ -27,7 +27,7 @@ constexpr float as_random(uint32_t id) { return float(id) * 0x1p-32f; }
 inline uint32_t random_id_of(const std::string& name) {
   uint32_t hash = 0;
   for (const char letter : name)
-    hash = hash * 37 + static_cast<uint32_t>(int32_t{static_cast<int8_t>(letter)});
+    hash = hash * 37 + static_cast<uint8_t>(letter);  // Blender is built with unsigned chars.
   return hash_of(hash, 2);
 }
 

@@ -96,7 +96,7 @@ TEST(WorldMap, SamplesFollowPdfWhichCoversTheSphere) {
   std::vector<float> pixels(size_t{kWidth} * kHeight * 4);
   for (float& value : pixels) value = random.next() < 0.5f ? 0 : powf(random.next(), 4);
   const light::WorldDistribution built = light::build_world_distribution(pixels, kWidth, kHeight);
-  const WorldMap map = {built.row_cdf.data(), built.column_cdf.data(), kWidth, kHeight, {}};
+  const WorldMap map = {built.row_cdf.data(), built.column_cdf.data(), kWidth, kHeight, {}, 0, 0};
   const auto pdf = [&](float3 direction) { return world_pdf(map, direction); };
   EXPECT_TRUE(chi_square_fits(
       [&](Random& numbers) { return sample_world(map, numbers.square()).direction; }, pdf));
@@ -116,7 +116,7 @@ TEST(WorldMap, ASunIsTakenOutOfTheCellsAndSampledAsACone) {
   EXPECT_NEAR(built.mean_radiance + apart.mean_radiance, before, 0.03 * before);
   EXPECT_NEAR(apart.sun.share, 1 - 1 / before, 0.02);
 
-  const WorldMap map = {built.row_cdf.data(), built.column_cdf.data(), kWidth, kHeight, apart.sun};
+  const WorldMap map = {built.row_cdf.data(), built.column_cdf.data(), kWidth, kHeight, apart.sun, 0, 0};
   const auto pdf = [&](float3 direction) { return world_pdf(map, direction); };
   EXPECT_TRUE(chi_square_fits(
       [&](Random& numbers) { return sample_world(map, numbers.square()).direction; }, pdf));

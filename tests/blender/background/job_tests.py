@@ -26,7 +26,9 @@ def paths_rendered():
     counts, render_scene = [], kiln.Session.render
 
     def counted(*arguments, **options):
-        counts.append(render_scene(*arguments, **options).paths)
+        statistics = render_scene(*arguments, **options)
+        counts.append(statistics.paths)
+        return statistics
 
     with replaced(kiln.Session, "render", counted):
         return render(), sum(counts)

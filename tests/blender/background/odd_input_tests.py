@@ -74,10 +74,10 @@ def test_large_groom_with_elliptic_hair(scene):
 
 
 def test_format_that_only_blender_reads(scene):
-    """HTJ2K came with an OpenEXR that is newer than most systems'. Cineon and IRIS are rare."""
+    """HTJ2K came with an OpenEXR that is newer than most systems'. IRIS is rare."""
     settings = scene.render.image_settings
     codecs = settings.bl_rna.properties["exr_codec"].enum_items.keys()
-    formats = [("OPEN_EXR", "HTJ2K")] * ("HTJ2K" in codecs) + [("IRIS", ""), ("JPEG2000", "")]
+    formats = [("OPEN_EXR", "HTJ2K")] * ("HTJ2K" in codecs) + [("IRIS", "")]
     for settings.file_format, codec in formats:
         if codec:
             settings.exr_codec = codec

@@ -38,6 +38,8 @@ TEST_F(Doctor, NamesABadOrStaleTuningFile) {
   write_file(setup_.tuning_file, "{");
   EXPECT_THAT(examine().text, HasSubstr("tuning.json cannot be used"));
   EXPECT_TRUE(examine().gpu_usable);
+  EXPECT_TRUE(examine().has_bad_settings);
+  EXPECT_THAT(diagnose(setup_, {}).text, HasSubstr("tuning.json cannot be used"));
   setup_.tuning_is_named = true;
   EXPECT_FALSE(examine().gpu_usable);
   LaunchTable tuning;
