@@ -15,7 +15,7 @@ INSTALL := bash build_files/setup/packages.sh
 TASK := python3 build_files/tasks.py --build "$(BUILD)" --jobs $(JOBS)
 COMPILE := cmake --build "$(BUILD)" --parallel $(JOBS)
 
-.PHONY: extension render release portable test fuzz format lint tidy budgets check-blend configure clean help
+.PHONY: extension render release portable check test test-gpu fuzz format lint tidy budgets check-blend configure clean help
 .NOTPARALLEL:
 
 extension: configure ## Build the library, the command and build/dist/kiln-*.zip
@@ -40,6 +40,16 @@ portable: ## Build build/portable/dist/kiln-*.zip: a release for any Linux from 
 	cmake --build "$(BUILD)/portable" --parallel $(JOBS)
 	@$(TASK) --build "$(BUILD)/portable" bundle
 	cmake --build "$(BUILD)/portable" --target kiln_extension
+
+check: configure ## Run the quick tests, in the newest Blender alone
+	@$(INSTALL) blender
+	$(COMPILE)
+	@$(TASK) check
+
+test-gpu: configure ## Run the tests that need a GPU
+	@$(INSTALL) blender
+	$(COMPILE)
+	@$(TASK) test-gpu
 
 test: configure ## Run all tests: GoogleTest, then those in Blender
 	@$(INSTALL) blender test
@@ -81,4 +91,4 @@ clean: ## Remove what was compiled; downloads stay in ~/.cache/kiln-tools
 	test ! -e "$(BUILD)/CMakeCache.txt" || cmake --build "$(BUILD)" --target clean
 
 help:
-	@sed -n 's/^\([a-z]*\):.*## /make \1\t/p' Makefile | expand -t 16
+	@sed -n 's/^\([a-z-]*\):.*## /make \1\t/p' Makefile | expand -t 16

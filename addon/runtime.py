@@ -16,6 +16,7 @@ from .preferences import device_request
 from .sync.scene import SceneSync
 
 IDLE_SECONDS = 60.0  # Then a worker ends, since its context keeps a laptop's GPU awake.
+_TIMER_NAME = "Kiln's idle timer"
 _image_module_loads: bool | None = None
 
 
@@ -29,7 +30,7 @@ class _IdleTimer:
     def restart(self) -> None:
         self.cancel()
         timer = self._timer = threading.Timer(IDLE_SECONDS, self._end)
-        timer.daemon = True
+        timer.name, timer.daemon = _TIMER_NAME, True
         timer.start()
 
     def cancel(self) -> None:
@@ -231,13 +232,17 @@ def _watch_engine_choice() -> None:
 
 
 def _let_go_of_bpy() -> None:
-    """The bpy 4.2 module crashes at exit if it is still referred to, and the caches of `typing`
-    reach it through the add-on's classes."""
+    """The bpy 4 modules crash or hang at exit if they are still referred to. Waiting threads and
+    the caches of `typing` reach them through the add-on's classes."""
+    for thread in threading.enumerate():
+        if isinstance(thread, threading.Timer) and thread.name == _TIMER_NAME:
+            thread.cancel()
+            thread.join()
     for clear in vars(typing)["_cleanups"]:
         clear()
 
 
-if not bpy.app.binary_path and bpy.app.version < (4, 5):
+if not bpy.app.binary_path:
     atexit.register(_let_go_of_bpy)
 
 

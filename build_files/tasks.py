@@ -6,18 +6,19 @@ import os
 import shlex
 import subprocess
 import sys
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from checks import style
+from checks import style, suites
+from checks.tidy import tidy
+from checks.turns import in_turn
 from portable import Bundle
 from setup import toolbox
-from setup.blender import LTS_PYTHONS, blender_on_path, bpy_libraries, bpy_python, lts_python
-from setup.debian_blender import debian_blender
+from setup.blender import blender_on_path, bpy_python
 from setup.toolbox import SetupError, say
 from setup.toolchain import toolchain
 
-BUDGETED_ARCHITECTURES = "86,90,120"
+BUDGETED_ARCHITECTURES = ("86", "90", "120")
+BUDGETED_COMPILERS = ("nvrtc-12", "nvrtc-13")
 
 
 def extension(build: Path) -> Path:
@@ -42,12 +43,18 @@ def has_nvidia_driver() -> bool:
     return True
 
 
-def render(build: Path) -> None:
+def finds_gpu(build: Path) -> bool:
+    """Gets a compiler if only that is missing."""
+
     def has_gpu() -> bool:
         return bool(toolbox.output_of(build.resolve() / "bin/kiln", "doctor", "--require-gpu"))
 
     if has_nvidia_driver() and not has_gpu():
         toolbox.nvrtc("nvrtc-12")  # It suits every driver that Kiln does.
+    return has_gpu()
+
+
+def render(build: Path) -> None:
     script = style.ROOT / "build_files/render_picture.py"
     command: list[str | Path]
     if blender := blender_on_path():
@@ -56,50 +63,30 @@ def render(build: Path) -> None:
         command = [bpy_python()]
     picture = build.resolve() / "render.png"
     slow = f"rendering on the CPU, which can take minutes; `{build}/bin/kiln doctor` says why"
-    say("rendering" if has_gpu() else slow)
+    say("rendering" if finds_gpu(build) else slow)
     subprocess.run([*command, script, "--", extension(build), picture, *blend_file()], check=True)
 
 
-def test_environment() -> dict[str, str]:
-    """Names the Blenders. A variable that is set already stays, and if empty leaves one out."""
-    variables = dict(os.environ)
-    with ThreadPoolExecutor() as pool:
-        compiler = pool.submit(toolbox.nvrtc, "nvrtc-12")
-        sources = {"KILN_TEST_BPY": bpy_python, "KILN_TEST_BLENDER": debian_blender}
-        fetches = {name: pool.submit(get) for name, get in sources.items() if name not in variables}
-        if "KILN_TEST_LTS" not in variables:
-            variables["KILN_TEST_LTS"] = shlex.join(map(str, pool.map(lts_python, LTS_PYTHONS)))
-        variables |= {name: shlex.quote(str(fetch.result())) for name, fetch in fetches.items()}
-        compiler.result()
-    if variables["KILN_TEST_BPY"]:
-        libraries = bpy_libraries(shlex.split(variables["KILN_TEST_BPY"])[0])
-        variables.setdefault("KILN_TEST_DENOISER", str(libraries))
-    return variables
+def test_on_gpu(build: Path, jobs: int) -> None:
+    if not finds_gpu(build):
+        raise SetupError(f"Kiln can use no GPU here; `{build}/bin/kiln doctor` says why")
+    suites.Suites(build, extension(build), jobs).on_gpu()
 
 
-def test(build: Path, jobs: int) -> None:
-    variables = test_environment() | {"KILN_TEST_ADDON": str(extension(build))}
-
-    def passes(*command: str | Path) -> bool:
-        return subprocess.run(command, env=variables, check=False).returncode == 0
-
-    ctest = ["--output-on-failure", "--no-tests=error", f"-j{jobs}"]
-    results = {
-        "ctest": passes("ctest", "--test-dir", build, *ctest),
-        "pytest": passes(toolbox.checking_python(), "-m", "pytest", style.ROOT / "tests"),
-    }
-    style.require(results)
+def architectures() -> str:
+    return ",".join(in_turn("architectures", BUDGETED_ARCHITECTURES))
 
 
 def budgets(build: Path) -> None:
-    report = [str(build / "bin/kiln"), "kernels", "report", "--check"]
-    report += ["--arch", BUDGETED_ARCHITECTURES, "--nvrtc"]
-    style.require(
-        {
-            f"budgets with {name}": subprocess.call([*report, toolbox.nvrtc(name)]) == 0
-            for name in toolbox.NVRTC_PACKAGES
-        }
-    )
+    def report(compiler: str, *options: str) -> bool:
+        command = [str(build / "bin/kiln"), "kernels", "report", *options]
+        return subprocess.call([*command, "--nvrtc", toolbox.nvrtc(compiler)]) == 0
+
+    options = ("--check", "--arch", architectures())
+    results = {f"budgets with {name}": report(name, *options) for name in BUDGETED_COMPILERS}
+    # It has no budget to keep, but must compile for the newest GPUs that it knows.
+    results["compiling with nvrtc-oldest"] = report("nvrtc-oldest", "--arch", "90")
+    style.require(results)
 
 
 def fetch(tools: list[str]) -> None:
@@ -108,7 +95,8 @@ def fetch(tools: list[str]) -> None:
         print(toolchain() if name == "toolchain" else toolbox.nvrtc(name))
     if not tools:
         toolbox.checking_python()
-        test_environment()
+        toolbox.nvrtc("nvrtc-12")
+        suites.environment()
 
 
 def main() -> None:
@@ -119,15 +107,18 @@ def main() -> None:
     parser.add_argument("names", nargs="*", help="files for tidy; compilers for fetch")
     args = parser.parse_args()
     tasks = {
+        "architectures": lambda: print(architectures()),
         "budgets": lambda: budgets(args.build),
         "bundle": lambda: Bundle(args.build, toolchain()).fill(),
+        "check": lambda: suites.Suites(args.build, extension(args.build), args.jobs).quick(),
         "check-blend": blend_file,
         "fetch": lambda: fetch(args.names),
         "format": style.format_all,
         "lint": lambda: style.lint(args.build),
         "render": lambda: render(args.build),
-        "test": lambda: test(args.build, args.jobs),
-        "tidy": lambda: style.tidy(args.build, list(map(Path, args.names)), args.jobs),
+        "test": lambda: suites.Suites(args.build, extension(args.build), args.jobs).all(),
+        "test-gpu": lambda: test_on_gpu(args.build, args.jobs),
+        "tidy": lambda: tidy(args.build, list(map(Path, args.names)), args.jobs),
     }
     try:
         tasks[args.task]()

@@ -208,7 +208,9 @@ class ObjectSync:
         @cache
         def gaps_of(kind: str, ids: tuple[int, ...], *facts: bool) -> list[tuple[str, str]]:
             needs, graph = self._materials.needs, self._materials.graph
-            return shading_gaps(Shaded(kind, needs(i), graph(i), scene, layer, *facts) for i in ids if i)
+            return shading_gaps(
+                Shaded(kind, needs(i), graph(i), scene, layer, *facts) for i in ids if i
+            )
 
         for placement in placements:
             if ids := tuple(placement.item.materials):

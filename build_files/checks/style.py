@@ -1,8 +1,6 @@
 """The formatters and linters."""
 
-import json
 import subprocess
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from checks.layers import Layers, violations
@@ -11,7 +9,6 @@ from setup.toolbox import SetupError, checking_python, say
 ROOT = Path(__file__).resolve().parents[2]
 # One version everywhere, because each formats and warns a little differently.
 CLANG_FORMAT = "clang-format-19"
-CLANG_TIDY = "clang-tidy-19"
 
 
 def files(*patterns: str) -> list[Path]:
@@ -62,25 +59,3 @@ def lint(build: Path) -> None:
         "mypy": passes(*module, "mypy"),
     }
     require(results)
-
-
-def tidy(build: Path, chosen: list[Path], jobs: int) -> None:
-    """Checks the chosen files and folders, or all. Headers are checked where they are included."""
-    database = json.loads((build / "compile_commands.json").read_text(encoding="utf-8"))
-    compiled = {Path(entry["directory"], entry["file"]).resolve() for entry in database}
-    sources = [file for file in files("*.c", "*.cpp") if ROOT / file in compiled]
-    if chosen:
-        places = [path.resolve() for path in chosen]
-        sources = [file for file in sources if any(map((ROOT / file).is_relative_to, places))]
-    if not sources:
-        raise SetupError("clang-tidy takes compiled files or their folders, and there are none")
-
-    def check(file: Path) -> bool:
-        command: list[str | Path] = [CLANG_TIDY, "--quiet", "-p", build.resolve(), file]
-        result = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=False)
-        if result.returncode != 0:
-            print(result.stdout or result.stderr, end="", flush=True)
-        return result.returncode == 0
-
-    with ThreadPoolExecutor(jobs) as pool:
-        require({f"clang-tidy on {len(sources)} files": all(list(pool.map(check, sources)))})

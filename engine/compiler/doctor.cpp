@@ -39,7 +39,8 @@ bool add_gpu(const Setup& setup, const SurveyedGpu& gpu, size_t ordinal, bool is
   if (!is_tuning_sound && setup.tuning_is_named) return false;
   const KernelState state = kernel_state(setup, gpu.target);
   rows.push_back({"  Kernels", state.text});
-  if (is_tuning_sound && setup.read_tuning().is_stale(gpu.target.architecture, setup.source.digest())) {
+  if (is_tuning_sound &&
+      setup.read_tuning().is_stale(gpu.target.architecture, setup.source.digest())) {
     rows.push_back({"  Tuning", "ignored, as it is for other kernels. Run `kiln kernels tune`."});
   }
   return state.usable;
@@ -118,10 +119,10 @@ Diagnosis diagnose(const Setup& setup, const GpuSurvey& survey) {
   add_storage(setup, rows);
   if (!bad_tuning.empty()) rows.push_back({"  Fault", bad_tuning});
   const bool is_barred = !bad_tuning.empty() && setup.tuning_is_named;
-  rows.push_back({"Verdict", is_barred ? "Kiln cannot use a GPU with this tuning file"
-                             : usable            ? "Kiln renders on the GPU"
-                             : has_kernels       ? "Kiln cannot render until the GPU starts"
-                                                 : "Kiln renders on the CPU"});
+  rows.push_back({"Verdict", is_barred     ? "Kiln cannot use a GPU with this tuning file"
+                             : usable      ? "Kiln renders on the GPU"
+                             : has_kernels ? "Kiln cannot render until the GPU starts"
+                                           : "Kiln renders on the CPU"});
   return {usable, format_table(rows, 2), !bad_tuning.empty()};
 }
 

@@ -4,8 +4,8 @@
 
 namespace kiln {
 
-// Probes volume objects, and the textured volumes in meshes. Steps pass over wisps that are dense and thin, which makes
-// them too clear, so such a volume needs smaller steps.
+// Probes volume objects, and the textured volumes in meshes. Steps pass over wisps that are dense
+// and thin, which makes them too clear, so such a volume needs smaller steps.
 class VolumeSurvey {
  public:
   void begin(const scene::Scene& scene, const MaterialStore& materials);

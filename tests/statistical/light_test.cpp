@@ -116,7 +116,8 @@ TEST(WorldMap, ASunIsTakenOutOfTheCellsAndSampledAsACone) {
   EXPECT_NEAR(built.mean_radiance + apart.mean_radiance, before, 0.03 * before);
   EXPECT_NEAR(apart.sun.share, 1 - 1 / before, 0.02);
 
-  const WorldMap map = {built.row_cdf.data(), built.column_cdf.data(), kWidth, kHeight, apart.sun, 0, 0};
+  const WorldMap map = {
+      built.row_cdf.data(), built.column_cdf.data(), kWidth, kHeight, apart.sun, 0, 0};
   const auto pdf = [&](float3 direction) { return world_pdf(map, direction); };
   EXPECT_TRUE(chi_square_fits(
       [&](Random& numbers) { return sample_world(map, numbers.square()).direction; }, pdf));

@@ -178,7 +178,14 @@ def settings_that_the_export_reads(scene, obj):
     files = set(Path(addon("sync").__file__).parent.glob("*.py"))
     source = "".join(path.read_text() for path in files if path.stem != "unsupported")
     words = set(re.findall(r'(?<=[."}])\w+', source))
-    groups = [scene, scene.world, obj, obj.active_material, bpy.data.lights[0], scene.view_layers[0]]
+    groups = [
+        scene,
+        scene.world,
+        obj,
+        obj.active_material,
+        bpy.data.lights[0],
+        scene.view_layers[0],
+    ]
     groups = [each.cycles for each in groups] + [scene.cycles_curves, scene.world.cycles_visibility]
     names = {name for group in groups for name in type(group).__annotations__}
     return {name for name in names if name in words or name.replace("preview_", "", 1) in words}
@@ -198,7 +205,9 @@ def test_every_honoured_setting_can_be_reached(scene):
     wanted = settings_that_the_export_reads(scene, objects[0]) - NOT_SETTINGS_OF_KILN
     assert len(wanted) > 60
     starts = ("panorama_", "fisheye_", "latitude_", "longitude_", "central_")
-    wanted |= {prop.identifier for prop in camera.bl_rna.properties if prop.identifier.startswith(starts)}
+    wanted |= {
+        prop.identifier for prop in camera.bl_rna.properties if prop.identifier.startswith(starts)
+    }
     assert not wanted - drawn, wanted - drawn
     assert "use_adaptive_subdivision" in drawn
 

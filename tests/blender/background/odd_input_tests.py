@@ -36,7 +36,9 @@ def test_names_that_are_not_utf_8(scene):
     assert_colour(ours, GREEN, 2)
     assert_colour(ours, RED, 0, 2)
     assert bpy.ops.kiln.check_scene() == {"FINISHED"}
-    assert [entry.difference.feature for entry in addon("render.outcome").report] == ["shadow_caustics"]
+    assert [entry.difference.feature for entry in addon("render.outcome").report] == [
+        "shadow_caustics"
+    ]
     scene.render.engine, scene.view_layers[0].name = "CYCLES", "Layer"
     assert_colour(render(), ours[16, 8, :3], -2)
 

@@ -116,4 +116,6 @@ def test_random_edits(_scene):
                 assert expected[..., :3].any()
                 # The order of sums differs, and rounding can turn a single path.
                 share = 1 - np.isclose(found, expected, rtol=1e-3, atol=1e-3).all(-1).mean()
-                assert share < 0.01, f"seed {seed}: {share:.0%} differ after {done}, {editor.settings}"
+                assert share < 0.01, (
+                    f"seed {seed}: {share:.0%} differ after {done}, {editor.settings}"
+                )

@@ -124,7 +124,9 @@ def test_limits_that_a_render_reaches_warn(scene):
     assert outcome.latest.warnings == ()
     scene.cycles.volume_max_steps = 2
     render()
-    assert any("Max Steps" in text for text in outcome.latest.warnings) == (bpy.app.version >= (5, 0))
+    assert any("Max Steps" in text for text in outcome.latest.warnings) == (
+        bpy.app.version >= (5, 0)
+    )
     for _ in range(31):
         box.data.materials.append(None)
     box.data.materials.append(surface("VolumeAbsorption"))

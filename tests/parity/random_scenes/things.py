@@ -152,7 +152,12 @@ def twin(rng, obj):
 def instanced(rng, obj):
     collection = bpy.data.collections.new("Asset")
     collection.objects.link(obj)
-    link(None, instance_type="COLLECTION", instance_collection=collection, location=(0.4, rng.uniform(2, 2.6), 0.3))
+    link(
+        None,
+        instance_type="COLLECTION",
+        instance_collection=collection,
+        location=(0.4, rng.uniform(2, 2.6), 0.3),
+    )
 
 
 @part("trait")
