@@ -85,7 +85,7 @@ def budgets(build: Path) -> None:
     options = ("--check", "--arch", architectures())
     results = {f"budgets with {name}": report(name, *options) for name in BUDGETED_COMPILERS}
     # It has no budget to keep, but must compile for the newest GPUs that it knows.
-    results["compiling with nvrtc-oldest"] = report("nvrtc-oldest", "--arch", "90")
+    results["compiling with oldest-nvrtc"] = report("oldest-nvrtc", "--arch", "90")
     style.require(results)
 
 

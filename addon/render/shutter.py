@@ -38,10 +38,11 @@ def _with_shutter(camera: kiln.Camera, scene: bpy.types.Scene) -> kiln.Camera:
     )
 
 
-def _moving(middle: kiln.Camera, steps: list[kiln.Camera]) -> kiln.Camera:
+def _moving(middle: kiln.Camera, steps: list[kiln.Camera], shutter: Shutter) -> kiln.Camera:
     if any(step.to_world != middle.to_world for step in steps):
         middle = replace(middle, motion_transforms=[x for step in steps for x in step.to_world])
-    if steps and middle.projection == kiln.Projection.PERSPECTIVE:
+    zooms = shutter.blurs or bpy.app.version >= (4, 3)  # Older Vector passes leave that out.
+    if steps and zooms and middle.projection == kiln.Projection.PERSPECTIVE:
         widths = [end.right - end.left for end in (steps[0], steps[-1])]
         middle = replace(middle, motion_zoom=[w / (middle.right - middle.left) for w in widths])
     return middle
@@ -83,7 +84,9 @@ def export_with_motion(
         engine.frame_set(frame, subframe)  # It moves the user's scene too.
     cameras = {
         view: _moving(
-            _with_shutter(middle, depsgraph.scene_eval), [seen[t][view] for t in camera_times]
+            _with_shutter(middle, depsgraph.scene_eval),
+            [seen[t][view] for t in camera_times],
+            shutter,
         )
         for view, middle in seen[0.0].items()
     }

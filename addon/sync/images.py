@@ -13,6 +13,7 @@ from .. import binding as kiln
 from . import color, image_pixels
 from .common import BLENDER_VERSION, Target
 from .differences import Block
+from .file_signatures import first_bytes, is_webp_with_alpha
 from .image_pixels import Pixels
 from .image_sources import Source
 from .names import name_of
@@ -20,7 +21,6 @@ from .stopping import check_stop, stoppable
 from .unsupported import image_differences
 
 _RARE_PNG_LAYOUTS = {bytes([8, 4]), bytes([16, 4]), bytes([16, 6])}
-_WEBP_WITH_ALPHA = {b"WEBPVP8X", b"WEBPVP8L"}
 _ALWAYS_READ = (b"\x89PNG", b"\xff\xd8", b"#?")  # PNG, JPEG and Radiance HDR.
 _STARTED = time.time()
 _ALPHA = {
@@ -63,16 +63,6 @@ def _decodes_like_blender(image: bpy.types.Image, contents: bytes) -> bool:
     # A PNG's bit depth and colour type: grey with alpha, or 16-bit RGBA.
     is_usual_png = contents.startswith(b"\x89PNG") and contents[24:26] not in _RARE_PNG_LAYOUTS
     return is_usual_png and image.alpha_mode != "PREMUL"
-
-
-def _first_bytes(item: kiln.Image) -> bytes | None:
-    if item.file:
-        return item.file[:16]
-    try:
-        with open(item.path, "rb") as file:
-            return file.read(16)
-    except OSError:
-        return None
 
 
 def _packed_contents(image: bpy.types.Image, tile: int) -> bytes | None:
@@ -193,11 +183,11 @@ class ImageSync:
         """Blender's libraries may be newer than Kiln's, and know more formats and codecs."""
         if not self._can_convert(item):
             return False
-        start = _first_bytes(item)
+        start = item.file or first_bytes(item.path)
         if start is None or start.startswith(_ALWAYS_READ):  # Kiln names a file that is missing.
             return True
         # OpenImageIO 2 premultiplies a WebP whatever it is asked; Cycles has moved on from it.
-        if BLENDER_VERSION >= 500 and start[8:] in _WEBP_WITH_ALPHA:
+        if BLENDER_VERSION >= 500 and is_webp_with_alpha(start):
             return False
         return self._reads_files(kiln.Image(path=item.path, file=item.file))
 

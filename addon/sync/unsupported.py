@@ -14,6 +14,7 @@ import bpy
 from .. import binding as kiln
 from . import color, standard_names
 from .differences import Block, Difference
+from .file_signatures import first_bytes, is_webp_with_alpha
 from .names import name_of
 from .particle_hair import hair_modifiers
 from .passes import missing_passes
@@ -45,6 +46,11 @@ class Layer(NamedTuple):
     scene: bpy.types.Scene
     layer: bpy.types.ViewLayer
     space: bpy.types.SpaceView3D | None  # None in a final render.
+
+
+class ImageFile(NamedTuple):
+    path: Path
+    scene: bpy.types.Scene
 
 
 class Shaded(NamedTuple):
@@ -117,6 +123,16 @@ def _has_soft_creases(it: Placed) -> bool:
 def _is_flattened_spot(obj: bpy.types.Object) -> bool:
     is_wide_spot = obj.data.type == "SPOT" and obj.data.shadow_soft_size > 0
     return is_wide_spot and 0 in obj.matrix_world.to_scale()[:]
+
+
+def _has_generated_tiles(image: bpy.types.Image) -> bool:
+    is_in_no_file = not image.filepath and not image.packed_files
+    return bpy.app.version < (4, 3) and len(image.tiles) > 1 and is_in_no_file
+
+
+def _has_misread_alpha(it: ImageFile) -> bool:
+    is_suspect = (4, 5) <= bpy.app.version < (5, 1) and it.path.suffix.lower() == ".webp"
+    return is_suspect and is_webp_with_alpha(first_bytes(it.path))
 
 
 def _is_smoke_domain(obj: bpy.types.Object) -> bool:
@@ -206,15 +222,19 @@ IMAGES: tuple[Gap[bpy.types.Image], ...] = (
     Gap("painted_tiles", "unsaved paint on UDIM tiles after the first, in a window",
         "save or pack the image to see it",
         lambda it: len(it.tiles) > 1 and it.is_dirty and not bpy.app.background),
+    Gap("generated_tiles", "Cycles 4.2's magenta on generated UDIM tiles after the first",
+        "they have their own colours", _has_generated_tiles),
     Gap("stereo_image", "images with a picture for each eye", "both eyes see the first",
         lambda it: it.use_multiview and it.is_multiview),
     Gap("working_space", "working spaces other than Linear Rec.709 without PyOpenColorIO",
         "its colours differ",
         lambda it: not it.colorspace_settings.is_data and not color.can_reach_working_space()),
 )
-IMAGE_FILES: tuple[Gap[Path], ...] = (
+IMAGE_FILES: tuple[Gap[ImageFile], ...] = (
     Gap("texture_cache_file", "the mipmaps of .tx files", "distant textures are a little sharper",
-        has_mipmaps),
+        lambda it: getattr(it.scene.render, "use_texture_cache", False) and has_mipmaps(it.path)),
+    Gap("webp_alpha", "the straight alpha of WebP files as Cycles 4.5 and 5.0 misread it",
+        "their colours are multiplied by it", _has_misread_alpha),
 )
 SCENES: tuple[Gap[Layer], ...] = (
     Gap("newer_blender", "a Blender newer than {}.{}".format(*NEWEST_BLENDER),
@@ -286,8 +306,8 @@ def image_differences(image: bpy.types.Image) -> Iterator[Difference]:
 def file_differences(
     scene: bpy.types.Scene, files: Iterable[tuple[Block, str]]
 ) -> Iterator[Difference]:
-    for image, path in files if getattr(scene.render, "use_texture_cache", False) else ():
-        for key, text in _found(IMAGE_FILES, Path(path)):
+    for image, path in files:
+        for key, text in _found(IMAGE_FILES, ImageFile(Path(path), scene)):
             yield Difference(f'Image "{image.name}": {text}', key, image=image)
 
 

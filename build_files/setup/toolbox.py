@@ -12,7 +12,7 @@ from pathlib import Path
 REQUIREMENTS = Path(__file__).with_name("requirements.txt")
 # Pinned, because the kernels' budgets are checked against them.
 NVRTC_PACKAGES = {
-    "nvrtc-oldest": "nvidia-cuda-nvrtc-cu12==12.0.140",
+    "oldest-nvrtc": "nvidia-cuda-nvrtc-cu12==12.0.140",
     "nvrtc-12": "nvidia-cuda-nvrtc-cu12==12.9.86",
     "nvrtc-13": "nvidia-cuda-nvrtc==13.0.88",
 }

@@ -68,6 +68,11 @@ KERNEL_FN bool is_diffuse(const Lobe& lobe) {
   return kind == LobeKind::DiffuseToon || (kind < LobeKind::Microfacet && kind != LobeKind::Velvet);
 }
 
+// About the angle over which it scatters light, from 0 for a mirror to 1.
+KERNEL_FN float spread_of(const Lobe& lobe) {
+  return lobe.kind() == LobeKind::Microfacet ? sqrtf(lobe.shape.x * lobe.shape.y) : 1.0f;
+}
+
 // What rare lobes need besides themselves.
 struct LobeContext {
   const EnergyTables* tables;

@@ -100,6 +100,9 @@ struct Phase {
     return {cosine, bulge(cosine)};
   }
 
+  // About the angle over which it scatters light, from 0 to 1.
+  KERNEL_FN float spread() const { return is_fournier_forand != 0 ? 0.0f : 1 - fabsf(g); }
+
  private:
   KERNEL_FN float bulge(float cosine) const {
     return (1 + alpha * cosine * cosine) / (1 + alpha * (1 + 2 * g * g) / 3);

@@ -249,11 +249,12 @@ class Scattering {
     path_.decide_fate(bounces, random.w);
     const PathHistory history = load(path_.paths().history + path_.item);
     const PathFootprint footprint = load(path_.paths().footprint + path_.item);
+    const float spread = widened(integrator, footprint.spread, singular ? 0 : spread_of(lobe));
     const uint32_t place =
         path_.go_on({leave_surface(hit_, sample.direction), 0}, {sample.direction, reach(bounces)},
                     point.triangle, point.instance, scattered.pdf,
                     {history.sample, bounces, min(history.min_pdf, scattered.pdf)},
-                    {packed_normal_, point.footprint, footprint.spread, footprint.time});
+                    {packed_normal_, point.footprint, spread, footprint.time});
     if (transmitted) cross(place);
   }
 

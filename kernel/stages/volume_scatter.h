@@ -175,10 +175,12 @@ class VolumeScattering {
     count_volume_bounce(launch_.scene.integrator, path.flags, bounces, path.notes);
     path.decide_fate(bounces, random.w);
     const PathFootprint footprint = load(path.paths().footprint + path.item);
-    path.go_on(
-        {position_at(t), 0}, {around(end_.direction, sample.cosine, random.y), kLargest}, kNone,
-        kNone, pdf, {history_.sample, bounces, min(history_.min_pdf, pdf)},
-        {kNoNormal, footprint.width + footprint.spread * t, footprint.spread, footprint.time});
+    // As in Cycles, the footprint starts anew from a point.
+    const float spread =
+        widened(launch_.scene.integrator, footprint.spread, stretch.phase.spread());
+    path.go_on({position_at(t), 0}, {around(end_.direction, sample.cosine, random.y), kLargest},
+               kNone, kNone, pdf, {history_.sample, bounces, min(history_.min_pdf, pdf)},
+               {kNoNormal, 0, spread, footprint.time});
   }
 
   const Launch& launch_;

@@ -164,15 +164,15 @@ class WorkerWithGpu : public Worker {
     }
   }
 
-  kiln_session_options options = session_options(true);
-
- private:
   void set(const char* name, const std::string& value) {
     std::optional<std::string>& old = before_[name];
     if (const char* text = std::getenv(name)) old = text;
     setenv(name, value.c_str(), 1);
   }
 
+  kiln_session_options options = session_options(true);
+
+ private:
   std::map<std::string, std::optional<std::string>> before_;
 };
 
@@ -181,6 +181,25 @@ TEST_F(WorkerWithGpu, ThatHangsIsEndedAndReplaced) {
   EXPECT_THAT(session.render(scene.get(), [&] { kill(worker_of(session), SIGUSR2); }).status,
               FailsWith(KILN_ERROR_WORKER, "stopped responding"));
   expect_next_render_works(session);
+}
+
+TEST_F(WorkerWithGpu, ThatFellBackToTheCpuLooksForTheGpuAgain) {
+  options.device = "auto";
+  set("KILN_TEST_DRIVER_FAILS", "1");
+  const Session session(options);
+  const auto device_after_a_render = [&] {
+    expect_next_render_works(session);
+    const kiln_device* device = nullptr;
+    ok(kiln_session_device(session.get(), &device));
+    return std::string(device->id);
+  };
+  EXPECT_EQ(device_after_a_render(), "cpu");
+  unsetenv("KILN_TEST_DRIVER_FAILS");
+  ok(kiln_session_release(session.get()));
+  EXPECT_EQ(device_after_a_render(), "cuda:0");
+  const pid_t on_gpu = worker_of(session);
+  ok(kiln_session_release(session.get()));
+  EXPECT_EQ(worker_of(session), on_gpu);
 }
 
 TEST_F(WorkerWithGpu, ThatFaultsIsReportedAndReplaced) {

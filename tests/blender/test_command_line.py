@@ -93,6 +93,7 @@ def test_make_render_draws_the_demo(one_blender, addon, tmp_path):
     done = one_blender.run(script, addon, picture, "--samples=4", "--percent=10")
     assert done.returncode == 0, done.stdout
     assert "not supported" not in done.stdout
+    assert "Sample 4/4" in done.stdout
     red, _, blue = np.asarray(Image.open(picture))[..., :3].astype(int).transpose(2, 0, 1)
     assert (red - blue)[10:25, 75:100].mean() > 50  # The fire.
     assert (blue - red)[40:52, 74:86].mean() > 30  # The cobalt jar.

@@ -34,3 +34,5 @@ scene.view_layers[1].use = scene.render.use_multiview = True
 render("whole.exr")
 for number in (1, 2, 3):
     render(f"part{number}.exr", f"{number}/3")
+scene.camera.delta_location.x = 1
+render("moved.exr", "2/3")

@@ -1,6 +1,7 @@
 """kiln merge, and the parts that kiln render makes for it."""
 
 import json
+import re
 import resource
 import subprocess
 from pathlib import Path
@@ -164,6 +165,30 @@ def test_refusals_name_the_cause_and_lose_nothing(write, kiln, tmp_path):
     assert sorted(tmp_path.iterdir()) == before
 
 
+def test_parts_of_different_scenes_need_force(exported, kiln):
+    done = kiln("merge", exported / "part1.exr", exported / "moved.exr", "-o", "out.exr")
+    assert (done.returncode, "different scenes" in done.stderr) == (1, True), done.stderr
+    assert kiln(*done.args[1:], "--force").returncode == 0
+
+
+@pytest.mark.parametrize(("parts", "missing"), [((1, 3), "2 to 3"), ((1, 2), "4 to 6")])
+def test_a_missing_part_is_named_and_can_be_added_once(exported, kiln, merged, parts, missing):
+    paths = {number: exported / f"part{number}.exr" for number in (1, 2, 3)}
+    done = kiln("merge", *(paths[number] for number in parts), "-o", "some.exr")
+    assert (done.returncode, f"the samples {missing} " in done.stderr) == (0, True), done.stderr
+    done = kiln("merge", "some.exr", paths[parts[1]], "-o", "twice.exr")
+    assert (done.returncode, "both hold sample" in done.stderr) == (1, True), done.stderr
+    (late,) = paths.keys() - parts
+    assert kiln("merge", "some.exr", paths[late], "-o", "all.exr").stderr == ""
+    assert_same_channels(merged("some.exr", paths[late])[0], read_exr(exported / "whole.exr")[0])
+
+
+def test_files_carry_cycles_time_stamps(exported):
+    header = read_exr(exported / "whole.exr")[1]
+    for kind in ("total", "render", "synchronization"):
+        assert re.fullmatch(r"\d\d:\d\d\.\d\d", header[f"cycles.Clay.{kind}_time"])
+
+
 def test_a_full_disk_fails_a_merge_to_its_last_byte(exported, kiln, tmp_path):
     merge = ("merge", *exported.glob("part*.exr"), "-o", "out.exr")
     assert kiln(*merge).returncode == 0
@@ -173,8 +198,9 @@ def test_a_full_disk_fails_a_merge_to_its_last_byte(exported, kiln, tmp_path):
     assert [path.read_bytes() for path in tmp_path.iterdir()] == [earlier]
 
 
-@pytest.mark.parametrize("name", ["out.exr", "out.png", "out.pfm"])
-def test_a_full_disk_damages_no_earlier_picture(exported, kiln, tmp_path, name):
+@pytest.mark.parametrize("kind", "exr pfm png tga bmp webp jpg tif hdr".split())
+def test_a_full_disk_damages_no_earlier_picture(exported, kiln, tmp_path, kind):
+    name = f"out.{kind}"
     render = ("render", exported / "shot.kiln", "-q", "-o", name)
     assert kiln(*render).returncode == 0
     earlier = (tmp_path / name).read_bytes()

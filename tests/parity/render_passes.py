@@ -104,6 +104,19 @@ def catcher(scene):
     scene.view_layers[0].cycles.use_pass_shadow_catcher = True
 
 
+def no_world(scene):
+    monkey(surface("Emission"))
+    scene.world = None
+    # The hash of "View Layer.CryptoObject" is no normal float, and so not that name's id.
+    assign(
+        scene.view_layers[0],
+        name="View Layer",
+        use_pass_mist=True,
+        use_pass_cryptomatte_object=True,
+    )
+    scene.cycles.samples = 16
+
+
 def denoised(scene):
     catcher(scene)
     assign(scene.cycles, use_denoising=True, samples=8)
@@ -116,7 +129,8 @@ def adaptive(scene):
     assign(scene.cycles, use_adaptive_sampling=True, adaptive_threshold=0.01, samples=256)
 
 
-for build in (everything, fog, catcher, adaptive, *[denoised] * _cycles.with_openimagedenoise):
+BUILDS = (everything, fog, catcher, no_world, adaptive, *[denoised] * _cycles.with_openimagedenoise)
+for build in BUILDS:
     scene = reset()
     bpy.ops.preferences.addon_enable(module="bl_ext.user_default.kiln")
     assign(scene.render, resolution_x=64, resolution_y=64)

@@ -34,7 +34,7 @@ BY_VERSION = {
     "media": ("subsurface/", "volume/procedural_cloud", "volume/voxel_files"),
     "roles": ("scene/fast_gi_replace",),
     "settings": ("core/principled_coat", "core/principled_glass", "nodes/principled_thin_film"),
-    "shaders": ("nodes/bumps_from_behind", "nodes/thin_films"),
+    "shaders": ("nodes/bumps_", "nodes/thin_films"),
     "strands": ("hair/info_curve_types",),
     "textures": ("nodes/image_float_alpha", "nodes/tangents_"),
     "trees": ("nodes/attributes", "nodes/light_with_nodes", "nodes/sky_"),

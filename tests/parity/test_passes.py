@@ -46,7 +46,7 @@ def rendered(any_blender, tmp_path_factory):
     ]
 
 
-@pytest.mark.parametrize("scene", ["everything", "fog", "catcher"])
+@pytest.mark.parametrize("scene", ["everything", "fog", "catcher", "no_world"])
 def test_passes_match(rendered, scene):
     cycles, kiln = rendered(scene)
     assert kiln.passes.keys() == cycles.passes.keys()
@@ -86,6 +86,16 @@ def test_cryptomatte_picks_match(rendered, kind):
     for name, code in seen.items():
         assert our_names[name] == code
         assert not judge(*(as_picture(pair.matte(kind, code)) for pair in (cycles, kiln))).faults
+
+
+def test_cryptomatte_keys_are_raw_hashes(rendered, library):
+    theirs, ours = (
+        {key for key in pair.header if key.startswith("cryptomatte/")}
+        for pair in rendered("no_world")
+    )
+    assert ours == theirs
+    id_of_name = library.cryptomatte_id("View Layer.CryptoObject")
+    assert {key.split("/")[1] for key in ours} != {f"{id_of_name:08x}"[:7]}
 
 
 def test_shadows_are_denoised_like_cycles(rendered):

@@ -1,10 +1,12 @@
 // Preloaded into a worker, it takes over the simulated driver's state. The GPU then faults for
-// good on SIGUSR1, and hangs on SIGUSR2, while the rest of the process lives on.
+// good on SIGUSR1, and hangs on SIGUSR2, while the rest of the process lives on. With the variable
+// KILN_TEST_DRIVER_FAILS the driver does not start.
 
 #include <unistd.h>
 
 #include <atomic>
 #include <csignal>
+#include <cstdlib>
 #include <initializer_list>
 
 #include "tests/unit/simulated_gpu/driver/simulation.h"
@@ -13,6 +15,7 @@ namespace kiln::simulated {
 namespace {
 
 constexpr int kIllegalAddress = 700;
+constexpr int kUnknownError = 999;
 
 std::atomic<int> received = 0;
 
@@ -23,7 +26,8 @@ std::atomic<int> received = 0;
 }  // namespace
 
 Simulation& simulation() {
-  static Simulation state;
+  static Simulation state = {
+      .start_result = std::getenv("KILN_TEST_DRIVER_FAILS") != nullptr ? kUnknownError : 0};
   while (received == SIGUSR2) pause();
   if (received == SIGUSR1) state.launch_result = kIllegalAddress;
   return state;

@@ -158,6 +158,23 @@ def test_one_worker_serves_every_render(scene):
     assert len(before) == 1
 
 
+def test_idle_worker_ends_unless_it_keeps_a_scene(scene):
+    tile(RED)
+    with replaced(addon("runtime"), "IDLE_SECONDS", 0.01):
+        scene.render.use_persistent_data = True
+        render()
+        time.sleep(0.5)
+        kept = addon("runtime").renderer._session.worker_id
+        scene.render.use_persistent_data = False
+        render()
+        for _ in range(600):
+            if kept in workers():
+                time.sleep(0.1)
+        assert kept > 0
+        assert kept not in workers()
+    assert_colour(render(), RED)
+
+
 def test_cpu_stands_in_with_a_reason(scene):
     reason = addon("package").library().devices().why_no_gpu
     with replaced(os, "environ", {}):

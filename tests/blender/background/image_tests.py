@@ -15,6 +15,7 @@ from inside import (
     both_ways,
     fill,
     folder,
+    render,
     tile,
     write_png,
 )
@@ -35,6 +36,13 @@ def showing(image, span=(1, 1, 1), user=None, with_alpha=False, **properties):
     assign(texture.image_user, **(user or {}))
     strength = texture.outputs["Alpha"] if with_alpha else 1
     return finish(look, "Emission", {"Color": texture, "Strength": strength})
+
+
+def assert_is_reported(look, words):
+    shown = tile(look)
+    render()
+    assert words in addon("render.outcome").latest.warnings[0]
+    bpy.data.objects.remove(shown)
 
 
 def load(path, **properties):
@@ -71,6 +79,8 @@ def test_every_format(scene):
         (packed := load(path)).pack()
         looks[f"packed {path.name}"] = showing(packed)
     assert len(looks) > 80
+    if (4, 5) <= bpy.app.version < (5, 1):
+        assert_is_reported(looks.pop("WEBP RGBA 8.webp"), "WebP")
     assert_looks_as_in_cycles(scene, looks, BYTE_STEP)
 
 
@@ -187,6 +197,8 @@ def test_udim_tiles(scene):
     with bpy.context.temp_override(edit_image=images["generated"]):
         bpy.ops.image.tile_add(number=1002, color=(0.2, 0.5, 0.9, 1), width=8, height=8)
     looks = {name: showing(image, (4, 2, 1)) for name, image in images.items()}
+    if bpy.app.version < (4, 3):
+        assert_is_reported(looks.pop("generated"), "generated UDIM tiles")
     looks["box"] = showing(images["files"], (4, 2, 1), projection="BOX")
     looks["tube"] = showing(images["files"], (4, 2, 1), projection="TUBE")
     for _ in both_ways():

@@ -55,7 +55,9 @@ IN_THEIR_OWN_SCENE = {
 NOT_SETTINGS_OF_KILN = {"shadow"}
 if bpy.app.version >= (5, 0):  # Which keeps these for old files, or for Biased volumes.
     NOT_SETTINGS_OF_KILN |= {"volume_step_rate", "volume_preview_step_rate", "volume_step_size"}
-    NOT_SETTINGS_OF_KILN |= {"use_auto_tile", "shadow_terminator_offset"}
+    NOT_SETTINGS_OF_KILN |= {"use_auto_tile"}
+if bpy.app.version >= (4, 5):  # It became the object's own.
+    NOT_SETTINGS_OF_KILN |= {"shadow_terminator_offset"}
 
 
 class Recorder:
@@ -200,7 +202,8 @@ def test_every_honoured_setting_can_be_reached(scene):
     assign(scene.cycles, pixel_filter_type="GAUSSIAN", use_fast_gi=True, fast_gi_method="REPLACE")
     assign(scene.cycles, use_adaptive_sampling=True, use_preview_adaptive_sampling=True)
     camera, drawn = assign(scene.camera.data, type="PANO"), set()
-    for camera.panorama_type in camera.bl_rna.properties["panorama_type"].enum_items.keys():  # noqa: SIM118
+    for kind in camera.bl_rna.properties["panorama_type"].enum_items:
+        camera.panorama_type = kind.identifier
         drawn |= {name for obj in objects for _, name in drawn_settings(scene, obj, True)}
     wanted = settings_that_the_export_reads(scene, objects[0]) - NOT_SETTINGS_OF_KILN
     assert len(wanted) > 60

@@ -7,7 +7,7 @@ import numpy as np
 from inside import RED, addon, assert_colour, folder, glow_from, raises, render, replaced, tile
 
 from props import geometry_nodes
-from stage import assign, ball, matte, studio
+from stage import assign, ball, link, matte, studio
 
 kiln, outcome = addon("binding"), addon("render.outcome")
 
@@ -91,6 +91,36 @@ def test_checkpoints_take_more_samples_and_refuse_a_changed_scene(scene):
     assert len(list((place / "checkpoints").iterdir())) == 3
     bpy.ops.kiln.delete_checkpoints()
     assert len(list((place / "checkpoints").iterdir())) == 1
+
+
+def test_checkpoints_do_not_depend_on_earlier_frames(scene):
+    """Persistent Data keeps a shared mesh, whose first user then vanishes."""
+    first = tile(glow_from("TexCoord", "UV"), -2, name="First")
+    second = link(first.data, name="Second")
+    assign(second.material_slots[0], link="OBJECT", material=matte(*RED))
+    for frame, first.hide_render in ((1, False), (2, True)):
+        first.keyframe_insert("hide_render", frame=frame)
+    assign(scene, frame_start=1, frame_end=2)
+    assign(scene.render, use_persistent_data=True, filepath=str(folder() / "#"))
+    with variables(KILN_CHECKPOINTS=str(folder())):
+        bpy.ops.render.render(animation=True)
+        scene.render.use_persistent_data = False
+        scene.frame_set(2)
+        assert paths_rendered()[1] == 0
+
+
+def test_shots_of_one_name_share_a_folder_of_checkpoints(scene):
+    place, square = folder(), tile(RED)
+    with variables(KILN_CHECKPOINTS=str(place / "checkpoints")):
+        # The last is a farm's copy of the first.
+        for shot, square.location.x, paths in (("sh010", 0, 2), ("sh020", 1, 2), ("copy", 0, 0)):
+            (place / shot).mkdir()
+            bpy.ops.wm.save_as_mainfile(filepath=str(place / shot / "lighting.blend"))
+            assert [paths_rendered()[1] for _ in range(2)] == [32 * 32 * paths, 0]
+        bpy.ops.wm.save_as_mainfile(filepath=str(place / "sh020/lighting.blend"))
+        bpy.ops.kiln.delete_checkpoints()
+        assert paths_rendered()[1] == 0
+        assert len(list((place / "checkpoints").iterdir())) == 1
 
 
 def test_checkpoints_know_generated_voxels_again(scene):

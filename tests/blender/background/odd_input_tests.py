@@ -43,6 +43,14 @@ def test_names_that_are_not_utf_8(scene):
     assert_colour(render(), ours[16, 8, :3], -2)
 
 
+def test_random_numbers_of_names_outside_ascii(scene):
+    for x, name in ((-2, "Würfel"), (2, "立方体")):
+        tile(glow_from("ObjectInfo", "Random"), x, name=name)
+    ours, theirs = (render() for scene.render.engine in ("KILN", "CYCLES"))
+    for x, column in ((-2, 8), (2, 24)):
+        assert_colour(ours, theirs[16, column, :3], x)
+
+
 def test_numbers_that_are_not_finite(scene):
     tile(RED, -2)
     for value in (math.nan, math.inf):

@@ -84,7 +84,9 @@ def test_node_from_a_future_blender(scene):
     look = material()
     future = node(look, "Future", name="Tomorrow")
     future.inputs.new("NodeSocketString", "Spell").default_value = "abc"
-    tile(finish(look, "Emission", {"Color": future.outputs.new("NodeSocketColor", "Colour")}))
+    finish(look, "Emission", {"Color": future.outputs.new("NodeSocketColor", "Colour")})
+    # Blender 4.2 would keep a copy of the node for the viewport, and crash once its class is gone.
+    tile(look).hide_viewport = True
     assert [entry["node"] for entry in report()] == ["Tomorrow"]
     bpy.utils.unregister_class(ShaderNodeFuture)  # As when an older Blender opens the file.
     assert [entry["node"] for entry in report()] == ["Tomorrow"]
@@ -129,6 +131,7 @@ def other_scene():
     """One with something to report."""
     other, inked = bpy.data.scenes.new("Other"), tile(scripted(), name="Inked")
     other.render.engine, other.camera = "CYCLES", bpy.context.scene.camera
+    other.cycles.use_denoising = False
     bpy.context.scene.collection.objects.unlink(inked)
     other.collection.objects.link(inked)
     return other

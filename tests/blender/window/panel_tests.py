@@ -3,7 +3,7 @@
 import bpy
 import numpy as np
 from inside import ADDON, BLUE, GREEN, RED, addon, glow_from, is_shown, replaced, tile, workers
-from screen import View, screenshot, start_window, until, window
+from screen import View, f12_under_way, screenshot, start_window, until, window
 
 from stage import blank, lamp, link, matte, node, sky
 
@@ -64,6 +64,29 @@ def test_every_panel_draws(scene):
     assert drawn == wanted, wanted - drawn
     yield from until(lambda: not bpy.app.is_job_running("RENDER_PREVIEW"), "the previews")
     assert not addon("render.outcome").latest.error
+
+
+def test_check_again_comes_back_after_a_render(scene):
+    tile(RED)
+    scene.cycles.samples, enabled = 1 << 20, []
+
+    class Probe(bpy.types.Panel):
+        bl_idname, bl_label, bl_options = "TEST_PT_probe", "", {"HIDE_HEADER"}
+        bl_space_type, bl_region_type = "PROPERTIES", "WINDOW"
+
+        def draw(self, context):
+            bpy.types.KILN_PT_differences.draw(self, context)
+            enabled.append(bpy.ops.kiln.check_scene.poll())
+
+    bpy.utils.register_class(Probe)
+    area = View().area
+    area.type = "PROPERTIES"
+    yield from f12_under_way()
+    area.tag_redraw()
+    yield from until(lambda: enabled[-1:] == [False], "the grey button")
+    with replaced(addon("render.final").FinalRender, "_is_stopped", lambda _: True):
+        yield from until(lambda: enabled[-1], "the button to come back")
+    bpy.utils.unregister_class(Probe)
 
 
 def test_report_leads_to_a_node_inside_a_group(scene):

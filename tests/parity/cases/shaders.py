@@ -145,3 +145,19 @@ def bumps_from_behind(scene: Scene) -> None:
             look, "Emission", {"Color": shown, "Strength": 0.4}
         ).cycles.emission_sampling = "NONE"
         ball(look, location=centre, scale=(0.9,) * 3).data.flip_normals()
+
+
+@case("nodes")
+def bumps_after_rough_bounces(scene: Scene) -> None:
+    """The ceiling glows where its fine bumps slant, and only scattered rays see it."""
+    look = material()
+    place = {"Vector": node(look, "NewGeometry"), "Scale": 10, "Detail": 0}
+    bump = node(look, "Bump", {"Height": node(look, "TexNoise", place), "Distance": 0.1})
+    slant = node(look, "VectorMath", {0: bump, 1: (1, 1, 0)}, operation="MULTIPLY")
+    slant = node(look, "VectorMath", {0: slant}, operation="LENGTH").outputs["Value"]
+    finish(look, "Emission", {"Strength": slant}).cycles.emission_sampling = "NONE"
+    shape("plane", look, location=(0, 0, 3), scale=(20,) * 3, visible_camera=False)
+    looks = [surface("BsdfPrincipled", {"Metallic": 1.0, "Roughness": r}) for r in (0, 0.5)]
+    looks += [surface("BsdfDiffuse"), surface("VolumeScatter", {"Anisotropy": -0.5})]
+    for each, centre in zip(looks, grid(scene, len(looks)), strict=True):
+        shape("cube", each, location=centre, scale=(0.9,) * 3)

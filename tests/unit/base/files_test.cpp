@@ -2,6 +2,8 @@
 
 #include <gmock/gmock.h>
 
+#include <csignal>
+
 #include "engine/base/error.h"
 #include "engine/base/install.h"
 #include "engine/base/shared_library.h"
@@ -17,6 +19,20 @@ TEST(AtomicFile, LeavesNoTraceUnlessCommitted) {
   const ScratchFolder folder;
   write_file(folder / "a", "before");
   AtomicFile(folder / "a").write(std::as_bytes(std::span("after")));
+  EXPECT_EQ(read_file(folder / "a"), "before");
+  EXPECT_EQ(std::distance(std::filesystem::directory_iterator(folder.path()), {}), 1);
+}
+
+TEST(AtomicFile, LeavesNoTraceWhenItsProcessIsEnded) {
+  const ScratchFolder folder;
+  write_file(folder / "a", "before");
+  const auto write_until = [&](int signal) {
+    remove_partial_files_on_signals();
+    AtomicFile file(folder / "a");
+    file.write(std::as_bytes(std::span("after")));
+    (void)raise(signal);
+  };
+  EXPECT_EXIT(write_until(SIGTERM), testing::KilledBySignal(SIGTERM), "");
   EXPECT_EQ(read_file(folder / "a"), "before");
   EXPECT_EQ(std::distance(std::filesystem::directory_iterator(folder.path()), {}), 1);
 }

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "engine/base/error.h"
+#include "engine/base/shared_library.h"
 
 namespace kiln::film {
 namespace {
@@ -95,6 +96,12 @@ TEST_F(Denoising, RefusesPassesOfAnotherSize) {
   Picture picture;
   picture.albedo.pop_back();
   EXPECT_THROW(denoiser_->denoise(picture.frame(), {}), Error);
+}
+
+TEST(Denoiser, TakesTheGpuThatItIsGiven) {
+  const SharedLibrary library(KILN_LISTENING_DENOISER);
+  const Denoiser denoiser(KILN_LISTENING_DENOISER, 3);
+  EXPECT_EQ(*library.find<int>("asked_ordinal"), 3);
 }
 
 TEST(Denoiser, NamesWhatAWrongLibraryLacks) {

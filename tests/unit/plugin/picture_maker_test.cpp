@@ -110,6 +110,13 @@ TEST_F(Denoised, WindowsOfALargeFrameShowNoSeam) {
   }
 }
 
+TEST_F(Denoised, OnlyAViewportsPixelsAreLimitedToHalfFloats) {
+  noise[0] = 1e9f;
+  EXPECT_EQ(deliver(1, 1, false).at(0).passes.at(0).values[0], 1e9f);
+  request.options.interactive = true;
+  EXPECT_EQ(deliver(1, 1, false).at(0).passes.at(0).values[0], 65504);
+}
+
 TEST_F(Denoised, GuidesOfACheckpointDoNotDependOnTheLibrary) {
   request.denoising.enabled = true;
   EXPECT_FALSE(needs_guides_without_a_denoiser());

@@ -265,5 +265,22 @@ TEST(Pacing, WavesShrinkUntilTheyAreShort) {
   EXPECT_GT(paced_wave_size(1000, 1000, 2000000), 0);
 }
 
+TEST(Pacing, AWaveAtMostDoubles) { EXPECT_EQ(paced_wave_size(1000, 1e-6, 2000000), 2000); }
+
+// One path for each pixel is started at once, so only the waves show that the work goes on.
+TEST_P(Rendering, ProgressCountsTheWavesOfALongTailOfBounces) {
+  struct Watcher : RenderListener {
+    void on_progress(const Progress& progress) override { waves = progress.waves; }
+    uint64_t waves = 0;
+  } watcher;
+  TestScene scene;
+  scene.add(ball(), diffuse(1), {at(0, 0, 0, 20)});
+  scene.settings.width = scene.settings.height = 4;
+  scene.settings.samples = 1;
+  scene.settings.max_bounces = scene.settings.diffuse_bounces = scene.settings.min_bounces = 200;
+  session->render(scene, {}, watcher, {});
+  EXPECT_GT(watcher.waves, 100);
+}
+
 }  // namespace
 }  // namespace kiln

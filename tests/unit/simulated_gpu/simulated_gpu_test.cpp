@@ -161,6 +161,19 @@ TEST_F(SimulatedGpu, TooLittleMemoryIsNamedAndTheNextRenderWorks) {
   FAIL() << "No amount of memory was enough";
 }
 
+TEST_F(SimulatedGpu, ACardThatWasFullAtTheStartRendersOnceItIsFree) {
+  simulation().context_result = 2;
+  Session session("cuda");
+  EXPECT_THAT(failure_of([&] { render(session); }), HasSubstr("simulated error 2"));
+  GpuSurvey survey = survey_gpus();
+  try_contexts(survey);
+  const Diagnosis diagnosis = diagnose(setup_, survey);
+  EXPECT_FALSE(diagnosis.gpu_usable);
+  EXPECT_THAT(diagnosis.text, HasSubstr("memory is full"));
+  simulation().context_result = 0;
+  EXPECT_TRUE(is_right(render(session)));
+}
+
 TEST_F(SimulatedGpu, AFailedLaunchIsAnErrorAndNoPicture) {
   simulation().launch_result = 702;  // A watchdog's time-out.
   EXPECT_THAT(failure_of([] { render("cuda"); }), HasSubstr("simulated error 702"));

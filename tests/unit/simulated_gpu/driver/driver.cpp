@@ -106,7 +106,10 @@ int cuDeviceGetAttribute(int* value, int attribute, int) {
   return attribute == kMultiprocessors ? give(value, 1) : kInvalidValue;
 }
 
-int cuDevicePrimaryCtxRetain(void** context, int) { return give(context, &the_context); }
+int cuDevicePrimaryCtxRetain(void** context, int) {
+  const int result = simulation().context_result;
+  return result == 0 ? give(context, &the_context) : result;
+}
 int cuDevicePrimaryCtxRelease_v2(int) { return 0; }
 int cuCtxSetCurrent(void* context) { return give(&current_context, context); }
 

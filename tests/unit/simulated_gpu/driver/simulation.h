@@ -11,8 +11,9 @@ struct Simulation {
   int architecture = 86;
   int driver_version = 13000;
   size_t memory_bytes = size_t{1} << 30;
-  int start_result = 0;   // What cuInit() returns.
-  int launch_result = 0;  // What cuLaunchKernel() returns.
+  int start_result = 0;    // What cuInit() returns.
+  int context_result = 0;  // What cuDevicePrimaryCtxRetain() returns.
+  int launch_result = 0;   // What cuLaunchKernel() returns.
 
   size_t allocated_bytes = 0;
 };
