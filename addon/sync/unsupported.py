@@ -10,9 +10,11 @@ from pathlib import Path
 from typing import Generic, NamedTuple, TypeVar
 
 import bpy
+import numpy as np
 
 from .. import binding as kiln
 from . import color, standard_names
+from .attributes import read
 from .differences import Block, Difference
 from .file_signatures import first_bytes, is_webp_with_alpha
 from .names import name_of
@@ -88,6 +90,14 @@ def _fading_passes(it: Shaded) -> bool:
     return bool(layer.use_pass_normal or layer.use_pass_uv or stores_guides or layer.aovs)
 
 
+def _clamps_scattered_light(it: Shaded) -> bool:
+    """That depends on how a renderer picks its places along a ray."""
+    if not it.needs.volume or it.scene.cycles.sample_clamp_direct == 0:
+        return False
+    kinds = ("Scatter", "Principled", "Coefficients")
+    return any(f'"ShaderNodeVolume{kind}"' in it.graph for kind in kinds)
+
+
 def _is_traced_otherwise_on_gpus(it: Placed) -> bool:
     scene = it.scene
     if bpy.app.version >= (5, 0) or scene.cycles.device != "GPU":
@@ -105,11 +115,17 @@ def _has_catcher_albedo(it: Placed) -> bool:
     return any(layer.cycles.denoising_store_passes for layer in layers)
 
 
+def _has_poles(mesh: bpy.types.Mesh) -> bool:
+    """The surface converges slowly around a vertex with so many edges."""
+    return np.bincount(read(mesh.edges, "vertices", np.int32, 2)).max(initial=0) > 8
+
+
 def _is_coarsely_subdivided(it: Placed) -> bool:
     modifier = adaptive_modifier(it.source, it.scene, is_final=True)
     if modifier is None or modifier.subdivision_type == "SIMPLE":
         return False
-    return applied_levels(modifier, it.scene, is_final=True) < 2
+    levels = applied_levels(modifier, it.scene, is_final=True)
+    return levels < 2 or (levels < 3 and _has_poles(it.obj.data))
 
 
 def _has_soft_creases(it: Placed) -> bool:
@@ -173,7 +189,8 @@ OBJECTS: tuple[Gap[Placed], ...] = (
     Gap("shadow_caustics", "shadow caustics", "its caustics are path traced",
         lambda it: it.type == "MESH" and it.source.cycles.is_caustics_caster),
     Gap("adaptive_subdivision",
-        "adaptive Catmull-Clark below 2 render levels, as Python gets no limit surface",
+        "adaptive Catmull-Clark below 2 render levels, or 3 with poles, as Python gets no limit "
+        "surface",
         "its shape is approximate until the modifier has more levels",
         lambda it: it.type == "MESH" and _is_coarsely_subdivided(it)),
     Gap("soft_creases", "Cycles' sharper reading of creases below 0.78 in adaptive subdivision",
@@ -199,6 +216,8 @@ SHADING: tuple[Gap[Shaded], ...] = (
         "its bump differs", lambda it: it.type in _PIECES and it.needs.displaces),
     Gap("tangent_in_volume", "the Geometry node's Tangent in a volume, which is NaN in Cycles",
         "it is radial", lambda it: it.needs.volume and ',"Tangent"]' in it.graph),
+    Gap("clamp_in_volume", "what Clamp Direct leaves of the light that a volume scatters",
+        "it can be darker near lamps", _clamps_scattered_light),
     Gap("catcher_volume", "volumes in shadow catchers", "they catch no shadow",
         lambda it: it.is_catcher and it.needs.volume),
     Gap("diced_displacement", "Cycles' own triangles under displacement with adaptive subdivision",

@@ -23,7 +23,8 @@ struct LightMeeting {
       material = material_of(scene, hit.triangle, instance);
       const uint32_t ending = flags & (kLastBounce | kLastSurface);
       const uint32_t matters = ending == kLastBounce ? kEmissive | kTransparent : kEmissive;
-      if (ending == 0 || (material_flags(scene, material) & matters) != 0)
+      if (ending == 0 || (material_flags(scene, material) & matters) != 0 ||
+          (kFull && is_held_out_at_the_limit(launch, item, flags, instance)))
         sort_key = load(&scene.materials[material].transparency.sort_key);
       reach = hit.t;
     }
@@ -43,6 +44,14 @@ struct LightMeeting {
   }
 
  private:
+  // As in Cycles, a holdout object still counts where the transparent bounces have run out.
+  static KERNEL_FN bool is_held_out_at_the_limit(const Launch& launch, uint32_t item,
+                                                 uint32_t flags, uint32_t instance) {
+    return (flags & kSeesFilm) != 0 && (role_of(launch.scene, instance).flags & kHoldout) != 0 &&
+           load(launch.queues.paths.history + item).bounces.transparent() >=
+               launch.scene.integrator.transparent_path_limit;
+  }
+
   static KERNEL_FN bool needs_shading(const Launch& launch, uint32_t item, uint32_t flags,
                                       uint32_t instance, uint32_t material) {
     const uint32_t kind = material_flags(launch.scene, material);

@@ -84,6 +84,7 @@ class Scattering {
 
   // Returns whether anything is left of the surface.
   KERNEL_FN bool hold_out() {
+    if (path_.has(kLastSurface)) closures_.holdout = 0;  // Cycles has no room for the shader then.
     if (kFull && (role_of(scene_, hit_.point.instance).flags & kHoldout) != 0) {
       closures_.holdout = 1 - average(closures_.transparency);
       closures_.emission = {};

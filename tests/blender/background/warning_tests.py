@@ -99,7 +99,9 @@ def test_what_the_manual_admits_is_named(scene):
     tile(RED).is_shadow_catcher = True
     hair = tuft(surface("BsdfDiffuse"), (0, 0, 0))
     assert features() == set()
-    layer.use_pass_normal = True
+    scene.cycles.sample_clamp_direct = 1
+    assert features() == {"clamp_in_volume"}
+    layer.use_pass_normal, scene.cycles.sample_clamp_direct = True, 0
     assert features() == (set() if is_old else {"passes_behind_volumes"})
     layer.use_pass_normal, box.hide_render, layer.cycles.denoising_store_passes = False, True, True
     assert features() - {"passes"} == ({"catcher_albedo"} if is_old else set())
@@ -114,6 +116,15 @@ def test_what_the_manual_admits_is_named(scene):
     hair.hide_render = True
     displacement.subdivide(tile(displacement.displacing("DISPLACEMENT")), "SIMPLE")
     assert features() == {"diced_displacement"}
+
+
+def test_poles_need_more_levels_of_adaptive_subdivision(scene):
+    for kind, levels, expected in (("cube", 2, 0), ("cylinder", 2, 1), ("cylinder", 3, 0)):
+        obj = shape(kind)
+        displacement.subdivide(obj, "CATMULL_CLARK")
+        obj.modifiers[-1].render_levels = levels
+        assert len(features()) == expected
+        bpy.data.objects.remove(obj)
 
 
 def test_limits_that_a_render_reaches_warn(scene):

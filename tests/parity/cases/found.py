@@ -61,3 +61,12 @@ def velocity_of_one_number(scene: Scene) -> None:
     speeds = ball(matte(*RED)).data.attributes.new("velocity", "FLOAT", "POINT").data
     speeds.foreach_set("value", [30] * len(speeds))
     scene.render.use_motion_blur = True
+
+
+@found
+def holdouts_past_the_transparent_bounces(scene: Scene) -> None:
+    studio(scene)
+    scene.render.resolution_y, scene.cycles.transparent_max_bounces = 48, 1
+    ball(surface("BsdfPrincipled", {"Alpha": 0.4}), location=(-1, 0, 1), is_holdout=True)
+    ball(surface("Holdout"), location=(1, 1, 1))
+    shape("plane", surface("BsdfTransparent"), location=(1, -1, 1), rotation_euler=(1.5, 0, 0))
