@@ -3,6 +3,7 @@
 // The Geometry, Texture Coordinate and Tangent nodes: one operation for each output.
 
 #include "kernel/camera/panorama.h"
+#include "kernel/camera/shader_axes.h"
 #include "kernel/geometry/attribute.h"
 #include "kernel/geometry/voxels.h"
 #include "kernel/nodes/node.h"
@@ -146,9 +147,8 @@ KERNEL_FN float3 to_camera_space(const ShadingPoint& point, float3 position) {
                                  : transform_point(to_camera, position);
 }
 
-// Shaders see a camera that looks along +Z.
 KERNEL_FN VectorOut camera_position(const VectorOut& in, const ShadingPoint& point) {
-  return {to_camera_space(point, in.vector) * float3{1, 1, -1}};
+  return {to_shader_axes(point.scene.camera, to_camera_space(point, in.vector))};
 }
 
 KERNEL_FN VectorOut window_position(const VectorOut& in, const ShadingPoint& point) {

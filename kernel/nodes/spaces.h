@@ -15,7 +15,7 @@ struct VectorTransformIn {
   Space from, to;
 };
 
-// Shaders see a camera that looks along +Z. The world itself has no object space.
+// The world itself has no object space.
 KERNEL_FN VectorOut vector_transform(const VectorTransformIn& in, const ShadingPoint& point) {
   float3 vector = in.vector;
   KERNEL_NO_UNROLL
@@ -26,11 +26,11 @@ KERNEL_FN VectorOut vector_transform(const VectorTransformIn& in, const ShadingP
     const Camera& camera = point.scene.camera;
     Transform matrix = to_world ? camera.to_world : camera.to_camera;
     if (space == Space::OBJECT) matrix = transform_of(point, to_world);
-    if (space == Space::CAMERA && leg == 0) vector.z = -vector.z;
+    if (space == Space::CAMERA && leg == 0) vector = from_shader_axes(camera, vector);
     vector = in.kind == VectorKind::NORMAL  ? normalize_or(transform_transposed(matrix, vector), {})
              : in.kind == VectorKind::POINT ? transform_point(matrix, vector)
                                             : transform_direction(matrix, vector);
-    if (space == Space::CAMERA && leg == 1) vector.z = -vector.z;
+    if (space == Space::CAMERA && leg == 1) vector = to_shader_axes(camera, vector);
   }
   return {vector};
 }
@@ -66,8 +66,8 @@ struct CameraDataOut {
 };
 
 KERNEL_FN CameraDataOut camera_data(const NoInputs&, const ShadingPoint& point) {
-  const float3 seen =
-      transform_point(point.scene.camera.to_camera, point.position) * float3{1, 1, -1};
+  const Camera& camera = point.scene.camera;
+  const float3 seen = to_shader_axes(camera, transform_point(camera.to_camera, point.position));
   return {normalize_or(seen, {}), seen.z, length(seen)};
 }
 

@@ -12,8 +12,9 @@ namespace kiln::kernel {
 // The guides' depth counts from the camera, and a camera ray starts at the clipping plane.
 KERNEL_FN float clipped_distance(const SceneView& scene, float3 direction, Bounces bounces) {
   if (bounces.overall != 0 || scene.integrator.blender_version < 503) return 0;
-  return safe_divide(max(scene.camera.clip_start, 0.0f),
-                     -transform_direction(scene.camera.to_camera, direction).z);
+  const float clipped = max(scene.camera.clip_start, 0.0f);
+  if (scene.camera.panorama.kind != PanoramaKind::None) return clipped;
+  return safe_divide(clipped, -transform_direction(scene.camera.to_camera, direction).z);
 }
 
 // Adds this surface's part, and returns the weight that is left for those beyond. Before Blender

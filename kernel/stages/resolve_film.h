@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kernel/camera/shader_axes.h"
 #include "kernel/film/resolve.h"
 #include "kernel/stages/stage.h"
 
@@ -15,9 +16,9 @@ struct resolve_film {
     const Resolve& pass = launch.resolve;
     const uint32_t channel = pass.first_channel + item % pass.channels;
     float4 value = PixelSums(launch.film, pass, item / pass.channels).value();
+    const Camera& camera = launch.scene.camera;
     if (pass.formula == Formula::InCamera)
-      value = with_w(
-          transform_direction(launch.scene.camera.to_camera, xyz(value)) * float3{1, 1, -1}, 0);
+      value = with_w(to_shader_axes(camera, transform_direction(camera.to_camera, xyz(value))), 0);
     pass.pixels[item] = channel == 3 ? value.w : component(xyz(value), int(channel));
   }
 };

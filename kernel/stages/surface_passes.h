@@ -71,7 +71,9 @@ class SurfacePasses {
   KERNEL_FN float3 opacity() const { return saturate(splat(1) - closures_.transparency); }
 
   KERNEL_FN float depth() const {
-    return -transform_point(point_.scene.camera.to_camera, point_.position).z;
+    const Camera& camera = point_.scene.camera;
+    const float3 seen = transform_point(camera.to_camera, point_.position);
+    return camera.panorama.kind == PanoramaKind::None ? -seen.z : length(seen);
   }
 
   KERNEL_FN float mist() const {

@@ -104,15 +104,23 @@ def catcher(scene):
     scene.view_layers[0].cycles.use_pass_shadow_catcher = True
 
 
+def panorama(scene):
+    studio(scene)
+    monkey(surface("BsdfPrincipled", {"Roughness": 0.2}))
+    assign(scene.camera.data, type="PANO", clip_start=1)
+    layer = assign(scene.view_layers[0], use_pass_z=True, use_pass_mist=True)
+    layer.cycles.denoising_store_passes, scene.cycles.samples = True, 16
+
+
 def no_world(scene):
     monkey(surface("Emission"))
     scene.world = None
-    # The hash of "View Layer.CryptoObject" is no normal float, and so not that name's id.
+    # The hash of "View Layer.CryptoMaterial" is no normal float, and so not that name's id.
     assign(
         scene.view_layers[0],
         name="View Layer",
         use_pass_mist=True,
-        use_pass_cryptomatte_object=True,
+        use_pass_cryptomatte_material=True,
     )
     scene.cycles.samples = 16
 
@@ -129,7 +137,15 @@ def adaptive(scene):
     assign(scene.cycles, use_adaptive_sampling=True, adaptive_threshold=0.01, samples=256)
 
 
-BUILDS = (everything, fog, catcher, no_world, adaptive, *[denoised] * _cycles.with_openimagedenoise)
+BUILDS = (
+    everything,
+    fog,
+    catcher,
+    panorama,
+    no_world,
+    adaptive,
+    *[denoised] * _cycles.with_openimagedenoise,
+)
 for build in BUILDS:
     scene = reset()
     bpy.ops.preferences.addon_enable(module="bl_ext.user_default.kiln")

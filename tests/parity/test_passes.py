@@ -46,7 +46,7 @@ def rendered(any_blender, tmp_path_factory):
     ]
 
 
-@pytest.mark.parametrize("scene", ["everything", "fog", "catcher", "no_world"])
+@pytest.mark.parametrize("scene", ["everything", "fog", "catcher", "panorama", "no_world"])
 def test_passes_match(rendered, scene):
     cycles, kiln = rendered(scene)
     assert kiln.passes.keys() == cycles.passes.keys()
@@ -94,7 +94,7 @@ def test_cryptomatte_keys_are_raw_hashes(rendered, library):
         for pair in rendered("no_world")
     )
     assert ours == theirs
-    id_of_name = library.cryptomatte_id("View Layer.CryptoObject")
+    id_of_name = library.cryptomatte_id("View Layer.CryptoMaterial")
     assert {key.split("/")[1] for key in ours} != {f"{id_of_name:08x}"[:7]}
 
 

@@ -1,5 +1,6 @@
 """Each panoramic camera, in a room whose walls also show the Window coordinates."""
 
+from collections.abc import Callable
 from functools import partial
 
 import bpy
@@ -33,6 +34,34 @@ def panorama(kind: str, scene: bpy.types.Scene) -> None:
     assign(camera.dof, use_dof=True, aperture_fstop=0.3, focus_distance=3, aperture_ratio=2)
 
 
+def camera_space(kind: str, scene: bpy.types.Scene) -> None:
+    def turned(source: str, target: str) -> Callable:
+        spaces = {"convert_from": source, "convert_to": target}
+        return lambda look: node(look, "VectorTransform", {0: (0.2, 0.5, -0.8)}, **spaces)
+
+    sources = [
+        lambda look: node(look, "TexCoord").outputs["Camera"],
+        lambda look: node(look, "CameraData"),
+        lambda look: node(look, "CameraData").outputs["View Z Depth"],
+        turned("WORLD", "CAMERA"),
+        turned("CAMERA", "WORLD"),
+    ]
+    for index, source in enumerate(sources):
+        look = material()
+        lifted = node(
+            look,
+            "VectorMath",
+            {0: source(look), 1: (0.1,) * 3, 2: (0.5,) * 3},
+            operation="MULTIPLY_ADD",
+        )
+        finish(look, "Emission", {"Color": lifted}).cycles.emission_sampling = "NONE"
+        shape("cube", look, location=(2 * index - 4, -3, 2), scale=(1, 0.1, 3))
+    scene.render.resolution_y = 48
+    assign(scene.camera.data, type="PANO", panorama_type=kind)
+
+
+for name in ("EQUIRECTANGULAR", "MIRRORBALL"):
+    CASES[f"scene/camera_space_of_{name.lower()}"] = partial(camera_space, name)
 for name in LENSES:
     if name in bpy.types.Camera.bl_rna.properties["panorama_type"].enum_items:
         CASES[f"scene/panorama_{name.lower()}"] = partial(panorama, name)
