@@ -24,6 +24,7 @@ from .subdivision import SHARP_LEVELS, adaptive_modifier, applied_levels, crease
 from .texture_cache import has_mipmaps
 
 NEWEST_BLENDER = (5, 3)
+_SCATTERING = ("Scatter", "Principled", "Coefficients")
 _OPTIX_DENOISER = 2
 
 Subject = TypeVar("Subject")
@@ -86,16 +87,15 @@ def _fading_passes(it: Shaded) -> bool:
     layer = it.layer
     if layer is None or not it.needs.volume or bpy.app.version < (5, 0):
         return False
-    stores_guides = layer.cycles.denoising_store_passes
-    return bool(layer.use_pass_normal or layer.use_pass_uv or stores_guides or layer.aovs)
-
-
-def _clamps_scattered_light(it: Shaded) -> bool:
-    """That depends on how a renderer picks its places along a ray."""
-    if not it.needs.volume or it.scene.cycles.sample_clamp_direct == 0:
+    if not any(f'"ShaderNodeVolume{kind}"' in it.graph for kind in _SCATTERING):
         return False
-    kinds = ("Scatter", "Principled", "Coefficients")
-    return any(f'"ShaderNodeVolume{kind}"' in it.graph for kind in kinds)
+    stores_guides = layer.cycles.denoising_store_passes
+    kinds = ("z", "position", "normal", "uv", "vector", "object_index", "material_index")
+    return (
+        any(getattr(layer, f"use_pass_{kind}") for kind in kinds)
+        or stores_guides
+        or bool(layer.aovs)
+    )
 
 
 def _is_traced_otherwise_on_gpus(it: Placed) -> bool:
@@ -212,18 +212,25 @@ SHADING: tuple[Gap[Shaded], ...] = (
     Gap("hair_shader_on_points", "hair shaders on points, where Cycles has no tangent",
         "Kiln makes one up",
         lambda it: it.type == "POINTCLOUD" and '"ShaderNodeBsdfHair' in it.graph),
+    Gap("tangent_on_points", "the Geometry node's Tangent on points, where Cycles has none",
+        "it is radial", lambda it: it.type == "POINTCLOUD" and ',"Tangent"]' in it.graph),
     Gap("displacement_on_points", "true displacement on points and curves, which only shades them",
         "its bump differs", lambda it: it.type in _PIECES and it.needs.displaces),
     Gap("tangent_in_volume", "the Geometry node's Tangent in a volume, which is NaN in Cycles",
         "it is radial", lambda it: it.needs.volume and ',"Tangent"]' in it.graph),
-    Gap("clamp_in_volume", "what Clamp Direct leaves of the light that a volume scatters",
-        "it can be darker near lamps", _clamps_scattered_light),
+    Gap("clamp_in_volume", "what Clamp Direct leaves of a volume's light, which follows its steps",
+        "its brightest places differ",
+        lambda it: it.needs.volume and it.scene.cycles.sample_clamp_direct > 0),
+    Gap("clamp_of_textured_light", "what Clamp Direct leaves of a textured mesh's light",
+        "it can be some percent darker",
+        lambda it: it.type == "MESH" and it.needs.varying_emission
+        and it.scene.cycles.sample_clamp_direct > 0),
     Gap("catcher_volume", "volumes in shadow catchers", "they catch no shadow",
         lambda it: it.is_catcher and it.needs.volume),
     Gap("diced_displacement", "Cycles' own triangles under displacement with adaptive subdivision",
         "detail finer than the dicing rate differs", lambda it: it.is_diced and it.needs.displaces),
     Gap("passes_behind_volumes",
-        "Cycles 5's fading of Normal, UV, denoising data and AOVs behind volumes",
+        "Cycles 5's fading of data passes, denoising data and AOVs behind volumes",
         "they fade with the share of paths that scatter", _fading_passes),
     Gap("inner_attributes", "what Cycles' inner attributes hold by accident",
         "they read as zero, and N is in the object's space", _accidental_names),

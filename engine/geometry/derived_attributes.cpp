@@ -78,6 +78,17 @@ CurveMeasures measure_curves(const scene::Mesh& mesh) {
 
 }  // namespace
 
+scene::Attribute from_positions(const scene::Mesh& mesh, const scene::Vec3& scale,
+                                const scene::Vec3& offset) {
+  std::vector<float> values;
+  values.reserve(3 * mesh.positions.size());
+  for (const scene::Vec3& position : mesh.positions) {
+    for (size_t axis = 0; axis < 3; ++axis)
+      values.push_back(position[axis] * scale[axis] + offset[axis]);
+  }
+  return {{}, {}, scene::Domain::Point, 3, std::move(values)};
+}
+
 std::optional<scene::Attribute> derived_attribute(const scene::Mesh& mesh, std::string_view name) {
   const auto on = [&](scene::Domain domain, std::vector<float> values) {
     return scene::Attribute{std::string(name), {}, domain, 1, std::move(values)};

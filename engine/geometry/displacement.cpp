@@ -82,6 +82,36 @@ scene::Mesh with_face_normals_kept(scene::Mesh mesh, std::span<const Method> met
 
 }  // namespace
 
+scene::Mesh without_warped_faces(scene::Mesh mesh) {
+  constexpr float kFlatCosine = 0.999f;
+  if (mesh.normal_domain != scene::Domain::Face || mesh.triangle_faces.empty()) return mesh;
+  const std::vector<float3> normals = face_normals(mesh);
+  std::vector<uint32_t> corners, faces;
+  bool is_warped = false;
+  for (size_t i = 0; i < mesh.triangle_corners.size(); ++i) {
+    const float3 normal = normals[faces.emplace_back(face_of(mesh, i))];
+    const float3 own = normalize_or(area_vector(mesh.positions, vertices_of(mesh, i)), normal);
+    is_warped |= dot(own, normal) < kFlatCosine;
+    corners.insert(corners.end(), mesh.triangle_corners[i].begin(), mesh.triangle_corners[i].end());
+  }
+  if (!is_warped) return mesh;
+
+  std::vector<scene::Index3> triangles(faces.size());
+  for (uint32_t i = 0; i < triangles.size(); ++i) triangles[i] = {3 * i, 3 * i + 1, 3 * i + 2};
+  mesh.triangle_corners = std::move(triangles);
+  mesh.corner_vertices = picked(mesh.corner_vertices, corners, 1, 1);
+  mesh.triangle_faces = {};
+  mesh.face_count = faces.size();
+  if (!mesh.face_slots.empty()) mesh.face_slots = picked(mesh.face_slots, faces, 1, 1);
+  for (scene::Attribute& attribute : mesh.attributes) {
+    const bool on_corners = attribute.domain == scene::Domain::Corner;
+    if (on_corners || attribute.domain == scene::Domain::Face)
+      attribute.values =
+          picked(attribute.values, on_corners ? corners : faces, attribute.components, 1);
+  }
+  return mesh;
+}
+
 scene::Mesh split_at_sharp_edges(const scene::Mesh& mesh) {
   if (mesh.normal_domain != scene::Domain::Corner) return mesh;
   std::vector<uint32_t> corners(mesh.corner_vertices.size());
@@ -162,6 +192,9 @@ scene::Mesh displaced(const scene::Mesh& mesh, std::span<const float3> offsets,
                         : mesh;
   out.positions = moved(mesh.positions, offsets);
   out.motion_positions = moved(mesh.motion_positions, offsets);
+  // Cycles 5 bends the normals that the mesh has in the middle of the shutter's time.
+  if (blender_version >= 500 && std::ranges::count(methods, Method::Both) == std::ssize(methods))
+    out.motion_normals = {};
   if (is_flat || !uses(Method::Displacement)) return out;
 
   std::vector<scene::Vec3> normals, motion_normals;

@@ -31,4 +31,8 @@ std::vector<scene::DisplacementMethod> methods_by_triangle(
 scene::Mesh displaced(const scene::Mesh& mesh, std::span<const kernel::float3> offsets,
                       std::span<const scene::DisplacementMethod> methods, uint32_t blender_version);
 
+// If a flat-shaded mesh has a warped face, each triangle becomes a face. Cycles 5 starts their
+// bumps from their own normals.
+scene::Mesh without_warped_faces(scene::Mesh mesh);
+
 }  // namespace kiln::geometry

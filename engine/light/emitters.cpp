@@ -41,7 +41,8 @@ class Gatherer {
     add_meshes();
 
     const scene::Settings& settings = sources_.scene.settings;
-    lights_.needs_odds_tree = settings.light_tree && clamps(settings);
+    lights_.needs_odds_tree =
+        settings.light_tree && (clamps(settings) || sources_.weighs_as_cycles);
     if (!settings.light_tree) set_flat_odds(lights_);
     return std::move(lights_);
   }

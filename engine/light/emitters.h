@@ -34,6 +34,7 @@ struct LightSources {
   std::span<const TriangleRun> meshes;  // Empty for a mesh whose instances are all merged.
   WorldRadiance world_radiance;
   float world_estimate = 0;  // From its nodes alone. It stands in where only portals sample it.
+  bool weighs_as_cycles = false;
 };
 
 // The arrays of a kernel::LightsView.

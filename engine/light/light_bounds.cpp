@@ -28,7 +28,7 @@ void bound_point(const kernel::Emitter& lamp, LightBounds& bounds) {
   const float widening = length(shape.axis) / std::min(length(shape.u), length(shape.v));
   bounds.facing_angle = 0;
   bounds.beam_angle =
-      std::atan2(kernel::sine_from_cosine(lamp.beam.edge) * widening, lamp.beam.edge) + 0.005f;
+      std::atan2(kernel::sine_from_cosine(lamp.beam.edge) * widening, lamp.beam.edge) + kBeamMargin;
 }
 
 }  // namespace
@@ -54,7 +54,7 @@ LightBounds LightBounds::of(const kernel::Emitter& emitter, float brightness) {
     bounds.high = shape.position + reach;
     bounds.intensity *=
         length(shape.u) * length(shape.v) * ((flags & kernel::kEllipse) != 0 ? kPi / 4 : 1.0f);
-    bounds.beam_angle = std::min(std::atan(emitter.beam.edge) + 0.005f, kPi / 2);
+    bounds.beam_angle = std::min(std::atan(emitter.beam.edge) + kBeamMargin, kPi / 2);
     bounds.intensity /= std::max(kernel::square(std::sin(bounds.beam_angle)), 1e-3f);
     bounds.has_lamps = true;
     bounds.thickness = 0;

@@ -6,6 +6,8 @@
 
 namespace kiln::light {
 
+constexpr float kBeamMargin = 0.005f;  // Keeps rounding from cutting off the edge of a narrow beam.
+
 // What a LightNode holds, in the form that merging needs.
 struct LightBounds {
   kernel::float3 low = kernel::splat(kernel::kLargest);

@@ -126,6 +126,8 @@ class OddsBuilder {
     // Cycles does not count on a narrow spread's being brighter.
     if (emitter.head.kind == EmitterKind::Area)
       bounds.intensity *= std::max(kernel::square(std::sin(bounds.beam_angle)), 1e-3f);
+    if (bounds.beam_angle != kPi / 2)
+      bounds.beam_angle -= kBeamMargin;  // It can turn a close split.
     if (std::exchange(bounds.two_sided, false)) bounds.facing_angle = kPi;
     return bounds;
   }
@@ -183,6 +185,8 @@ class OddsBuilder {
       node.blend_slope = emitter.beam.slope;
     } else {
       node.kind = OddsKind::Flat;
+      if (emitter.head.kind == EmitterKind::Area)
+        node.radius = length(emitter.shape.u + emitter.shape.v) / 2;
     }
   }
 

@@ -52,6 +52,15 @@ std::vector<std::set<uint32_t>> materials_by_mesh(const geometry::InstanceTable&
   return used;
 }
 
+std::optional<scene::Attribute> derived_for(const scene::Mesh& mesh,
+                                            const shader::AttributeKey& key) {
+  // Kernels take missing Generated coordinates from the position, which slides under motion blur.
+  const bool deforms = mesh.shape == scene::Shape::Triangles && !mesh.motion_positions.empty();
+  if (key.kind == AttributeKind::Generated && deforms)
+    return geometry::from_positions(mesh, mesh.generated_scale, mesh.generated_offset);
+  return geometry::derived_attribute(mesh, key.name);
+}
+
 }  // namespace
 
 kernel::Attribute AttributeStore::attribute(const scene::Mesh& mesh,
@@ -64,8 +73,7 @@ kernel::Attribute AttributeStore::attribute(const scene::Mesh& mesh,
   const scene::Attribute* stand_in = find_attribute(mesh, {AttributeKind::Named, key.stored_as});
   const scene::Attribute* source = stand_in != nullptr ? stand_in : find_attribute(mesh, key);
   if (stand_in != nullptr || key.kind < AttributeKind::Tangent) {
-    const auto derived =
-        source == nullptr ? geometry::derived_attribute(mesh, key.name) : std::nullopt;
+    const auto derived = source == nullptr ? derived_for(mesh, key) : std::nullopt;
     if (derived) source = &*derived;
     if (source == nullptr) return {};
     uploaded.record = {uploaded.values.upload(source->values.span()),

@@ -166,9 +166,13 @@ void DeviceScene::update_features() {
       features_.volumes && (any_material(kernel::kVolumeProgram) || voxels_.any());
   features_.shapes = geometry_.shapes();
   features_.timed_rays = rays_need_time(scene_, view_.bvh);
-  if (has_portals || features_.volumes || features_.occlusion || scene_.settings.ao_bounces > 0 ||
-      features_.shapes != kernel::Shapes::Triangles || role_needs_.any ||
-      passes_.needs_full_repertoire())
+  const uint32_t weighs_as_cycles =
+      role_needs_.own_shadows || any_material(kernel::kOwnShadow) ? 1 : 0;
+  stale_.lights |=
+      std::exchange(view_.lights.weighs_as_cycles, weighs_as_cycles) != weighs_as_cycles;
+  if (has_portals || weighs_as_cycles != 0 || features_.volumes || features_.occlusion ||
+      scene_.settings.ao_bounces > 0 || features_.shapes != kernel::Shapes::Triangles ||
+      role_needs_.any || passes_.needs_full_repertoire())
     features_.repertoire = kernel::Repertoire::Full;
   view_.roles.hides_surfaces = role_needs_.shadow_catchers || role_needs_.shadow_linking;
   const scene::World& world = scene_.world;
@@ -201,7 +205,8 @@ void DeviceScene::update_lights() {
       geometry_.merged_run(),
       geometry_.mesh_runs(),
       lights_.world_radiance(),
-      average(abs(materials_.linked().materials[view_.lights.world_material].emission.radiance))};
+      average(abs(materials_.linked().materials[view_.lights.world_material].emission.radiance)),
+      view_.lights.weighs_as_cycles != 0};
   lights_.upload(light::gather_lights(sources, table_), view_);
   view_.instances = instances_.upload(table_.instances);
   shining_ = shining_objects();

@@ -12,17 +12,6 @@ namespace {
 using shader::AttributeKey;
 using shader::AttributeKind;
 
-scene::Attribute from_positions(const scene::Mesh& mesh, const scene::Vec3& scale,
-                                const scene::Vec3& offset) {
-  std::vector<float> values;
-  values.reserve(3 * mesh.positions.size());
-  for (const scene::Vec3& position : mesh.positions) {
-    for (size_t axis = 0; axis < 3; ++axis)
-      values.push_back(position[axis] * scale[axis] + offset[axis]);
-  }
-  return {{}, {}, scene::Domain::Point, 3, std::move(values)};
-}
-
 // These go by the mesh as it was given.
 void store_derived(const std::set<AttributeKey>& keys, scene::Mesh& mesh) {
   for (const AttributeKey& key : keys) {
@@ -39,11 +28,12 @@ void store_undisplaced(const std::set<AttributeKey>& keys, scene::Mesh& mesh) {
   if (std::ranges::count(keys, AttributeKind::Generated, &AttributeKey::kind) > 0 &&
       std::ranges::find(mesh.attributes, kGenerated, &scene::Attribute::role) ==
           mesh.attributes.end()) {
-    mesh.attributes.push_back(from_positions(mesh, mesh.generated_scale, mesh.generated_offset));
+    mesh.attributes.push_back(
+        geometry::from_positions(mesh, mesh.generated_scale, mesh.generated_offset));
     mesh.attributes.back().role = kGenerated;
   }
   if (keys.contains({AttributeKind::Named, shader::kUndisplaced})) {
-    mesh.attributes.push_back(from_positions(mesh, {1, 1, 1}, {}));
+    mesh.attributes.push_back(geometry::from_positions(mesh, {1, 1, 1}, {}));
     mesh.attributes.back().name = shader::kUndisplaced;
   }
 }
@@ -92,6 +82,9 @@ scene::Mesh MeshShaper::follow(const Recipe& recipe, const scene::Object& object
   const auto methods = geometry::methods_by_triangle(mesh, recipe.methods);
   const std::vector<kernel::float3> offsets = displacer_->offsets(mesh, object, methods, stop);
   if (is_smoothed) mesh = geometry::with_face_normals_on_corners(std::move(mesh));
+  if (recipe.mesh->dicing_levels == 0 && recipe.blender_version >= 500 &&
+      std::ranges::count(methods, scene::DisplacementMethod::Both) > 0)
+    mesh = geometry::without_warped_faces(std::move(mesh));
   return geometry::displaced(mesh, offsets, methods, recipe.blender_version);
 }
 

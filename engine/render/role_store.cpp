@@ -29,6 +29,8 @@ RoleNeeds RoleNeeds::of(const scene::Scene& scene) {
     const bool is_surface = object->mesh != scene::kNoId;
     needs.shadow_catchers |= is_surface && object->shadow_catcher;
     needs.shadow_linking |= object->shadow_sets != kernel::kAllSets;
+    needs.own_shadows |= is_surface && ((object->visibility & kernel::kShadowRay) == 0) !=
+                                           ((object->visibility & kernel::kDiffuseRay) == 0);
     needs.any |= (is_surface && object->holdout) || object->light_sets != kernel::kAllSets;
   }
   needs.any |= needs.shadow_catchers || needs.shadow_linking;

@@ -12,6 +12,7 @@ struct RoleNeeds {
   bool any = false;
   bool shadow_catchers = false;
   bool shadow_linking = false;
+  bool own_shadows = false;  // A surface stops only one of shadow rays and diffuse rays.
 
   static RoleNeeds of(const scene::Scene& scene);
 };

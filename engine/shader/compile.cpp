@@ -61,7 +61,13 @@ uint32_t rare_flags(const Lowering& lowering) {
   return flags;
 }
 
-kernel::Material describe(const scene::Material& material, const Lowering& lowering) {
+bool asks_for_shadow_rays(const Graph& graph) {
+  return std::ranges::any_of(
+      graph, [](const Node& node) { return node.used_outputs.contains("Is Shadow Ray"); });
+}
+
+kernel::Material describe(const scene::Material& material, const Graph& graph,
+                          const Lowering& lowering) {
   const Ir& ir = lowering.ir;
   const Summary emission = summarize(ir.instructions(), kEmits);
   const Summary shadow = summarize(ir.instructions(), kTransmits);
@@ -77,6 +83,7 @@ kernel::Material describe(const scene::Material& material, const Lowering& lower
   if (emission.constant || is_zero(radiance)) flags |= kernel::kConstantEmission;
   if (!shadow.constant || !is_zero(shadow.closures.transparency)) {
     flags |= kernel::kTransparent | (material.transparent_shadow ? kernel::kSeeThrough : 0U);
+    if (!material.transparent_shadow || asks_for_shadow_rays(graph)) flags |= kernel::kOwnShadow;
   }
   if (shadow.constant) flags |= kernel::kConstantTransparency;
   if (material.bump_map_correction) flags |= kernel::kBumpCorrection;
@@ -104,7 +111,7 @@ CompiledMaterial compile(const scene::Material& material, uint32_t blender_versi
           assemble(instructions, kTransmits),
           assemble(instructions, kEmits | kWritesAov),
           assemble(instructions, kFills),
-          describe(material, lowering),
+          describe(material, graph, lowering),
           lowering.ir.resources(),
           lowering.unsupported,
           lowering.displaces,
@@ -154,6 +161,7 @@ Needs inspect(const scene::Material& material, uint32_t blender_version) {
   needs.images = compiled.resources.images;
   std::erase(needs.images, scene::kNoId);
   needs.unsupported = compiled.unsupported;
+  needs.varying_emission = (compiled.record.programs.flags & kernel::kConstantEmission) == 0;
   needs.volume = (compiled.record.programs.flags & kernel::kHasVolume) != 0;
   needs.subsurface = (compiled.record.programs.flags & kernel::kHasSubsurface) != 0;
   needs.displaces = compiled.displaces;

@@ -20,6 +20,7 @@ struct Needs {
   bool generated = false;
   std::vector<scene::Id> images;
   std::vector<Unsupported> unsupported;  // A render warns about each of them too.
+  bool varying_emission = false;
   bool volume = false;
   bool subsurface = false;
   bool displaces = false;  // It moves vertices.

@@ -119,12 +119,15 @@ struct LightsView {
   // Suns, then the world if it is sampled, then the emitters in the tree.
   const Emitter* emitters;
   const LightNode* tree;  // Null when it is empty.
-  const OddsNode* odds;   // Null without Cycles' Light Tree, or without a clamp.
+  const OddsNode* odds;   // Null without Cycles' Light Tree, or where nothing asks it.
   const uint32_t* triangle_emitters;
   uint32_t sun_count;
   uint32_t distant_count;
   uint32_t lamp_visibility;  // The kinds of ray that can hit some lamp in the tree.
   uint32_t is_fogged;        // The world's volume lets no light of suns or of the world through.
+  // Where a surface stops only one of shadow rays and paths, the weights of the two show in the
+  // picture. They are then Cycles'. Only the full repertoire looks at this.
+  uint32_t weighs_as_cycles;
   uint32_t world_material;
   uint32_t world_visibility;
   WorldMap world_map;

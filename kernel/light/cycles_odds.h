@@ -94,38 +94,47 @@ KERNEL_FN float cycles_world_pdf(const LightsView& lights, float3 from, float3 d
   return (pdf + pdf_through_portals(lights, from, direction) / float(facing)) / (total + 1);
 }
 
+// Cycles' density for a direction to an emitter, given the density among those to it. It is 0
+// where there is no estimate.
+template <bool kPortals>
+KERNEL_OUTLINED float cycles_pdf(const LightsView& lights, Receiver receiver, uint32_t index,
+                                 float3 direction, float pdf_on_emitter) {
+  const Emitter& emitter = lights.emitters[index];
+  const float odds = load(&emitter.shape.odds_share) *
+                     odds_of_node(lights.odds, load(&emitter.beam.odds_node), receiver);
+  const float pdf = odds * (load(&emitter.head.kind) == EmitterKind::World
+                                ? cycles_world_pdf<kPortals>(lights, receiver.position, direction)
+                                : pdf_on_emitter);
+  return pdf > 0 && pdf < kLargest ? pdf : 0;
+}
+
 // A light sample, in the numbers that decide how much of it a clamp leaves.
 struct ClampedSample {
   float3 direction;
   float chosen;       // The probability of its emitter.
   float pdf;          // Over directions, with that.
   float scatter_pdf;  // Of a scattered ray that finds the same light; 0 if none can.
-  float excess;       // Its light over the limit; 0 where a program has yet to multiply it.
+  float excess;       // Its light over the limit; 0 if unknown, or if the weights are Cycles'.
 };
 
 // Scattered rays share the light with the sample, by weights that depend on its density too. So the
 // sample may bring what both strategies would in Cycles, less what the rays bring here.
-KERNEL_FN float scale_among_rays(const ClampedSample& sample, float cycles_pdf) {
+KERNEL_FN float scale_among_rays(const ClampedSample& sample, float their_pdf) {
   const float whole = sample.excess * sample.pdf / mis_weight(sample.pdf, sample.scatter_pdf);
   const auto by_rays = [&](float light_pdf) {
     return min(whole * (1 - mis_weight(light_pdf, sample.scatter_pdf)), sample.scatter_pdf);
   };
-  const float by_sample = min(whole * mis_weight(cycles_pdf, sample.scatter_pdf), cycles_pdf);
-  return max(by_sample + by_rays(cycles_pdf) - by_rays(sample.pdf), 1e-30f) / sample.pdf;
+  const float by_sample = min(whole * mis_weight(their_pdf, sample.scatter_pdf), their_pdf);
+  return max(by_sample + by_rays(their_pdf) - by_rays(sample.pdf), 1e-30f) / sample.pdf;
 }
 
 // The factor for the limit of a sample of this emitter.
 template <bool kPortals>
 KERNEL_OUTLINED float clamp_scale(const LightsView& lights, Receiver receiver, uint32_t index,
                                   ClampedSample sample) {
-  const Emitter& emitter = lights.emitters[index];
-  const float odds = load(&emitter.shape.odds_share) *
-                     odds_of_node(lights.odds, load(&emitter.beam.odds_node), receiver);
   const float pdf =
-      odds * (load(&emitter.head.kind) == EmitterKind::World
-                  ? cycles_world_pdf<kPortals>(lights, receiver.position, sample.direction)
-                  : sample.pdf / sample.chosen);
-  if (!(pdf > 0 && pdf < kLargest)) return 1;
+      cycles_pdf<kPortals>(lights, receiver, index, sample.direction, sample.pdf / sample.chosen);
+  if (pdf == 0) return 1;
   const float scale = sample.excess > 0 ? scale_among_rays(sample, pdf) : pdf / sample.pdf;
   // A little room keeps rounding from dimming a sample that no clamp would touch.
   return scale > 0.99f * sample.excess ? max(scale, 1.01f * sample.excess) : scale;

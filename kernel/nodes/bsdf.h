@@ -24,7 +24,8 @@ KERNEL_FN float3 unit_normal(float3 normal, const ShadingPoint& point) {
 
 KERNEL_FN float3 specular_normal(float3 normal, const ShadingPoint& point) {
   const float3 unit = unit_normal(normal, point);
-  if ((material_flags(point.scene, point.material) & kBumpCorrection) == 0) return unit;
+  if ((material_flags(point.scene, point.material) & kBumpCorrection) == 0 || point.on_curve())
+    return unit;
   return reflecting_normal(unit, point.true_normal, point.incoming);
 }
 

@@ -10,7 +10,7 @@ namespace kiln::kernel {
 
 // They are Cycles' axes: a bump finer than a pixel looks different along others.
 KERNEL_FN Frame surface_axes(const ShadingPoint& point) {
-  const float3 n = point.true_normal;
+  const float3 n = facing_normal(point);
   const float3 x = normalize_or(cross(splat(1), n), normalize(cross({-1, 1, 1}, n)));
   return {x, cross(n, x), n};
 }

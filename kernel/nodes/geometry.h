@@ -20,8 +20,13 @@ KERNEL_FN VectorOut point_position(const OffsetIn& in, const ShadingPoint& point
 KERNEL_FN VectorOut point_normal(const NoInputs&, const ShadingPoint& point) {
   return {point.normal};
 }
+// A ribbon is only shaded round.
+KERNEL_FN float3 facing_normal(const ShadingPoint& point) {
+  return point.kind == Primitive::Ribbon ? point.incoming : point.true_normal;
+}
+
 KERNEL_FN VectorOut point_true_normal(const NoInputs&, const ShadingPoint& point) {
-  return {point.kind == Primitive::Ribbon ? point.incoming : point.true_normal};
+  return {facing_normal(point)};
 }
 KERNEL_FN VectorOut point_incoming(const NoInputs&, const ShadingPoint& point) {
   return {point.incoming};

@@ -129,17 +129,17 @@ struct HuangHairIn {
   float3 weight;
   Strand strand;
   HairLook look;
-  float3 curve_normal;  // In the object's space. Zero where the curves have none.
+  float3 curve_normal;  // Zero where the curves have none. Cycles never turns it with them.
   float aspect;
   float reflection, transmission, second_reflection;
   float ior, tilt;
 };
 
 // Without a normal, any axis will do that turns smoothly along the hair. This one is Cycles'.
-KERNEL_FN float3 major_axis(const Strand& strand, float3 curve_normal, const ShadingPoint& point) {
+KERNEL_FN float3 major_axis(const Strand& strand, float3 curve_normal) {
   const float3 tangent = strand.tangent;
-  const float3 normal = is_zero(curve_normal) ? cross(tangent, cross(splat(1), tangent))
-                                              : normal_to_world(point, curve_normal);
+  const float3 normal =
+      is_zero(curve_normal) ? cross(tangent, cross(splat(1), tangent)) : curve_normal;
   return frame_along(tangent, normal).x;
 }
 
@@ -154,7 +154,7 @@ KERNEL_FN NoOutputs huang_hair_bsdf(const HuangHairIn& in, const ShadingPoint& p
   float half_width = 1;
   if (aspect != 1 && point.on_curve()) {
     aspect = min(aspect, 1 / aspect);
-    axis = major_axis(strand, in.curve_normal, point);
+    axis = major_axis(strand, in.curve_normal);
     half_width = EllipticFiber{aspect, 0}.half_width(
         frame_along(strand.tangent, axis).to_local(point.incoming));
   }

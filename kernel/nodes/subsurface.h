@@ -57,7 +57,7 @@ KERNEL_FN LayerOut subsurface_layer(const SubsurfaceIn& in, const ShadingPoint& 
   const float least = smallest_radius(method, point);
   float3 radius = in.radius * in.scale;
   const float3 deep = each(radius, [&](float channel) { return float(channel >= least); });
-  const float3 normal = unit_normal(in.normal, point);
+  const float3 normal = specular_normal(in.normal, point);
   closures.add(make_lobe(LobeKind::Diffuse, 0, weight * (splat(1) - deep), normal));
 
   const float ior = clamp(in.entry.ior, 1.01f, 3.8f);

@@ -24,9 +24,10 @@ struct LightSample {
   uint32_t emitter;
   uint32_t triangle;
   float chosen = 1;  // The probability of its emitter.
+  float weighing_pdf = 0;
 
   KERNEL_FN float share(float scatter_pdf) const {
-    return (flags & kHitByRays) != 0 ? mis_weight(pdf, scatter_pdf) : 1.0f;
+    return (flags & kHitByRays) != 0 ? mis_weight(weighing_pdf, scatter_pdf) : 1.0f;
   }
 };
 
@@ -117,7 +118,22 @@ struct PathState {
             light_flags,
             choice.emitter,
             emitter.shape.triangle,
-            choice.probability};
+            choice.probability,
+            weighing_pdf(receiver, choice.emitter, path.direction, choice.probability, path.pdf)};
+  }
+
+  KERNEL_FN bool weighs_as_cycles() const {
+    return kFull && launch.scene.lights.weighs_as_cycles != 0;
+  }
+
+  // The density by which a light sample is weighed against a scattered ray.
+  KERNEL_FN float weighing_pdf(const Receiver& receiver, uint32_t emitter, float3 direction,
+                               float chosen, float pdf_on_emitter) const {
+    const float own = chosen * pdf_on_emitter;
+    if (!weighs_as_cycles() || own == 0) return own;
+    const float theirs =
+        cycles_pdf<kFull>(launch.scene.lights, receiver, emitter, direction, pdf_on_emitter);
+    return theirs > 0 ? theirs : own;
   }
 
   // Gives the sample its clamp_scale(), for the `light` that it would bring.
@@ -132,10 +148,11 @@ struct PathState {
         lights.odds != nullptr && sum(abs(light)) * kMargin * most_emission(sample) < limit;
     float scale = 1;
     if (limit < kLargest && !is_faint) {
-      scale = clamp_scale<kFull>(lights, receiver, sample.emitter,
-                                 {sample.direction, sample.chosen, sample.pdf,
-                                  (sample.flags & kHitByRays) != 0 ? scatter_pdf : 0,
-                                  (sample.flags & kVaries) != 0 ? 0 : sum(abs(light)) / limit});
+      scale = clamp_scale<kFull>(
+          lights, receiver, sample.emitter,
+          {sample.direction, sample.chosen, sample.pdf,
+           (sample.flags & kHitByRays) != 0 ? scatter_pdf : 0,
+           (sample.flags & kVaries) != 0 || weighs_as_cycles() ? 0 : sum(abs(light)) / limit});
     }
     sample.flags |= (as_uint(scale) + 0x8000) & 0xFFFF0000;
   }

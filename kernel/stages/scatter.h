@@ -124,8 +124,9 @@ class Scattering {
     const Receiver receiver = path_.last_receiver();
     const float chosen = LightSelector(lights, receiver).probability(emitter);
     const Emitter::Shape shape = path_.at_own_time(load(&lights.emitters[emitter].shape));
+    const float pdf = TriangleView(shape, receiver.position).pdf(shape, point.ray_length);
     return mis_weight(load(&path_.paths().weight[path_.item].pdf),
-                      chosen * TriangleView(shape, receiver.position).pdf(shape, point.ray_length));
+                      path_.weighing_pdf(receiver, emitter, -point.incoming, chosen, pdf));
   }
 
   // The path as the lights see it from here. A transparent bounce leaves the real one as it is.

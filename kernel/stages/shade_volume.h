@@ -50,7 +50,6 @@ struct VolumeShading {
         const float from = reached.distance;
         reached = boundaries.next();
         is_last_segment = reached.volume == kNone;
-        if (reached.distance == kLargest) media.reach_the_world();
         steps = media.begin(from, reached.distance, unit_float(noise), 1);
         step = 0;
         if (media.varying != 0) break;

@@ -28,6 +28,7 @@ from stage import (  # noqa: E402 # fmt: skip
     studio,
     surface,
 )
+from strands import tuft  # noqa: E402
 
 DATA_PASSES = [
     *("z", "mist", "position", "normal", "uv", "object_index", "material_index"),
@@ -112,6 +113,12 @@ def panorama(scene):
     layer.cycles.denoising_store_passes, scene.cycles.samples = True, 16
 
 
+def elliptic_hair(scene):
+    studio(scene)
+    tuft(surface("BsdfHairPrincipled", model="HUANG"), (0, 0, 1), 30)
+    scene.view_layers[0].use_pass_normal, scene.cycles.samples = True, 32
+
+
 def no_world(scene):
     monkey(surface("Emission"))
     scene.world = None
@@ -142,6 +149,7 @@ BUILDS = (
     fog,
     catcher,
     panorama,
+    elliptic_hair,
     no_world,
     adaptive,
     *[denoised] * _cycles.with_openimagedenoise,

@@ -46,7 +46,9 @@ def rendered(any_blender, tmp_path_factory):
     ]
 
 
-@pytest.mark.parametrize("scene", ["everything", "fog", "catcher", "panorama", "no_world"])
+@pytest.mark.parametrize(
+    "scene", ["everything", "fog", "catcher", "panorama", "elliptic_hair", "no_world"]
+)
 def test_passes_match(rendered, scene):
     cycles, kiln = rendered(scene)
     assert kiln.passes.keys() == cycles.passes.keys()

@@ -68,6 +68,7 @@ class Library:
             generated=found["generated"],
             images=frozenset(found["images"]),
             unsupported=tuple(Unsupported(u["node"], u["reason"]) for u in found["unsupported"]),
+            varying_emission=found["varying_emission"],
             volume=found["volume"],
             subsurface=found["subsurface"],
             displaces=found["displaces"],

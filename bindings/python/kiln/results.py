@@ -46,6 +46,7 @@ class Needs:
     generated: bool
     images: frozenset[int]
     unsupported: tuple[Unsupported, ...]
+    varying_emission: bool = False
     volume: bool = False
     subsurface: bool = False
     displaces: bool = False  # It moves vertices.

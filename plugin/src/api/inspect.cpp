@@ -22,6 +22,7 @@ kiln_status kiln_material_inspect(const kiln_material* material, uint32_t blende
                                    {"generated", needs.generated},
                                    {"images", needs.images},
                                    {"unsupported", unsupported},
+                                   {"varying_emission", needs.varying_emission},
                                    {"volume", needs.volume},
                                    {"subsurface", needs.subsurface},
                                    {"displaces", needs.displaces}};

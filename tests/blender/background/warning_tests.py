@@ -1,7 +1,7 @@
 """Nothing differs from Cycles silently, and nothing that Kiln supports is warned about."""
 
 import bpy
-from inside import RED, addon, filled, render, tile
+from inside import RED, addon, filled, glow_from, render, tile
 
 import displacement
 import instancing
@@ -100,7 +100,9 @@ def test_what_the_manual_admits_is_named(scene):
     hair = tuft(surface("BsdfDiffuse"), (0, 0, 0))
     assert features() == set()
     scene.cycles.sample_clamp_direct = 1
-    assert features() == {"clamp_in_volume"}
+    glowing = tile(glow_from("TexNoise"))
+    assert features() == {"clamp_in_volume", "clamp_of_textured_light"}
+    bpy.data.objects.remove(glowing)
     layer.use_pass_normal, scene.cycles.sample_clamp_direct = True, 0
     assert features() == (set() if is_old else {"passes_behind_volumes"})
     layer.use_pass_normal, box.hide_render, layer.cycles.denoising_store_passes = False, True, True

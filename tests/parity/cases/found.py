@@ -3,7 +3,21 @@
 from bpy.types import Scene
 
 from props import RED
-from stage import assign, ball, case, floor, lamp, matte, node, shape, sky, studio, surface
+from stage import (
+    assign,
+    ball,
+    case,
+    finish,
+    floor,
+    lamp,
+    material,
+    matte,
+    node,
+    shape,
+    sky,
+    studio,
+    surface,
+)
 
 found = case("found")
 
@@ -70,3 +84,42 @@ def holdouts_past_the_transparent_bounces(scene: Scene) -> None:
     ball(surface("BsdfPrincipled", {"Alpha": 0.4}), location=(-1, 0, 1), is_holdout=True)
     ball(surface("Holdout"), location=(1, 1, 1))
     shape("plane", surface("BsdfTransparent"), location=(1, -1, 1), rotation_euler=(1.5, 0, 0))
+
+
+@found
+def sun_inside_an_open_volume(scene: Scene) -> None:
+    floor()
+    lamp("SUN", 6, (-1, 0, 4))
+    scene.render.resolution_y = 48
+    look = material()
+    inside = node(look, "VolumeAbsorption", {"Density": 0.2})
+    node(look, "OutputMaterial", {"Surface": node(look, "BsdfGlass"), "Volume": inside})
+    shape("plane", look, location=(0, -2, 1.5), rotation_euler=(1.5, 0, 0))
+
+
+@found
+def close_split_of_lamps_under_a_clamp(scene: Scene) -> None:
+    floor()
+    scene.render.resolution_y, scene.cycles.sample_clamp_direct = 48, 0.5
+    lamp("AREA", 36, (0.05, -0.87, 3.27), size=0.3, spread=1, color=(0.307, 0.75, 0.374))
+    lamp("AREA", 120, (2.54, -1.18, 3.7), size=2, spread=1, color=(0.359, 0.659, 0.673))
+    lamp("POINT", 900, (-0.93, -1.33, 3.12), shadow_soft_size=0.3, color=(0.747, 0.157, 0.232))
+
+
+@found
+def displaced_faces_that_are_warped(scene: Scene) -> None:
+    studio(scene)
+    scene.render.resolution_y = 48
+    look = assign(material(), displacement_method="BOTH")
+    offset = node(look, "Displacement", {"Height": node(look, "TexGradient"), "Scale": 0.02})
+    node(look, "OutputMaterial", {"Surface": node(look, "BsdfDiffuse"), "Displacement": offset})
+    shape("cube", look).modifiers.new("Twist", "SIMPLE_DEFORM").angle = 1.5
+
+
+@found
+def texture_under_velocity(scene: Scene) -> None:
+    scene.render.resolution_y, scene.render.use_motion_blur = 48, True
+    look = material()
+    mesh = shape("cube", finish(look, "Emission", {"Color": node(look, "TexChecker")})).data
+    values = [part for vertex in mesh.vertices for part in (vertex.co.z * 30, 0, 0)]
+    mesh.attributes.new("velocity", "FLOAT_VECTOR", "POINT").data.foreach_set("vector", values)

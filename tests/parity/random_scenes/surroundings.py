@@ -52,9 +52,9 @@ def hidden_from(rng, obj):
 
 @part("lamp trait")
 def portal(_rng, obj):
-    links = obj.light_linking  # Cycles crashes on a portal that has any.
-    is_linked = links.receiver_collection or links.blocker_collection
-    obj.data.cycles.is_portal = obj.data.type == "AREA" and not is_linked
+    links = obj.light_linking  # Cycles crashes on a portal that has any, or no world.
+    crashes = links.receiver_collection or links.blocker_collection or not bpy.context.scene.world
+    obj.data.cycles.is_portal = obj.data.type == "AREA" and not crashes
 
 
 @part("lamp trait")
