@@ -98,6 +98,14 @@ def _fading_passes(it: Shaded) -> bool:
     )
 
 
+def _has_view_dependent_volume(it: Shaded) -> bool:
+    if not it.needs.volume or bpy.app.version < (5, 0):
+        return False
+    # With a surface, Fresnel is far more likely to be that one's.
+    nodes = () if it.needs.surface else ('"ShaderNodeLayerWeight"', '"ShaderNodeFresnel"')
+    return any(word in it.graph for word in (',"Incoming"]', *nodes))
+
+
 def _is_traced_otherwise_on_gpus(it: Placed) -> bool:
     scene = it.scene
     if bpy.app.version >= (5, 0) or scene.cycles.device != "GPU":
@@ -136,9 +144,13 @@ def _has_soft_creases(it: Placed) -> bool:
     return any(((levels > 0) & (levels < SHARP_LEVELS)).any() for levels in found)
 
 
-def _is_flattened_spot(obj: bpy.types.Object) -> bool:
-    is_wide_spot = obj.data.type == "SPOT" and obj.data.shadow_soft_size > 0
-    return is_wide_spot and 0 in obj.matrix_world.to_scale()[:]
+def _is_flattened(obj: bpy.types.Object) -> bool:
+    scale = obj.matrix_world.to_scale()
+    if obj.data.type == "SUN":
+        return scale.z == 0
+    if obj.data.type != "SPOT":
+        return False
+    return 0 in scale[:] if obj.data.shadow_soft_size > 0 else scale.z == 0 != scale.length
 
 
 def _has_generated_tiles(image: bpy.types.Image) -> bool:
@@ -196,8 +208,12 @@ OBJECTS: tuple[Gap[Placed], ...] = (
     Gap("soft_creases", "Cycles' sharper reading of creases below 0.78 in adaptive subdivision",
         "they are as round as the modifier makes them",
         lambda it: it.type == "MESH" and _has_soft_creases(it)),
-    Gap("flattened_spot", "spots with a radius and a scale of zero, which Cycles may let shine",
-        "they are dark", lambda it: it.type == "LIGHT" and _is_flattened_spot(it.obj)),
+    Gap("flattened_spot", "what Cycles makes of suns and spots with a scale of zero",
+        "they are dark", lambda it: it.type == "LIGHT" and _is_flattened(it.obj)),
+    Gap("clamp_with_linking", "what Clamp Direct leaves of other lights beside a linked one",
+        "they can differ by some percent",
+        lambda it: bool(it.source.light_linking.receiver_collection)
+        and it.scene.cycles.sample_clamp_direct > 0),
     Gap("gpu_curves", "the way Cycles 4 traces round or velocity-blurred curves on a GPU",
         "they are as on its CPU", _is_traced_otherwise_on_gpus),
     Gap("catcher_albedo", "the world's colour in a shadow catcher's Denoising Albedo, in Blender 4",
@@ -209,15 +225,17 @@ SHADING: tuple[Gap[Shaded], ...] = (
         "they hold none", lambda it: it.type in _PIECES and it.needs.volume),
     Gap("subsurface_on_points", "subsurface scattering on points and curves",
         "it is diffuse", lambda it: it.type in _PIECES and it.needs.subsurface),
-    Gap("hair_shader_on_points", "hair shaders on points, where Cycles has no tangent",
+    Gap("hair_shader_on_points", "hair shaders on points or diced meshes, which have no tangent",
         "Kiln makes one up",
-        lambda it: it.type == "POINTCLOUD" and '"ShaderNodeBsdfHair' in it.graph),
+        lambda it: (it.type == "POINTCLOUD" or it.is_diced) and '"ShaderNodeBsdfHair' in it.graph),
     Gap("tangent_on_points", "the Geometry node's Tangent on points, where Cycles has none",
         "it is radial", lambda it: it.type == "POINTCLOUD" and ',"Tangent"]' in it.graph),
     Gap("displacement_on_points", "true displacement on points and curves, which only shades them",
         "its bump differs", lambda it: it.type in _PIECES and it.needs.displaces),
     Gap("tangent_in_volume", "the Geometry node's Tangent in a volume, which is NaN in Cycles",
         "it is radial", lambda it: it.needs.volume and ',"Tangent"]' in it.graph),
+    Gap("view_in_volume", "Cycles 5's reading of volumes that depend on the direction of view",
+        "they can be denser", _has_view_dependent_volume),
     Gap("clamp_in_volume", "what Clamp Direct leaves of a volume's light, which follows its steps",
         "its brightest places differ",
         lambda it: it.needs.volume and it.scene.cycles.sample_clamp_direct > 0),
@@ -225,6 +243,8 @@ SHADING: tuple[Gap[Shaded], ...] = (
         "it can be some percent darker",
         lambda it: it.type == "MESH" and it.needs.varying_emission
         and it.scene.cycles.sample_clamp_direct > 0),
+    Gap("surface_on_voxels", "the shape on which Cycles shows a volume object's surface shader",
+        "it is on a larger box", lambda it: it.type == "VOLUME" and it.needs.surface),
     Gap("catcher_volume", "volumes in shadow catchers", "they catch no shadow",
         lambda it: it.is_catcher and it.needs.volume),
     Gap("diced_displacement", "Cycles' own triangles under displacement with adaptive subdivision",

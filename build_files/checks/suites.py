@@ -3,6 +3,7 @@
 import os
 import shlex
 import subprocess
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -57,7 +58,9 @@ class Suites:
         files = [ROOT / "tests" / name for name in GPU_FILES]
         self._run(variables, ["-R", GPU_PROGRAMS], [*files, "-k", GPU_CHOICE])
 
-    def _run(self, variables: dict[str, str], ctest: list[str], pytest: list[str | Path]) -> None:
+    def _run(
+        self, variables: dict[str, str], ctest: list[str], pytest: Sequence[str | Path]
+    ) -> None:
         variables = variables | {"KILN_TEST_ADDON": str(self._addon)}
 
         def passes(*command: str | Path) -> bool:

@@ -167,7 +167,7 @@ void DeviceScene::update_features() {
   features_.shapes = geometry_.shapes();
   features_.timed_rays = rays_need_time(scene_, view_.bvh);
   const uint32_t weighs_as_cycles =
-      role_needs_.own_shadows || any_material(kernel::kOwnShadow) ? 1 : 0;
+      role_needs_.own_shadows || any_material(kernel::kTellsRaysApart) ? 1 : 0;
   stale_.lights |=
       std::exchange(view_.lights.weighs_as_cycles, weighs_as_cycles) != weighs_as_cycles;
   if (has_portals || weighs_as_cycles != 0 || features_.volumes || features_.occlusion ||

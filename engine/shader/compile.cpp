@@ -61,9 +61,12 @@ uint32_t rare_flags(const Lowering& lowering) {
   return flags;
 }
 
-bool asks_for_shadow_rays(const Graph& graph) {
-  return std::ranges::any_of(
-      graph, [](const Node& node) { return node.used_outputs.contains("Is Shadow Ray"); });
+bool asks_for(const Graph& graph, std::initializer_list<const char*> kinds) {
+  return std::ranges::any_of(graph, [&](const Node& node) {
+    return std::ranges::any_of(kinds, [&](const std::string& kind) {
+      return node.used_outputs.contains("Is " + kind + " Ray");
+    });
+  });
 }
 
 kernel::Material describe(const scene::Material& material, const Graph& graph,
@@ -81,9 +84,13 @@ kernel::Material describe(const scene::Material& material, const Graph& graph,
   if (!is_zero(radiance))
     flags |= kernel::kEmissive | sampled_sides(material.emission_sampling, radiance);
   if (emission.constant || is_zero(radiance)) flags |= kernel::kConstantEmission;
+  if ((flags & kernel::kConstantEmission) == 0 &&
+      asks_for(graph, {"Shadow", "Diffuse", "Glossy", "Reflection", "Transmission"}))
+    flags |= kernel::kTellsRaysApart;
   if (!shadow.constant || !is_zero(shadow.closures.transparency)) {
     flags |= kernel::kTransparent | (material.transparent_shadow ? kernel::kSeeThrough : 0U);
-    if (!material.transparent_shadow || asks_for_shadow_rays(graph)) flags |= kernel::kOwnShadow;
+    if (!material.transparent_shadow || asks_for(graph, {"Shadow"}))
+      flags |= kernel::kTellsRaysApart;
   }
   if (shadow.constant) flags |= kernel::kConstantTransparency;
   if (material.bump_map_correction) flags |= kernel::kBumpCorrection;
@@ -162,6 +169,7 @@ Needs inspect(const scene::Material& material, uint32_t blender_version) {
   std::erase(needs.images, scene::kNoId);
   needs.unsupported = compiled.unsupported;
   needs.varying_emission = (compiled.record.programs.flags & kernel::kConstantEmission) == 0;
+  needs.surface = (compiled.record.programs.flags & kernel::kOnlyVolume) == 0;
   needs.volume = (compiled.record.programs.flags & kernel::kHasVolume) != 0;
   needs.subsurface = (compiled.record.programs.flags & kernel::kHasSubsurface) != 0;
   needs.displaces = compiled.displaces;

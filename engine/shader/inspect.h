@@ -21,6 +21,7 @@ struct Needs {
   std::vector<scene::Id> images;
   std::vector<Unsupported> unsupported;  // A render warns about each of them too.
   bool varying_emission = false;
+  bool surface = true;  // It is more than the boundary of a volume.
   bool volume = false;
   bool subsurface = false;
   bool displaces = false;  // It moves vertices.

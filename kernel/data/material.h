@@ -21,7 +21,7 @@ enum MaterialFlag : uint32_t {
   kWritesAovs = 1 << 12,
   kHasSubsurface = 1 << 13,
   kBentSubsurface = 1 << 14,  // The program must run at the exit too, for the normal.
-  kOwnShadow = 1 << 16,       // It is clearer or darker for shadow rays than for paths.
+  kTellsRaysApart = 1 << 16,  // Light samples see it otherwise than paths do.
 };
 
 struct alignas(16) Material {

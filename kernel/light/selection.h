@@ -63,6 +63,9 @@ struct LightChoice {
   float probability;  // 0 when no emitter can light the receiver.
 };
 
+// Suns and the world are often shut out, or outshine what lights a room.
+constexpr float kLeastGroupShare = 0.1f;
+
 class LightSelector {
  public:
   KERNEL_FN LightSelector(const LightsView& lights, const Receiver& receiver)
@@ -118,9 +121,6 @@ class LightSelector {
   }
 
  private:
-  // Suns and the world are often shut out, or outshine what lights a room.
-  static constexpr float kLeastGroupShare = 0.1f;
-
   KERNEL_FN float distant_share(const LightFork& top) const {
     if (!(distant_ > 0) || !(top.total() > 0)) return distant_ > 0 ? 1.0f : 0.0f;
     if (lights_.is_fogged != 0) return kLeastGroupShare;

@@ -86,7 +86,8 @@ class Scattering {
   KERNEL_FN bool hold_out() {
     if (path_.has(kLastSurface)) closures_.holdout = 0;  // Cycles has no room for the shader then.
     if (kFull && (role_of(scene_, hit_.point.instance).flags & kHoldout) != 0) {
-      closures_.holdout = 1 - average(closures_.transparency);
+      closures_.holdout =
+          1 - safe_divide(sum(closures_.transparency * path_.throughput), sum(path_.throughput));
       closures_.emission = {};
       closures_.count = 0;
     }

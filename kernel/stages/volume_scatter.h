@@ -62,7 +62,12 @@ class VolumeScattering {
       const float t = march.picked.sample(random.z);
       scatter_odds = march.scattered / (march.scattered + sum(abs(march.throughput)));
       if (!scattered.has(kViaSurface)) scattered.flags |= kViaVolume;
-      if (!is_scouting(path_.flags)) sample_light(scattered, march, aimed, t, aim.w);
+      // An endless ray ends dark in the thinnest fog, so only its way to the light counts.
+      const float clearness =
+          reach == kLargest ? expf(-average(media.steady.extinction) * max(aimed.nearest, 0.0f))
+                            : sum(abs(march.throughput)) / sum(abs(path_.throughput));
+      if (!is_scouting(path_.flags))
+        sample_light(scattered, march, aimed, saturate(clearness), t, aim.w);
       if (random.w < scatter_odds) {
         bounce(scattered, march, t, scatter_odds);
         march.throughput = {};
@@ -112,19 +117,23 @@ class VolumeScattering {
   KERNEL_FN float3 position_at(float t) const { return start_.origin + end_.direction * t; }
 
   // At a light that matters to a random place on the segment; a few tries, since a narrow beam
-  // lights little of it.
+  // lights little of it. An endless one counts as far as the lights are. The last try is nearest
+  // to them, where a beam is narrowest.
   KERNEL_FN Equiangular aim_at_light(const PathState<true>& path, float reach,
                                      float4 random) const {
     const LightsView& lights = launch_.scene.lights;
     if (lights.tree == nullptr) return {};
-    const float length = reach < kLargest ? reach - start_.t_min : 0.0f;
+    const bool is_fogged = lights.is_fogged != 0 && lights.distant_count > 0;
+    const float pick = is_fogged ? mix(kLeastGroupShare, 1.0f, random.z) : random.z;
+    const float3 to_lights = load(&lights.tree[kRootChildren].center) - start_.origin;
+    const float range = reach < kLargest ? reach - start_.t_min : 2 * length(to_lights);
     KERNEL_NO_UNROLL
-    for (int attempt = 0; attempt < 4; ++attempt) {
-      const float t = start_.t_min + length * fract(random.y + float(attempt) / 4);
+    for (int attempt = 0; attempt < 5; ++attempt) {
+      const float t = attempt < 4 ? start_.t_min + range * fract(random.y + float(attempt) / 4)
+                                  : clamp(dot(to_lights, end_.direction), start_.t_min, reach);
       const LightChoice choice =
-          LightSelector(lights, path.receiver_at(position_at(t), kNoNormal, true)).select(random.z);
-      if (!(choice.probability > 0)) continue;
-      if (choice.emitter < lights.distant_count) break;
+          LightSelector(lights, path.receiver_at(position_at(t), kNoNormal, true)).select(pick);
+      if (!(choice.probability > 0) || choice.emitter < lights.distant_count) continue;
       return {start_.origin, end_.direction, start_.t_min, reach,
               load(lights.emitters + choice.emitter)};
     }
@@ -133,8 +142,8 @@ class VolumeScattering {
 
   // Thin media favour the place that was aimed at a light, and dense ones that picked by density.
   KERNEL_FN void sample_light(const PathState<true>& path, const March& march,
-                              const Equiangular& aimed, float picked, float random) const {
-    const float clearness = saturate(sum(abs(march.throughput)) / sum(abs(path.throughput)));
+                              const Equiangular& aimed, float clearness, float picked,
+                              float random) const {
     const float aimed_odds = aimed.span > 0 ? mix(0.2f, 0.8f, clearness) : 0.0f;
     const Stretch stretch = random < aimed_odds ? march.marked : march.picked;
     const float t = random < aimed_odds ? march.mark : picked;

@@ -214,6 +214,14 @@ class Skip(Exception):
     pass
 
 
+def require_image_module():
+    """Only a GPU's host may have been left without OpenImageIO."""
+    is_built = any(Path(addon().__file__).parent.rglob("libkiln_image.so"))
+    if not is_built and os.environ.get("KILN_DEVICE", "cpu") != "cpu":
+        raise Skip("this build has no image module")
+    assert addon("runtime").reads_image_files(), "the image module does not load"
+
+
 def run_tests(path, results_path, *chosen):
     enable()
     results, module = {}, runpy.run_path(path)

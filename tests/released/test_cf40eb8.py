@@ -9,6 +9,7 @@ import enum
 import importlib.util
 import inspect
 import json
+import os
 import re
 import shutil
 import subprocess
@@ -43,6 +44,8 @@ def render_rich(bindings, library, **options):
 
 
 def test_its_bindings_render_its_scene(old_kiln, package):
+    if os.environ["KILN_DEVICE"] != "cpu" and not any(package.rglob("libkiln_image.so")):
+        pytest.skip("this build has no image module, and the scene has a packed file")
     passes, _ = render_rich(old_kiln, old_kiln.Library(package / "lib/libkiln.so"))
     with np.load(RELEASE / "rich.npz") as released:
         assert passes.keys() == set(released)

@@ -69,6 +69,7 @@ class Library:
             images=frozenset(found["images"]),
             unsupported=tuple(Unsupported(u["node"], u["reason"]) for u in found["unsupported"]),
             varying_emission=found["varying_emission"],
+            surface=found["surface"],
             volume=found["volume"],
             subsurface=found["subsurface"],
             displaces=found["displaces"],

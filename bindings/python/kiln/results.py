@@ -47,6 +47,7 @@ class Needs:
     images: frozenset[int]
     unsupported: tuple[Unsupported, ...]
     varying_emission: bool = False
+    surface: bool = True  # It is more than the boundary of a volume.
     volume: bool = False
     subsurface: bool = False
     displaces: bool = False  # It moves vertices.

@@ -411,7 +411,8 @@ KILN_API void kiln_settings_init(kiln_settings* settings, size_t size);
 /* What a material reads, so that a host exports no more than that, and what Kiln cannot render:
  *   {"attributes": ["name"], "default_uv": true, "default_color": false, "generated": false,
  *    "images": [id], "unsupported": [{"node": "Group/Node", "reason": "..."}],
- *    "varying_emission": false, "volume": false, "subsurface": false, "displaces": false}
+ *    "varying_emission": false, "surface": true, "volume": false,
+ *    "subsurface": false, "displaces": false}
  * Free `*json` with kiln_text_free(). */
 KILN_API kiln_status kiln_material_inspect(const kiln_material* material, uint32_t blender_version,
                                            char** json);

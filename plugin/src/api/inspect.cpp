@@ -23,6 +23,7 @@ kiln_status kiln_material_inspect(const kiln_material* material, uint32_t blende
                                    {"images", needs.images},
                                    {"unsupported", unsupported},
                                    {"varying_emission", needs.varying_emission},
+                                   {"surface", needs.surface},
                                    {"volume", needs.volume},
                                    {"subsurface", needs.subsurface},
                                    {"displaces", needs.displaces}};

@@ -19,6 +19,7 @@ from inside import (
     glow_from,
     render,
     replaced,
+    require_image_module,
     sequence,
     tile,
     write_png,
@@ -86,7 +87,7 @@ def test_unchanged_images_are_not_handed_over_again(scene):
 
 
 def test_sequence_follows_the_frame(scene):
-    assert runtime.reads_image_files(), "the image module does not load"
+    require_image_module()
     tile(sequence(RED, GREEN))
     for frame, colour in ((2, GREEN), (1, RED)):
         scene.frame_set(frame)

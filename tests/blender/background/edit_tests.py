@@ -5,7 +5,20 @@ import functools
 import bmesh
 import bpy
 import numpy as np
-from inside import BLUE, GREEN, RED, Skip, addon, fill, filled, glow, glow_from, sequence, tile
+from inside import (
+    BLUE,
+    GREEN,
+    RED,
+    Skip,
+    addon,
+    fill,
+    filled,
+    glow,
+    glow_from,
+    require_image_module,
+    sequence,
+    tile,
+)
 from live import LiveSync
 
 from props import geometry_nodes
@@ -233,7 +246,7 @@ def test_instances(scene):
 
 
 def test_image_sequence(scene):
-    assert addon("runtime").reads_image_files(), "the image module does not load"
+    require_image_module()
     tile(sequence(RED, GREEN))
     live = Checked()
     scene.frame_set(2)

@@ -16,6 +16,7 @@ from inside import (
     fill,
     folder,
     render,
+    require_image_module,
     tile,
     write_png,
 )
@@ -140,7 +141,7 @@ def colour_space_looks(scene):
 
 
 def test_every_colour_space(scene):
-    assert runtime.reads_image_files(), "the image module does not load"
+    require_image_module()
     looks = colour_space_looks(scene)
     assert len(looks) > 15
     assert_looks_as_in_cycles(scene, looks, BYTE_STEP)

@@ -5,6 +5,7 @@ from inside import RED, addon, filled, glow_from, render, tile
 
 import displacement
 import instancing
+from node_builder import built_by_nodes
 from stage import assign, finish, lamp, link, material, node, shape, sky, surface
 from strands import tuft
 
@@ -118,6 +119,31 @@ def test_what_the_manual_admits_is_named(scene):
     hair.hide_render = True
     displacement.subdivide(tile(displacement.displacing("DISPLACEMENT")), "SIMPLE")
     assert features() == {"diced_displacement"}
+
+
+def test_surface_of_a_volume_object_is_named(scene):
+    look = material()
+    output = node(look, "OutputMaterial", {"Volume": node(look, "VolumeScatter")})
+    built_by_nodes(shape("cube"), look, lambda add, mesh: add("MeshToVolume", {0: mesh}))
+    assert features() == set()
+    look.node_tree.links.new(node(look, "BsdfGlass").outputs[0], output.inputs["Surface"])
+    assert features() == {"surface_on_voxels"}
+
+
+def test_accidents_of_cycles_are_named(scene):
+    sun = lamp("SUN", 1)
+    sun.scale.z = 0
+    assert features() == {"flattened_spot"}
+    sun.scale.z, scene.cycles.sample_clamp_direct = 1, 1
+    sun.light_linking.receiver_collection = bpy.data.collections.new("Lit")
+    assert features() == {"clamp_with_linking"}
+    scene.cycles.sample_clamp_direct = 0
+    look = material()
+    shape("cube", finish(look, "VolumeAbsorption", {"Color": node(look, "LayerWeight")}))
+    assert features() == ({"view_in_volume"} if bpy.app.version >= (5, 0) else set())
+    tangents = glow_from("NewGeometry", "Tangent")
+    built_by_nodes(shape("cube"), tangents, lambda add, _: add("Points"))
+    assert "tangent_on_points" in features()
 
 
 def test_poles_need_more_levels_of_adaptive_subdivision(scene):

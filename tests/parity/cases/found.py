@@ -1,5 +1,6 @@
 """What random scenes have found, each shrunk to its cause."""
 
+import bpy
 from bpy.types import Scene
 
 from props import RED
@@ -123,3 +124,20 @@ def texture_under_velocity(scene: Scene) -> None:
     mesh = shape("cube", finish(look, "Emission", {"Color": node(look, "TexChecker")})).data
     values = [part for vertex in mesh.vertices for part in (vertex.co.z * 30, 0, 0)]
     mesh.attributes.new("velocity", "FLOAT_VECTOR", "POINT").data.foreach_set("vector", values)
+
+
+@found
+def spot_in_fog_under_a_sky(scene: Scene) -> None:
+    foggy(scene)
+    bpy.data.batch_remove([obj for obj in scene.objects if obj.type == "LIGHT"])
+    lamp("SPOT", 600, (-1.2, 0.5, 2.2), shadow_soft_size=0, spot_size=1)
+
+
+@found
+def holdout_that_tints(scene: Scene) -> None:
+    scene.render.resolution_y = 48
+    look = material()
+    clear = node(look, "BsdfTransparent", {"Color": (1, 0.1, 0.1, 1)})
+    ball(
+        finish(look, "MixShader", {0: 0.1, 1: clear, 2: node(look, "BsdfDiffuse")}), is_holdout=True
+    )

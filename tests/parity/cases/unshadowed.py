@@ -4,7 +4,20 @@ then depends on how a renderer weighs the two."""
 from bpy.types import Scene
 
 from props import RED, variations
-from stage import ball, finish, floor, lamp, material, matte, node, picture, shape, sky, surface
+from stage import (
+    ball,
+    case,
+    finish,
+    floor,
+    lamp,
+    material,
+    matte,
+    node,
+    picture,
+    shape,
+    sky,
+    surface,
+)
 
 
 def daylight(scene: Scene) -> None:
@@ -64,3 +77,13 @@ variations(
         "shadows_of_large_lamps": {"ray": "visible_shadow", "is_lit_by_world": False},
     },
 )
+
+
+@case("scene")
+def glow_that_only_diffuse_rays_see(scene: Scene) -> None:
+    floor()
+    scene.render.resolution_y = 48
+    look = material()
+    is_diffuse = node(look, "LightPath").outputs["Is Diffuse Ray"]
+    strength = node(look, "Math", {0: is_diffuse, 1: 20, 2: 1}, operation="MULTIPLY_ADD")
+    ball(finish(look, "Emission", {"Strength": strength}))
