@@ -41,6 +41,8 @@ Source own_value(const json& socket) {
   Source source;
   source.type = socket_type(socket, numbers.size() > 1 ? SocketType::Vector : SocketType::Value);
   if (numbers.size() == 1) source.value.fill(numbers[0]);
+  if (const json& value = member(socket, "value"); value.is_number_integer())
+    source.integer_rest = static_cast<float>(value.get<double>() - double{numbers[0]});
   if (numbers.size() > 1)
     std::copy_n(numbers.begin(), std::min<size_t>(numbers.size(), 3), source.value.begin());
   return source;

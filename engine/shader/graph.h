@@ -22,6 +22,7 @@ struct Source {
   std::string output;
   std::array<float, 3> value = {};  // A scalar fills all three.
   bool unlinked = true;             // A socket with an implicit input then takes that instead.
+  float integer_rest = 0;           // What `value` lacks of an integer that no float can hold.
 };
 
 struct Property {

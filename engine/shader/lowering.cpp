@@ -15,6 +15,7 @@ using kernel::Opcode;
 namespace {
 
 constexpr size_t kMaxValues = 20 * kMaxNodes;  // Nested bumps multiply the work by three each.
+constexpr size_t kIntegerWords = sizeof(kernel::Integer) / 4;
 
 Words no_offset() { return Words(sizeof(kernel::Offset) / 4); }
 
@@ -56,7 +57,11 @@ Words Lowering::read(const Source& source, size_t width, const Words& offset) {
       throw Error(ErrorKind::InvalidArgument, "its bumps are nested too deeply");
     words = values_[key];
   }
-  if (words.size() == 1 || is_scalar(source.type)) return Words(width, words[0]);
+  if (width == kIntegerWords) {
+    if (words.size() == kIntegerWords) return words;
+    return {read(source, 1, offset)[0], Word::of(source.integer_rest)};
+  }
+  if (words.size() < 3 || is_scalar(source.type)) return Words(width, words[0]);
   if (width == 3) return words;
   if (source.type != SocketType::Color) return ir.call(Opcode::vector_to_value, words);
   return ir.call(Opcode::color_to_value, join({words, luminances_of(graph_)}));

@@ -26,7 +26,7 @@ class NodeReader {
   uint32_t blender_version() const;
   void report(const std::string& reason);
 
-  // An input as one word or three, converted as Blender does.
+  // An input as a float (one word), an integer (two) or a vector, converted as Blender does.
   Words input(std::string_view id, size_t width, float fallback = 0);
   Words input(std::string_view id, size_t width, Implicit fallback);
   // The Vector input of a texture, through the node's own texture mapping.

@@ -42,6 +42,17 @@ TEST(IntegerMath, RoundsAsItsOperationSays) {
   EXPECT_THAT(operate(type, "FLOORED_MODULO", 7, 0), is_near(0));
 }
 
+TEST(IntegerMath, KeepsAll32BitsAndWrapsAround) {
+  const auto exactly = [](const std::string& operation, int a, int b) {
+    return Node{"FunctionNodeIntegerMath", "'operation': '" + operation + "'",
+                "'Value': " + std::to_string(a) + ", 'Value_001': " + std::to_string(b)}["Value"];
+  };
+  EXPECT_THAT(exactly("SUBTRACT", 2147483647, 2147483640), is_near(7));
+  EXPECT_THAT(exactly("FLOORED_MODULO", -73856093, 97), is_near(95));
+  EXPECT_THAT(exactly("MULTIPLY", 65537, 65535), is_near(-1));
+  EXPECT_THAT(exactly("MODULO", -2147483647 - 1, -1), is_near(0));
+}
+
 TEST(BooleanMath, HasTheRightTruthTables) {
   const std::pair<const char*, std::string> tables[] = {
       {"AND", "0001"},  {"OR", "0111"},  {"NOT", "1100"},   {"NAND", "1110"},  {"NOR", "1000"},
