@@ -176,6 +176,9 @@ class Probe:
         is_whole = self.rng.random() < 0.1 and round(value) >= low  # For the special cases.
         if socket.name in ("W", "Scale") and round(value) == 0:
             return value  # Whether Cycles then hashes 0 or -0 differs between its builds.
+        is_power = getattr(socket.node, "operation", "") == "POWER"
+        if is_power and round(value) == 0 and bpy.app.version < (5, 0):
+            return value  # Zero to a negative power is infinite on its CPU, and 0 on its GPUs.
         return round(value) if is_whole else value
 
     def feed_constant(self, socket: bpy.types.NodeSocket) -> None:
@@ -219,6 +222,32 @@ def mode_probes(kinds: list[str], rng: random.Random) -> Iterator[Probe]:
                     probe.feed_attribute(socket)
                 probe.show(available(made.outputs)[output])
                 yield probe
+    if "IntegerMath" in kinds:
+        yield from large_integer_probes(rows, rng)
+
+
+def large_integer_probes(rows: Iterator[int], rng: random.Random) -> Iterator[Probe]:
+    """Each operation on integers that no float can hold. A remainder shows their last digits."""
+
+    def operate(probe: Probe, operation: str, *operands: object) -> bpy.types.NodeSocket:
+        made = probe.add("IntegerMath", {"operation": operation})
+        for socket, operand in zip(available(made.inputs), operands, strict=False):
+            if operand is None:
+                probe.feed_attribute(socket)
+            elif isinstance(operand, int):
+                socket.default_value = operand
+            else:
+                probe.look.node_tree.links.new(operand, socket)
+        return made.outputs[0]
+
+    for mode in modes_of("IntegerMath"):
+        for factor in (1, 1_000_003, 19_349_663):
+            probe = Probe(next(rows), rng)
+            first = operate(probe, "MULTIPLY", None, 73_856_093)
+            second = operate(probe, "MULTIPLY", None, factor)
+            result = operate(probe, mode["operation"], first, second, 83_492_791)
+            probe.show(operate(probe, "FLOORED_MODULO", result, 97))
+            yield probe
 
 
 def tree_probes(kinds: list[str], rng: random.Random) -> Iterator[Probe]:
