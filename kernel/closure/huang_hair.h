@@ -35,19 +35,30 @@ class HuangHair {
 
   KERNEL_FN LobeValue evaluate(float3 outgoing) {
     const float3 out = frame_.to_local(outgoing);
-    const float low = reach_ < 1 ? max(offset_ - reach_, -kEdge) : -kEdge;
-    const float high = reach_ < 1 ? min(offset_ + reach_, kEdge) : kEdge;
+    const float reach = reach_ < 1 ? max(reach_, kLeastReach) : 2;
+    const float low = max(offset_ - reach, -kEdge);
+    const float high = min(offset_ + reach, kEdge);
     const int32_t strata =
         clamp(int32_t((high - low) / (0.7f * facets_.alpha_x)) + 2, 2, kMaxStrata);
+    // Cycles lets the very edge stand for a third of its quadrature's step. Light that is trapped
+    // in the fibre enters there, so this makes up much of the glow of white hair.
+    const float rim =
+        (high - low) / (6 * max(ceilf((high - low) / (1.6f * facets_.alpha_x)), 1.0f));
+    const bool has_low_rim = low == -kEdge, has_high_rim = high == kEdge;
+    const float first = has_low_rim ? low + rim : low;
+    const float stratum = ((has_high_rim ? high - rim : high) - first) / float(strata);
     const float jitter = draw();
     float3 total = {};
     KERNEL_NO_UNROLL
-    for (int32_t i = 0; i < strata; ++i) {
-      const float offset = mix(low, high, (float(i) + jitter) / float(strata));
-      total += light_from(fiber_.place_seen(view_, offset), out) / sine_from_cosine(offset);
+    for (int32_t i = has_low_rim ? -1 : 0; i < (has_high_rim ? strata + 1 : strata); ++i) {
+      const bool is_rim = i < 0 || i == strata;
+      const float offset =
+          is_rim ? copysignf(kEdge, float(i)) : first + (float(i) + jitter) * stratum;
+      total += light_from(fiber_.place_seen(view_, offset), out) *
+               ((is_rim ? rim : stratum) / sine_from_cosine(offset));
     }
     const float shown = sine_from_cosine(view_.z) * fiber_.half_width(view_);
-    return {total * safe_divide(1, shown * float(strata)), 1};
+    return {total * safe_divide(1, shown * (high - low)), 1};
   }
 
   // Finds a way out at each wall, and keeps one by its energy.
@@ -100,6 +111,7 @@ class HuangHair {
   static constexpr int kWalls = 3;
   static constexpr int32_t kMaxStrata = 24;
   static constexpr float kEdge = 0.999f;
+  static constexpr float kLeastReach = 0.002f;  // So that no span is empty.
 
   // Both normals are on the side that `back` leads to.
   struct Wall {
