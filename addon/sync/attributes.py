@@ -37,6 +37,7 @@ class Wanted:
     names: frozenset[str] = frozenset()
     roles: frozenset[kiln.Role] = frozenset()
     for_volume: bool = False
+    for_displacement: bool = False
 
     @staticmethod
     def by(materials: Iterable[kiln.Needs]) -> "Wanted":
@@ -48,12 +49,15 @@ class Wanted:
                 kiln.Role.GENERATED: needs.generated,
             }
             used = frozenset(role for role, is_used in roles.items() if is_used)
-            wanted |= Wanted(needs.attributes, used, needs.volume)
+            wanted |= Wanted(needs.attributes, used, needs.volume, needs.displaces)
         return wanted
 
     def __or__(self, other: "Wanted") -> "Wanted":
         return Wanted(
-            self.names | other.names, self.roles | other.roles, self.for_volume or other.for_volume
+            self.names | other.names,
+            self.roles | other.roles,
+            self.for_volume or other.for_volume,
+            self.for_displacement or other.for_displacement,
         )
 
     def covers(self, other: "Wanted") -> bool:

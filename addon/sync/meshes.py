@@ -12,7 +12,7 @@ from .attributes import Geometry, Wanted, read, read_attributes, read_edges, tex
 from .common import Target
 from .curves import CurveStyle, read_curves, read_points
 from .names import name_of
-from .normals import add_normals, normal_attributes
+from .normals import add_normals, flat_face_marks, normal_attributes
 from .particle_hair import ParticleHair, read_particle_hair
 from .placements import Placement
 from .standard_names import HAS_P
@@ -62,6 +62,8 @@ def _read_mesh(
         _add_generated(item, mesh, obj)
     if dicing:
         dicing.apply(item, mesh)
+    else:
+        item.attributes.extend(flat_face_marks(mesh, wanted))
     return item
 
 

@@ -11,6 +11,8 @@ from .. import binding as kiln
 from . import standard_names
 from .attributes import Wanted, read, read_edges, stored_values
 
+_FLAT = "sharp_face"
+
 
 def _vectors(collection: bpy.types.bpy_prop_collection) -> NDArray:
     return read(collection, "vector", np.float32, 3).reshape(-1, 3)
@@ -37,7 +39,7 @@ def add_normals(item: kiln.Mesh, mesh: bpy.types.Mesh) -> None:
         item.normal_domain, item.normals = kiln.Domain.CORNER, _vectors(mesh.corner_normals).ravel()
         return
     # Otherwise Cycles goes by each face's own switch, whatever custom normals there are.
-    is_flat = stored_values(mesh, "sharp_face")
+    is_flat = stored_values(mesh, _FLAT)
     is_all_flat = domain == "FACE" if is_flat is None else is_flat.all()
     if is_all_flat:
         return
@@ -59,6 +61,15 @@ def normal_attributes(
     if "Ng" in wanted.names and standard_names.HAS_NG:
         normals = _vectors(mesh.polygon_normals)
         yield kiln.Attribute(name="Ng", domain=kiln.Domain.FACE, components=3, values=normals)
+
+
+def flat_face_marks(mesh: bpy.types.Mesh, wanted: Wanted) -> Iterator[kiln.Attribute]:
+    """Displacement must tell flat faces from others, which normals on corners do not."""
+    if wanted.for_displacement and mesh.normals_domain == "CORNER" and _FLAT not in wanted.names:
+        is_flat = stored_values(mesh, _FLAT)
+        if is_flat is not None and is_flat.any():
+            values = is_flat.astype(np.float32)
+            yield kiln.Attribute(name=_FLAT, domain=kiln.Domain.FACE, components=1, values=values)
 
 
 def split_at_creases(item: kiln.Mesh, mesh: bpy.types.Mesh, is_sharp: NDArray) -> None:

@@ -14,7 +14,7 @@ import numpy as np
 
 from .. import binding as kiln
 from . import color, standard_names
-from .attributes import read
+from .attributes import read, stored_values
 from .differences import Block, Difference
 from .file_signatures import first_bytes, is_webp_with_alpha
 from .names import name_of
@@ -163,6 +163,30 @@ def _has_misread_alpha(it: ImageFile) -> bool:
     return is_suspect and is_webp_with_alpha(first_bytes(it.path))
 
 
+def _bumps_flat_custom_normals(obj: bpy.types.Object) -> bool:
+    looks = (slot.material for slot in obj.material_slots)
+    if bpy.app.version < (5, 1) or not obj.data.has_custom_normals:
+        return False
+    if not any(look and look.displacement_method == "BOTH" for look in looks):
+        return False
+    is_flat = stored_values(obj.data, "sharp_face")
+    return is_flat is not None and bool(is_flat.any())
+
+
+def _is_linked_in_a_light_tree(it: Placed) -> bool:
+    """Cycles misweighs a branch that is the linked lamp's sibling, which takes two more lamps."""
+    if not (it.source.light_linking.receiver_collection and it.scene.cycles.use_light_tree):
+        return False
+    lamps = [obj for obj in it.scene.objects if obj.type == "LIGHT" and obj.data.type != "SUN"]
+    return it.type == "LIGHT" and it.obj.data.type != "SUN" and len(lamps) >= 3
+
+
+def _is_diced_with_velocity(it: Placed) -> bool:
+    if not (it.scene.render.use_motion_blur and "velocity" in it.obj.data.attributes):
+        return False
+    return adaptive_modifier(it.source, it.scene, is_final=True) is not None
+
+
 def _is_smoke_domain(obj: bpy.types.Object) -> bool:
     domains = (m.domain_settings for m in obj.modifiers if m.type == "FLUID" and m.show_render)
     return any(domain and domain.domain_type == "GAS" for domain in domains)
@@ -214,6 +238,17 @@ OBJECTS: tuple[Gap[Placed], ...] = (
         "they can differ by some percent",
         lambda it: bool(it.source.light_linking.receiver_collection)
         and it.scene.cycles.sample_clamp_direct > 0),
+    Gap("linking_in_light_tree",
+        "the light that Cycles' light tree adds in rare layouts with a linked lamp",
+        "the picture is as in Cycles without Light Tree",
+        _is_linked_in_a_light_tree),
+    Gap("bump_on_flat_faces", "Displacement and Bump on flat faces that have custom normals",
+        "they are shaded as smooth faces are",
+        lambda it: it.type == "MESH" and _bumps_flat_custom_normals(it.obj)),
+    Gap("diced_velocity", "Cycles' own triangles under velocity blur with adaptive subdivision",
+        "the Depth pass differs a little",
+        lambda it: it.type == "MESH" and _is_diced_with_velocity(it)
+        and any(layer.use_pass_z for layer in it.scene.view_layers)),
     Gap("gpu_curves", "the way Cycles 4 traces round or velocity-blurred curves on a GPU",
         "they are as on its CPU", _is_traced_otherwise_on_gpus),
     Gap("catcher_albedo", "the world's colour in a shadow catcher's Denoising Albedo, in Blender 4",
@@ -232,6 +267,9 @@ SHADING: tuple[Gap[Shaded], ...] = (
         "it is radial", lambda it: it.type == "POINTCLOUD" and ',"Tangent"]' in it.graph),
     Gap("displacement_on_points", "true displacement on points and curves, which only shades them",
         "its bump differs", lambda it: it.type in _PIECES and it.needs.displaces),
+    Gap("bump_on_curves", "Cycles' own bump on curves in the Normal pass", "it differs a little",
+        lambda it: it.type == "CURVES" and it.layer and it.layer.use_pass_normal
+        and '"ShaderNodeBump"' in it.graph),
     Gap("tangent_in_volume", "the Geometry node's Tangent in a volume, which is NaN in Cycles",
         "it is radial", lambda it: it.needs.volume and ',"Tangent"]' in it.graph),
     Gap("view_in_volume", "Cycles 5's reading of volumes that depend on the direction of view",

@@ -58,9 +58,31 @@ void append_normals(const scene::Mesh& mesh, const MeshState& before,
   for (size_t i = 0; i < before.normals.size(); ++i) {
     const float3 old = to_kernel(before.normals[i]);
     const size_t vertex = on_corners ? mesh.corner_vertices[i] : i;
-    normals.push_back(from_kernel(
-        normalize_or(on_corners ? old + now[vertex] - then[vertex] : now[vertex], old)));
+    const bool stays_flat = on_corners && length_squared(old) == 0;
+    const float3 turned = on_corners ? old + now[vertex] - then[vertex] : now[vertex];
+    normals.push_back(from_kernel(stays_flat ? old : normalize_or(turned, old)));
   }
+}
+
+// A face that is marked as flat loses the normals of its corners, even custom ones.
+scene::Mesh with_marked_faces_flat(scene::Mesh mesh, std::span<const Method> methods) {
+  const auto marks = std::ranges::find(mesh.attributes, "sharp_face", &scene::Attribute::name);
+  if (mesh.normal_domain != scene::Domain::Corner || marks == mesh.attributes.end() ||
+      marks->domain != scene::Domain::Face)
+    return mesh;
+  for (Array<scene::Vec3>* stored : {&mesh.normals, &mesh.motion_normals}) {
+    std::vector<scene::Vec3> normals(stored->begin(), stored->end());
+    for (size_t i = 0; i < methods.size(); ++i) {
+      if (methods[i] == Method::Both || marks->values[face_of(mesh, i) * marks->components] == 0)
+        continue;
+      for (const uint32_t corner : mesh.triangle_corners[i]) {
+        for (size_t at = corner; at < normals.size(); at += mesh.corner_vertices.size())
+          normals[at] = {};
+      }
+    }
+    *stored = std::move(normals);
+  }
+  return mesh;
 }
 
 // Lets flat faces keep their normals once they have moved. A zero normal shades a triangle flat.
@@ -204,7 +226,8 @@ scene::Mesh displaced(const scene::Mesh& mesh, std::span<const float3> offsets,
   }
   out.normals = std::move(normals);
   out.motion_normals = std::move(motion_normals);
-  return out;
+  if (blender_version < 501) return out;
+  return with_marked_faces_flat(std::move(out), methods);
 }
 
 }  // namespace kiln::geometry

@@ -27,7 +27,7 @@ std::vector<scene::DisplacementMethod> methods_by_triangle(
     const scene::Mesh& mesh, std::span<const scene::DisplacementMethod> slots);
 
 // Moves each vertex. Normals follow where the method is Displacement; with Both, the bump turns
-// them.
+// them. From Blender 5.1, faces that the attribute "sharp_face" marks become flat.
 scene::Mesh displaced(const scene::Mesh& mesh, std::span<const kernel::float3> offsets,
                       std::span<const scene::DisplacementMethod> methods, uint32_t blender_version);
 

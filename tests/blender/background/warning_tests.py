@@ -146,6 +146,41 @@ def test_accidents_of_cycles_are_named(scene):
     assert "tangent_on_points" in features()
 
 
+def test_a_linked_lamp_is_named_where_the_light_tree_can_misweigh_it(scene):
+    bpy.data.batch_remove([obj for obj in scene.objects if obj.type == "LIGHT"])
+    lamp("POINT", 1).light_linking.receiver_collection = bpy.data.collections.new("Lit")
+    lamp("AREA", 1)
+    lamp("SUN", 1)
+    scene.cycles.use_light_tree = True
+    assert features() == set()
+    lamp("SPOT", 1)
+    assert features() == {"linking_in_light_tree"}
+    scene.cycles.use_light_tree = False
+    assert features() == set()
+
+
+def test_small_differences_in_a_pass_are_named_only_with_it(scene):
+    obj, look = shape("cube"), material()
+    displacement.subdivide(obj, "SIMPLE")
+    obj.data.attributes.new("velocity", "FLOAT_VECTOR", "POINT")
+    bump = node(look, "Bump", {"Height": node(look, "TexNoise")})
+    tuft(finish(look, "BsdfDiffuse", {"Normal": bump}), (0, 0, 0))
+    scene.render.use_motion_blur = True
+    layer = assign(scene.view_layers[0], use_pass_z=False, use_pass_normal=False)
+    assert features() == set()
+    assign(layer, use_pass_z=True, use_pass_normal=True)
+    assert features() == {"diced_velocity", "bump_on_curves"}
+
+
+def test_a_displacement_bump_on_flat_faces_with_custom_normals_is_named(scene):
+    cube = shape("cube", assign(material(), displacement_method="BOTH"))
+    assert features() == set()
+    cube.modifiers.new("Normals", "WEIGHTED_NORMAL")
+    assert features() == ({"bump_on_flat_faces"} if bpy.app.version >= (5, 1) else set())
+    cube.data.shade_smooth()
+    assert features() == set()
+
+
 def test_poles_need_more_levels_of_adaptive_subdivision(scene):
     for kind, levels, expected in (("cube", 2, 0), ("cylinder", 2, 1), ("cylinder", 3, 0)):
         obj = shape(kind)

@@ -19,6 +19,7 @@ from stage import (
     studio,
     surface,
 )
+from strands import tuft
 
 found = case("found")
 
@@ -141,3 +142,36 @@ def holdout_that_tints(scene: Scene) -> None:
     ball(
         finish(look, "MixShader", {0: 0.1, 1: clear, 2: node(look, "BsdfDiffuse")}), is_holdout=True
     )
+
+
+def displaced_look() -> bpy.types.Material:
+    look = assign(material(), displacement_method="DISPLACEMENT")
+    height = node(look, "TexNoise", {"Scale": 1.5})
+    offset = node(look, "Displacement", {"Height": height, "Scale": 0.8})
+    node(look, "OutputMaterial", {"Surface": node(look, "BsdfDiffuse"), "Displacement": offset})
+    return look
+
+
+@found
+def displaced_flat_faces_with_custom_normals(scene: Scene) -> None:
+    studio(scene)
+    scene.render.resolution_y = 48
+    cube = shape("cube", displaced_look())
+    cube.modifiers.new("Bevel", "BEVEL").width = 0.3
+    cube.modifiers.new("Normals", "WEIGHTED_NORMAL")
+
+
+@found
+def displaced_flat_faces_beside_smooth_ones(scene: Scene) -> None:
+    studio(scene)
+    scene.render.resolution_y = 48
+    for face in shape("monkey", displaced_look(), smooth=True).data.polygons:
+        face.use_smooth = face.center.x > 0
+
+
+@found
+def white_huang_hair(scene: Scene) -> None:
+    scene.render.resolution_y = 48
+    lamp("SUN", 2)
+    look = finish(material(), "BsdfHairPrincipled", {"Color": (1, 1, 1, 1)}, model="HUANG")
+    tuft(look, (0, 0, 0.6), strands=150)

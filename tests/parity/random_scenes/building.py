@@ -10,7 +10,7 @@ from . import looks, surroundings, things
 from .recipe import TABLES, Part, Recipe
 
 assert surroundings and things  # They fill TABLES.
-ORDER = ("shape", "modifier", "trait", "lamp", "lamp trait", "world", "setting")
+ORDER = ("shape", "modifier", "trait", "world", "lamp", "lamp trait", "setting")
 PLACES = {1: (0, 0, 1.1), 2: (-1.7, -0.4, 1), 3: (1.6, 0.3, 1.2)}
 
 
