@@ -174,4 +174,4 @@ def white_huang_hair(scene: Scene) -> None:
     scene.render.resolution_y = 48
     lamp("SUN", 2)
     look = finish(material(), "BsdfHairPrincipled", {"Color": (1, 1, 1, 1)}, model="HUANG")
-    tuft(look, (0, 0, 0.6), strands=150)
+    tuft(look, (0, 0, -0.2), strands=150)
