@@ -16,7 +16,7 @@ from .normals import split_at_creases
 
 # Cycles took the modifier's result for a new cage, and only later the mesh before it.
 _SUBDIVIDES_TWICE = bpy.app.version < (4, 5)
-SHARP_LEVELS = 6  # A crease that stays sharp for so many is round only at a 64th of its faces.
+_SHARP_LEVELS = 6  # A crease that stays sharp for so many is round only at a 64th of its faces.
 
 
 def adaptive_modifier(
@@ -43,9 +43,9 @@ def applied_levels(
     return min(levels, limit) if render.use_simplify else levels
 
 
-def crease_levels(mesh: bpy.types.Mesh, name: str = "crease_edge") -> NDArray:
-    """For how many levels each element stays sharp. Empty without creases."""
-    creases = stored_values(mesh, name)
+def _crease_levels(mesh: bpy.types.Mesh) -> NDArray:
+    """For how many levels each edge stays sharp. Empty without creases."""
+    creases = stored_values(mesh, "crease_edge")
     return np.empty(0) if creases is None else 10 * creases.ravel() ** 2
 
 
@@ -65,7 +65,7 @@ class Dicing:
             for attribute in item.attributes:
                 if attribute.role == kiln.Role.GENERATED:
                     attribute.values = at_limit(mesh, np.asarray(attribute.values))
-        elif self.curved and (is_sharp := crease_levels(mesh) >= SHARP_LEVELS).any():
+        elif self.curved and (is_sharp := _crease_levels(mesh) >= _SHARP_LEVELS).any():
             split_at_creases(item, mesh, is_sharp)
         item.dicing_levels, item.dicing_curved = self.levels, self.curved
         item.dicing_length, item.dicing_space = self.length, self.space

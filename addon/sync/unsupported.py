@@ -20,7 +20,7 @@ from .file_signatures import first_bytes, is_webp_with_alpha
 from .names import name_of
 from .particle_hair import hair_modifiers
 from .passes import missing_passes
-from .subdivision import SHARP_LEVELS, adaptive_modifier, applied_levels, crease_levels
+from .subdivision import adaptive_modifier, applied_levels
 from .texture_cache import has_mipmaps
 
 NEWEST_BLENDER = (5, 3)
@@ -140,8 +140,8 @@ def _has_soft_creases(it: Placed) -> bool:
     modifier = adaptive_modifier(it.source, it.scene, is_final=True)
     if modifier is None or modifier.subdivision_type == "SIMPLE" or bpy.app.version < (4, 5):
         return False
-    found = (crease_levels(it.obj.data, name) for name in ("crease_edge", "crease_vert"))
-    return any(((levels > 0) & (levels < SHARP_LEVELS)).any() for levels in found)
+    found = (stored_values(it.obj.data, name) for name in ("crease_edge", "crease_vert"))
+    return any(((creases > 0) & (creases < 1)).any() for creases in found if creases is not None)
 
 
 def _is_flattened(obj: bpy.types.Object) -> bool:
@@ -229,8 +229,8 @@ OBJECTS: tuple[Gap[Placed], ...] = (
         "surface",
         "its shape is approximate until the modifier has more levels",
         lambda it: it.type == "MESH" and _is_coarsely_subdivided(it)),
-    Gap("soft_creases", "Cycles' sharper reading of creases below 0.78 in adaptive subdivision",
-        "they are as round as the modifier makes them",
+    Gap("soft_creases", "Cycles' own rounding of creases below 1 in adaptive subdivision",
+        "they are as round as the modifier makes them, and sharp from 0.78 on",
         lambda it: it.type == "MESH" and _has_soft_creases(it)),
     Gap("flattened_spot", "what Cycles makes of suns and spots with a scale of zero",
         "they are dark", lambda it: it.type == "LIGHT" and _is_flattened(it.obj)),

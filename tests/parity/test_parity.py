@@ -18,6 +18,7 @@ REPORTED = {
     "crossing/volume_in_a_point": "volumes in points",
     # Python gets only the modifier's result, which reads them otherwise than Cycles does.
     "crossing/creases_that_are_soft": "creases",
+    "crossing/creases_that_are_nearly_sharp": "creases",
     # Each engine leaves out other ones.
     "crossing/volumes_past_the_limit": "31 volumes",
 }

@@ -121,7 +121,7 @@ variations(
         "on_rims": {"kind": "cylinder", "crease": 1.0},
         "that_are_shallow": {"kind": "uv_sphere", "crease": 1.0},
         "that_are_soft": {"kind": "cube", "crease": 0.4},
-        "that_are_nearly_sharp": {"kind": "cube", "crease": 0.78},
+        "that_are_nearly_sharp": {"kind": "cube", "crease": 0.9},
     },
 )
 
