@@ -11,12 +11,13 @@ from .. import binding as kiln
 from .attributes import stored_values
 from .common import rows
 from .frustum import Frustum
-from .limit_surface import at_limit
+from .limit_surface import SHARP_CREASE, at_limit
 from .normals import split_at_creases
 
 # Cycles took the modifier's result for a new cage, and only later the mesh before it.
 _SUBDIVIDES_TWICE = bpy.app.version < (4, 5)
-_SHARP_LEVELS = 6  # A crease that stays sharp for so many is round only at a 64th of its faces.
+# The modifier keeps 0.78 sharp for six levels, so that it is round only at a 64th of its faces.
+_SHARP_CREASE = SHARP_CREASE if _SUBDIVIDES_TWICE else 0.78
 
 
 def adaptive_modifier(
@@ -43,10 +44,10 @@ def applied_levels(
     return min(levels, limit) if render.use_simplify else levels
 
 
-def _crease_levels(mesh: bpy.types.Mesh) -> NDArray:
-    """For how many levels each edge stays sharp. Empty without creases."""
+def _sharp_creases(mesh: bpy.types.Mesh) -> NDArray:
+    """Whether each edge is one. Empty without creases."""
     creases = stored_values(mesh, "crease_edge")
-    return np.empty(0) if creases is None else 10 * creases.ravel() ** 2
+    return np.empty(0, bool) if creases is None else creases.ravel() >= _SHARP_CREASE
 
 
 @dataclass(frozen=True)
@@ -65,7 +66,7 @@ class Dicing:
             for attribute in item.attributes:
                 if attribute.role == kiln.Role.GENERATED:
                     attribute.values = at_limit(mesh, np.asarray(attribute.values))
-        elif self.curved and (is_sharp := _crease_levels(mesh) >= _SHARP_LEVELS).any():
+        if self.curved and (is_sharp := _sharp_creases(mesh)).any():
             split_at_creases(item, mesh, is_sharp)
         item.dicing_levels, item.dicing_curved = self.levels, self.curved
         item.dicing_length, item.dicing_space = self.length, self.space

@@ -138,10 +138,13 @@ def _is_coarsely_subdivided(it: Placed) -> bool:
 
 def _has_soft_creases(it: Placed) -> bool:
     modifier = adaptive_modifier(it.source, it.scene, is_final=True)
-    if modifier is None or modifier.subdivision_type == "SIMPLE" or bpy.app.version < (4, 5):
+    if modifier is None or modifier.subdivision_type == "SIMPLE":
         return False
+    exact = 1 if bpy.app.version >= (4, 5) else np.inf  # Older ones smooth even a full crease.
     found = (stored_values(it.obj.data, name) for name in ("crease_edge", "crease_vert"))
-    return any(((creases > 0) & (creases < 1)).any() for creases in found if creases is not None)
+    return any(
+        ((creases > 0) & (creases < exact)).any() for creases in found if creases is not None
+    )
 
 
 def _is_flattened(obj: bpy.types.Object) -> bool:
@@ -229,8 +232,9 @@ OBJECTS: tuple[Gap[Placed], ...] = (
         "surface",
         "its shape is approximate until the modifier has more levels",
         lambda it: it.type == "MESH" and _is_coarsely_subdivided(it)),
-    Gap("soft_creases", "Cycles' own rounding of creases below 1 in adaptive subdivision",
-        "they are as round as the modifier makes them, and sharp from 0.78 on",
+    Gap("soft_creases",
+        "Cycles' own rounding of creases in adaptive subdivision (below 1, or any before 4.5)",
+        "highlights along them differ",
         lambda it: it.type == "MESH" and _has_soft_creases(it)),
     Gap("flattened_spot", "what Cycles makes of suns and spots with a scale of zero",
         "they are dark", lambda it: it.type == "LIGHT" and _is_flattened(it.obj)),

@@ -27,7 +27,13 @@ BY_VERSION = {
     "clamps": ("clamp/spots_in_tree",),
     "crossings": tuple(
         f"crossing/{name}"
-        for name in ("creases_on", "hair_shadow_in", "seen_from_e", "sharp_edges", "texture_on")
+        for name in (
+            "creases_on_matte",
+            "hair_shadow_in",
+            "seen_from_e",
+            "sharp_edges",
+            "texture_on",
+        )
     ),
     "displacement": ("nodes/", "scene/adaptive_", "scene/displaced_meshes_both"),
     "every_node": ("nodes/BsdfDiffuse", "nodes/BsdfTransparent", "nodes/TexSky"),

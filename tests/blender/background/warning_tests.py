@@ -181,6 +181,15 @@ def test_a_displacement_bump_on_flat_faces_with_custom_normals_is_named(scene):
     assert features() == set()
 
 
+def test_creases_are_named_unless_cycles_keeps_them_sharp(scene):
+    obj = shape("cube")
+    displacement.subdivide(obj, "CATMULL_CLARK")
+    creases = obj.data.attributes.new("crease_edge", "FLOAT", "EDGE").data
+    for creases[0].value, differs in ((0, False), (0.9, True), (1, bpy.app.version < (4, 5))):
+        obj.data.update()
+        assert ("soft_creases" in features()) == differs
+
+
 def test_poles_need_more_levels_of_adaptive_subdivision(scene):
     for kind, levels, expected in (("cube", 2, 0), ("cylinder", 2, 1), ("cylinder", 3, 0)):
         obj = shape(kind)

@@ -102,7 +102,7 @@ if bpy.app.version >= (5, 1):
 
 def creased(scene: Scene, values: dict) -> None:
     studio(scene)
-    obj = shape(values["kind"], metal(), smooth=True)
+    obj = shape(values["kind"], matte(0.8, 0.8, 0.8) if "matte" in values else metal(), smooth=True)
     modifier = obj.modifiers.new("Subdivision", "SUBSURF")
     if hasattr(modifier, "use_adaptive_subdivision"):
         modifier.use_adaptive_subdivision = True
@@ -119,6 +119,7 @@ variations(
     creased,
     {
         "on_rims": {"kind": "cylinder", "crease": 1.0},
+        "on_matte_rims": {"kind": "cylinder", "crease": 1.0, "matte": True},
         "that_are_shallow": {"kind": "uv_sphere", "crease": 1.0},
         "that_are_soft": {"kind": "cube", "crease": 0.4},
         "that_are_nearly_sharp": {"kind": "cube", "crease": 0.9},
