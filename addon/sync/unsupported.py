@@ -147,8 +147,14 @@ def _has_soft_creases(it: Placed) -> bool:
     )
 
 
-def _is_flattened(obj: bpy.types.Object) -> bool:
+def _local_lamp_count(scene: bpy.types.Scene) -> int:
+    return sum(obj.type == "LIGHT" and obj.data.type != "SUN" for obj in scene.objects)
+
+
+def _is_flattened(obj: bpy.types.Object, scene: bpy.types.Scene) -> bool:
     scale = obj.matrix_world.to_scale()
+    if obj.data.type == "POINT":  # The light tree gives its branch the other lamps' directions.
+        return scale.z == 0 and scene.cycles.use_light_tree and _local_lamp_count(scene) > 1
     if obj.data.type == "SUN":
         return scale.z == 0
     if obj.data.type != "SPOT":
@@ -180,8 +186,7 @@ def _is_linked_in_a_light_tree(it: Placed) -> bool:
     """Cycles misweighs a branch that is the linked lamp's sibling, which takes two more lamps."""
     if not (it.source.light_linking.receiver_collection and it.scene.cycles.use_light_tree):
         return False
-    lamps = [obj for obj in it.scene.objects if obj.type == "LIGHT" and obj.data.type != "SUN"]
-    return it.type == "LIGHT" and it.obj.data.type != "SUN" and len(lamps) >= 3
+    return it.type == "LIGHT" and it.obj.data.type != "SUN" and _local_lamp_count(it.scene) >= 3
 
 
 def _is_diced_with_velocity(it: Placed) -> bool:
@@ -236,8 +241,9 @@ OBJECTS: tuple[Gap[Placed], ...] = (
         "Cycles' own rounding of creases in adaptive subdivision (below 1, or any before 4.5)",
         "highlights along them differ",
         lambda it: it.type == "MESH" and _has_soft_creases(it)),
-    Gap("flattened_spot", "what Cycles makes of suns and spots with a scale of zero",
-        "they are dark", lambda it: it.type == "LIGHT" and _is_flattened(it.obj)),
+    Gap("flattened_spot", "what Cycles makes of suns, spots and point lamps with a scale of zero",
+        "suns and spots are dark, and point lamps shine all around",
+        lambda it: it.type == "LIGHT" and _is_flattened(it.obj, it.scene)),
     Gap("clamp_with_linking", "what Clamp Direct leaves of other lights beside a linked one",
         "they can differ by some percent",
         lambda it: bool(it.source.light_linking.receiver_collection)

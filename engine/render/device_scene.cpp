@@ -181,7 +181,10 @@ void DeviceScene::update_features() {
                                     : materials_.indices().at(world.material);
   view_.lights.world_visibility = world.visibility;
   const kernel::Material& around = materials_.linked().materials[view_.lights.world_material];
-  view_.lights.is_fogged = smallest(around.fill.extinction) > 0;
+  const bool sun_pierces_fog = std::ranges::any_of(scene_.lights, [](const auto& entry) {
+    return entry.second->type == scene::LightType::Sun && !entry.second->cast_shadow;
+  });
+  view_.lights.is_fogged = smallest(around.fill.extinction) > 0 && !sun_pierces_fog;
 }
 
 void DeviceScene::update_world(Wavefront& wavefront, const std::stop_token& stop) {

@@ -159,6 +159,15 @@ def test_a_linked_lamp_is_named_where_the_light_tree_can_misweigh_it(scene):
     assert features() == set()
 
 
+def test_a_flattened_point_lamp_is_named_beside_another(scene):
+    bpy.data.batch_remove([obj for obj in scene.objects if obj.type == "LIGHT"])
+    lamp("POINT", 1).scale.z = 0
+    scene.cycles.use_light_tree = True
+    assert features() == set()
+    lamp("SPOT", 1)
+    assert features() == {"flattened_spot"}
+
+
 def test_small_differences_in_a_pass_are_named_only_with_it(scene):
     obj, look = shape("cube"), material()
     displacement.subdivide(obj, "SIMPLE")

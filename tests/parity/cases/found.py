@@ -175,3 +175,9 @@ def white_huang_hair(scene: Scene) -> None:
     lamp("SUN", 2)
     look = finish(material(), "BsdfHairPrincipled", {"Color": (1, 1, 1, 1)}, model="HUANG")
     tuft(look, (0, 0, -0.2), strands=150)
+
+
+@found
+def sun_that_pierces_fog(scene: Scene) -> None:
+    foggy(scene)
+    lamp("SUN", 4, use_shadow=False)
