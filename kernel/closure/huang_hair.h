@@ -45,17 +45,17 @@ class HuangHair {
     const float rim =
         (high - low) / (6 * max(ceilf((high - low) / (1.6f * facets_.alpha_x)), 1.0f));
     const bool has_low_rim = low == -kEdge, has_high_rim = high == kEdge;
-    const float first = has_low_rim ? low + rim : low;
-    const float stratum = ((has_high_rim ? high - rim : high) - first) / float(strata);
+    const float stratum = (high - low) / float(strata);
     const float jitter = draw();
     float3 total = {};
     KERNEL_NO_UNROLL
     for (int32_t i = has_low_rim ? -1 : 0; i < (has_high_rim ? strata + 1 : strata); ++i) {
       const bool is_rim = i < 0 || i == strata;
       const float offset =
-          is_rim ? copysignf(kEdge, float(i)) : first + (float(i) + jitter) * stratum;
-      total += light_from(fiber_.place_seen(view_, offset), out) *
-               ((is_rim ? rim : stratum) / sine_from_cosine(offset));
+          is_rim ? copysignf(kEdge, float(i)) : low + (float(i) + jitter) * stratum;
+      const float trapped = is_rim ? rim : fabsf(offset) > kEdge - rim ? 0.0f : stratum;
+      total += light_from(fiber_.place_seen(view_, offset), out, is_rim ? 0.0f : stratum, trapped) /
+               sine_from_cosine(offset);
     }
     const float shown = sine_from_cosine(view_.z) * fiber_.half_width(view_);
     return {total * safe_divide(1, shown * (high - low)), 1};
@@ -214,8 +214,9 @@ class HuangHair {
            unshadowed(wall, out, reflects) / (1 + lambda(wall.cosine));
   }
 
-  // For each radian of the circle, around the place where the light enters.
-  KERNEL_FN float3 light_from(float2 place, float3 out) {
+  // For each radian of the circle, around the place where the light enters. The weights are for
+  // the first three orders, and for all higher ones.
+  KERNEL_FN float3 light_from(float2 place, float3 out, float direct, float trapped) {
     Wall wall = wall_at(place, view_, 0);
     float3 total = {};
     float3 carried = splat(1);
@@ -224,8 +225,8 @@ class HuangHair {
     KERNEL_NO_UNROLL
     for (int order = 0; order < kWalls && wall.cosine > 0; ++order) {
       carried *= compensation(wall);
-      total += carried * (component(order_weights_, order) * connect(wall, out, order == 0) *
-                          fiber_.arc_length(wall.place));
+      total += carried * (direct * component(order_weights_, order) *
+                          connect(wall, out, order == 0) * fiber_.arc_length(wall.place));
       if (order == kWalls - 1 || (order == 1 && order_weights_.z == 0)) break;
       const Split split = split_at(wall, {draw(), draw()});
       const float3 stays = order == 0 ? split.refracted : split.reflected;
@@ -233,7 +234,7 @@ class HuangHair {
       if (order == 1) {
         // Higher orders, taking each later wall to reflect as this one does.
         total += entered * crossing * all_echoes(crossing, 1 - staying) *
-                 (square(staying) * rest_spread().density(out.z) * square(kInversePi));
+                 (trapped * square(staying) * rest_spread().density(out.z) * square(kInversePi));
       }
       const float kept = unshadowed(wall, stays, order != 0);
       if (kept * staying == 0) break;
