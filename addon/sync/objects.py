@@ -18,9 +18,10 @@ from .materials import MaterialSync
 from .meshes import MeshSync
 from .motion import MotionReader, Shutter
 from .object_attributes import PREFIXES, add_object_attributes
+from .overlaps import with_overlapping_faces
 from .placements import HAIR, Key, Placement
 from .stopping import check_stop, stoppable
-from .unsupported import Shaded, at_object, shading_gaps
+from .unsupported import Shaded, at_object, overlap_differences, shading_gaps
 from .volumes import DEFAULT_VOLUME, default_volume
 
 
@@ -82,6 +83,8 @@ class ObjectSync:
         self._remove(self._seen - found.keys())
         self._instancers, self._instanced = {}, set()
         self.update(found, reshaped, depsgraph)
+        if depsgraph.mode == "RENDER":
+            self._warn_of_overlaps(found.values())
         self._found = {} if self._meshes.kept is None else found
         for key, placement in found.items():
             if placement.instancer:
@@ -219,6 +222,19 @@ class ObjectSync:
                 is_diced = placement.dicing is not None
                 gaps = gaps_of(kind, ids, is_diced, placement.item.shadow_catcher, is_turned)
                 placement.warnings += at_object(placement.source, gaps)
+
+    def _warn_of_overlaps(self, placements: Iterable[Placement]) -> None:
+        @cache
+        def has_surface(ids: tuple[int, ...]) -> bool:
+            return not ids or any(not i or self._materials.needs(i).surface for i in ids)
+
+        @cache
+        def has_subsurface(ids: tuple[int, ...]) -> bool:
+            return any(self._materials.needs(i).subsurface for i in ids if i)
+
+        lit = (each for each in placements if has_surface(tuple(each.item.materials)))
+        found = with_overlapping_faces(lit, lambda each: has_subsurface(tuple(each.item.materials)))
+        self._target.warn("overlaps", (d for it in found for d in overlap_differences(it.source)))
 
     def _still_shows(self, key: Key, address: int, reshaped: Container[int]) -> bool:
         record = self._records.get(key)

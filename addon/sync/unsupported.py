@@ -309,6 +309,10 @@ INSTANCERS: tuple[Gap[bpy.types.Object], ...] = (
         "the Attribute node reads the object's properties",
         lambda it: bpy.app.version < (4, 5) and any(m.type == "NODES" for m in it.modifiers)),
 )
+OVERLAPS = Gap[object]("overlapping_faces",
+    "the light that Cycles' rounding lets onto faces that overlap exactly, in a shared mesh or "
+    "with subsurface scattering",
+    "they shadow each other until they are moved a little apart", lambda _: True)
 CAMERAS: tuple[Gap[bpy.types.Camera], ...] = (
     Gap("custom_camera", "custom cameras", "it is perspective", lambda it: it.type == "CUSTOM"),
 )
@@ -349,7 +353,17 @@ VIEW_LAYERS: tuple[Gap[Layer], ...] = (
         lambda it: not it.space and missing_passes(it.scene, it.layer)),
 )
 # fmt: on
-ALL = (*OBJECTS, *SHADING, *INSTANCERS, *CAMERAS, *IMAGES, *IMAGE_FILES, *SCENES, *VIEW_LAYERS)
+ALL = (
+    *OBJECTS,
+    *SHADING,
+    *INSTANCERS,
+    OVERLAPS,
+    *CAMERAS,
+    *IMAGES,
+    *IMAGE_FILES,
+    *SCENES,
+    *VIEW_LAYERS,
+)
 
 
 def _found(gaps: Iterable[Gap[Subject]], subject: Subject) -> Iterator[tuple[str, str]]:
@@ -384,6 +398,11 @@ def at_object(obj: bpy.types.Object, gaps: Iterable[tuple[str, str]]) -> list[Di
 def instancer_differences(obj: bpy.types.Object) -> list[Difference]:
     """For one whose instances have a material that reads its attributes."""
     return at_object(obj, _found(INSTANCERS, obj))
+
+
+def overlap_differences(obj: bpy.types.Object) -> list[Difference]:
+    """For one that is known to have such faces."""
+    return at_object(obj, _found([OVERLAPS], obj))
 
 
 def camera_differences(camera: bpy.types.Object | None) -> Iterator[Difference]:

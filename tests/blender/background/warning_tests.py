@@ -2,6 +2,7 @@
 
 import bpy
 from inside import RED, addon, filled, glow_from, render, tile
+from mathutils import Vector
 
 import displacement
 import instancing
@@ -223,3 +224,40 @@ def test_limits_that_a_render_reaches_warn(scene):
         box.data.materials.append(None)
     box.data.materials.append(surface("VolumeAbsorption"))
     assert_warned('"Cube"', "31 material slots")
+
+
+def test_overlapping_faces_are_named_where_rounding_decides_their_light(scene):
+    first = shape("cube", surface("BsdfDiffuse"))
+    second = assign(first.copy(), location=first.location + Vector((0.3, 0.4, 0)))
+    scene.collection.objects.link(second)
+    assert features() == {"overlapping_faces"}
+    render()
+    assert any("overlap" in warning for warning in outcome.latest.warnings)
+    second.scale.x = -second.scale.x
+    assert features() == {"overlapping_faces"}
+    second.location.z += 1e-4
+    assert features() == set()
+    second.location = first.location + Vector((first.dimensions.x, 0, 0))  # Side by side.
+    assert features() == set()
+    second.location = first.location
+    first.data.materials[0] = surface("VolumeAbsorption")
+    assert features() == set()
+    first.data.materials[0] = surface("BsdfDiffuse")
+    second.data = first.data.copy()
+    assert features() == set()
+    first.data.materials[0] = surface("SubsurfaceScattering")
+    assert features() == {"overlapping_faces"}
+
+
+def test_overlapping_faces_are_found_within_an_instance_and_on_a_lone_mesh(scene):
+    rug, asset = shape("plane"), bpy.data.collections.new("Asset")
+    asset.objects.link(rug)
+    link(None, instance_type="COLLECTION", instance_collection=asset, location=(0, 0, 5))
+    assert features() == set()
+    row = rug.modifiers.new("Row", "ARRAY")
+    row.relative_offset_displace = (0.5, 0, 0)
+    assert features() == {"overlapping_faces"}
+    row.relative_offset_displace = (1, 0, 0)
+    assert features() == set()
+    shape("plane").scale = (9, 9, 9)
+    assert features() == {"overlapping_faces"}
