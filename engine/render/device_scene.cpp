@@ -135,6 +135,16 @@ void DeviceScene::update_materials() {
   stale_.lights |= !std::ranges::equal(records, materials_.linked().materials, emit_alike);
 }
 
+bool DeviceScene::has_partly_seen_light() const {
+  const auto emits = [&](scene::Id material) {
+    const uint32_t index = materials_.indices().at(material);
+    return (materials_.linked().materials[index].programs.flags & kernel::kEmissive) != 0;
+  };
+  return role_needs_.partly_seen_lamps ||
+         std::ranges::any_of(role_needs_.partly_seen_materials, emits) ||
+         (is_partly_seen(scene_.world.visibility) && emits(scene_.world.material));
+}
+
 void DeviceScene::update_features() {
   features_ = {};
   view_.material_flags = 0;
@@ -167,7 +177,9 @@ void DeviceScene::update_features() {
   features_.shapes = geometry_.shapes();
   features_.timed_rays = rays_need_time(scene_, view_.bvh);
   const uint32_t weighs_as_cycles =
-      role_needs_.own_shadows || any_material(kernel::kTellsRaysApart) ? 1 : 0;
+      role_needs_.own_shadows || any_material(kernel::kTellsRaysApart) || has_partly_seen_light()
+          ? 1
+          : 0;
   stale_.lights |=
       std::exchange(view_.lights.weighs_as_cycles, weighs_as_cycles) != weighs_as_cycles;
   if (has_portals || weighs_as_cycles != 0 || features_.volumes || features_.occlusion ||

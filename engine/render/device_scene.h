@@ -67,6 +67,7 @@ class DeviceScene {
 
   void note_edits(const scene::Scene& scene, bool interactive);
   void update_materials();
+  bool has_partly_seen_light() const;
   void update_features();
   void update_world(Wavefront& wavefront, const std::stop_token& stop);
   ShiningObjects shining_objects() const;

@@ -23,6 +23,11 @@ float refinement(kernel::float3 step, const scene::Matrix& matrix, float contras
 
 }  // namespace
 
+bool is_partly_seen(uint32_t visibility) {
+  constexpr uint32_t kLobes = kernel::kDiffuseRay | kernel::kGlossyRay | kernel::kTransmissionRay;
+  return (visibility & kLobes) != 0 && (visibility & kLobes) != kLobes;
+}
+
 RoleNeeds RoleNeeds::of(const scene::Scene& scene) {
   RoleNeeds needs;
   for (const auto& [id, object] : scene.objects) {
@@ -31,6 +36,10 @@ RoleNeeds RoleNeeds::of(const scene::Scene& scene) {
     needs.shadow_linking |= object->shadow_sets != kernel::kAllSets;
     needs.own_shadows |= is_surface && ((object->visibility & kernel::kShadowRay) == 0) !=
                                            ((object->visibility & kernel::kDiffuseRay) == 0);
+    if (is_partly_seen(object->visibility)) {
+      needs.partly_seen_lamps |= object->light != scene::kNoId;
+      needs.partly_seen_materials.insert(object->materials.begin(), object->materials.end());
+    }
     needs.any |= (is_surface && object->holdout) || object->light_sets != kernel::kAllSets;
   }
   needs.any |= needs.shadow_catchers || needs.shadow_linking;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "engine/device/device.h"
 #include "engine/render/item_cache.h"
 #include "engine/render/material_store.h"
@@ -7,12 +9,17 @@
 
 namespace kiln {
 
+// Whether some of a surface's lobes see a light of this visibility, and others do not.
+bool is_partly_seen(uint32_t visibility);
+
 // What a scene's objects ask of the kernels beyond their looks.
 struct RoleNeeds {
   bool any = false;
   bool shadow_catchers = false;
   bool shadow_linking = false;
   bool own_shadows = false;  // A surface stops only one of shadow rays and diffuse rays.
+  bool partly_seen_lamps = false;
+  std::set<scene::Id> partly_seen_materials;  // Those of such surfaces.
 
   static RoleNeeds of(const scene::Scene& scene);
 };

@@ -181,3 +181,13 @@ def white_huang_hair(scene: Scene) -> None:
 def sun_that_pierces_fog(scene: Scene) -> None:
     foggy(scene)
     lamp("SUN", 4, use_shadow=False)
+
+
+@found
+def lamp_hidden_from_one_lobe_among_others(scene: Scene) -> None:
+    scene.render.resolution_y, scene.cycles.use_light_tree = 48, False
+    floor()
+    ball(surface("BsdfPrincipled", {"Transmission Weight": 0.6, "Roughness": 0.5}))
+    lamp("AREA", 300, (0, 3, 3), size=4).visible_transmission = False
+    for x in range(-2, 2):
+        lamp("POINT", 2, (x, -2, 3))
