@@ -237,14 +237,24 @@ def run_tests(path, results_path, *chosen):
         Path(results_path).write_text(json.dumps(results))
 
 
+def try_to_quit():
+    """False if a render thread, such as a preview's, has just forbidden writes."""
+    try:
+        bpy.ops.wm.quit_blender()
+    except RuntimeError as error:
+        if "can't modify blend data" not in str(error):
+            raise
+        return False
+    return True
+
+
 def run_in_window(steps):
     def advance():
         try:
             # A render thread forbids all writes from when it enters Python until any other
             # callback returns. This poll is such a callback.
             bpy.ops.object.shape_key_transfer.poll()
-            if next(steps, "done"):
-                bpy.ops.wm.quit_blender()
+            if next(steps, "done") and try_to_quit():
                 return None
         except BaseException:  # Blender would print it and stay open.
             traceback.print_exc()
