@@ -19,7 +19,7 @@ struct RoleNeeds {
   bool shadow_linking = false;
   bool own_shadows = false;  // A surface stops only one of shadow rays and diffuse rays.
   bool partly_seen_lamps = false;
-  std::set<scene::Id> partly_seen_materials;  // Those of such surfaces.
+  std::set<scene::Id> partly_seen_materials;  // Of partly seen objects, whether they emit or not.
 
   static RoleNeeds of(const scene::Scene& scene);
 };
