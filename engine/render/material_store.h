@@ -15,7 +15,7 @@ class MaterialStore {
   static constexpr uint32_t kDefaultSurface = 0;
   static constexpr uint32_t kBlack = 1;
 
-  using Compiler = shader::CompiledMaterial (*)(const scene::Material&, uint32_t blender_version);
+  using Compiler = shader::CompiledMaterial (*)(const scene::Material&, BlenderVersion);
 
   explicit MaterialStore(Device& device, Compiler compile = shader::compile)
       : compile_(compile),

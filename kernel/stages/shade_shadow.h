@@ -53,7 +53,8 @@ struct ShadowShading {
           kind_in(load(&bvh.triangles[query.hit.triangle].slot_and_visibility)) >= Primitive::Joint;
       if (!on_curve && !query.may_cross(++crossed)) return;
       const float3 clear = transparency(launch, query);
-      const bool is_grey = on_curve && launch.scene.integrator.blender_version < 503;
+      const bool is_grey =
+          on_curve && !launch.scene.integrator.blender_version.has(Behaviour::ColoredHairShadows);
       transmittance *= is_grey ? splat(average(clear)) : clear;
       if (largest(transmittance) <= (on_curve ? 0.001f : 0.0f)) return;
     }
