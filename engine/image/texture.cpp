@@ -142,8 +142,8 @@ bool is_ready(std::span<const Texel<Sample>> texels, const Recipe& recipe) {
 
 class Loader {
  public:
-  Loader(const ImageSource& source, const std::string& color_config, uint32_t blender_version)
-      : source_(source), color_config_(color_config), blender_version_(blender_version) {
+  Loader(const ImageSource& source, const std::string& color_config, BlenderVersion version)
+      : source_(source), color_config_(color_config), version_(version) {
     recipe_.ignore_alpha = source.alpha == AlphaMode::Ignored;
     recipe_.premultiplied = texture_.premultiplied =
         !source.is_data && !recipe_.ignore_alpha && source.alpha != AlphaMode::ChannelPacked;
@@ -163,12 +163,12 @@ class Loader {
 
  private:
   void plan(uint32_t channels, bool file_says_straight) {
-    // Before 5.1, Cycles believes the file and not the image's Alpha setting. Before 5.3 it
-    // does not multiply a grey image.
-    const bool straight =
-        blender_version_ < 501 ? file_says_straight : source_.alpha == AlphaMode::Straight;
+    const bool straight = version_.has(Behaviour::AlphaSettingOverridesFile)
+                              ? source_.alpha == AlphaMode::Straight
+                              : file_says_straight;
     recipe_.channels = channels;
-    const bool has_alpha = channels == 4 || (channels == 2 && blender_version_ >= 503);
+    const bool has_alpha =
+        channels == 4 || (channels == 2 && version_.has(Behaviour::GreyImagesPremultiplied));
     recipe_.multiply = recipe_.premultiplied && straight && has_alpha;
     try {
       recipe_.color_space = ColorSpace(source_, color_config_);
@@ -230,7 +230,7 @@ class Loader {
 
   const ImageSource& source_;
   const std::string& color_config_;
-  uint32_t blender_version_;
+  BlenderVersion version_;
   Recipe recipe_;
   Texture texture_;
 };
@@ -245,9 +245,9 @@ Texture missing(const ImageSource& source, const std::string& cause) {
 }  // namespace
 
 Texture load_texture(const ImageSource& source, const std::string& color_config,
-                     uint32_t blender_version) {
+                     BlenderVersion version) {
   try {
-    return Loader(source, color_config, blender_version).load();
+    return Loader(source, color_config, version).load();
   } catch (const Error& error) {
     return missing(source, error.what());
   } catch (const std::bad_alloc&) {

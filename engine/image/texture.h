@@ -4,6 +4,7 @@
 
 #include "engine/base/array.h"
 #include "engine/base/image_source.h"
+#include "kernel/data/behaviours.h"
 #include "kernel/data/material.h"
 
 namespace kiln::image {
@@ -25,6 +26,6 @@ struct Texture {
 // Safe to call from many threads. An unreadable image gives a Missing texture, not an error.
 // The last two arguments are those of scene::Settings.
 Texture load_texture(const ImageSource& source, const std::string& color_config,
-                     uint32_t blender_version);
+                     BlenderVersion version);
 
 }  // namespace kiln::image

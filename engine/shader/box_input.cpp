@@ -24,8 +24,7 @@ Words box_projected_image(NodeReader& node) {
   };
   const auto texel = [&](uint32_t axis) {
     const Words vector = slice(side(axis), 0, 3);
-    // Before Blender 5.2, a box shows the first UDIM tile alone.
-    const Words place = node.has("tiles") && node.blender_version() >= 502
+    const Words place = node.has("tiles") && node.version().has(Behaviour::BoxProjectionReadsTiles)
                             ? tile_at(node, vector)
                             : join({vector, {ir.image(node.property("image").id)}});
     return ir.call(Opcode::image_texture, join({place, settings}));

@@ -39,7 +39,9 @@ Words roughness_of(NodeReader& node, Anisotropy style) {
 }
 
 bool has_film(NodeReader& node) { return !node.is_always("Thin Film Thickness", 0); }
-bool has_film_on_metal(NodeReader& node) { return node.blender_version() >= 500 && has_film(node); }
+bool has_film_on_metal(NodeReader& node) {
+  return node.version().has(Behaviour::FilmOnMetal) && has_film(node);
+}
 bool has_dispersion(NodeReader& node) {
   return !node.is_always("Transmission Dispersion Scale", 0);
 }

@@ -11,7 +11,6 @@ enum class Anisotropy { Glossy, Metallic, Principled };
 Words roughness_of(NodeReader& node, Anisotropy style);
 
 bool has_film(NodeReader& node);
-// Until Blender 5.0, the Principled BSDF's film left out its metal.
 bool has_film_on_metal(NodeReader& node);
 bool has_dispersion(NodeReader& node);
 Words film_of(NodeReader& node);

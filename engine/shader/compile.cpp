@@ -109,9 +109,9 @@ kernel::Material describe(const scene::Material& material, const Graph& graph,
 
 }  // namespace
 
-CompiledMaterial compile(const scene::Material& material, uint32_t blender_version) try {
-  const Graph graph = read_graph(material.graph, blender_version);
-  Lowering lowering(graph, blender_version);
+CompiledMaterial compile(const scene::Material& material, BlenderVersion version) try {
+  const Graph graph = read_graph(material.graph, version);
+  Lowering lowering(graph, version);
   lowering.lower_output(material.displacement);
   const std::vector<Instruction>& instructions = lowering.ir.instructions();
   return {assemble(instructions, kScatters | kTransmits | kEmits | kWritesAov),
@@ -127,9 +127,9 @@ CompiledMaterial compile(const scene::Material& material, uint32_t blender_versi
   throw Error(error.kind(), "Material '" + material.name + "' cannot be rendered: " + error.what());
 }
 
-CompiledMaterial compile_displacement(const scene::Material& material, uint32_t blender_version) {
-  const Graph graph = read_graph(material.graph, blender_version);
-  Lowering lowering(graph, blender_version);
+CompiledMaterial compile_displacement(const scene::Material& material, BlenderVersion version) {
+  const Graph graph = read_graph(material.graph, version);
+  Lowering lowering(graph, version);
   lowering.lower_vertex_offset();
   CompiledMaterial compiled = {};
   compiled.emission = assemble(lowering.ir.instructions(), kEmits);
@@ -137,9 +137,9 @@ CompiledMaterial compile_displacement(const scene::Material& material, uint32_t 
   return compiled;
 }
 
-scene::Material default_surface(uint32_t blender_version) {
+scene::Material default_surface(BlenderVersion version) {
   const std::string shader =
-      blender_version >= 500
+      version.has(Behaviour::PrincipledDefaultSurface)
           ? R"({"type": "ShaderNodeBsdfPrincipled", "properties": {"distribution": "MULTI_GGX"},
                 "inputs": {"Base Color": {"value": 0.8}, "Roughness": {"value": 0.5}}})"
           : R"({"type": "ShaderNodeBsdfDiffuse", "inputs": {"Color": {"value": 0.8}}})";
@@ -150,8 +150,8 @@ scene::Material default_surface(uint32_t blender_version) {
   return material;
 }
 
-Needs inspect(const scene::Material& material, uint32_t blender_version) {
-  const CompiledMaterial compiled = compile(material, blender_version);
+Needs inspect(const scene::Material& material, BlenderVersion version) {
+  const CompiledMaterial compiled = compile(material, version);
   Needs needs;
   for (const auto& [kind, name, stored_as] : compiled.resources.attributes) {
     if (!stored_as.empty()) needs.attributes.push_back(stored_as);

@@ -22,12 +22,12 @@ struct CompiledMaterial {
 };
 
 // Throws Error, naming the material, when its graph is malformed or past the limits.
-CompiledMaterial compile(const scene::Material& material, uint32_t blender_version);
+CompiledMaterial compile(const scene::Material& material, BlenderVersion version);
 
 // Its emission program gives the displacement, in the world's axes. It has no other.
-CompiledMaterial compile_displacement(const scene::Material& material, uint32_t blender_version);
+CompiledMaterial compile_displacement(const scene::Material& material, BlenderVersion version);
 
 // What Cycles gives a face without a material.
-scene::Material default_surface(uint32_t blender_version);
+scene::Material default_surface(BlenderVersion version);
 
 }  // namespace kiln::shader

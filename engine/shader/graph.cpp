@@ -65,8 +65,7 @@ struct Scope {
 
 class Flattener {
  public:
-  Flattener(const json& trees, uint32_t blender_version)
-      : trees_(trees), version_(blender_version) {}
+  Flattener(const json& trees, BlenderVersion version) : trees_(trees), version_(version) {}
 
   Graph run() {
     Scope root{trees_.at(0), nullptr, nullptr, ""};
@@ -153,7 +152,8 @@ class Flattener {
 
   Source convert(const Source& source, SocketType type) {
     if (type == source.type) return source;
-    if (type == SocketType::Boolean && version_ < 500) type = SocketType::Integer;  // As in Cycles.
+    if (type == SocketType::Boolean && version_.has(Behaviour::BooleanSocketsAreIntegers))
+      type = SocketType::Integer;
     return {type,
             append({kConversionNode, "", {{"Value", source}}, {}, {}}),
             "Value",
@@ -194,8 +194,8 @@ class Flattener {
     if (scope.parent == nullptr) return {};
     const json& socket = member(member(*scope.group_node, "inputs"), identifier);
     Source source = pass_on(*scope.parent, socket);
-    // Before Blender 5, an implicit input also won over a value that the group node shows.
-    if (version_ >= 500 && !socket.contains("link") && !socket.value("hide_value", false))
+    if (version_.has(Behaviour::GroupValueOverridesImplicitInput) && !socket.contains("link") &&
+        !socket.value("hide_value", false))
       source.unlinked = false;
     return source;
   }
@@ -220,7 +220,7 @@ class Flattener {
   }
 
   const json& trees_;
-  uint32_t version_;
+  BlenderVersion version_;
   Graph graph_;
   std::map<std::string, Source> from_groups_;  // What outputs inside groups receive.
   size_t depth_ = 0;
@@ -229,12 +229,12 @@ class Flattener {
 
 }  // namespace
 
-Graph read_graph(const std::string& text, uint32_t blender_version) {
+Graph read_graph(const std::string& text, BlenderVersion version) {
   if (text.empty()) return {};
   try {
     const json document = json::parse(text);
     if (document.at("version").get<int>() > kGraphVersion) refuse("it was written by a newer Kiln");
-    Graph graph = Flattener(document.at("trees"), blender_version).run();
+    Graph graph = Flattener(document.at("trees"), version).run();
     if (document.contains(kWorkingSpace) && !graph.empty()) {
       const Property space = property_from(document.at(kWorkingSpace));
       if (space.numbers.size() != 9) refuse("its working space is not nine numbers");

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "engine/scene/items.h"
+#include "kernel/data/behaviours.h"
 
 namespace kiln::shader {
 
@@ -51,6 +52,6 @@ struct Node {
 using Graph = std::vector<Node>;
 
 // Throws Error when the JSON is malformed, cyclic or past the limits.
-Graph read_graph(const std::string& json, uint32_t blender_version);
+Graph read_graph(const std::string& json, BlenderVersion version);
 
 }  // namespace kiln::shader

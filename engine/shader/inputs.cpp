@@ -32,7 +32,8 @@ scene::Matrix axis_mapping(NodeReader& node) {
 }  // namespace
 
 Words bump_filter_width_of(NodeReader& node) {
-  return node.input("Filter Width", 1, node.blender_version() >= 404 ? 0.1f : 1.0f);
+  return node.input("Filter Width", 1,
+                    node.version().has(Behaviour::NarrowBumpFilter) ? 0.1f : 1.0f);
 }
 
 Words read_for_bump(NodeReader& node, std::string_view id, size_t width) {
@@ -52,8 +53,8 @@ Words uv_tangents_of(NodeReader& node) {
 
 Words normal_map_tangents_of(NodeReader& node) {
   const bool needed = node.menu("space", menu_items(kernel::NormalSpace{})) == 0;
-  const bool on_original =
-      node.blender_version() == 500 || node.property("base").text == "ORIGINAL";
+  const bool on_original = node.version().has(Behaviour::NormalMapAlwaysUndisplaced) ||
+                           node.property("base").text == "ORIGINAL";
   if (needed && on_original && node.has_moved_normals() && node.is_used("Normal"))
     node.report("its base is the displaced surface, not the original one");
   return needed ? node.attribute(AttributeKind::Tangent, "uv_map") : Words(1);
@@ -112,7 +113,7 @@ Words curve_extension_of(NodeReader& node, const Words& inputs) {
   const auto is_outside = [&](Word word) {
     return word.value() < node.number("mapping.min") || word.value() > node.number("mapping.max");
   };
-  if (extrapolate && node.blender_version() >= 500 &&
+  if (extrapolate && node.version().has(Behaviour::CurvesClipConstants) &&
       std::ranges::all_of(inputs, &Word::is_constant) &&
       std::ranges::any_of(slice(inputs, 0, 3), is_outside)) {
     node.report("Blender may clip a constant input that lies outside the curve; Kiln extrapolates");

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "engine/scene/items.h"
+#include "kernel/data/behaviours.h"
 
 namespace kiln::shader {
 
@@ -28,6 +29,6 @@ struct Needs {
 };
 
 // Throws Error when the graph is malformed.
-Needs inspect(const scene::Material& material, uint32_t blender_version);
+Needs inspect(const scene::Material& material, BlenderVersion version);
 
 }  // namespace kiln::shader

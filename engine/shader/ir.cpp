@@ -64,21 +64,19 @@ Words slice(const Words& words, size_t first, size_t count) {
   return {part.begin(), part.end()};
 }
 
-// From this version on, an attribute that is stored under a standard name takes its place.
-constexpr uint32_t kStoredNamesFirst = 503;
-
-AttributeKey key_for_name(const std::string& name, uint32_t blender_version) {
-  const std::string stored_as = blender_version >= kStoredNamesFirst ? name : "";
+AttributeKey key_for_name(const std::string& name, BlenderVersion version) {
+  const std::string stored_as = version.has(Behaviour::StoredAttributesFirst) ? name : "";
   if (name == "generated") return {AttributeKind::Generated, "", name};
   if (name == "uv") return {AttributeKind::Uv, "", stored_as};
   if (name == "vertex_color") return {AttributeKind::Color, "", stored_as};
   const size_t dot = name.rfind('.');
   const std::string map = dot == std::string::npos ? "" : name.substr(0, dot);
   std::string_view last = std::string_view(name).substr(dot + 1);
-  if (blender_version >= 500 && last.starts_with("undisplaced_")) last.remove_prefix(12);
+  if (version.has(Behaviour::UndisplacedTangentAttributes) && last.starts_with("undisplaced_"))
+    last.remove_prefix(12);
   if (dot != 0 && last == "tangent")
     return {AttributeKind::Tangent, map, dot == std::string::npos ? stored_as : name};
-  if (dot != 0 && last == "tangent_sign" && blender_version >= 500)
+  if (dot != 0 && last == "tangent_sign" && version.has(Behaviour::TangentSignAttribute))
     return {AttributeKind::TangentSign, map, name};
   return {AttributeKind::Named, name};
 }

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "engine/scene/items.h"
+#include "kernel/data/behaviours.h"
 
 namespace kiln::kernel {
 enum class Opcode : unsigned;
@@ -80,7 +81,7 @@ struct AttributeKey {
 constexpr const char* kUndisplaced = "undisplaced";
 
 // What the Attribute node reads for a name.
-AttributeKey key_for_name(const std::string& name, uint32_t blender_version);
+AttributeKey key_for_name(const std::string& name, BlenderVersion version);
 
 // The disc of a Sky texture, which the world's sampling aims at.
 struct SkySun {

@@ -74,7 +74,8 @@ Words Lowering::lower_value(const Source& source, const Words& offset) {
     const Words value = reader.input("Value", is_scalar(source.type) ? 1 : 3);
     return source.type == SocketType::Integer ? ir.call(Opcode::value_to_integer, value) : value;
   }
-  if (version_ >= 502 && source.output == "Incoming" && offset != no_offset())
+  if (version_.has(Behaviour::BumpSeesIncomingTurn) && source.output == "Incoming" &&
+      offset != no_offset())
     report(node, "a bump of its output 'Incoming' is flat");
   for (const Binding& row : bindings()) {
     if (row.node_type != node.type) continue;

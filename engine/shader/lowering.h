@@ -23,7 +23,7 @@ class NodeReader {
 
   Ir& ir();
   const Graph& graph() const;
-  uint32_t blender_version() const;
+  BlenderVersion version() const;
   void report(const std::string& reason);
 
   // An input as a float (one word), an integer (two) or a vector, converted as Blender does.
@@ -86,8 +86,7 @@ const std::vector<Binding>& bindings();
 
 class Lowering {
  public:
-  Lowering(const Graph& graph, uint32_t blender_version)
-      : graph_(graph), version_(blender_version) {}
+  Lowering(const Graph& graph, BlenderVersion version) : graph_(graph), version_(version) {}
 
   void lower_output(scene::DisplacementMethod displacement);
   // In place of lower_output(): the displacement, as if it were emission.
@@ -110,7 +109,7 @@ class Lowering {
   void report(const Node& node, const std::string& reason);
 
   const Graph& graph_;
-  uint32_t version_;
+  BlenderVersion version_;
   Words displaced_normal_;
   const Node* portal_ = nullptr;
   std::map<std::tuple<int, std::string, Words>, Words> values_;

@@ -13,7 +13,7 @@ NodeReader::NodeReader(Lowering& lowering, const Node& node, Words offset)
 
 Ir& NodeReader::ir() { return lowering_.ir; }
 const Graph& NodeReader::graph() const { return lowering_.graph_; }
-uint32_t NodeReader::blender_version() const { return lowering_.version_; }
+BlenderVersion NodeReader::version() const { return lowering_.version_; }
 void NodeReader::report(const std::string& reason) { lowering_.report(node_, reason); }
 
 Words NodeReader::input(std::string_view id, size_t width, float fallback) {

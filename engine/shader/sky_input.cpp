@@ -19,7 +19,7 @@ Words baked_sky_of(NodeReader& node) {
     return std::max(node.number(name, fallback), 0.0f);
   };
   sky::Sky sky = sky::bake({
-      .blender_version = node.blender_version(),
+      .blender_version = node.version(),
       .multiple_scattering = node.property("sky_type").text == "MULTIPLE_SCATTERING",
       .air = {.altitude = amount("altitude", 0) / 1000,
               .molecules = amount("air_density", 1),

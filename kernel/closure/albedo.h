@@ -7,6 +7,7 @@
 #include "kernel/closure/energy.h"
 #include "kernel/closure/huang_hair.h"
 #include "kernel/closure/microfacet.h"
+#include "kernel/data/behaviours.h"
 
 namespace kiln::kernel {
 
@@ -51,7 +52,7 @@ KERNEL_OUTLINED ByKind rare_albedo(const Lobe& lobe, float3 incoming, const Ener
 
 template <bool kFull>
 KERNEL_FN ByKind lobe_albedo(const Lobe& lobe, float3 incoming, const EnergyTables& tables,
-                             uint32_t blender_version) {
+                             BlenderVersion blender_version) {
   float3 weight = lobe.share.weight;
   if (is_diffuse(lobe)) return {weight, {}, {}};
   if (lobe.kind() == LobeKind::Velvet) return {{}, weight, {}};
@@ -68,7 +69,7 @@ KERNEL_FN ByKind lobe_albedo(const Lobe& lobe, float3 incoming, const EnergyTabl
     constexpr float kIndexLikeSchlick = 0.5f;
     if (lobe.has(kMetalFresnel)) at.ior = kIndexLikeSchlick;
     split.reflected = rough_fresnel(tables, at, xyz(lobe.color));
-    if (blender_version >= 503 && lobe.has(kRefracts)) {
+    if (blender_version.has(Behaviour::RoughTransmissionAlbedo) && lobe.has(kRefracts)) {
       split.refracted =
           (splat(1) - split.reflected) * (lobe.has(kTinted) ? xyz(lobe.tint) : splat(1));
     }

@@ -6,6 +6,7 @@
 #include "kernel/closure/any_lobe.h"
 #include "kernel/closure/closures.h"
 #include "kernel/closure/shading_normal.h"
+#include "kernel/data/behaviours.h"
 
 namespace kiln::kernel {
 
@@ -25,11 +26,11 @@ struct Bsdf {
   bool on_curve = false;  // Bumps then cast no shadow.
 
   KERNEL_FN Bsdf(const Closures& source, float3 view, bool bump_correction,
-                 uint32_t blender_version, float frequency)
+                 BlenderVersion blender_version, float frequency)
       : closures(source),
         incoming(view),
         softens_bump(bump_correction),
-        chiang_bump(blender_version < 405),
+        chiang_bump(blender_version.has(Behaviour::ChiangBumpShadowing)),
         terminator_frequency(frequency),
         total_weight(transparent_weight()) {
     KERNEL_NO_UNROLL

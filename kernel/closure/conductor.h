@@ -41,7 +41,7 @@ KERNEL_FN Amplitudes reflected_amplitudes(float cosine, Complex ior) {
 }
 
 KERNEL_FN float conductor_reflectance(float cosine, Complex ior, bool approximate) {
-  if (approximate) {  // Holds for a large index. Blender used it before 5.0.
+  if (approximate) {  // Holds for a large index.
     const float across = (square(ior.real - cosine) + square(ior.imaginary)) /
                          (square(ior.real + cosine) + square(ior.imaginary));
     const Complex one = {1, 0};

@@ -34,7 +34,7 @@ enum LobeFlag : uint32_t {
   // Only shade_surface_full has the rest.
   kFilmed = 64,             // Lobe::color and Lobe::tint end in a thin film's thickness and index.
   kConductorFresnel = 128,  // They begin with a complex index.
-  kOldFresnel = 256,        // Films and conductors as before Blender 5.0.
+  kOldFresnel = 256,        // See Behaviour::ApproximateFresnel.
   kFlipped = 512,           // What it reflects leaves on the other side.
 };
 

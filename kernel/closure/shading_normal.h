@@ -20,7 +20,7 @@ KERNEL_FN float3 reflecting_normal(float3 normal, float3 true_normal, float3 inc
   return normalize_or(x * (in_x + out_x) + true_normal * (in_z + clearance), true_normal);
 }
 
-// Before Blender 4.5: Chiang, Li and Burley, "Taming the Shadow Terminator", 2019.
+// Chiang, Li and Burley, "Taming the Shadow Terminator", 2019.
 KERNEL_FN float bump_shadow_chiang(float3 smooth, float3 bumped, float3 direction, bool soften) {
   const float cosine = dot(bumped, direction);
   const float ratio = safe_divide(dot(smooth, direction), cosine * dot(smooth, bumped));

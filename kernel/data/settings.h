@@ -1,6 +1,7 @@
 #pragma once
 
 #include "kernel/base/transform.h"
+#include "kernel/data/behaviours.h"
 #include "kernel/data/panorama.h"
 
 namespace kiln::kernel {
@@ -31,7 +32,7 @@ constexpr uint32_t kMaxBounces = 1022;
 
 // A path goes on while no count exceeds its limit.
 struct Integrator {
-  uint32_t blender_version;
+  BlenderVersion blender_version;
   uint32_t seed;
   uint32_t max_bounces;
   uint32_t diffuse_bounces;

@@ -12,7 +12,7 @@ struct SpectralTables {
   static constexpr float kFringeStep = 18.7f;  // Nanometres.
   using Fringes = float2[3][kFringeSteps];
   Fringes fringes;
-  Fringes fitted_fringes;  // As before Blender 5.0.
+  Fringes fitted_fringes;  // For Behaviour::ApproximateFresnel.
 
   // To be drawn evenly. Their mean is white.
   static constexpr int kBands = 256;

@@ -80,13 +80,13 @@ KERNEL_FN Lobe make_matte(const MatteIn& in, const ShadingPoint& point) {
   const bool rough = in.roughness >= 1e-5f;
   Lobe lobe =
       make_lobe(rough ? LobeKind::OrenNayar : LobeKind::Diffuse, 0, in.weight * in.color, normal);
-  // Blender 4.3 added multiple scattering, and until 5.3 applied the colour to it once too often.
-  const uint32_t version = point.scene.integrator.blender_version;
+  const BlenderVersion version = point.scene.integrator.blender_version;
   lobe.shape.x = saturate(in.roughness);
-  if (rough && version >= 403) {
+  if (rough && version.has(Behaviour::DiffuseMultipleScattering)) {
     const float3 color = saturate(in.color);
     const float3 repeated = OrenNayar{lobe.shape.x}.repeated(color, dot(normal, point.incoming));
-    lobe.color = with_w(version < 503 ? repeated * color : repeated, 0);
+    lobe.color =
+        with_w(version.has(Behaviour::DiffuseColorAppliedTwice) ? repeated * color : repeated, 0);
   }
   return lobe;
 }
@@ -163,7 +163,8 @@ KERNEL_FN Lobe make_microfacet(uint32_t flags, float3 weight, float3 normal, con
 KERNEL_FN void cover_with(Film film, const ShadingPoint& point, Lobe& lobe) {
   if (!film.exists()) return;
   if (lobe.has(kRefracts) && !lobe.has(kTinted)) lobe.tint = with_w(splat(1), 0);
-  lobe.set(kFilmed | kTinted | (point.scene.integrator.blender_version < 500 ? kOldFresnel : 0U));
+  const bool old = point.scene.integrator.blender_version.has(Behaviour::ApproximateFresnel);
+  lobe.set(kFilmed | kTinted | (old ? kOldFresnel : 0U));
   lobe.color.w = film.thickness;
   lobe.tint.w = film.ior;
 }

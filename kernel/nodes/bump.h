@@ -119,7 +119,8 @@ KERNEL_FN VectorOut normal_map(const NormalMapIn& in, const ShadingPoint& point)
     const TriangleNormals normals = load(&scene.normals[point.triangle]);
     float3 z = normals.smooth != 0 ? smooth_normal(normals, point.u, point.v)
                                    : normal_to_object(point, point.true_normal * side);
-    if (scene.integrator.blender_version >= 501) z = normalize_or(z, {});
+    if (scene.integrator.blender_version.has(Behaviour::NormalMapNormalizesBase))
+      z = normalize_or(z, {});
     const Frame frame = {xyz(tangent.value), cross(z, xyz(tangent.value)) * tangent.value.w, z};
     const float3 local = frame.to_world({stored.x * in.strength, stored.y * in.strength,
                                          mix(1.0f, stored.z, saturate(in.strength))});

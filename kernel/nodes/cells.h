@@ -63,7 +63,7 @@ struct Cells {
   Coordinates<N> home;   // The cell that offsets and points are relative to.
   Coordinates<N> local;  // Where searches start from.
   float randomness;
-  bool pcg;  // Blender 5.0 changed the hash, except in one dimension.
+  bool pcg;  // See Behaviour::VoronoiPcgHash.
 
   KERNEL_FN Coordinates<N> point(const Coordinates<N>& offset) const {
     const Coordinates<N> cell = home + offset;

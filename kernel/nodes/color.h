@@ -75,7 +75,7 @@ KERNEL_FN ColorChannels separate_color(const SeparateColorIn& in) {
 struct HueSaturationIn {
   float3 color;
   float hue, saturation, value, factor;
-  Switch keeps_sign;  // Before Blender 4.3, a hue below 0 does not wrap around.
+  Switch keeps_sign;  // A hue below 0 does not wrap around.
 };
 
 KERNEL_FN ColorOut hue_saturation(const HueSaturationIn& in) {

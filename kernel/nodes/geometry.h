@@ -43,9 +43,10 @@ KERNEL_FN bool is_on_lamp(const ShadingPoint& point) {
   return point.triangle == kNone && point.instance != kNone && !point.in_volume;
 }
 
-// Before Blender 4.5 a lamp was no object, and its object coordinates were the world's.
 KERNEL_FN float3 object_coordinates(const ShadingPoint& point, float3 position) {
-  if (is_on_lamp(point) && point.scene.integrator.blender_version < 405) return position;
+  if (is_on_lamp(point) &&
+      !point.scene.integrator.blender_version.has(Behaviour::LampObjectCoordinates))
+    return position;
   return point.instance == kNone ? position : transform_point(to_object_of(point), position);
 }
 
@@ -102,8 +103,8 @@ KERNEL_FN AttributeOut point_attribute(const AttributeIn& in, const ShadingPoint
     }
   }
   if (is_on_lamp(point) && in.attribute.id == kDefaultUv) vector = {1 - u - v, u, 0};
-  // From 5.2 on Cycles averages three copies of a number, and White Noise shows the rounding.
-  const bool exact = found.components == 1 && scene.integrator.blender_version < 502;
+  const bool exact = found.components == 1 &&
+                     !scene.integrator.blender_version.has(Behaviour::ScalarAttributeIsAveraged);
   return {vector, exact || found.components == 2 ? vector.x : average(vector),
           found.components == 0 ? in.missing_alpha : found.value.w};
 }
@@ -131,11 +132,11 @@ struct ObjectNormalIn {
   Offset offset;
 };
 
-// Since Blender 4.4, a bump sees the smooth normal turn.
 KERNEL_FN VectorOut object_normal(const ObjectNormalIn& in, const ShadingPoint& point) {
   const float3 normal = normal_to_object(point, in.vector);
   const bool is_offset = in.offset.u != 0 || in.offset.v != 0;
-  if (!is_offset || !point.on_triangle() || point.scene.integrator.blender_version < 404)
+  if (!is_offset || !point.on_triangle() ||
+      !point.scene.integrator.blender_version.has(Behaviour::BumpSeesNormalTurn))
     return {normal};
   const TriangleNormals normals = load(&point.scene.normals[point.triangle]);
   if (normals.smooth == 0) return {normal};

@@ -17,7 +17,7 @@ struct IesIn {
   float3 vector;
   float strength;
   LightProfile profile;
-  Switch fades;  // Before Blender 5.0, the samples past the ends are 0.
+  Switch fades;  // The samples past the ends are 0.
 };
 
 struct ProfileSpan {

@@ -54,7 +54,7 @@ KERNEL_FN LayerOut coat_layer(const CoatLayerIn& in, const ShadingPoint& point,
   Lobe lobe = make_microfacet(kReflects | kDielectricFresnel, in.weight * amount, in.normal,
                               {alpha, alpha, {}}, ior, FacetModel::GGX, point);
   const float cosine = dot(lobe.orientation.normal, point.incoming);
-  const uint32_t version = point.scene.integrator.blender_version;
+  const BlenderVersion version = point.scene.integrator.blender_version;
   float reflected = 0;
   if ((allowed_sides(point) & kReflects) != 0) {
     const float3 f0 = splat(ior_to_f0(ior));
@@ -63,8 +63,9 @@ KERNEL_FN LayerOut coat_layer(const CoatLayerIn& in, const ShadingPoint& point,
     const EnergyIndex at = energy_index(lobe, point.incoming);
     const float compensation =
         energy_compensation(tables, lobe, at, splat(mean_dielectric_fresnel(ior))).x;
-    reflected = version >= 405 ? rough_fresnel(tables, at, f0).x : dielectric_fresnel(cosine, ior);
-    if (version < 503)
+    reflected = version.has(Behaviour::RoughCoatFresnel) ? rough_fresnel(tables, at, f0).x
+                                                         : dielectric_fresnel(cosine, ior);
+    if (!version.has(Behaviour::CoatLayeringByFresnel))
       reflected *= compensation * look_up(tables.reflection, at.cosine, at.roughness);
     lobe.share = {lobe.share.weight * compensation, lobe.share.sample_weight * reflected};
     lobe.orientation.type |= kCompensated;
@@ -74,7 +75,7 @@ KERNEL_FN LayerOut coat_layer(const CoatLayerIn& in, const ShadingPoint& point,
   const float depth = ior * inverse_sqrt(max(ior * ior - 1 + cosine * cosine, 1e-8f));
   const float3 tint = max(in.tint, splat(1e-20f));
   const float3 passed = {powf(tint.x, depth), powf(tint.y, depth), powf(tint.z, depth)};
-  if (version >= 503)
+  if (version.has(Behaviour::CoatLayeringByFresnel))
     return {in.weight * saturate(mix(splat(1), passed * (1 - reflected), amount))};
   return {in.weight * saturate(1 - reflected * amount) * mix(splat(1), passed, amount)};
 }
@@ -117,7 +118,7 @@ KERNEL_FN LayerOut add_glass_layer(const BaseLayerIn& in, Film film, const Shadi
   const uint32_t sides = allowed_sides(point);
   if (amount > kLobeCutoff && sides != 0) {
     Roughness rough = in.roughness;
-    if (point.scene.integrator.blender_version < 503) {
+    if (!point.scene.integrator.blender_version.has(Behaviour::AnisotropicTransmission)) {
       rough.alpha_x = rough.alpha_y = sqrtf(rough.alpha_x * rough.alpha_y);
     }
     const float ior = ior_seen(in.ior, point);

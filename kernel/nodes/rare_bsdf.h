@@ -10,7 +10,9 @@ namespace kiln::kernel {
 
 // A film so thin that it nearly vanishes takes on the index of the air.
 KERNEL_FN Film faded_film(Film film, float ior_before, const ShadingPoint& point) {
-  const float fade = point.scene.integrator.blender_version >= 500 ? 1.0f : 30.0f;
+  const float fade =
+      point.scene.integrator.blender_version.has(Behaviour::FilmFadesBelowOneNanometer) ? 1.0f
+                                                                                        : 30.0f;
   return {film.thickness,
           mix(1.0f, max(film.ior, 1e-5f) / ior_before, smoothstep(film.thickness / fade))};
 }
@@ -80,7 +82,7 @@ struct ConductorIn {
 KERNEL_FN NoOutputs conductor_bsdf(const ConductorIn& in, const ShadingPoint& point,
                                    Closures& closures) {
   if ((allowed_sides(point) & kReflects) == 0) return {};
-  const bool old = point.scene.integrator.blender_version < 500;
+  const bool old = point.scene.integrator.blender_version.has(Behaviour::ApproximateFresnel);
   Lobe lobe = make_microfacet(kReflects | kConductorFresnel | kTinted | (old ? kOldFresnel : 0U),
                               in.weight, in.normal, in.roughness, 1, in.model, point);
   lobe.color = with_w(non_negative(in.ior), 0);

@@ -16,7 +16,7 @@ struct SubsurfaceIn {
   float amount, scale, anisotropy;
   SubsurfaceEntry entry;
   SubsurfaceMethod method;
-  Switch has_new_walk;  // Since there is a legacy one.
+  Switch has_new_walk;  // See Behaviour::VanDeHulstRandomWalk.
 };
 
 // The Skin method's radius is a diffusion length. This makes it a free path, through the dipole's
@@ -37,11 +37,13 @@ KERNEL_FN float skin_radius_scale(float color, float ior) {
 
 // Radii up to this are rendered as diffuse.
 KERNEL_FN float smallest_radius(DiveMethod method, const ShadingPoint& point) {
-  const uint32_t version = point.scene.integrator.blender_version;
+  const BlenderVersion version = point.scene.integrator.blender_version;
   if (point.kind != Primitive::Triangle) return kLargest;  // No walk could find its way out.
-  if ((point.path_flags & kAfterDiffuse) != 0 && (method == DiveMethod::Burley || version < 500))
+  if ((point.path_flags & kAfterDiffuse) != 0 &&
+      (method == DiveMethod::Burley || !version.has(Behaviour::RandomWalkAfterDiffuse)))
     return kLargest;
-  return max(version < 404 ? point.footprint / 4 : 0.0f, 1e-8f);
+  return max(version.has(Behaviour::SubsurfaceBelowPixelIsDiffuse) ? point.footprint / 4 : 0.0f,
+             1e-8f);
 }
 
 KERNEL_FN LayerOut subsurface_layer(const SubsurfaceIn& in, const ShadingPoint& point,

@@ -125,7 +125,7 @@ struct Gathering {
     const FilmView& film = launch.film;
     const SceneView& scene = launch.scene;
     if (path.has(kNeedsGuides) && bounces().total() == 0 &&
-        scene.integrator.blender_version >= 503) {
+        scene.integrator.blender_version.has(Behaviour::DenoisingDepthOfBackground)) {
       const float depth =
           end.t_max - start.t_min + clipped_distance(scene, end.direction, bounces());
       add_if_wanted(film, kGuideNormal, path.pixel, {}, depth * average(path.route.guide_weight()));

@@ -11,20 +11,21 @@ namespace kiln::kernel {
 
 // The guides' depth counts from the camera, and a camera ray starts at the clipping plane.
 KERNEL_FN float clipped_distance(const SceneView& scene, float3 direction, Bounces bounces) {
-  if (bounces.overall != 0 || scene.integrator.blender_version < 503) return 0;
+  if (bounces.overall != 0 ||
+      !scene.integrator.blender_version.has(Behaviour::DenoisingDepthFromCamera))
+    return 0;
   const float clipped = max(scene.camera.clip_start, 0.0f);
   if (scene.camera.panorama.kind != PanoramaKind::None) return clipped;
   return safe_divide(clipped, -transform_direction(scene.camera.to_camera, direction).z);
 }
 
-// Adds this surface's part, and returns the weight that is left for those beyond. Before Blender
-// 5.1 a surface is rough or not; since, it can be in between.
+// Adds this surface's part, and returns the weight that is left for those beyond.
 template <bool kFull>
 KERNEL_FN float3 write_guides(const FilmView& film, uint32_t pixel, const ShadingPoint& point,
                               const Closures& closures, float3 weight, float distance) {
   const SceneView& scene = point.scene;
-  const uint32_t version = scene.integrator.blender_version;
-  const bool gradual = version >= 501;
+  const BlenderVersion version = scene.integrator.blender_version;
+  const bool gradual = version.has(Behaviour::GradualDenoisingRoughness);
   float3 normal = {};
   float3 rough_albedo = {};
   float3 sharp_albedo = {};

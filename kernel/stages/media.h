@@ -46,8 +46,8 @@ struct Media {
         add(volume, from, steady);
       }
     }
-    // Cycles 5 takes no steps, and has no bias from them. Many keep Kiln's small.
-    if (longest < kLargest && scene.integrator.blender_version >= 500)
+    // A Cycles that takes no steps has no bias from them. Many steps keep Kiln's bias small.
+    if (longest < kLargest && !scene.integrator.blender_version.has(Behaviour::VolumeSteps))
       longest = max(min(longest, (to - from) / 16), longest / 8);
     return {from, to, longest, scene.integrator.volume_max_steps, probe, phase};
   }
@@ -57,7 +57,8 @@ struct Media {
   KERNEL_FN void note_if_too_few(const Steps& steps, uint32_t step) const {
     const Integrator& integrator = launch.scene.integrator;
     if (!kPrograms || varying == 0 || steps.count < integrator.volume_max_steps) return;
-    if (integrator.blender_version >= 500 && (steps.end < kLargest || step + 1 == steps.count))
+    if (!integrator.blender_version.has(Behaviour::VolumeSteps) &&
+        (steps.end < kLargest || step + 1 == steps.count))
       atomic_or(&launch.queues.counters->faults, kStepLimit);
   }
 

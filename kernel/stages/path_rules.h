@@ -58,9 +58,11 @@ KERNEL_FN bool is_ambient_bounce(const Integrator& integrator, Bounces bounces) 
   return integrator.ao_bounces != 0 && bounces.total() >= integrator.ao_bounces + free;
 }
 
-// From Blender 5.2 a rough bounce widens a ray's footprint, which flattens the bumps that it meets.
+// A rough bounce may widen a ray's footprint, which flattens the bumps that it meets.
 KERNEL_FN float widened(const Integrator& integrator, float spread, float scattered_over) {
-  return integrator.blender_version >= 502 ? max(spread, scattered_over) : spread;
+  return integrator.blender_version.has(Behaviour::BouncesWidenFootprint)
+             ? max(spread, scattered_over)
+             : spread;
 }
 
 }  // namespace kiln::kernel

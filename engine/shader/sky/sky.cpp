@@ -16,7 +16,7 @@ constexpr int kHalf = kSize / 2;
 
 // All that the table depends on.
 struct Weather {
-  uint32_t blender_version;
+  BlenderVersion blender_version;
   bool multiple_scattering;
   Air air;
   double sun_elevation;
@@ -40,11 +40,12 @@ void store(std::vector<float>& table, int row, int column, float3 xyz) {
   entry[2] = xyz.z;
 }
 
-// Blender samples single scattering at the corners of texels, and before 5.0 a little higher.
+// Blender samples single scattering at the corners of texels, or a little higher.
 void bake_row(Baked& baked, int row) {
   const Weather& weather = baked.weather;
   const double inset = weather.multiple_scattering ? 0.5 : 0;
-  const double stretch = weather.blender_version < 500 ? 1 + 0.5 / kHalf : 1;
+  const double stretch =
+      weather.blender_version.has(Behaviour::SkySampledHigher) ? 1 + 0.5 / kHalf : 1;
   const double elevation = elevation_of_row(row + inset) * stretch;
   const auto sun_cosine = [&](int column) {
     return std::sin(elevation) * std::sin(weather.sun_elevation) -
@@ -76,8 +77,8 @@ void bake_row(Baked& baked, int row) {
 void fade_below_horizon(Baked& baked) {
   constexpr size_t kRowFloats = size_t{4} * kSize;
   for (int row = 0; row < kHalf; ++row) {
-    const double elevation =
-        elevation_of_row(row + (baked.weather.blender_version < 500 ? 0.5 : 0));
+    const double elevation = elevation_of_row(
+        row + (baked.weather.blender_version.has(Behaviour::SkySampledHigher) ? 0.5 : 0));
     const auto fade = static_cast<float>(std::pow(std::max(1 + 2.5 * std::sin(elevation), 0.0), 3));
     for (size_t i = 0; i < kRowFloats; ++i) {
       baked.table[row * kRowFloats + i] = fade * baked.table[kHalf * kRowFloats + i];
@@ -105,7 +106,7 @@ std::shared_ptr<const Baked> baked_for(const Weather& weather) {
 
 void add_disc(const Settings& settings, const Baked& baked, kernel::SunDisc& sun) {
   const auto elevation = static_cast<float>(baked.weather.sun_elevation);
-  const bool before_5 = settings.blender_version < 500;
+  const bool adds_to_sky = settings.blender_version.has(Behaviour::SunAddsToSky);
   const float radius = std::max(settings.sun_size, 0.0005f) / 2;
   const float lowest = settings.multiple_scattering ? -kernel::kLargest : 0;
   if (elevation + radius <= lowest) return;
@@ -116,13 +117,13 @@ void add_disc(const Settings& settings, const Baked& baked, kernel::SunDisc& sun
   const float bottom = std::max(elevation - radius, lowest);
   sun.radius = radius;
   sun.top = elevation + radius;
-  sun.bottom = before_5 ? bottom : elevation - radius;
+  sun.bottom = adds_to_sky ? elevation - radius : bottom;
   sun.top_xyz = baked.atmosphere->sun_irradiance(sun.top) * scale;
   sun.bottom_xyz = baked.atmosphere->sun_irradiance(bottom) * scale;
   constexpr float kEarthRadius = 6371;
   sun.horizon =
-      before_5 ? 0 : -kernel::safe_acos(kEarthRadius / (kEarthRadius + settings.air.altitude));
-  sun.sky_behind = before_5 ? 0 : 1;
+      adds_to_sky ? -kernel::safe_acos(kEarthRadius / (kEarthRadius + settings.air.altitude)) : 0;
+  sun.sky_behind = adds_to_sky ? 1 : 0;
 }
 
 }  // namespace

@@ -9,7 +9,7 @@ namespace kiln::shader::sky {
 
 // The properties of a Sky Texture node.
 struct Settings {
-  uint32_t blender_version;
+  BlenderVersion blender_version;
   bool multiple_scattering;
   Air air;
   float sun_elevation, sun_rotation;
