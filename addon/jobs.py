@@ -10,6 +10,7 @@ from pathlib import Path
 import bpy
 
 from . import binding as kiln
+from .behaviours import blender_has
 from .sync.common import SyncError
 from .sync.names import name_of
 
@@ -17,7 +18,7 @@ VERSION = 1  # Of KilnSceneSettings. It rises when an older Kiln would misread t
 _SWITCHES = dict.fromkeys(("1", "true", "yes", "on"), True)
 _SWITCHES |= dict.fromkeys(("0", "false", "no", "off"), False)
 _LONGEST_STEM = 40
-_RELATIVE_PATH = {"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5) else set()
+_RELATIVE_PATH = {"PATH_SUPPORTS_BLEND_RELATIVE"} if blender_has("RelativePathOption") else set()
 
 
 def _note_version(settings: "KilnSceneSettings", _context: bpy.types.Context) -> None:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import bpy
 
+from ..behaviours import blender_has
 from ..package import ENGINE_ID
 
 
@@ -25,7 +26,7 @@ def _composited(tree: bpy.types.NodeTree | None) -> Iterator[bpy.types.Scene]:
 def _compositor(scene: bpy.types.Scene) -> bpy.types.NodeTree | None:
     if not scene.render.use_compositing:
         return None
-    if bpy.app.version >= (5, 0):
+    if blender_has("CompositorIsNodeGroup"):
         return scene.compositing_node_group
     return scene.node_tree if scene.use_nodes else None
 

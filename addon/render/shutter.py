@@ -7,6 +7,7 @@ from dataclasses import replace
 import bpy
 
 from .. import binding as kiln
+from ..behaviours import blender_has
 from ..sync.camera import final_camera
 from ..sync.motion import Shutter
 from ..sync.scene import SceneSync
@@ -41,7 +42,7 @@ def _with_shutter(camera: kiln.Camera, scene: bpy.types.Scene) -> kiln.Camera:
 def _moving(middle: kiln.Camera, steps: list[kiln.Camera], shutter: Shutter) -> kiln.Camera:
     if any(step.to_world != middle.to_world for step in steps):
         middle = replace(middle, motion_transforms=[x for step in steps for x in step.to_world])
-    zooms = shutter.blurs or bpy.app.version >= (4, 3)  # Older Vector passes leave that out.
+    zooms = shutter.blurs or blender_has("VectorPassFollowsZoom")
     if steps and zooms and middle.projection == kiln.Projection.PERSPECTIVE:
         widths = [end.right - end.left for end in (steps[0], steps[-1])]
         middle = replace(middle, motion_zoom=[w / (middle.right - middle.left) for w in widths])

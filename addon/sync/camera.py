@@ -6,6 +6,7 @@ import bpy
 from mathutils import Matrix
 
 from .. import binding as kiln
+from ..behaviours import blender_has
 from .common import rows
 from .panorama import Fractions, set_eye, set_panorama
 
@@ -74,7 +75,7 @@ def _half_width_of_stand_in(obj: bpy.types.Object) -> float:
     """A lamp has about its spot's cone, even when it is no spot. Other objects have a lens."""
     if obj.type == "LIGHT":
         return 36 / 32 * math.tan(getattr(obj.data, "spot_size", math.pi / 4) / 2)
-    return 36 / (35 if bpy.app.version >= (5, 1) else 50) / 2
+    return 36 / (35 if blender_has("StandInCameraIs35mm") else 50) / 2
 
 
 def final_camera(

@@ -11,6 +11,8 @@ import numpy as np
 from mathutils import Color
 from numpy.typing import NDArray
 
+from ..behaviours import blender_has
+
 _BUILT_IN = {"sRGB", "Linear Rec.709"}  # Kiln converts these to Rec.709 by itself.
 _OLDEST_LIBRARY = (2, 1)  # The OpenColorIO that Kiln's image module may have.
 
@@ -57,7 +59,7 @@ def _library() -> Any:
 
 def can_reach_working_space() -> bool:
     """Without the library Kiln converts by name, to the config's own scene-linear space."""
-    return _library() is not None or is_rec709() or bpy.app.version < (5, 0)
+    return _library() is not None or is_rec709() or not blender_has("WorkingSpaceSetting")
 
 
 @cache

@@ -7,9 +7,8 @@ import bpy
 from mathutils import Matrix
 
 from .. import binding as kiln
+from ..behaviours import blender_has
 from .differences import Difference, Findings, ImageUse
-
-BLENDER_VERSION = bpy.app.version[0] * 100 + bpy.app.version[1]
 
 
 class SyncError(Exception):
@@ -64,9 +63,11 @@ def uid(data: bpy.types.ID) -> int:
 
 
 def node_tree_of(owner: bpy.types.ID) -> bpy.types.NodeTree | None:
-    # Lights lost their switch one release after materials and worlds did.
-    always_on = (5, 1) if isinstance(owner, bpy.types.Light) else (5, 0)
-    return owner.node_tree if bpy.app.version >= always_on or owner.use_nodes else None
+    if isinstance(owner, bpy.types.Light):
+        is_always_on = blender_has("LightsAlwaysUseNodes")
+    else:
+        is_always_on = blender_has("MaterialsAlwaysUseNodes")
+    return owner.node_tree if is_always_on or owner.use_nodes else None
 
 
 def rows(matrix: Matrix) -> tuple[float, ...]:

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import binding as kiln
+from ..behaviours import blender_has
 from .attributes import Wanted, on_points, read, stored_attribute
 from .names import name_of
 
@@ -70,8 +71,7 @@ def read_curves(
     if "N" in wanted.names:  # It turns an elliptic hair.
         attributes.append(kiln.Attribute(name="N", components=3, values=_normals(curves)))
     kinds = curves.attributes.get("curve_type")
-    # From Blender 5 on, Cycles goes by the first curve.
-    is_straight = bpy.app.version >= (5, 0) and kinds and kinds.data[0].value == _POLY
+    is_straight = blender_has("PolyCurvesAreLinear") and kinds and kinds.data[0].value == _POLY
     return kiln.Mesh(
         name=name,
         shape=kiln.Shape.ROUND_LINES if is_straight else style.shape,

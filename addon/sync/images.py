@@ -10,8 +10,9 @@ from dataclasses import replace
 import bpy
 
 from .. import binding as kiln
+from ..behaviours import blender_has
 from . import color, image_pixels
-from .common import BLENDER_VERSION, Target
+from .common import Target
 from .differences import Block
 from .file_signatures import first_bytes, is_webp_with_alpha
 from .image_pixels import Pixels
@@ -187,7 +188,7 @@ class ImageSync:
         if start is None or start.startswith(_ALWAYS_READ):  # Kiln names a file that is missing.
             return True
         # OpenImageIO 2 premultiplies a WebP whatever it is asked; Cycles has moved on from it.
-        if BLENDER_VERSION >= 500 and is_webp_with_alpha(start):
+        if blender_has("WebpKeepsStraightAlpha") and is_webp_with_alpha(start):
             return False
         return self._reads_files(kiln.Image(path=item.path, file=item.file))
 
@@ -201,7 +202,7 @@ class ImageSync:
         is_straight = item.alpha == kiln.Alpha.STRAIGHT and not item.is_data
         if is_float:
             # Cycles multiplies what Blender has multiplied already.
-            multiplies = BLENDER_VERSION >= 501 and cycles_too and is_straight
+            multiplies = blender_has("FloatPixelsPremultipliedTwice") and cycles_too and is_straight
         elif item.color_transform and not self._can_convert(item):
             color.make_linear(rgba, item.color_space)
             is_float, multiplies = True, is_straight

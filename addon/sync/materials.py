@@ -7,7 +7,8 @@ from functools import partial
 import bpy
 
 from .. import binding as kiln
-from .common import BLENDER_VERSION, Target, node_tree_of, uid
+from ..behaviours import BLENDER_VERSION, blender_has
+from .common import Target, node_tree_of, uid
 from .differences import Block, Difference, Findings, ImageUse, at_node
 from .image_sources import Source, sources_of
 from .images import ImageSync
@@ -61,7 +62,7 @@ def _material(owner: bpy.types.ID, graph: str) -> kiln.Material:
         item.transparent_shadow = owner.use_transparent_shadow
         item.bump_map_correction = owner.cycles.use_bump_map_correction
         item.pass_index = owner.pass_index
-    if bpy.app.version < (5, 0) and not isinstance(owner, bpy.types.Light):
+    if blender_has("VolumeSteps") and not isinstance(owner, bpy.types.Light):
         is_world = isinstance(owner, bpy.types.World)
         rate = owner.cycles.volume_step_size if is_world else owner.cycles.volume_step_rate
         item.volume_step_rate = 0 if owner.cycles.homogeneous_volume else rate

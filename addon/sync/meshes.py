@@ -8,6 +8,7 @@ import bpy
 import numpy as np
 
 from .. import binding as kiln
+from ..behaviours import blender_has
 from .attributes import Geometry, Wanted, read, read_attributes, read_edges, texture_space
 from .common import Target
 from .curves import CurveStyle, read_curves, read_points
@@ -15,7 +16,6 @@ from .names import name_of
 from .normals import add_normals, flat_face_marks, normal_attributes
 from .particle_hair import ParticleHair, read_particle_hair
 from .placements import Placement
-from .standard_names import HAS_P
 from .subdivision import Dicing
 from .volumes import Bounds, read_volume
 
@@ -54,7 +54,8 @@ def _read_mesh(
         item.face_slots = read(slots.data, "value", np.int32).clip(0)
     add_normals(item, mesh)
     item.attributes = [*item.attributes, *normal_attributes(item, mesh, wanted)]
-    if "P" in wanted.names and HAS_P and all(each.name != "P" for each in item.attributes):
+    wants_position = "P" in wanted.names and blender_has("PositionAttribute")
+    if wants_position and all(each.name != "P" for each in item.attributes):
         item.attributes.append(kiln.Attribute(name="P", components=3, values=item.positions))
     if wanted.names & _FROM_EDGES:
         item.edges = read_edges(mesh)

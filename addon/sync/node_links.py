@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import bpy
 
+from ..behaviours import blender_has
 from .names import name_of
 
 Links = dict[bpy.types.NodeSocket, bpy.types.NodeLink]  # By the input that each ends in.
@@ -43,13 +44,13 @@ def _input_behind(output: bpy.types.NodeSocket) -> bpy.types.NodeSocket | None:
 
 
 def carries_value(link: bpy.types.NodeLink, links: Links) -> bool:
-    """Before Blender 5, a reroute or a muted node that nothing feeds carries a 0."""
+    """Whether anything arrives over the link, through reroutes and muted nodes."""
     if not link.is_valid:
         return False
     while only_passes_on(link.from_node):
         if (behind := _input_behind(link.from_socket)) is None:
             return False
-        if bpy.app.version < (5, 0):
+        if blender_has("DanglingRerouteCarriesZero"):
             return True
         if behind not in links or not links[behind].is_valid:
             return False

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import binding as kiln
-from . import standard_names
+from ..behaviours import blender_has
 from .attributes import Wanted, read, read_edges, stored_values
 
 _FLAT = "sharp_face"
@@ -58,7 +58,7 @@ def normal_attributes(
         yield kiln.Attribute(name="N", domain=kiln.Domain.CORNER, components=3, values=normals)
     elif "N" in wanted.names:
         yield kiln.Attribute(name="N", components=3, values=_vectors(mesh.vertex_normals))
-    if "Ng" in wanted.names and standard_names.HAS_NG:
+    if "Ng" in wanted.names and blender_has("FaceNormalAttribute"):
         normals = _vectors(mesh.polygon_normals)
         yield kiln.Attribute(name="Ng", domain=kiln.Domain.FACE, components=3, values=normals)
 

@@ -10,9 +10,10 @@ import bpy
 import numpy as np
 
 from .. import binding as kiln
+from ..behaviours import BLENDER_VERSION, blender_has
 from ..jobs import sample_part
 from .color import config_path
-from .common import BLENDER_VERSION, SyncError
+from .common import SyncError
 from .names import name_of
 from .panorama import Fractions
 from .passes import describe_passes
@@ -158,7 +159,7 @@ def final_settings(
                 f'but the layer "{name_of(layer)}" has only {item.samples} samples'
             )
         item.samples = min(cycles.sample_subset_length, item.samples - item.sample_offset)
-    if cycles.use_auto_tile or bpy.app.version >= (5, 0):  # Which lost the switch.
+    if cycles.use_auto_tile or blender_has("AlwaysTiles"):
         item.tile_size = cycles.tile_size
     if part := sample_part():
         part.narrow(item)

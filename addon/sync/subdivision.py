@@ -8,14 +8,14 @@ from mathutils import Matrix
 from numpy.typing import NDArray
 
 from .. import binding as kiln
+from ..behaviours import blender_has
 from .attributes import stored_values
 from .common import rows
 from .frustum import Frustum
 from .limit_surface import SHARP_CREASE, at_limit
 from .normals import split_at_creases
 
-# Cycles took the modifier's result for a new cage, and only later the mesh before it.
-_SUBDIVIDES_TWICE = bpy.app.version < (4, 5)
+_SUBDIVIDES_TWICE = blender_has("SubdividesTwice")
 # The modifier keeps 0.78 sharp for six levels, so that it is round only at a 64th of its faces.
 _SHARP_CREASE = SHARP_CREASE if _SUBDIVIDES_TWICE else 0.78
 

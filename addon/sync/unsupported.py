@@ -13,7 +13,8 @@ import bpy
 import numpy as np
 
 from .. import binding as kiln
-from . import color, standard_names
+from ..behaviours import NEWEST_BLENDER, blender_has, is_blender_too_new
+from . import color
 from .attributes import read, stored_values
 from .differences import Block, Difference
 from .file_signatures import first_bytes, is_webp_with_alpha
@@ -23,7 +24,6 @@ from .passes import missing_passes
 from .subdivision import adaptive_modifier, applied_levels
 from .texture_cache import has_mipmaps
 
-NEWEST_BLENDER = (5, 3)
 _SCATTERING = ("Scatter", "Principled", "Coefficients")
 _OPTIX_DENOISER = 2
 
@@ -71,12 +71,13 @@ class Shaded(NamedTuple):
 
 def _accidental_names(it: Shaded) -> list[str]:
     """Those for which Cycles gives stray numbers, or a space that depends on instancing."""
-    version, is_mesh = bpy.app.version, it.type == "MESH"
+    is_mesh = it.type == "MESH"
+    is_stray = blender_has("StrayUndisplacedAttribute") and not it.needs.displaces
     accidents = {
-        "N": is_mesh and it.is_turned and version >= (5, 1),
-        "P": standard_names.HAS_P and it.type in {"CURVES", "POINTCLOUD"},
+        "N": is_mesh and it.is_turned and blender_has("NormalAttributeFollowsInstancing"),
+        "P": blender_has("PositionAttribute") and it.type in {"CURVES", "POINTCLOUD"},
         "generated_transform": is_mesh,
-        "undisplaced": is_mesh and version < (4, 4) and not it.needs.displaces,
+        "undisplaced": is_mesh and is_stray,
         "undisplaced_N": is_mesh and it.needs.displaces,
         "shadow_transparency": it.type == "CURVES",
     }
@@ -85,7 +86,7 @@ def _accidental_names(it: Shaded) -> list[str]:
 
 def _fading_passes(it: Shaded) -> bool:
     layer = it.layer
-    if layer is None or not it.needs.volume or bpy.app.version < (5, 0):
+    if layer is None or not it.needs.volume or blender_has("VolumeSteps"):
         return False
     if not any(f'"ShaderNodeVolume{kind}"' in it.graph for kind in _SCATTERING):
         return False
@@ -99,7 +100,7 @@ def _fading_passes(it: Shaded) -> bool:
 
 
 def _has_view_dependent_volume(it: Shaded) -> bool:
-    if not it.needs.volume or bpy.app.version < (5, 0):
+    if not it.needs.volume or blender_has("VolumeSteps"):
         return False
     # With a surface, Fresnel is far more likely to be that one's.
     nodes = () if it.needs.surface else ('"ShaderNodeLayerWeight"', '"ShaderNodeFresnel"')
@@ -108,7 +109,7 @@ def _has_view_dependent_volume(it: Shaded) -> bool:
 
 def _is_traced_otherwise_on_gpus(it: Placed) -> bool:
     scene = it.scene
-    if bpy.app.version >= (5, 0) or scene.cycles.device != "GPU":
+    if not blender_has("GpuTracesCurvesDifferently") or scene.cycles.device != "GPU":
         return False
     if it.type != "CURVES":
         return scene.cycles_curves.shape == "THICK" and bool(hair_modifiers(it.source, True))
@@ -117,7 +118,7 @@ def _is_traced_otherwise_on_gpus(it: Placed) -> bool:
 
 
 def _has_catcher_albedo(it: Placed) -> bool:
-    if bpy.app.version >= (5, 0) or not it.source.is_shadow_catcher:
+    if not blender_has("CatcherAlbedoShowsWorld") or not it.source.is_shadow_catcher:
         return False
     layers = (layer for layer in it.scene.view_layers if layer.use)
     return any(layer.cycles.denoising_store_passes for layer in layers)
@@ -140,7 +141,8 @@ def _has_soft_creases(it: Placed) -> bool:
     modifier = adaptive_modifier(it.source, it.scene, is_final=True)
     if modifier is None or modifier.subdivision_type == "SIMPLE":
         return False
-    exact = 1 if bpy.app.version >= (4, 5) else np.inf  # Older ones smooth even a full crease.
+    # A second subdivision smooths even a full crease.
+    exact = np.inf if blender_has("SubdividesTwice") else 1
     found = (stored_values(it.obj.data, name) for name in ("crease_edge", "crease_vert"))
     return any(
         ((creases > 0) & (creases < exact)).any() for creases in found if creases is not None
@@ -164,17 +166,17 @@ def _is_flattened(obj: bpy.types.Object, scene: bpy.types.Scene) -> bool:
 
 def _has_generated_tiles(image: bpy.types.Image) -> bool:
     is_in_no_file = not image.filepath and not image.packed_files
-    return bpy.app.version < (4, 3) and len(image.tiles) > 1 and is_in_no_file
+    return blender_has("GeneratedTilesAreMagenta") and len(image.tiles) > 1 and is_in_no_file
 
 
 def _has_misread_alpha(it: ImageFile) -> bool:
-    is_suspect = (4, 5) <= bpy.app.version < (5, 1) and it.path.suffix.lower() == ".webp"
+    is_suspect = blender_has("WebpAlphaMisread") and it.path.suffix.lower() == ".webp"
     return is_suspect and is_webp_with_alpha(first_bytes(it.path))
 
 
 def _bumps_flat_custom_normals(obj: bpy.types.Object) -> bool:
     looks = (slot.material for slot in obj.material_slots)
-    if bpy.app.version < (5, 1) or not obj.data.has_custom_normals:
+    if not blender_has("BumpKeepsCustomNormalsFlat") or not obj.data.has_custom_normals:
         return False
     if not any(look and look.displacement_method == "BOTH" for look in looks):
         return False
@@ -210,7 +212,7 @@ def _denoises_with_optix(it: Layer) -> bool:
     if it.space or not (cycles.use_denoising and it.layer.cycles.use_denoising):
         return False
     # Reading the menu itself would have Cycles start every GPU driver.
-    stored = cycles.bl_system_properties_get() if bpy.app.version >= (5, 0) else cycles
+    stored = cycles.bl_system_properties_get() if blender_has("SystemProperties") else cycles
     return stored is not None and stored.get("denoiser") == _OPTIX_DENOISER
 
 
@@ -307,7 +309,8 @@ INSTANCERS: tuple[Gap[bpy.types.Object], ...] = (
     Gap("instance_attributes",
         "attributes of geometry-nodes instances before Blender 4.5, which hides them from Python",
         "the Attribute node reads the object's properties",
-        lambda it: bpy.app.version < (4, 5) and any(m.type == "NODES" for m in it.modifiers)),
+        lambda it: not blender_has("InstanceAttributesInPython")
+            and any(m.type == "NODES" for m in it.modifiers)),
 )
 OVERLAPS = Gap[object]("overlapping_faces",
     "the light that Cycles' rounding lets onto faces that overlap exactly, in a shared mesh or "
@@ -337,7 +340,7 @@ IMAGE_FILES: tuple[Gap[ImageFile], ...] = (
 SCENES: tuple[Gap[Layer], ...] = (
     Gap("newer_blender", "a Blender newer than {}.{}".format(*NEWEST_BLENDER),
         "changes to Cycles since then are missing",
-        lambda _: bpy.app.version[:2] > NEWEST_BLENDER),
+        lambda _: is_blender_too_new()),
     Gap("pixel_jitter", "pixel jitter", "the pixel filter is used",
         lambda it: getattr(it.scene.cycles, "use_pixel_jitter", False)),
     Gap("biased_volumes", "the steps of Biased volumes", "Kiln chooses its own",

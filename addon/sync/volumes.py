@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import binding as kiln
+from ..behaviours import blender_has
 from .attributes import Wanted
 from .common import node_tree_of
 from .names import name_of
@@ -53,7 +54,7 @@ def read_volume(
     )
     if render.space == "OBJECT":
         item.voxel_step = render.step_size
-    if kiln.Role.GENERATED in wanted.roles and bpy.app.version >= (5, 0):
+    if kiln.Role.GENERATED in wanted.roles and blender_has("VolumeGeneratedCoordinates"):
         low, high = bounds or bounds_of(obj)
         scale = np.divide(1, high - low, out=np.zeros(3), where=high > low)
         item.generated_scale, item.generated_offset = scale.tolist(), (-low * scale).tolist()

@@ -2,6 +2,8 @@
 
 import bpy
 
+from ..behaviours import blender_has
+
 # Since Blender 5, their steps count only for Biased volumes.
 _VOLUME_STEP_PANELS = (
     "CYCLES_WORLD_PT_settings_volume",
@@ -97,7 +99,7 @@ PANELS = (
     "NODE_CYCLES_LIGHT_PT_beam_shape",
     "NODE_CYCLES_LIGHT_PT_settings",
     "CYCLES_RENDER_PT_volumes",
-    *(_VOLUME_STEP_PANELS if bpy.app.version < (5, 0) else ()),
+    *(_VOLUME_STEP_PANELS if blender_has("VolumeSteps") else ()),
 )
 
 # Of Cycles' own settings only these show, so one that a later Cycles adds stays hidden.

@@ -2,6 +2,7 @@
 
 import bpy
 
+from ..behaviours import blender_has
 from .borrowed import Draw
 
 
@@ -32,7 +33,7 @@ def _draw_volume(panel: bpy.types.Panel, context: bpy.types.Context) -> None:
 
 def _draw_volume_steps(panel: bpy.types.Panel, context: bpy.types.Context) -> None:
     column, cycles = _column(panel), context.scene.cycles
-    if bpy.app.version < (5, 0):
+    if blender_has("VolumeSteps"):
         column.prop(cycles, "volume_step_rate", text="Step Rate Render")
         column.prop(cycles, "volume_preview_step_rate", text="Viewport")
     column.prop(cycles, "volume_max_steps", text="Max Steps")

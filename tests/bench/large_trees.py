@@ -68,7 +68,7 @@ def measure(name, inline):
     item = inside.addon("binding").Material(name="Large", graph=tree.graph)
     library, version = (
         inside.addon("package").library(),
-        inside.addon("sync.common").BLENDER_VERSION,
+        inside.addon("behaviours").BLENDER_VERSION,
     )
     needs, compiling = timed(lambda: library.inspect(item, version))
     assert not needs.unsupported

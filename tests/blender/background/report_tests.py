@@ -95,7 +95,7 @@ def test_node_from_a_future_blender(scene):
 
 
 def test_newer_blender_is_an_entry(scene):
-    with replaced(unsupported, "NEWEST_BLENDER", (4, 1)):
+    with replaced(addon("behaviours"), "NEWEST_BLENDER", (4, 1)):
         assert [entry["feature"] for entry in report()] == ["newer_blender"]
 
 
