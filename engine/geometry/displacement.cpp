@@ -5,6 +5,7 @@
 
 #include "engine/geometry/mesh_state.h"
 #include "engine/geometry/vertex_normals.h"
+#include "kernel/data/behaviours.h"
 
 namespace kiln::geometry {
 namespace {
@@ -209,13 +210,16 @@ scene::Mesh displaced(const scene::Mesh& mesh, std::span<const float3> offsets,
     return std::ranges::find(methods, method) != methods.end();
   };
   const bool is_flat = mesh.normal_domain == scene::Domain::Face;
-  scene::Mesh out = is_flat && blender_version >= 500 && uses(Method::Both)
-                        ? with_face_normals_kept(mesh, methods)
-                        : mesh;
+  scene::Mesh out =
+      is_flat && BlenderVersion(blender_version).has(Behaviour::BumpsUndisplacedNormals) &&
+              uses(Method::Both)
+          ? with_face_normals_kept(mesh, methods)
+          : mesh;
   out.positions = moved(mesh.positions, offsets);
   out.motion_positions = moved(mesh.motion_positions, offsets);
   // Cycles 5 bends the normals that the mesh has in the middle of the shutter's time.
-  if (blender_version >= 500 && std::ranges::count(methods, Method::Both) == std::ssize(methods))
+  if (BlenderVersion(blender_version).has(Behaviour::BumpsUndisplacedNormals) &&
+      std::ranges::count(methods, Method::Both) == std::ssize(methods))
     out.motion_normals = {};
   if (is_flat || !uses(Method::Displacement)) return out;
 
@@ -226,7 +230,7 @@ scene::Mesh displaced(const scene::Mesh& mesh, std::span<const float3> offsets,
   }
   out.normals = std::move(normals);
   out.motion_normals = std::move(motion_normals);
-  if (blender_version < 501) return out;
+  if (!BlenderVersion(blender_version).has(Behaviour::DisplacedSharpFacesStayFlat)) return out;
   return with_marked_faces_flat(std::move(out), methods);
 }
 

@@ -10,6 +10,7 @@
 #include <span>
 
 #include "engine/base/tasks.h"
+#include "kernel/data/behaviours.h"
 
 // A wedge is one corner of one triangle, numbered 3 * triangle + corner. MikkTSpace gives one
 // tangent to each fan of wedges that agree in position, normal, UV and handedness, and are joined
@@ -80,7 +81,8 @@ class Solver {
   Solver(const scene::Mesh& mesh, const scene::Attribute* uv, uint32_t blender_version)
       : mesh_(mesh),
         uv_(uv),
-        u_wraps_(uv == nullptr && blender_version >= 500),
+        u_wraps_(uv == nullptr &&
+                 BlenderVersion(blender_version).has(Behaviour::SphereTangentsWrap)),
         handedness_(mesh.triangle_corners.size()),
         identities_(3 * handedness_.size()),
         tangents_(3 * handedness_.size()) {}

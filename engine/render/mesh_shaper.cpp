@@ -74,7 +74,7 @@ scene::Mesh MeshShaper::follow(const Recipe& recipe, const scene::Object& object
   if (mesh.dicing_levels > 0) {
     mesh = geometry::diced(mesh, recipe.blender_version, stop);
     if (is_smoothed && mesh.dicing_curved) mesh = geometry::without_sharp_edges(std::move(mesh));
-  } else if (recipe.blender_version < 501) {
+  } else if (BlenderVersion(recipe.blender_version).has(Behaviour::SplitsSharpEdges)) {
     mesh = geometry::split_at_sharp_edges(mesh);
   }
   if (recipe.methods.empty()) return mesh;
@@ -82,7 +82,8 @@ scene::Mesh MeshShaper::follow(const Recipe& recipe, const scene::Object& object
   const auto methods = geometry::methods_by_triangle(mesh, recipe.methods);
   const std::vector<kernel::float3> offsets = displacer_->offsets(mesh, object, methods, stop);
   if (is_smoothed) mesh = geometry::with_face_normals_on_corners(std::move(mesh));
-  if (recipe.mesh->dicing_levels == 0 && recipe.blender_version >= 500 &&
+  if (recipe.mesh->dicing_levels == 0 &&
+      BlenderVersion(recipe.blender_version).has(Behaviour::BumpsUndisplacedNormals) &&
       std::ranges::count(methods, scene::DisplacementMethod::Both) > 0)
     mesh = geometry::without_warped_faces(std::move(mesh));
   return geometry::displaced(mesh, offsets, methods, recipe.blender_version);

@@ -86,7 +86,7 @@ void RoleStore::update(const scene::Scene& scene, const MaterialStore& materials
   };
 
   const float rate = kernel_integrator(scene.settings).volume_step_rate;
-  const bool has_steps = scene.settings.blender_version < 500;
+  const bool has_steps = BlenderVersion(scene.settings.blender_version).has(Behaviour::VolumeSteps);
   if (!has_steps) survey_.begin(scene, materials);
   Bounds volumes;
   uint64_t volume_count = 0;

@@ -99,8 +99,10 @@ kernel::Integrator kernel_integrator(const scene::Settings& settings) {
   return {settings.blender_version, settings.seed, bounces(settings.max_bounces),
           bounces(settings.diffuse_bounces), bounces(settings.glossy_bounces),
           bounces(settings.transmission_bounces),
-          settings.blender_version >= 500 ? transparent : transparent + 1, transparent,
-          bounces(settings.min_bounces), bounces(settings.min_transparent_bounces),
+          !BlenderVersion(settings.blender_version).has(Behaviour::ExtraTransparentBounce)
+              ? transparent
+              : transparent + 1,
+          transparent, bounces(settings.min_bounces), bounces(settings.min_transparent_bounces),
           clamp(settings.clamp_direct), clamp(settings.clamp_indirect),
           settings.filter_glossy > 0 ? 1 / settings.filter_glossy : 0, settings.reflective_caustics,
           settings.refractive_caustics, settings.transparent_film,
@@ -109,8 +111,10 @@ kernel::Integrator kernel_integrator(const scene::Settings& settings) {
               : -1,
           settings.volume_bounces, settings.volume_max_steps,
           // From Blender 5.0 on, Cycles takes no steps and has no bias from them.
-          settings.blender_version >= 500 ? 0.25f : settings.volume_step_rate, settings.ao_bounces,
-          settings.ao_factor, settings.ao_distance, settings.ao_added};
+          !BlenderVersion(settings.blender_version).has(Behaviour::VolumeSteps)
+              ? 0.25f
+              : settings.volume_step_rate,
+          settings.ao_bounces, settings.ao_factor, settings.ao_distance, settings.ao_added};
 }
 
 }  // namespace kiln

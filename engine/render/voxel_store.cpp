@@ -3,6 +3,7 @@
 #include "engine/base/error.h"
 #include "engine/voxels/hull.h"
 #include "engine/voxels/reader.h"
+#include "kernel/data/behaviours.h"
 
 namespace kiln {
 namespace {
@@ -10,7 +11,7 @@ namespace {
 std::vector<voxels::Grid> grids_of(const scene::Mesh& volume, const std::set<std::string>& names,
                                    uint32_t blender_version, const std::stop_token& stop) {
   std::vector<voxels::Grid> grids = voxels::read_grids(volume, names, stop);
-  if (blender_version >= 500) return grids;
+  if (!BlenderVersion(blender_version).has(Behaviour::VoxelsShiftedByHalf)) return grids;
   // Older Cycles has each voxel half a step further along every axis.
   for (voxels::Grid& grid : grids) {
     scene::Matrix& m = grid.to_object;
