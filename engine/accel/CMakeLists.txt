@@ -1,1 +1,2 @@
-kiln_library(engine_accel . DEPENDS engine_base kernel_data)
+# The software tracer's host side: builds and refits the trees that kernel/trace walks.
+kiln_library(engine_accel . DEPENDS engine_device engine_geometry kernel_trace)

@@ -11,9 +11,9 @@ namespace {
 
 constexpr size_t kGrain = 1 << 13;
 
-kernel::BvhNode relocated(kernel::BvhNode node, uint32_t first_node, uint32_t first_triangle) {
+kernel::BvhNode relocated(kernel::BvhNode node, uint32_t first_node, uint32_t first_leaf) {
   node.first_child += first_node;
-  node.first_triangle += first_triangle;
+  node.first_leaf += first_leaf;
   return node;
 }
 
@@ -73,7 +73,7 @@ void drop_unusable(Bulk<Reference>& references) {
 
 }  // namespace
 
-WideTree build_triangle_tree(std::span<const kernel::Triangle> triangles,
+WideTree build_triangle_tree(std::span<const kernel::LeafTriangle> triangles,
                              const std::stop_token& stop, size_t states) {
   Bulk<Reference> references = references_to(triangles, states);
   drop_unusable(references);
@@ -81,19 +81,19 @@ WideTree build_triangle_tree(std::span<const kernel::Triangle> triangles,
 }
 
 Bulk<kernel::BvhNode> relocated(const WideTree& tree, uint32_t first_node,
-                                uint32_t first_triangle) {
+                                uint32_t first_leaf) {
   Bulk<kernel::BvhNode> nodes(tree.nodes.size());
   parallel_for_each(nodes.size(), kGrain, [&](size_t i) {
-    nodes[i] = relocated(tree.nodes[i], first_node, first_triangle);
+    nodes[i] = relocated(tree.nodes[i], first_node, first_leaf);
   });
   return nodes;
 }
 
 Bulk<kernel::BvhNode> build_top_level(std::span<const PlacedTree> trees,
-                                      std::span<const TopItem> items, const std::stop_token& stop) {
+                                      std::span<const TopItem> items, uint32_t first_node, const std::stop_token& stop) {
   const auto root_of = [&](const TopItem& item) {
     const PlacedTree& placed = trees[item.placed_tree];
-    return relocated(placed.tree->nodes[0], placed.first_node, placed.first_triangle);
+    return relocated(placed.tree->nodes[0], placed.first_node, placed.first_leaf);
   };
   if (items.size() == 1 && items[0].instance == kernel::kNone) return {root_of(items[0])};
 
@@ -118,17 +118,13 @@ Bulk<kernel::BvhNode> build_top_level(std::span<const PlacedTree> trees,
   }
 
   WideTree top = build_wide_tree(std::move(references), Leaves::Nodes, stop);
+  for (kernel::BvhNode& node : top.nodes) node.first_child += first_node;
   parallel_for_each(kept.size(), kGrain, [&](size_t i) {
     const TopItem& item = items[kept[i]];
     top.nodes[top.leaves[i]] = item.instance == kernel::kNone
                                    ? root_of(item)
                                    : std::bit_cast<kernel::BvhNode>(
-                                         kernel::InstanceNode{trees[item.placed_tree].first_node,
-                                                              item.instance,
-                                                              item.visibility,
-                                                              0,
-                                                              *item.to_object,
-                                                              {}});
+                                         kernel::InstanceNode{.root = trees[item.placed_tree].first_node, .instance = item.instance, .visibility = item.visibility, .exponents = 0, .to_object = *item.to_object, .unused = {}});
   });
   return std::move(top.nodes);
 }

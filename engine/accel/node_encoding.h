@@ -4,7 +4,7 @@
 #include <span>
 
 #include "engine/accel/box.h"
-#include "kernel/data/bvh.h"
+#include "kernel/trace/bvh.h"
 
 namespace kiln::accel {
 

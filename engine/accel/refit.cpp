@@ -80,7 +80,7 @@ class Refitter {
     const uint32_t count = std::popcount(node.contents >> 3 * slot & 7);
     Fitted leaf;
     for (const uint32_t item :
-         std::span(tree_.leaves).subspan(node.first_triangle + before, count)) {
+         std::span(tree_.leaves).subspan(node.first_leaf + before, count)) {
       const Box box = references_[item].box();
       leaf.add({box, 0, box.half_area()});
     }
@@ -93,7 +93,7 @@ class Refitter {
 
 }  // namespace
 
-std::optional<double> refit(WideTree& tree, std::span<const kernel::Triangle> triangles,
+std::optional<double> refit(WideTree& tree, std::span<const kernel::LeafTriangle> triangles,
                             size_t states) {
   const Bulk<Reference> references = references_to(triangles, states);
   const Refitter refitter(tree, references);

@@ -160,7 +160,7 @@ class Builder {
   // A wide node, and where its descendants and their triangles go.
   struct Placement {
     Range range;
-    uint32_t node, first_child, first_triangle;
+    uint32_t node, first_child, first_leaf;
   };
 
   void emit(WideTree& tree, const Placement& at, uint32_t depth) {
@@ -172,12 +172,12 @@ class Builder {
     kernel::BvhNode& node = tree.nodes[at.node];
     const Slots slots = encode_boxes(std::span(boxes).first(children.count), node);
     node.first_child = at.first_child;
-    node.first_triangle = at.first_triangle;
+    node.first_leaf = at.first_leaf;
 
     std::array<Placement, kBvhWidth> inner;
     uint32_t inner_count = 0;
     uint32_t next_node = at.first_child;
-    uint32_t next_triangle = at.first_triangle;
+    uint32_t next_triangle = at.first_leaf;
     for (uint32_t slot = 0; slot < kBvhWidth; ++slot) {
       if (slots[slot] < 0) continue;
       const Range& range = children.ranges[slots[slot]];
@@ -197,7 +197,7 @@ class Builder {
     }
     for (Placement& child : std::span(inner).first(inner_count)) {
       child.first_child = next_node;
-      child.first_triangle = next_triangle;
+      child.first_leaf = next_triangle;
       next_node += binary_[child.range.middle].bounds.item;
       next_triangle += child.range.size();
     }

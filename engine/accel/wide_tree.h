@@ -4,7 +4,7 @@
 
 #include "engine/accel/box.h"
 #include "engine/base/bulk.h"
-#include "kernel/data/bvh.h"
+#include "kernel/trace/bvh.h"
 
 namespace kiln::accel {
 

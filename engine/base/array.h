@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <span>
 #include <utility>
@@ -31,6 +32,10 @@ class Array {
   const T* end() const { return data() + size(); }
   std::span<const T> span() const { return elements_; }
   const std::shared_ptr<const void>& owner() const { return owner_; }
+
+  bool operator==(const Array& other) const {
+    return size() == other.size() && (data() == other.data() || std::ranges::equal(*this, other));
+  }
 
  private:
   std::span<const T> elements_;

@@ -2,14 +2,7 @@
 
 #include <cstring>
 
-#include "engine/device/cpu/cpu_device.h"
-#include "engine/device/cuda/cuda_device.h"
-
 namespace kiln {
-
-std::unique_ptr<Device> open_device(const DeviceInfo& info) {
-  return info.ordinal < 0 ? open_cpu_device() : open_cuda_device(info);
-}
 
 void Buffer::free() noexcept {
   if (held_.pointer != nullptr) device_.memory().give_back(std::exchange(held_, {}), purpose_);

@@ -10,12 +10,13 @@
 #include <string>
 #include <utility>
 
-#include "engine/device/device_list.h"
 #include "engine/device/memory_ledger.h"
 #include "kernel/data/launch.h"
 #include "kernel/data/stage.h"
 
 namespace kiln {
+
+class Tracer;
 
 using StageSeconds = std::array<double, kernel::kStageCount>;
 
@@ -53,6 +54,7 @@ class Device : public Allocator {
   // Throws if they did not compile.
   virtual void wait_for_programs(const std::stop_token& /*stop*/) {}
   virtual std::unique_ptr<Stream> open_stream() = 0;
+  virtual std::unique_ptr<Tracer> open_tracer() = 0;
 
   // Both are complete when they return.
   virtual void write(void* device, const void* host, size_t bytes) = 0;
@@ -65,8 +67,6 @@ class Device : public Allocator {
  private:
   MemoryLedger memory_{*this};
 };
-
-std::unique_ptr<Device> open_device(const DeviceInfo& info);
 
 // Device memory that only ever grows, so that edits allocate nothing.
 class Buffer {

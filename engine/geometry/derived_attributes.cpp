@@ -32,7 +32,7 @@ class Islands {
   std::vector<uint8_t> ranks_;
 };
 
-std::vector<float> island_randoms(const scene::Mesh& mesh) {
+std::vector<float> island_randoms(const Mesh& mesh) {
   Islands islands(mesh.positions.size());
   for (const auto& [first, second] : mesh.edges) islands.join(first, second);
   if (mesh.edges.empty()) {
@@ -60,13 +60,13 @@ struct CurveMeasures {
   std::vector<float> lengths;
 };
 
-CurveMeasures measure_curves(const scene::Mesh& mesh) {
-  CurveMeasures found = {std::vector<float>(mesh.positions.size()), {}};
-  for (size_t curve = 0; curve < mesh.curve_starts.size(); ++curve) {
-    const size_t first = mesh.curve_starts[curve], end = mesh.curve_end(curve);
+CurveMeasures measure_curves(const Curves& curves) {
+  CurveMeasures found = {std::vector<float>(curves.positions.size()), {}};
+  for (size_t curve = 0; curve < curves.starts.size(); ++curve) {
+    const size_t first = curves.starts[curve], end = curves.end(curve);
     float total = 0;
     for (size_t i = first + 1; i < end; ++i) {
-      total += length(to_kernel(mesh.positions[i]) - to_kernel(mesh.positions[i - 1]));
+      total += length(to_kernel(curves.positions[i]) - to_kernel(curves.positions[i - 1]));
       found.intercepts[i] = total;
     }
     for (size_t i = first + 1; i < end; ++i)
@@ -78,31 +78,32 @@ CurveMeasures measure_curves(const scene::Mesh& mesh) {
 
 }  // namespace
 
-scene::Attribute from_positions(const scene::Mesh& mesh, const scene::Vec3& scale,
+scene::Attribute from_positions(const Common& geometry, const scene::Vec3& scale,
                                 const scene::Vec3& offset) {
   std::vector<float> values;
-  values.reserve(3 * mesh.positions.size());
-  for (const scene::Vec3& position : mesh.positions) {
+  values.reserve(3 * geometry.positions.size());
+  for (const scene::Vec3& position : geometry.positions) {
     for (size_t axis = 0; axis < 3; ++axis)
       values.push_back(position[axis] * scale[axis] + offset[axis]);
   }
-  return {{}, {}, scene::Domain::Point, 3, std::move(values)};
+  return {.name = "", .domain = scene::Domain::Point, .components = 3, .values = std::move(values)};
 }
 
-std::optional<scene::Attribute> derived_attribute(const scene::Mesh& mesh, std::string_view name) {
+std::optional<scene::Attribute> derived_attribute(const Geometry& geometry, std::string_view name) {
   const auto on = [&](scene::Domain domain, std::vector<float> values) {
-    return scene::Attribute{std::string(name), {}, domain, 1, std::move(values)};
+    return scene::Attribute{.name = std::string(name), .domain = domain, .values = std::move(values)};
   };
-  if (mesh.shape == scene::Shape::Triangles && name == "random_per_island")
-    return on(scene::Domain::Face, island_randoms(mesh));
-  if (mesh.shape == scene::Shape::Triangles && name == "pointiness")
-    return on(scene::Domain::Point, pointiness(mesh));
-  if (mesh.shape == scene::Shape::Points && name == "point_random")
-    return on(scene::Domain::Point, index_randoms(mesh.positions.size()));
-  if (!mesh.has_curves()) return std::nullopt;
-  if (name == "curve_random") return on(scene::Domain::Face, index_randoms(mesh.face_count));
-  if (name == "curve_length") return on(scene::Domain::Face, measure_curves(mesh).lengths);
-  if (name == "curve_intercept") return on(scene::Domain::Point, measure_curves(mesh).intercepts);
+  if (const Mesh* mesh = triangles_of(geometry)) {
+    if (name == "random_per_island") return on(scene::Domain::Face, island_randoms(*mesh));
+    if (name == "pointiness") return on(scene::Domain::Point, pointiness(*mesh));
+  } else if (const auto* curves = std::get_if<Curves>(&geometry)) {
+    if (name == "curve_random") return on(scene::Domain::Face, index_randoms(curves->starts.size()));
+    if (name == "curve_length") return on(scene::Domain::Face, measure_curves(*curves).lengths);
+    if (name == "curve_intercept")
+      return on(scene::Domain::Point, measure_curves(*curves).intercepts);
+  } else if (name == "point_random") {
+    return on(scene::Domain::Point, index_randoms(common_of(geometry).positions.size()));
+  }
   return std::nullopt;
 }
 

@@ -33,26 +33,26 @@ constexpr float kCreaseCosine = 0.8f;
 constexpr float kSameCosine = 0.98f;
 
 // How long an edge should be, at a point in the dicing space.
-float wanted_length(const scene::Mesh& mesh, float3 at) {
-  const auto& [left, right, bottom, top] = mesh.dicing_window;
+float wanted_length(const Mesh& mesh, float3 at) {
+  const auto& [left, right, bottom, top] = mesh.dicing.window;
   const float depth = std::max(-at.z, 0.0f);
-  const float widening = mesh.dicing_perspective ? depth : 1;
+  const float widening = mesh.dicing.perspective ? depth : 1;
   const auto beyond = [&](float place, float low, float high) {
-    const float slope = mesh.dicing_perspective ? (place < low * widening ? low : high) : 0;
+    const float slope = mesh.dicing.perspective ? (place < low * widening ? low : high) : 0;
     return (place - kernel::clamp(place, low * widening, high * widening)) /
            sqrtf(1 + slope * slope);
   };
   const float outside =
       length(float3{beyond(at.x, left, right), beyond(at.y, bottom, top), at.z + depth});
-  const float extra = outside * (mesh.dicing_offscreen_scale - 1);
-  if (mesh.dicing_perspective) return mesh.dicing_length * (length(at) + extra);
+  const float extra = outside * (mesh.dicing.offscreen_scale - 1);
+  if (mesh.dicing.perspective) return mesh.dicing.length * (length(at) + extra);
   const float frame = sqrtf((right * right + top * top) / 2);
-  return mesh.dicing_length * (1 + kernel::safe_divide(extra, frame));
+  return mesh.dicing.length * (1 + kernel::safe_divide(extra, frame));
 }
 
 // Zero where the surface is not smooth.
-std::vector<float3> surface_normals(const scene::Mesh& mesh) {
-  if (!mesh.dicing_curved) return std::vector<float3>(mesh.positions.size());
+std::vector<float3> surface_normals(const Mesh& mesh) {
+  if (!mesh.dicing.curved) return std::vector<float3>(mesh.positions.size());
   std::vector<float3> normals = vertex_normals(mesh);
   const std::vector<float3> faces = face_normals(mesh);
   for (size_t i = 0; i < mesh.triangle_corners.size(); ++i) {
@@ -102,7 +102,7 @@ std::vector<scene::Vec3> with_midpoints(const Array<scene::Vec3>& vectors, size_
 
 // The corners of the face that consists of this triangle and the next. Its diagonal is from the
 // first to the third.
-std::optional<Quad> quad_at(const scene::Mesh& mesh, size_t triangle) {
+std::optional<Quad> quad_at(const Mesh& mesh, size_t triangle) {
   const auto is_of_face = [&](size_t other) {
     return other < mesh.triangle_corners.size() && face_of(mesh, other) == face_of(mesh, triangle);
   };
@@ -120,7 +120,7 @@ std::optional<Quad> quad_at(const scene::Mesh& mesh, size_t triangle) {
 
 class Dicer {
  public:
-  Dicer(const scene::Mesh& mesh, bool quarters_faces, const std::stop_token& stop)
+  Dicer(const Mesh& mesh, bool quarters_faces, const std::stop_token& stop)
       : mesh_(mesh),
         quarters_faces_(quarters_faces),
         stop_(stop),
@@ -151,9 +151,9 @@ class Dicer {
     }
   }
 
-  scene::Mesh result() && {
+  Mesh result() && {
     edges_ = {};
-    scene::Mesh out = mesh_;
+    Mesh out = mesh_;
     const auto pairs_on = [&](scene::Domain domain) -> std::span<const Pair> {
       return domain == scene::Domain::Point ? new_vertices_ : new_corners_;
     };
@@ -178,7 +178,7 @@ class Dicer {
     out.triangle_corners = std::move(triangles_);
     out.triangle_faces = std::move(faces_);
     out.edges = {};
-    out.dicing_levels = 0;
+    out.dicing.levels = 0;
     return out;
   }
 
@@ -192,19 +192,19 @@ class Dicer {
   };
 
   uint32_t add_edge(uint32_t from, uint32_t to, uint32_t level, float slant) {
-    const kernel::Transform space = to_kernel(mesh_.dicing_space);
+    const kernel::Transform space = to_kernel(mesh_.dicing.space);
     const float3 middle = transform_point(space, (positions_[from] + positions_[to]) / 2);
     const float size = length(transform_direction(space, positions_[to] - positions_[from]));
     const float longest = slant * (level < 2 ? kLongestOfFew : kLongestOfMany);
     const float limit = std::max(longest * wanted_length(mesh_, middle), 1e-30f);
-    edges_.push_back({{from, to}, level, slant, level < mesh_.dicing_levels ? size / limit : 0});
+    edges_.push_back({{from, to}, level, slant, level < mesh_.dicing.levels ? size / limit : 0});
     if (level == 0) demand_halving(edges_.size() - 1, std::numeric_limits<float>::infinity());
     return edges_.size() - 1;
   }
 
   void demand_halving(uint32_t index, float least_excess = 1.001f) {
     Edge& edge = edges_[index];
-    if (quarters_faces_ && edge.level < mesh_.dicing_levels)
+    if (quarters_faces_ && edge.level < mesh_.dicing.levels)
       edge.excess = std::max(edge.excess, least_excess);
   }
 
@@ -296,7 +296,7 @@ class Dicer {
     }
   }
 
-  const scene::Mesh& mesh_;
+  const Mesh& mesh_;
   const bool quarters_faces_;  // However small they are, and with a vertex inside each quarter.
   const std::stop_token& stop_;
   std::vector<float3> positions_, normals_;
@@ -308,8 +308,8 @@ class Dicer {
 
 }  // namespace
 
-scene::Mesh diced(const scene::Mesh& mesh, uint32_t blender_version, const std::stop_token& stop) {
-  return Dicer(mesh, dices_smooth_and_fine(blender_version), stop).result();
+Mesh diced(const Mesh& mesh, BlenderVersion version, const std::stop_token& stop) {
+  return Dicer(mesh, version.has(Behaviour::SubdividesTwice), stop).result();
 }
 
 }  // namespace kiln::geometry

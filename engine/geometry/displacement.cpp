@@ -3,9 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "engine/geometry/mesh_state.h"
 #include "engine/geometry/vertex_normals.h"
-#include "kernel/data/behaviours.h"
 
 namespace kiln::geometry {
 namespace {
@@ -36,7 +34,7 @@ std::vector<scene::Vec3> moved(const Array<scene::Vec3>& positions,
 }
 
 // Each displaced triangle counts the same, as in Cycles. Zero for vertices of none.
-std::vector<float3> mean_normals(const scene::Mesh& mesh, std::span<const scene::Vec3> positions,
+std::vector<float3> mean_normals(const Mesh& mesh, std::span<const scene::Vec3> positions,
                                  std::span<const Method> methods) {
   std::vector<float3> normals(positions.size());
   for (size_t i = 0; i < methods.size(); ++i) {
@@ -50,14 +48,16 @@ std::vector<float3> mean_normals(const scene::Mesh& mesh, std::span<const scene:
 }
 
 // A corner's normal turns as its vertex's does, which keeps sharp edges and custom normals.
-void append_normals(const scene::Mesh& mesh, const MeshState& before,
-                    std::span<const scene::Vec3> after, std::span<const Method> methods,
+void append_normals(const Mesh& mesh, size_t state,
+ std::span<const scene::Vec3> after, std::span<const Method> methods,
                     std::vector<scene::Vec3>& normals) {
+  const auto before = in_state(mesh.positions, mesh.motion_positions, state);
+  const auto normals_before = in_state(mesh.normals, mesh.motion_normals, state);
   const bool on_corners = mesh.normal_domain == scene::Domain::Corner;
   const std::vector<float3> now = mean_normals(mesh, after, methods);
-  const std::vector<float3> then = on_corners ? mean_normals(mesh, before.positions, methods) : now;
-  for (size_t i = 0; i < before.normals.size(); ++i) {
-    const float3 old = to_kernel(before.normals[i]);
+  const std::vector<float3> then = on_corners ? mean_normals(mesh, before, methods) : now;
+  for (size_t i = 0; i < normals_before.size(); ++i) {
+    const float3 old = to_kernel(normals_before[i]);
     const size_t vertex = on_corners ? mesh.corner_vertices[i] : i;
     const bool stays_flat = on_corners && length_squared(old) == 0;
     const float3 turned = on_corners ? old + now[vertex] - then[vertex] : now[vertex];
@@ -66,7 +66,7 @@ void append_normals(const scene::Mesh& mesh, const MeshState& before,
 }
 
 // A face that is marked as flat loses the normals of its corners, even custom ones.
-scene::Mesh with_marked_faces_flat(scene::Mesh mesh, std::span<const Method> methods) {
+Mesh with_marked_faces_flat(Mesh mesh, std::span<const Method> methods) {
   const auto marks = std::ranges::find(mesh.attributes, "sharp_face", &scene::Attribute::name);
   if (mesh.normal_domain != scene::Domain::Corner || marks == mesh.attributes.end() ||
       marks->domain != scene::Domain::Face)
@@ -87,14 +87,14 @@ scene::Mesh with_marked_faces_flat(scene::Mesh mesh, std::span<const Method> met
 }
 
 // Lets flat faces keep their normals once they have moved. A zero normal shades a triangle flat.
-scene::Mesh with_face_normals_kept(scene::Mesh mesh, std::span<const Method> methods) {
-  const std::vector<float3> faces = mesh.dicing_curved ? std::vector<float3>() : face_normals(mesh);
-  const Array<scene::Vec3> curved = mesh.dicing_curved ? shaded_smooth(mesh).normals : mesh.normals;
+Mesh with_face_normals_kept(Mesh mesh, std::span<const Method> methods) {
+  const std::vector<float3> faces = mesh.dicing.curved ? std::vector<float3>() : face_normals(mesh);
+  const Array<scene::Vec3> curved = mesh.dicing.curved ? shaded_smooth(mesh).normals : mesh.normals;
   std::vector<scene::Vec3> normals(mesh.corner_vertices.size());
   for (size_t i = 0; i < methods.size(); ++i) {
     if (methods[i] != Method::Both) continue;
     for (const uint32_t corner : mesh.triangle_corners[i]) {
-      normals[corner] = mesh.dicing_curved ? curved[mesh.corner_vertices[corner]]
+      normals[corner] = mesh.dicing.curved ? curved[mesh.corner_vertices[corner]]
                                            : from_kernel(faces[face_of(mesh, i)]);
     }
   }
@@ -105,7 +105,7 @@ scene::Mesh with_face_normals_kept(scene::Mesh mesh, std::span<const Method> met
 
 }  // namespace
 
-scene::Mesh without_warped_faces(scene::Mesh mesh) {
+Mesh without_warped_faces(Mesh mesh) {
   constexpr float kFlatCosine = 0.999f;
   if (mesh.normal_domain != scene::Domain::Face || mesh.triangle_faces.empty()) return mesh;
   const std::vector<float3> normals = face_normals(mesh);
@@ -135,7 +135,7 @@ scene::Mesh without_warped_faces(scene::Mesh mesh) {
   return mesh;
 }
 
-scene::Mesh split_at_sharp_edges(const scene::Mesh& mesh) {
+Mesh split_at_sharp_edges(const Mesh& mesh) {
   if (mesh.normal_domain != scene::Domain::Corner) return mesh;
   std::vector<uint32_t> corners(mesh.corner_vertices.size());
   std::iota(corners.begin(), corners.end(), 0);
@@ -152,7 +152,7 @@ scene::Mesh split_at_sharp_edges(const scene::Mesh& mesh) {
     corner_vertices[corner] = sources.size() - 1;
   }
 
-  scene::Mesh out = mesh;
+  Mesh out = mesh;
   out.corner_vertices = std::move(corner_vertices);
   out.edges = {};
   out.positions = picked(mesh.positions, sources, 1, 1);
@@ -168,10 +168,10 @@ scene::Mesh split_at_sharp_edges(const scene::Mesh& mesh) {
   return out;
 }
 
-scene::Mesh shaded_smooth(scene::Mesh mesh) {
+Mesh shaded_smooth(Mesh mesh) {
   if (mesh.normal_domain != scene::Domain::Face) return mesh;
-  scene::Mesh facets = mesh;
-  if (mesh.dicing_curved) {  // Its faces bulge, so none has one normal.
+  Mesh facets = mesh;
+  if (mesh.dicing.curved) {  // Its faces bulge, so none has one normal.
     facets.triangle_faces = {};
     facets.face_count = mesh.triangle_corners.size();
   }
@@ -182,20 +182,20 @@ scene::Mesh shaded_smooth(scene::Mesh mesh) {
   return mesh;
 }
 
-scene::Mesh without_sharp_edges(scene::Mesh mesh) {
+Mesh without_sharp_edges(Mesh mesh) {
   if (mesh.normal_domain == scene::Domain::Point) return mesh;
   mesh.normal_domain = scene::Domain::Face;
   mesh.motion_normals = {};
   return shaded_smooth(std::move(mesh));
 }
 
-scene::Mesh with_face_normals_on_corners(scene::Mesh mesh) {
+Mesh with_face_normals_on_corners(Mesh mesh) {
   if (mesh.normal_domain != scene::Domain::Face) return mesh;
   const std::vector all(mesh.triangle_corners.size(), Method::Both);
   return with_face_normals_kept(std::move(mesh), all);
 }
 
-std::vector<Method> methods_by_triangle(const scene::Mesh& mesh, std::span<const Method> slots) {
+std::vector<Method> methods_by_triangle(const Mesh& mesh, std::span<const Method> slots) {
   std::vector<Method> methods(mesh.triangle_corners.size());
   for (size_t i = 0; i < methods.size(); ++i) {
     const size_t slot = mesh.face_slots.empty() ? 0 : mesh.face_slots[face_of(mesh, i)];
@@ -204,33 +204,33 @@ std::vector<Method> methods_by_triangle(const scene::Mesh& mesh, std::span<const
   return methods;
 }
 
-scene::Mesh displaced(const scene::Mesh& mesh, std::span<const float3> offsets,
-                      std::span<const Method> methods, uint32_t blender_version) {
+Mesh displaced(const Mesh& mesh, std::span<const float3> offsets,
+                      std::span<const Method> methods, BlenderVersion version) {
   const auto uses = [&](Method method) {
     return std::ranges::find(methods, method) != methods.end();
   };
   const bool is_flat = mesh.normal_domain == scene::Domain::Face;
-  scene::Mesh out =
-      is_flat && BlenderVersion(blender_version).has(Behaviour::BumpsUndisplacedNormals) &&
+  Mesh out =
+      is_flat && version.has(Behaviour::BumpsUndisplacedNormals) &&
               uses(Method::Both)
           ? with_face_normals_kept(mesh, methods)
           : mesh;
   out.positions = moved(mesh.positions, offsets);
   out.motion_positions = moved(mesh.motion_positions, offsets);
   // Cycles 5 bends the normals that the mesh has in the middle of the shutter's time.
-  if (BlenderVersion(blender_version).has(Behaviour::BumpsUndisplacedNormals) &&
+  if (version.has(Behaviour::BumpsUndisplacedNormals) &&
       std::ranges::count(methods, Method::Both) == std::ssize(methods))
     out.motion_normals = {};
   if (is_flat || !uses(Method::Displacement)) return out;
 
   std::vector<scene::Vec3> normals, motion_normals;
   for (size_t state = 0; state <= mesh.motion_steps; ++state) {
-    append_normals(mesh, state_of(mesh, state), state_of(out, state).positions, methods,
+    append_normals(mesh, state, in_state(out.positions, out.motion_positions, state), methods,
                    state == 0 ? normals : motion_normals);
   }
   out.normals = std::move(normals);
   out.motion_normals = std::move(motion_normals);
-  if (!BlenderVersion(blender_version).has(Behaviour::DisplacedSharpFacesStayFlat)) return out;
+  if (!version.has(Behaviour::DisplacedSharpFacesStayFlat)) return out;
   return with_marked_faces_flat(std::move(out), methods);
 }
 

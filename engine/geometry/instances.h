@@ -5,35 +5,58 @@
 #include <map>
 #include <vector>
 
-#include "engine/base/bulk.h"
-#include "engine/geometry/random_ids.h"
+#include "engine/base/shared.h"
+#include "engine/geometry/primitives.h"
 #include "engine/scene/scene.h"
 #include "kernel/data/geometry.h"
-#include "kernel/data/motion.h"
 
 namespace kiln::geometry {
 
-struct PlacedObject {
-  const scene::Object* object;
-  uint32_t first_instance;
-  uint32_t mesh;  // Its place among the scene's meshes, or kNone.
+// A mesh, points, curves or a volume, once its primitives are on the device.
+struct StoredGeometry {
+  Shared<Geometry> geometry;
+  Shared<Primitives> primitives;
+  uint32_t first_primitive = 0;
 };
 
-// Valid while the scene's items are.
+struct PlacedObject {
+  scene::Id id;
+  Shared<scene::Object> object;
+  uint32_t first_instance;
+  uint32_t first_material;
+  uint32_t mesh;  // Its place in InstanceTable::meshes, or kNone.
+};
+
 struct InstanceTable {
-  std::vector<const scene::Mesh*> meshes;
+  std::vector<StoredGeometry> meshes;
   std::vector<PlacedObject> placed;
   std::vector<kernel::Object> objects;
   Bulk<kernel::Instance> instances;
   std::vector<uint32_t> slot_materials;
-  std::vector<kernel::Motion> motions;  // Without their strides. Empty when nothing moves.
+  std::vector<kernel::Motion> motions;  // Empty when nothing moves.
   std::vector<kernel::Pose> poses;
+  kernel::Shapes shapes = kernel::Shapes::Triangles;
+
+  bool blurs() const { return shapes == kernel::Shapes::Moving; }
+  std::span<const uint32_t> materials_of(const PlacedObject& one) const {
+    return std::span(slot_materials)
+        .subspan(one.first_material, std::max<size_t>(one.object->materials.size(), 1));
+  }
 };
 
-// `material_indices` must hold kNoId too. Without `merge_static`, only instances that flatten space
-// are merged, since no ray can be taken into theirs.
-InstanceTable spread_instances(const scene::Scene& scene,
-                               const std::map<scene::Id, uint32_t>& material_indices,
-                               bool merge_static);
+struct Spreading {
+  std::map<scene::Id, uint32_t> material_indices;  // With kNoId.
+  // Without it, only instances that flatten space are merged, since no ray can be taken into theirs.
+  bool merges_static = false;
+  bool motion_blur = false;
+  bool operator==(const Spreading&) const = default;
+};
+
+InstanceTable spread_instances(const scene::Items<scene::Object>& objects,
+                               const std::map<scene::Id, StoredGeometry>& meshes,
+                               const Spreading& spreading);
+
+// Gives `instance` its transforms, and the flags that follow from them.
+kernel::Instance placed_at(const scene::Matrix& to_world, kernel::Instance instance = {});
 
 }  // namespace kiln::geometry

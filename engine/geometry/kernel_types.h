@@ -1,5 +1,7 @@
 #pragma once
 
+// Converts between the scene's vectors, matrices and masks, and the kernels'.
+
 #include <bit>
 
 #include "engine/scene/items.h"

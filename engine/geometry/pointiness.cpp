@@ -12,7 +12,7 @@ using kernel::float3;
 using Edge = std::pair<uint32_t, uint32_t>;
 
 // For each vertex, the one that stands for all in its place.
-std::vector<uint32_t> welded(const scene::Mesh& mesh) {
+std::vector<uint32_t> welded(const Mesh& mesh) {
   constexpr float kEpsilon = std::numeric_limits<float>::epsilon();
   constexpr float3 kSlant = {0.577f, 0.331f, 0.747f};  // No row of a grid lies across it.
   const auto place = [&](uint32_t vertex) { return to_kernel(mesh.positions[vertex]); };
@@ -33,7 +33,7 @@ std::vector<uint32_t> welded(const scene::Mesh& mesh) {
   return leaders;
 }
 
-std::vector<Edge> distinct_edges(const scene::Mesh& mesh, const std::vector<uint32_t>& leaders) {
+std::vector<Edge> distinct_edges(const Mesh& mesh, const std::vector<uint32_t>& leaders) {
   std::vector<Edge> edges;
   const auto add = [&](uint32_t a, uint32_t b) {
     edges.emplace_back(std::minmax(leaders[a], leaders[b]));
@@ -50,7 +50,7 @@ std::vector<Edge> distinct_edges(const scene::Mesh& mesh, const std::vector<uint
 
 }  // namespace
 
-std::vector<float> pointiness(const scene::Mesh& mesh) {
+std::vector<float> pointiness(const Mesh& mesh) {
   struct Star {
     float3 normal, spokes;
     float count, angle, angles_around;

@@ -10,7 +10,6 @@
 #include <span>
 
 #include "engine/base/tasks.h"
-#include "kernel/data/behaviours.h"
 
 // A wedge is one corner of one triangle, numbered 3 * triangle + corner. MikkTSpace gives one
 // tangent to each fan of wedges that agree in position, normal, UV and handedness, and are joined
@@ -78,11 +77,11 @@ enum class Handedness : uint8_t { Right, Left, Unmapped, Collapsed };
 
 class Solver {
  public:
-  Solver(const scene::Mesh& mesh, const scene::Attribute* uv, uint32_t blender_version)
+  Solver(const Mesh& mesh, const scene::Attribute* uv, BlenderVersion version)
       : mesh_(mesh),
         uv_(uv),
         u_wraps_(uv == nullptr &&
-                 BlenderVersion(blender_version).has(Behaviour::SphereTangentsWrap)),
+                 version.has(Behaviour::SphereTangentsWrap)),
         handedness_(mesh.triangle_corners.size()),
         identities_(3 * handedness_.size()),
         tangents_(3 * handedness_.size()) {}
@@ -247,7 +246,7 @@ class Solver {
     }
   }
 
-  const scene::Mesh& mesh_;
+  const Mesh& mesh_;
   const scene::Attribute* uv_;
   bool u_wraps_;                        // On a sphere, U goes the short way across the seam.
   std::vector<Handedness> handedness_;  // By triangle.
@@ -257,9 +256,9 @@ class Solver {
 
 }  // namespace
 
-std::vector<Tangent> triangle_tangents(const scene::Mesh& mesh, const scene::Attribute* uv,
-                                       uint32_t blender_version) {
-  return Solver(mesh, uv, blender_version).solve();
+std::vector<Tangent> triangle_tangents(const Mesh& mesh, const scene::Attribute* uv,
+                                       BlenderVersion version) {
+  return Solver(mesh, uv, version).solve();
 }
 
 }  // namespace kiln::geometry

@@ -5,7 +5,8 @@
 #include <array>
 #include <vector>
 
-#include "engine/scene/items.h"
+#include "engine/geometry/geometry.h"
+#include "kernel/data/behaviours.h"
 
 namespace kiln::geometry {
 
@@ -14,7 +15,7 @@ using Tangent = std::array<float, 4>;
 
 // Three for each triangle, because those of one face can disagree at a corner. Without `uv` the
 // positions are mapped to a sphere, as Cycles does for a mesh that has no UV map.
-std::vector<Tangent> triangle_tangents(const scene::Mesh& mesh, const scene::Attribute* uv,
-                                       uint32_t blender_version);
+std::vector<Tangent> triangle_tangents(const Mesh& mesh, const scene::Attribute* uv,
+                                       BlenderVersion version);
 
 }  // namespace kiln::geometry

@@ -13,7 +13,7 @@ float3 direction_of(float3 vector) {
 
 }  // namespace
 
-std::vector<float3> face_normals(const scene::Mesh& mesh) {
+std::vector<float3> face_normals(const Mesh& mesh) {
   std::vector<float3> normals(mesh.face_count);
   for (size_t i = 0; i < mesh.triangle_corners.size(); ++i)
     normals[face_of(mesh, i)] += area_vector(mesh.positions.span(), vertices_of(mesh, i));
@@ -21,7 +21,7 @@ std::vector<float3> face_normals(const scene::Mesh& mesh) {
   return normals;
 }
 
-std::vector<float3> vertex_normals(const scene::Mesh& mesh) {
+std::vector<float3> vertex_normals(const Mesh& mesh) {
   const std::vector<float3> faces = face_normals(mesh);
   std::vector<float3> normals(mesh.positions.size());
   for (size_t i = 0; i < mesh.triangle_corners.size(); ++i) {

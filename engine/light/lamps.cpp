@@ -85,7 +85,7 @@ std::optional<Emitter> lamp_emitter(const scene::Light& light, const kernel::Ins
   emitter.head.max_bounces = light.max_bounces;
   emitter.shape.position = translation(instance.to_world);
   emitter.shape.axis = normalize_or(transform_direction(instance.to_world, {0, 0, -1}), {0, 0, -1});
-  emitter.shape.triangle = kernel::kNone;
+  emitter.shape.primitive = kernel::kNone;
 
   float radiance = 0;
   switch (light.type) {

@@ -50,6 +50,7 @@ struct Attribute {
   Domain domain = Domain::Point;
   uint32_t components = 1;  // 1 to 4; four are a scene-linear colour with alpha.
   Array<float> values;
+  bool operator==(const Attribute&) const = default;
 };
 
 enum class Shape : uint32_t { Triangles, Points, Ribbons, RoundCurves, RoundLines };

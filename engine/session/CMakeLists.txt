@@ -1,1 +1,2 @@
-kiln_library(engine_session . DEPENDS engine_render)
+# The engine's interface: a session prepares scenes on its devices, and renders them.
+kiln_library(engine_session . DEPENDS engine_prepare engine_schedule)

@@ -6,8 +6,8 @@
 #include "engine/base/byte_sizes.h"
 #include "engine/base/error.h"
 #include "engine/base/host.h"
-#include "engine/render/frame.h"
-#include "engine/render/together.h"
+#include "engine/schedule/frame.h"
+#include "engine/schedule/together.h"
 #include "engine/session/object_order.h"
 #include "engine/session/session_device.h"
 
@@ -74,7 +74,7 @@ RenderStatistics Session::render(const scene::Scene& given, const RenderOptions&
   const auto wait = [&] { listener.on_progress({.activity = "Preparing the other devices"}); };
   run_together(devices.size(), update, wait, stop);
   statistics.prepare_seconds = watch.seconds();
-  for (const std::string& warning : devices[0]->scene.warnings()) listener.on_warning(warning);
+  for (const std::string& warning : devices[0]->scene.warnings) listener.on_warning(warning);
 
   render_frame(scene, options, devices, listener, statistics, stop);
   return statistics;

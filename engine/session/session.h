@@ -4,9 +4,9 @@
 #include <stop_token>
 #include <string>
 
-#include "engine/device/device_list.h"
-#include "engine/render/options.h"
-#include "engine/render/report.h"
+#include "engine/backend/device_list.h"
+#include "engine/schedule/options.h"
+#include "engine/schedule/report.h"
 #include "engine/scene/scene.h"
 
 namespace kiln {

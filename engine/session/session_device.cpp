@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "engine/backend/open_device.h"
 #include "engine/base/error.h"
 
 namespace kiln {
@@ -55,8 +56,8 @@ std::vector<NamedTime> SessionDevice::update(const scene::Scene& scene,
   Device& device = started(stop);
   Steps steps(device, listener, stop);
   const auto upload = [&] {
-    FrameDevice& target = uploaded_ ? *uploaded_ : uploaded_.emplace(device);
-    target.scene.update(scene, options, decoder_, target.wavefront, steps);
+    Uploaded& target = uploaded_ ? *uploaded_ : uploaded_.emplace(device, decoder_);
+    target.frame.scene = target.products.update(scene, options, steps);
   };
   const MemoryLedger& memory = device.memory();
   const bool had_room = uploaded_ && memory.spilled_bytes() == 0;
@@ -67,7 +68,7 @@ std::vector<NamedTime> SessionDevice::update(const scene::Scene& scene,
     TextureDecoder::start({&decoder_}, scene);
     upload();
   }
-  return steps.finish();
+  return steps.times();
 }
 
 void SessionDevice::release() {

@@ -4,7 +4,8 @@
 #include <memory>
 #include <optional>
 
-#include "engine/render/frame_device.h"
+#include "engine/backend/device_list.h"
+#include "engine/prepare/device_scene.h"
 
 namespace kiln {
 
@@ -18,11 +19,17 @@ class SessionDevice {
   // Uploads what differs from the last scene. Returns the time of each step.
   std::vector<NamedTime> update(const scene::Scene& scene, const RenderOptions& options,
                                 RenderListener& listener, const std::stop_token& stop);
-  FrameDevice& updated() { return uploaded_.value(); }
+  FrameDevice& updated() { return uploaded_.value().frame; }
 
   void release();
 
  private:
+  struct Uploaded {
+    FrameDevice frame;
+    DeviceScene products;
+    Uploaded(Device& device, const TextureDecoder& decoder) : frame(device), products(frame, decoder) {}
+  };
+
   void start();
   Device& started(const std::stop_token& stop);
 
@@ -30,7 +37,7 @@ class SessionDevice {
   uint64_t memory_limit_;
   std::shared_future<std::unique_ptr<Device>> device_;
   TextureDecoder decoder_;
-  std::optional<FrameDevice> uploaded_;
+  std::optional<Uploaded> uploaded_;
 };
 
 }  // namespace kiln

@@ -1,4 +1,5 @@
-kiln_library(engine_voxels . DEPENDS engine_scene kernel_data)
+# Reads OpenVDB files into bricks of voxels, and bounds them with a mesh.
+kiln_library(engine_voxels . DEPENDS engine_geometry)
 
 # OpenVDB has neither a CMake package nor a pkg-config file.
 find_path(KILN_OPENVDB_HEADERS openvdb/openvdb.h)

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/scene/items.h"
+#include "engine/geometry/geometry.h"
 
 namespace kiln::voxels {
 

@@ -45,7 +45,7 @@ void mark_overlapped(const Cell& cell, const Transform& to_object, const Transfo
   }
 }
 
-void add_walls(const std::set<Cell>& cells, const Transform& to_object, scene::Mesh& hull) {
+void add_walls(const std::set<Cell>& cells, const Transform& to_object, geometry::Mesh& hull) {
   // Walls that coincide with another volume's would hide them from rays.
   const float3 shift = kernel::splat(0.1f * kernel::unit_float(name_hash(hull.name) << 8));
   std::vector<scene::Vec3> positions;
@@ -80,25 +80,21 @@ void add_walls(const std::set<Cell>& cells, const Transform& to_object, scene::M
 
 }  // namespace
 
-scene::Mesh hull_of(const scene::Mesh& volume, const std::vector<Grid>& grids) {
-  scene::Mesh hull;
-  hull.name = volume.name;
-  hull.voxel_density_in_object = volume.voxel_density_in_object;
-  hull.generated_scale = volume.generated_scale;
-  hull.generated_offset = volume.generated_offset;
-  if (grids.empty()) return hull;
+geometry::Volume with_grids(geometry::Volume volume, const std::vector<Grid>& grids) {
+  if (grids.empty()) return volume;
+  geometry::Mesh& hull = volume.hull;
   const auto voxel_size = [](const Grid& grid) {
     return std::cbrt(std::abs(handedness(std::bit_cast<Transform>(grid.to_object))));
   };
   const Grid& finest = *std::ranges::min_element(grids, {}, voxel_size);
   const std::optional<scene::Matrix> to_lattice = scene::inverse(finest.to_object);
   if (!to_lattice) throw Error(ErrorKind::InvalidArgument, "its voxels have no size");
-  hull.voxel_step = volume.voxel_step > 0 ? volume.voxel_step : voxel_size(finest);
+  if (volume.step == 0) volume.step = voxel_size(finest);
 
   std::set<Cell> cells;
   for (const Grid& grid : grids) {
-    const Bricks bricks = pack_bricks(grid, volume.voxel_clipping);
-    hull.attributes.push_back({grid.name, {}, scene::Domain::Voxel, grid.components, bricks.words});
+    const Bricks bricks = pack_bricks(grid, volume.clipping);
+    hull.attributes.push_back({.name = grid.name, .domain = scene::Domain::Voxel, .components = grid.components, .values = bricks.words});
     for (const Cell& cell : bricks.filled) {
       if (grid.to_object == finest.to_object) {
         cells.insert(cell);
@@ -109,7 +105,7 @@ scene::Mesh hull_of(const scene::Mesh& volume, const std::vector<Grid>& grids) {
     }
   }
   add_walls(cells, std::bit_cast<Transform>(finest.to_object), hull);
-  return hull;
+  return volume;
 }
 
 }  // namespace kiln::voxels

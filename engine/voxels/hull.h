@@ -4,7 +4,7 @@
 
 namespace kiln::voxels {
 
-// A mesh that closely bounds the grids, and has them as attributes. Throws Error past the limits.
-scene::Mesh hull_of(const scene::Mesh& volume, const std::vector<Grid>& grids);
+// Gives the volume its step, and a hull that closely bounds the grids. Throws Error past the limits.
+geometry::Volume with_grids(geometry::Volume volume, const std::vector<Grid>& grids);
 
 }  // namespace kiln::voxels

@@ -63,7 +63,7 @@ struct Collector {
 
 }  // namespace
 
-std::vector<Grid> read_grids(const scene::Mesh& volume, const std::set<std::string>& names,
+std::vector<Grid> read_grids(const geometry::Volume& volume, const std::set<std::string>& names,
                              const std::stop_token& stop) {
   static ReadFunction* const kRead = load_module();
   Collector collector = {names, stop};
@@ -84,8 +84,8 @@ std::vector<Grid> read_grids(const scene::Mesh& volume, const std::set<std::stri
         return Collector::of(user).add_cube(corner, size, values);
       },
       [](void* user, const char* cause) { Collector::of(user).failure = cause; }};
-  const Array<std::byte>& file = volume.voxel_file;
-  kRead(volume.voxel_path.c_str(), file.empty() ? nullptr : file.data(), file.size(), &sink);
+  const Array<std::byte>& file = volume.file;
+  kRead(volume.path.c_str(), file.empty() ? nullptr : file.data(), file.size(), &sink);
   throw_if_stopped(stop);
   if (!collector.failure.empty()) throw Error(ErrorKind::File, collector.failure);
   return std::move(collector.grids);

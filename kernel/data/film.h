@@ -4,7 +4,7 @@
 
 namespace kiln::kernel {
 
-// What the film sums, four floats for each pixel. engine/render/passes.cpp makes passes of them.
+// What the film sums, four floats for each pixel. engine/film/passes.cpp makes passes of them.
 enum Plane : uint32_t {
   kCombined,   // Light and transparency.
   kOtherHalf,  // With adaptive sampling, half of the samples' light goes here instead.

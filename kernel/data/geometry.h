@@ -1,14 +1,16 @@
 #pragma once
 
+// Instances, the objects and meshes that they place, and their attributes.
+
 #include "kernel/base/transform.h"
 
 namespace kiln::kernel {
 
 enum InstanceFlag : uint32_t {
-  kMerged = 1,    // Its triangles are stored in world space.
+  kMerged = 1,    // Rays meet its triangles in world space, each vertex at its merged_position().
   kMirrored = 2,  // Its transform reverses the winding.
-  kPieces = 4,    // Curves or points, which have no inside and are no emitters.
-  kVanished = 8,  // It has shrunk to a point, and is in no tree.
+  kSegments = 4,  // Curves or points, which have no inside and are no emitters.
+  kVanished = 8,  // It has shrunk to a point, and no ray can hit it.
   kBlurred = 16,
 };
 
@@ -18,11 +20,11 @@ struct alignas(16) Instance {
     uint32_t first_material;  // In SceneView::slot_materials.
     uint32_t last_slot;
     uint32_t flags;
-    uint32_t mesh;
+    uint32_t first_primitive;  // In GeometryView::primitives.
   } surface;
   struct alignas(16) Identity {
     uint32_t object;
-    uint32_t first_emitter;  // In LightsView::triangle_emitters, or kNone.
+    uint32_t mesh;  // kNone for a lamp.
     float random;
     float terminator_offset;
   } identity;
@@ -47,7 +49,7 @@ struct alignas(16) Mesh {
   float3 generated_offset;
 };
 
-enum class Domain : uint32_t { Point, Corner, Face, TriangleCorner, CurveVertex, Voxel, Whole };
+enum class Domain : uint32_t { Point, Corner, Face, TriangleCorner, Curve, CurveVertex, Voxel, Whole };
 
 struct alignas(16) Attribute {
   const float* values;  // Null when the mesh lacks it.

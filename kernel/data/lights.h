@@ -33,7 +33,7 @@ struct alignas(16) Emitter {
     float3 position;  // A triangle's first corner.
     uint32_t instance;
     float3 u;  // Area: the full edges. Triangle: the edges from its first corner.
-    uint32_t triangle;
+    uint32_t primitive;
     float3 v;
     float radius;      // Sun: one minus the cosine of its half angle.
     float3 axis;       // Where it shines; a triangle's front.
@@ -120,7 +120,9 @@ struct LightsView {
   const Emitter* emitters;
   const LightNode* tree;  // Null when it is empty.
   const OddsNode* odds;   // Null without Cycles' Light Tree, or where nothing asks it.
-  const uint32_t* triangle_emitters;
+  // For an instance whose material emits: where its triangles start in the next array, or kNone.
+  const uint32_t* first_triangles;
+  const uint32_t* triangle_emitters;  // kNone for one that is not sampled.
   uint32_t sun_count;
   uint32_t distant_count;
   uint32_t lamp_visibility;  // The kinds of ray that can hit some lamp in the tree.

@@ -17,7 +17,7 @@ struct alignas(16) Pose {
 struct alignas(16) Motion {
   uint32_t first_pose;
   uint32_t pose_count;   // 0: its transform stays.
-  uint32_t stride;       // Step s of its primitive i is stored at i + (s + 1) * stride.
+  uint32_t stride;       // Step s of its primitive i has the number i + (s + 1) * stride.
   uint32_t shape_count;  // 0: its shape stays.
 };
 

@@ -83,7 +83,7 @@ struct alignas(16) RayEnd {
 };
 
 struct alignas(16) RaySource {
-  uint32_t triangle;  // The one it leaves, and never hits.
+  uint32_t primitive;  // The one it leaves, and never hits.
   uint32_t instance;
   uint32_t flags;
   uint32_t pixel;  // In the frame: x, and y in the high half.
@@ -180,18 +180,13 @@ struct alignas(16) Dive {
   uint32_t from_behind;
 };
 
-struct alignas(16) Hit {
-  float t, u, v;
-  uint32_t triangle;
-};
-
 struct alignas(16) ShadowLight {
   float3 radiance;  // What reaches the film if nothing is in the way.
   uint32_t emitter;
 };
 
 struct alignas(16) ShadowTarget {
-  uint32_t triangle;  // The emitter's own, which casts no shadow on itself.
+  uint32_t primitive;  // The emitter's own, which casts no shadow on itself.
   Bounces bounces;
   float time;
 };

@@ -1,20 +1,21 @@
 #pragma once
 
-#include "kernel/data/bvh.h"
 #include "kernel/data/bytecode.h"
 #include "kernel/data/geometry.h"
 #include "kernel/data/lights.h"
 #include "kernel/data/material.h"
+#include "kernel/data/primitives.h"
 #include "kernel/data/roles.h"
 #include "kernel/data/settings.h"
 #include "kernel/data/tables.h"
+#include "kernel/data/tracer.h"
 
 namespace kiln::kernel {
 
 // The whole scene as kernels see it. Pointers are the device's.
 struct SceneView {
-  BvhView bvh;
-  const TriangleNormals* normals;
+  TracerView tracer;
+  GeometryView geometry;
   const Instance* instances;
   const Object* objects;
   const Mesh* meshes;

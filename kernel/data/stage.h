@@ -9,16 +9,24 @@ enum class Stage : unsigned {
 };
 
 #ifndef __CUDACC__
+enum class StageKind {
+  PerItem,     // A thread for each item of its queue.
+  Surface,     // The same, and generated materials can take its place.
+  Persistent,  // Its threads loop over the queue, so the grid need only fill the GPU.
+};
+
 struct StageInfo {
   const char* name;
   int threads;
   int max_registers;
   int max_stack_bytes;
   int max_spill_bytes;
+  StageKind kind = StageKind::PerItem;
 };
 
 inline constexpr StageInfo kStages[] = {
-#define STAGE(name, ...) {#name, __VA_ARGS__},
+#define STAGE(name, threads, registers, stack, spills, kind) \
+  {#name, threads, registers, stack, spills, StageKind::kind},
 #include "kernel/data/stages.def"
 #undef STAGE
 };

@@ -1,5 +1,7 @@
 #pragma once
 
+// Interpolates the attributes of meshes, and looks up those of objects.
+
 #include "kernel/geometry/curve.h"
 
 namespace kiln::kernel {
@@ -18,15 +20,14 @@ KERNEL_FN float4 attribute_element(const Attribute& attribute, uint32_t index) {
 }
 
 template <Shapes kShapes = Shapes::Curves>
-KERNEL_FN AttributeValue read_attribute(const SceneView& scene, uint32_t id, uint32_t triangle,
+KERNEL_FN AttributeValue read_attribute(const SceneView& scene, uint32_t id, uint32_t primitive,
                                         uint32_t instance, float u, float v) {
-  if (triangle == kNone) return {};
-  const uint32_t mesh_index = load(&scene.instances[instance].surface.mesh);
+  if (primitive == kNone) return {};
+  const uint32_t mesh_index = load(&scene.instances[instance].identity.mesh);
   const Attribute attribute = load(&scene.attributes[mesh_index * scene.attribute_count + id]);
   if (attribute.values == nullptr || attribute.domain == Domain::Voxel) return {};
 
   const Mesh& mesh = scene.meshes[mesh_index];
-  const uint32_t primitive = load(&scene.bvh.triangles[triangle].primitive);
   uint3 at = {primitive, primitive, primitive};
   if (attribute.domain == Domain::Whole) {
     at = {};
@@ -36,8 +37,10 @@ KERNEL_FN AttributeValue read_attribute(const SceneView& scene, uint32_t id, uin
   } else if (attribute.domain == Domain::TriangleCorner) {
     at = {3 * primitive, 3 * primitive + 1, 3 * primitive + 2};
   } else if (kShapes != Shapes::Triangles && attribute.domain == Domain::CurveVertex) {
-    const uint32_t vertex = piece_of_curve(scene, triangle).vertex;
-    at = {vertex, vertex + 1, vertex};
+    const uint32_t key = segment_of(scene, instance, primitive).key;
+    at = {key, key + 1, key};
+  } else if (kShapes != Shapes::Triangles && attribute.domain == Domain::Curve) {
+    at.x = at.y = at.z = load(&primitive_of(scene, instance, primitive)->corners.c);
   } else {
     at = load(load(&mesh.triangle_corners) + primitive);
   }

@@ -6,25 +6,27 @@
 
 namespace kiln::kernel {
 
-KERNEL_FN PieceOfCurve piece_of_curve(const SceneView& scene, uint32_t index) {
-  return bit_cast<PieceOfCurve>(load(scene.normals + index));
+KERNEL_FN SegmentOfCurve segment_of(const SceneView& scene, uint32_t instance, uint32_t primitive) {
+  return bit_cast<SegmentOfCurve>(load(&primitive_of(scene, instance, primitive)->normals));
 }
 
-// From how far along a piece, to how far between the curve's two vertices.
-KERNEL_FN float between_vertices(const PieceOfCurve& place, Primitive kind, float along) {
-  return (float(place.index) + (kind == Primitive::Joint ? 0.0f : saturate(along))) /
+KERNEL_FN SegmentOfCurve segment_of(const ShadingPoint& point) {
+  return segment_of(point.scene, point.instance, point.primitive);
+}
+
+// From how far along a segment, to how far between the curve's two vertices.
+KERNEL_FN float between_vertices(const SegmentOfCurve& place, PrimitiveKind kind, float along) {
+  return (float(place.index) + (kind == PrimitiveKind::Joint ? 0.0f : saturate(along))) /
          float(place.count);
 }
 
-KERNEL_FN Piece piece_at(const ShadingPoint& point) { return bit_cast<Piece>(primitive_of(point)); }
-
 // In the object's space, and not normalised.
 KERNEL_FN float3 local_tangent(const ShadingPoint& point, float along) {
-  const auto tangent_in = [&](uint32_t index) {
-    const PieceOfCurve place = piece_of_curve(point.scene, index);
+  const auto tangent_in = [&](uint32_t primitive) {
+    const SegmentOfCurve place = segment_of(point.scene, point.instance, primitive);
     return mix(unpack_direction(place.tangent_a), unpack_direction(place.tangent_b), along);
   };
-  const StoredSteps steps = stored_steps(point);
+  const MotionSteps steps = motion_steps(point);
   const float3 tangent = tangent_in(steps.from);
   return steps.to == steps.from ? tangent : mix(tangent, tangent_in(steps.to), steps.share);
 }
@@ -43,63 +45,63 @@ struct CurvePoint {
 
 // Requires point.on_curve().
 KERNEL_FN CurvePoint curve_at(const ShadingPoint& point) {
-  const PieceOfCurve place = piece_of_curve(point.scene, point.triangle);
+  const SegmentOfCurve place = segment_of(point);
   const float along = point.u * float(place.count) - float(place.index);
   const Transform to_world = to_world_of(point);
   const float3 tangent =
       normalize_or(transform_direction(to_world, local_tangent(point, along)), {0, 0, 1});
-  const Piece piece = piece_at(point);
+  const Vertices ends = vertices_of(point);
   const float offset = dot(point.normal, normalize_or(cross(point.incoming, tangent), {}));
-  return {tangent, mix(piece.radius_a, piece.radius_b, along) * radius_scale(to_world),
+  return {tangent, mix(ends.a.radius, ends.b.radius, along) * radius_scale(to_world),
           clamp(offset, -1.0f, 1.0f)};
 }
 
 // The step in the world from one of the curve's vertices to the next, were it straight.
 KERNEL_FN float3 vertex_step(const ShadingPoint& point) {
-  const Piece piece = piece_at(point);
-  return transform_direction(to_world_of(point), piece.b - piece.a) *
-         float(piece_of_curve(point.scene, point.triangle).count);
+  const Vertices ends = vertices_of(point);
+  return transform_direction(to_world_of(point), ends.b.position - ends.a.position) *
+         float(segment_of(point).count);
 }
 
 // Rays ignore the point or the curve that they leave, so they need no clearance.
-KERNEL_FN SurfaceHit piece_surface(ShadingPoint point) {
-  const Piece piece = piece_at(point);
+KERNEL_FN SurfaceHit segment_surface(ShadingPoint point) {
+  const Vertices ends = vertices_of(point);
   const Transform to_object = to_object_of(point);
   const float along = point.u, across = point.v;
-  float3 position = mix(piece.a, piece.b, along);
-  const float radius = mix(piece.radius_a, piece.radius_b, along);
+  float3 position = mix(ends.a.position, ends.b.position, along);
+  const float radius = mix(ends.a.radius, ends.b.radius, along);
   float3 normal;
-  if (point.kind < Primitive::Ribbon) {
+  if (is_sphere(point.kind)) {
     normal = {sinf(across) * cosf(along), sinf(across) * sinf(along), cosf(across)};
     position += normal * radius;
-  } else if (point.kind == Primitive::Ribbon) {
+  } else if (point.kind == PrimitiveKind::Ribbon) {
     const float3 tangent = normalize_or(local_tangent(point, along), {0, 0, 1});
     const float3 side =
         normalize_or(cross(tangent, transform_direction(to_object, point.incoming)), {});
     position += side * (across * radius);
     normal = side * across + cross(side, tangent) * sine_from_cosine(across);
   } else {
-    const float3 axis = piece.b - piece.a;
+    const float3 axis = ends.b.position - ends.a.position;
     const float3 out = frame_around(normalize(axis)).to_world({cosf(across), sinf(across), 0});
     const float3 tangent = normalize_or(local_tangent(point, along), {});
     position += out * radius;
-    const bool leans = piece_of_curve(point.scene, point.triangle).leans != 0;
-    const float taper = leans ? (piece.radius_b - piece.radius_a) / length(axis) : 0.0f;
+    const bool leans = segment_of(point).leans != 0;
+    const float taper = leans ? (ends.b.radius - ends.a.radius) / length(axis) : 0.0f;
     normal = out - tangent * (dot(out, tangent) + taper);
   }
   const Transform to_world = to_world_of(point);
   point.position = transform_point(to_world, position);
   // As in Cycles, a point's normal leads away from its centre, however unevenly it is scaled.
-  normal = normalize_or(point.kind == Primitive::Sphere ? transform_direction(to_world, normal)
+  normal = normalize_or(point.kind == PrimitiveKind::Sphere ? transform_direction(to_world, normal)
                                                         : transform_transposed(to_object, normal),
                         point.incoming);
-  const bool may_face_away = point.kind == Primitive::OpenTube || point.kind == Primitive::Sphere;
+  const bool may_face_away = point.kind == PrimitiveKind::OpenTube || point.kind == PrimitiveKind::Sphere;
   point.backfacing = may_face_away && dot(normal, point.incoming) < 0;
   point.normal = point.true_normal = point.backfacing ? -normal : normal;
   point.u = point.on_curve()
-                ? between_vertices(piece_of_curve(point.scene, point.triangle), point.kind, along)
+                ? between_vertices(segment_of(point), point.kind, along)
                 : 0.0f;
-  point.v = point.kind == Primitive::Ribbon ? across : 0.0f;
+  point.v = point.kind == PrimitiveKind::Ribbon ? across : 0.0f;
   return {point, 0, 0};
 }
 
@@ -109,11 +111,11 @@ KERNEL_FN SurfaceHit any_surface_at(const SceneView& scene, const Hit& hit, uint
                                     float footprint, float time) {
   ShadingPoint point = bare_point(scene, hit, instance, direction, path_flags, bounces, footprint);
   if constexpr (kShapes != Shapes::Triangles) {
-    point.kind = kind_in(load(&scene.bvh.triangles[hit.triangle].slot_and_visibility));
-    point.moves = scene.bvh.blurs != 0;
+    point.kind = load(&primitive_of(scene, instance, hit.primitive)->corners.label).kind();
+    point.moves = scene.geometry.blurs != 0;
     point.time = time;
   }
-  return point.kind == Primitive::Triangle ? triangle_surface(point) : piece_surface(point);
+  return point.kind == PrimitiveKind::Triangle ? triangle_surface(point) : segment_surface(point);
 }
 
 }  // namespace kiln::kernel

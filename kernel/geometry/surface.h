@@ -1,36 +1,37 @@
 #pragma once
 
+// Makes a point to shade from a hit on a triangle.
+
 #include "kernel/base/packing.h"
 #include "kernel/data/path.h"
-#include "kernel/data/scene_view.h"
-#include "kernel/geometry/piece.h"
+#include "kernel/geometry/primitive.h"
 
 namespace kiln::kernel {
 
 // A place where a program runs: on a primitive, on a lamp, or a direction of the world.
 struct ShadingPoint {
   const SceneView& scene;
-  float3 position;
-  float3 normal;  // Both normals are on the side that the ray came from.
-  float3 true_normal;
-  float3 incoming;  // Back along the ray.
-  float u, v;
-  float ray_length;
-  float footprint;    // The width of a pixel here.
-  uint32_t triangle;  // kNone on a lamp and in the world.
-  uint32_t instance;  // kNone in the world.
-  uint32_t material;
-  uint32_t path_flags;
-  Bounces bounces;
-  bool backfacing;
+  float3 position = {};
+  float3 normal = {};  // Both normals are on the side that the ray came from.
+  float3 true_normal = {};
+  float3 incoming = {};  // Back along the ray.
+  float u = 0, v = 0;
+  float ray_length = 0;
+  float footprint = 0;         // The width of a pixel here.
+  uint32_t primitive = kNone;  // kNone on a lamp, in a volume and in the world.
+  uint32_t instance = kNone;   // kNone in the world.
+  uint32_t material = 0;
+  uint32_t path_flags = 0;
+  Bounces bounces = {};
+  bool backfacing = false;
   // Kernels for still triangles never set these, and so drop the code that asks for them.
-  Primitive kind = Primitive::Triangle;
+  PrimitiveKind kind = PrimitiveKind::Triangle;
   bool moves = false;
   float time = 0.5f;
   bool in_volume = false;
 
-  KERNEL_FN bool on_triangle() const { return triangle != kNone && kind == Primitive::Triangle; }
-  KERNEL_FN bool on_curve() const { return kind >= Primitive::Joint; }
+  KERNEL_FN bool on_triangle() const { return primitive != kNone && kind == PrimitiveKind::Triangle; }
+  KERNEL_FN bool on_curve() const { return is_curve(kind); }
 };
 
 KERNEL_FN uint32_t material_in_slot(const SceneView& scene, const Instance::Surface& surface,
@@ -38,9 +39,17 @@ KERNEL_FN uint32_t material_in_slot(const SceneView& scene, const Instance::Surf
   return load(&scene.slot_materials[surface.first_material + min(slot, surface.last_slot)]);
 }
 
-KERNEL_FN uint32_t material_of(const SceneView& scene, uint32_t triangle, uint32_t instance) {
-  const uint32_t slot = slot_in(load(&scene.bvh.triangles[triangle].slot_and_visibility));
-  return material_in_slot(scene, load(&scene.instances[instance].surface), slot);
+KERNEL_FN uint32_t material_of(const SceneView& scene, const Intersection& met) {
+  return material_in_slot(scene, load(&scene.instances[met.instance].surface), met.label.slot());
+}
+
+KERNEL_FN uint32_t material_of(const SceneView& scene, uint32_t primitive, uint32_t instance) {
+  const Instance::Surface surface = load(&scene.instances[instance].surface);
+  // Most objects have one material, which spares a read from a large array.
+  const uint32_t slot = surface.last_slot == 0
+                            ? 0
+                            : load(&primitive_of(scene, instance, primitive)->corners.label).slot();
+  return material_in_slot(scene, surface, slot);
 }
 
 KERNEL_FN uint32_t material_flags(const SceneView& scene, uint32_t material) {
@@ -54,10 +63,10 @@ KERNEL_FN Transform still_transform(const SceneView& scene, uint32_t instance, b
 
 KERNEL_OUTLINED Transform moved_transform(const SceneView* scene, uint32_t instance, float time,
                                           bool to_world) {
-  const Motion motion = load(scene->bvh.motions + instance);
+  const Motion motion = load(scene->geometry.motions + instance);
   if (motion.pose_count == 0) return still_transform(*scene, instance, to_world);
   const Transform moved =
-      transform_at(scene->bvh.poses + motion.first_pose, motion.pose_count, time);
+      transform_at(scene->geometry.poses + motion.first_pose, motion.pose_count, time);
   return to_world ? moved : inverted(moved);
 }
 
@@ -70,21 +79,40 @@ KERNEL_FN Transform transform_of(const ShadingPoint& point, bool to_world) {
 KERNEL_FN Transform to_world_of(const ShadingPoint& point) { return transform_of(point, true); }
 KERNEL_FN Transform to_object_of(const ShadingPoint& point) { return transform_of(point, false); }
 
-KERNEL_FN StoredSteps stored_steps(const ShadingPoint& point) {
-  if (!point.moves) return {point.triangle, point.triangle, 0};
-  return steps_around(load(point.scene.bvh.motions + point.instance), point.triangle, point.time);
+KERNEL_FN MotionSteps motion_steps(const ShadingPoint& point) {
+  if (!point.moves) return {point.primitive, point.primitive, 0};
+  return steps_around(load(point.scene.geometry.motions + point.instance), point.primitive,
+                      point.time);
 }
 
-KERNEL_OUTLINED Triangle moved_primitive(const BvhView* bvh, uint32_t index, uint32_t instance,
-                                         float time) {
-  return primitive_between(bvh->triangles,
-                           steps_around(load(bvh->motions + instance), index, time));
+// Those of its primitive, at its time.
+KERNEL_FN Vertices vertices_of(const ShadingPoint& point) {
+  const bool is_triangle = point.kind == PrimitiveKind::Triangle;
+  return point.moves
+             ? vertices_at(&point.scene, point.instance, point.primitive, is_triangle, point.time)
+             : vertices_of(point.scene, point.instance, point.primitive, is_triangle);
 }
 
-// The triangle or the piece, at the point's time.
-KERNEL_FN Triangle primitive_of(const ShadingPoint& point) {
-  return point.moves ? moved_primitive(&point.scene.bvh, point.triangle, point.instance, point.time)
-                     : load(point.scene.bvh.triangles + point.triangle);
+// `primitive` is the point's own, or one of its motion_steps().
+KERNEL_FN TriangleNormals normals_of(const ShadingPoint& point, uint32_t primitive) {
+  return load(&primitive_of(point.scene, point.instance, primitive)->normals);
+}
+
+KERNEL_FN bool is_merged(const ShadingPoint& point) {
+  return (load(&point.scene.instances[point.instance].surface).flags & kMerged) != 0;
+}
+
+struct TriangleCorners {
+  float3 a, b, c;
+};
+
+// In the space where rays meet them: the world's if the instance is merged, else the mesh's.
+KERNEL_FN TriangleCorners traced_corners(const ShadingPoint& point) {
+  const Vertices own = vertices_of(point);
+  if (!is_merged(point)) return {own.a.position, own.b.position, own.c.position};
+  const Transform to_world = still_transform(point.scene, point.instance, true);
+  return {merged_position(to_world, own.a.position), merged_position(to_world, own.b.position),
+          merged_position(to_world, own.c.position)};
 }
 
 KERNEL_FN float3 normal_to_world(const ShadingPoint& point, float3 normal) {
@@ -105,11 +133,11 @@ struct WorldTriangle {
 
 // Requires point.on_triangle().
 KERNEL_FN WorldTriangle world_triangle(const ShadingPoint& point) {
-  const Triangle stored = primitive_of(point);
+  const TriangleCorners stored = traced_corners(point);
   const float3 edge_u = stored.b - stored.a;
   const float3 edge_v = stored.c - stored.a;
   const float3 size = max(abs(stored.a), max(abs(stored.b), abs(stored.c)));
-  if (stored.instance != kNone) return {stored.a, edge_u, edge_v, size};
+  if (is_merged(point)) return {stored.a, edge_u, edge_v, size};
   const Transform m = to_world_of(point);
   const float3 moved_size = {dot(abs(m.x.axis), size), dot(abs(m.y.axis), size),
                              dot(abs(m.z.axis), size)};
@@ -118,26 +146,10 @@ KERNEL_FN WorldTriangle world_triangle(const ShadingPoint& point) {
 }
 
 // Enough of a point for world_triangle().
-KERNEL_FN ShadingPoint point_in_time(const SceneView& scene, uint32_t triangle, uint32_t instance,
+KERNEL_FN ShadingPoint point_in_time(const SceneView& scene, uint32_t primitive, uint32_t instance,
                                      float time) {
-  return {scene,
-          {},
-          {},
-          {},
-          {},
-          0,
-          0,
-          0,
-          0,
-          triangle,
-          instance,
-          0,
-          0,
-          {},
-          false,
-          Primitive::Triangle,
-          scene.bvh.blurs != 0,
-          time};
+  return {.scene = scene, .primitive = primitive, .instance = instance,
+          .moves = scene.geometry.blurs != 0, .time = time};
 }
 
 KERNEL_FN float3 outward_normal(const ShadingPoint& point, const WorldTriangle& shape) {
@@ -146,9 +158,9 @@ KERNEL_FN float3 outward_normal(const ShadingPoint& point, const WorldTriangle& 
   return normalize_or(cross(shape.edge_u, shape.edge_v), {}) * (mirrored ? -1.0f : 1.0f);
 }
 
-KERNEL_FN float3 outward_normal(const SceneView& scene, uint32_t triangle, uint32_t instance,
+KERNEL_FN float3 outward_normal(const SceneView& scene, uint32_t primitive, uint32_t instance,
                                 float time) {
-  const ShadingPoint point = point_in_time(scene, triangle, instance, time);
+  const ShadingPoint point = point_in_time(scene, primitive, instance, time);
   return outward_normal(point, world_triangle(point));
 }
 
@@ -168,9 +180,10 @@ struct SurfaceHit {
 KERNEL_FN ShadingPoint bare_point(const SceneView& scene, const Hit& hit, uint32_t instance,
                                   float3 direction, uint32_t path_flags, Bounces bounces,
                                   float footprint) {
-  const uint32_t material = material_of(scene, hit.triangle, instance);
-  return {scene,     {},           {},       {},       -direction, hit.u,   hit.v, hit.t,
-          footprint, hit.triangle, instance, material, path_flags, bounces, false};
+  return {.scene = scene, .incoming = -direction, .u = hit.u, .v = hit.v, .ray_length = hit.t,
+          .footprint = footprint, .primitive = hit.primitive, .instance = instance,
+          .material = material_of(scene, hit.primitive, instance), .path_flags = path_flags,
+          .bounces = bounces};
 }
 
 KERNEL_FN SurfaceHit triangle_surface(ShadingPoint point) {
@@ -182,12 +195,12 @@ KERNEL_FN SurfaceHit triangle_surface(ShadingPoint point) {
   const float3 outward = (flags & kMirrored) != 0 ? -winding : winding;
 
   float3 normal = outward;
-  const StoredSteps steps = stored_steps(point);
-  const TriangleNormals normals = load(&scene.normals[steps.from]);
+  const MotionSteps steps = motion_steps(point);
+  const TriangleNormals normals = normals_of(point, steps.from);
   if (normals.smooth != 0) {
     float3 local = smooth_normal(normals, u, v);
     if (steps.to != steps.from)
-      local = mix(local, smooth_normal(load(&scene.normals[steps.to]), u, v), steps.share);
+      local = mix(local, smooth_normal(normals_of(point, steps.to), u, v), steps.share);
     normal = normalize_or(transform_transposed(to_object_of(point), local), outward);
   }
 

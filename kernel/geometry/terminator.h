@@ -16,9 +16,8 @@ KERNEL_FN float terminator_share(float cutoff, float cos_shading, float cos_true
 // From the point to the curved surface, on the side that `side` points to.
 KERNEL_FN float3 terminator_lift(const ShadingPoint& point, const TriangleNormals& packed,
                                  float3 side) {
-  const SceneView& scene = point.scene;
-  const Triangle triangle = primitive_between(scene.bvh.triangles, stored_steps(point));
-  const bool merged = triangle.instance != kNone;
+  const TriangleCorners triangle = traced_corners(point);
+  const bool merged = is_merged(point);
   const float3 corners[3] = {triangle.a, triangle.b, triangle.c};
   float3 normals[3] = {unpack_direction(packed.a), unpack_direction(packed.b),
                        unpack_direction(packed.c)};
@@ -64,8 +63,8 @@ KERNEL_FN ShadowOrigin shadow_origin(const SurfaceHit& hit, float3 normal, float
   const float3 side = cos_shading < 0 ? -point.true_normal : point.true_normal;
   const float cos_true = dot(side, to_light);
   const float share = cutoff > 0 ? terminator_share(cutoff, fabsf(cos_shading), cos_true) : 0.0f;
-  if (share > 0 && point.kind == Primitive::Triangle) {
-    const TriangleNormals normals = load(&point.scene.normals[point.triangle]);
+  if (share > 0 && point.kind == PrimitiveKind::Triangle) {
+    const TriangleNormals normals = normals_of(point, point.primitive);
     if (normals.smooth != 0) {
       const float3 lifted = point.position + terminator_lift(point, normals, side) * share;
       return {lifted + (leave_surface(hit, cos_true > 0 ? to_light : side) - point.position),

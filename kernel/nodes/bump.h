@@ -114,9 +114,9 @@ KERNEL_FN VectorOut normal_map(const NormalMapIn& in, const ShadingPoint& point)
 
   if (in.space == NormalSpace::TANGENT) {
     const AttributeValue tangent =
-        read_attribute(scene, in.tangents.id, point.triangle, point.instance, point.u, point.v);
+        read_attribute(scene, in.tangents.id, point.primitive, point.instance, point.u, point.v);
     if (tangent.components == 0) return {in.normal};
-    const TriangleNormals normals = load(&scene.normals[point.triangle]);
+    const TriangleNormals normals = normals_of(point, point.primitive);
     float3 z = normals.smooth != 0 ? smooth_normal(normals, point.u, point.v)
                                    : normal_to_object(point, point.true_normal * side);
     if (scene.integrator.blender_version.has(Behaviour::NormalMapNormalizesBase))

@@ -22,7 +22,7 @@ KERNEL_FN VectorOut point_normal(const NoInputs&, const ShadingPoint& point) {
 }
 // A ribbon is only shaded round.
 KERNEL_FN float3 facing_normal(const ShadingPoint& point) {
-  return point.kind == Primitive::Ribbon ? point.incoming : point.true_normal;
+  return point.kind == PrimitiveKind::Ribbon ? point.incoming : point.true_normal;
 }
 
 KERNEL_FN VectorOut point_true_normal(const NoInputs&, const ShadingPoint& point) {
@@ -40,7 +40,7 @@ KERNEL_FN ValueOut point_backfacing(const NoInputs&, const ShadingPoint& point) 
 }
 
 KERNEL_FN bool is_on_lamp(const ShadingPoint& point) {
-  return point.triangle == kNone && point.instance != kNone && !point.in_volume;
+  return point.primitive == kNone && point.instance != kNone && !point.in_volume;
 }
 
 KERNEL_FN float3 object_coordinates(const ShadingPoint& point, float3 position) {
@@ -64,9 +64,9 @@ struct AttributeOut {
 KERNEL_FN AttributeValue read_voxels(const AttributeIn& in, const ShadingPoint& point) {
   const SceneView& scene = point.scene;
   if (!point.in_volume || point.instance == kNone) return {};
-  const uint32_t mesh = load(&scene.instances[point.instance].surface.mesh);
+  const uint32_t mesh = load(&scene.instances[point.instance].identity.mesh);
   const Attribute grid = load(&scene.attributes[mesh * scene.attribute_count + in.attribute.id]);
-  if (grid.values == nullptr || grid.domain < Domain::Voxel) return {};
+  if (grid.values == nullptr || (grid.domain != Domain::Voxel && grid.domain != Domain::Whole)) return {};
   if (grid.domain == Domain::Whole) return {attribute_element(grid, 0), grid.components};
   const float3 position = object_coordinates(point, point.position + in.offset.position);
   return {with_w(sample_voxels(grid.values, grid.components, position), 1), grid.components};
@@ -90,7 +90,7 @@ KERNEL_FN AttributeOut point_attribute(const AttributeIn& in, const ShadingPoint
   const AttributeValue found =
       point.in_volume
           ? read_voxels(in, point)
-          : read_attribute(scene, in.attribute.id, point.triangle, point.instance, u, v);
+          : read_attribute(scene, in.attribute.id, point.primitive, point.instance, u, v);
   float3 vector = xyz(found.value);
   const bool is_generated =
       in.attribute.id == kGenerated || (in.attribute.id == kGeneratedByName && !point.in_volume);
@@ -98,7 +98,7 @@ KERNEL_FN AttributeOut point_attribute(const AttributeIn& in, const ShadingPoint
     const float side = point.backfacing ? -1.0f : 1.0f;  // See bump_offsets().
     vector = object_coordinates(point, point.position + in.offset.position * side);
     if (point.instance != kNone && !is_on_lamp(point)) {
-      const Mesh& mesh = scene.meshes[load(&scene.instances[point.instance].surface.mesh)];
+      const Mesh& mesh = scene.meshes[load(&scene.instances[point.instance].identity.mesh)];
       vector = vector * load(&mesh.generated_scale) + load(&mesh.generated_offset);
     }
   }
@@ -138,7 +138,7 @@ KERNEL_FN VectorOut object_normal(const ObjectNormalIn& in, const ShadingPoint& 
   if (!is_offset || !point.on_triangle() ||
       !point.scene.integrator.blender_version.has(Behaviour::BumpSeesNormalTurn))
     return {normal};
-  const TriangleNormals normals = load(&point.scene.normals[point.triangle]);
+  const TriangleNormals normals = normals_of(point, point.primitive);
   if (normals.smooth == 0) return {normal};
   const float3 turn =
       normalize_or(smooth_normal(normals, point.u + in.offset.u, point.v + in.offset.v), {}) -

@@ -66,10 +66,10 @@ struct PointInfoOut {
 };
 
 KERNEL_FN PointInfoOut point_info(const NoInputs&, const ShadingPoint& point) {
-  if (point.kind != Primitive::Sphere) return {};
-  const Piece sphere = piece_at(point);
+  if (point.kind != PrimitiveKind::Sphere) return {};
+  const Vertex center = vertices_of(point).a;
   const Transform to_world = to_world_of(point);
-  return {transform_point(to_world, sphere.a), sphere.radius_a * radius_scale(to_world)};
+  return {transform_point(to_world, center.position), center.radius * radius_scale(to_world)};
 }
 
 KERNEL_FN ValueOut hash_index(const ValueOut& in) {

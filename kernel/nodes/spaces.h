@@ -51,7 +51,7 @@ KERNEL_FN VectorOut vector_displacement(const VectorDisplacementIn& in, const Sh
   if (in.space == VectorDisplacementSpace::WORLD || point.instance == kNone) return {way};
   if (in.space == VectorDisplacementSpace::TANGENT) {
     const float4 tangent =
-        read_attribute(scene, in.tangents.id, point.triangle, point.instance, point.u, point.v)
+        read_attribute(scene, in.tangents.id, point.primitive, point.instance, point.u, point.v)
             .value;
     const float3 normal = normal_to_object(point, in.normal);
     const float3 side = normalize_or(cross(normal, xyz(tangent)), {}) * tangent.w;

@@ -38,7 +38,7 @@ KERNEL_FN float skin_radius_scale(float color, float ior) {
 // Radii up to this are rendered as diffuse.
 KERNEL_FN float smallest_radius(DiveMethod method, const ShadingPoint& point) {
   const BlenderVersion version = point.scene.integrator.blender_version;
-  if (point.kind != Primitive::Triangle) return kLargest;  // No walk could find its way out.
+  if (point.kind != PrimitiveKind::Triangle) return kLargest;  // No walk could find its way out.
   if ((point.path_flags & kAfterDiffuse) != 0 &&
       (method == DiveMethod::Burley || !version.has(Behaviour::RandomWalkAfterDiffuse)))
     return kLargest;

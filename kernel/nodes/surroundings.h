@@ -7,78 +7,27 @@
 #include "kernel/nodes/geometry.h"
 #include "kernel/sampling/shapes.h"
 #include "kernel/sampling/sobol.h"
-#include "kernel/trace/traversal.h"
+#include "kernel/trace/queries.h"
 
 namespace kiln::kernel {
 
-constexpr uint32_t kMaxFeelers = 128;  // Blender's limit for a node's Samples.
-
-struct Feeler {
-  RayStart from;
-  RayEnd to;
-  RaySource leaves;
-  uint32_t only_instance;  // Or kNone.
-  uint32_t ray_kinds;
-  bool takes_any;
-  float when;
-  Hit hit = {};
-  uint32_t hit_instance = kNone;
-
-  KERNEL_FN RayStart start() const { return from; }
-  KERNEL_FN RayEnd end() const { return to; }
-  KERNEL_FN RaySource source() const { return leaves; }
-  KERNEL_FN float time() const { return when; }
-  KERNEL_FN uint32_t visibility() const { return ray_kinds; }
-
-  KERNEL_FN bool meet(const TriangleCrossing& crossing, uint32_t triangle, uint32_t instance,
-                      uint32_t, float& t_max) {
-    if (only_instance != kNone && instance != only_instance) return false;
-    t_max = crossing.t;
-    hit = {crossing.t, crossing.u, crossing.v, triangle};
-    hit_instance = instance;
-    return takes_any;
-  }
-};
-
-struct Touch {
-  Hit hit;
-  uint32_t instance;  // kNone for a miss.
-};
-
-// A stack for the deepest tree allowed would not fit beside the interpreter's. This one holds as
-// many levels, each with a sibling still to visit, as a balanced tree of 8^24 leaves has.
-constexpr uint32_t kFeelerStackSize = 24;
-
-KERNEL_OUTLINED Touch feel(const BvhView& bvh, Feeler feeler, Counters* counters) {
-  NodeGroup stack[kFeelerStackSize];
-  Traversal traversal;
-  traversal.begin(feeler);
-  while (traversal.has_nodes()) {
-    if (traversal.depth == kFeelerStackSize) {
-      atomic_or(&counters->faults, kTraversalLimit);
-      break;
-    }
-    traversal.visit_node(bvh, feeler, stack, counters);
-    while (traversal.has_triangles()) traversal.visit_triangle(bvh, feeler);
-  }
-  return {feeler.hit, feeler.hit_instance};
-}
+constexpr uint32_t kMaxProbeRays = 128;  // Blender's limit for a node's Samples.
 
 // Both normals are on the side that the ray came from.
-struct Touched {
+struct HitNormals {
   float3 normal, true_normal;
   float u, v;
   bool backfacing;
 };
 
-KERNEL_OUTLINED Touched touched(const SceneView& scene, Touch touch, float3 direction, float time) {
+KERNEL_OUTLINED HitNormals normals_at(const SceneView& scene, Intersection found, float3 direction, float time) {
   const ShadingPoint point =
-      any_surface_at(scene, touch.hit, touch.instance, direction, 0, {}, 0, time).point;
+      any_surface_at(scene, found.hit, found.instance, direction, 0, {}, 0, time).point;
   return {point.normal, point.true_normal, point.u, point.v, point.backfacing};
 }
 
 // A node's samples are stratified together, and with those of the pixel's other paths.
-KERNEL_FN float4 feeler_random(const ShadingPoint& point, const PathFacts& path, uint32_t index,
+KERNEL_FN float4 probe_random(const ShadingPoint& point, const PathFacts& path, uint32_t index,
                                uint32_t count) {
   const Sampler sampler(point.scene.sobol, ~point.scene.integrator.seed, path.pixel,
                         path.sample * count + index);
@@ -103,26 +52,25 @@ KERNEL_FN OcclusionOut stand_in(const OcclusionIn& in, const ShadingPoint&) {
 
 KERNEL_FN OcclusionOut ambient_occlusion(const OcclusionIn& in, const ShadingPoint& point,
                                          Closures& closures) {
-  const uint32_t count = min(in.samples, kMaxFeelers);
+  const uint32_t count = min(in.samples, kMaxProbeRays);
   const float distance =
       in.uses_world_distance.on != 0 ? point.scene.integrator.ao_distance : in.distance;
-  if (!(distance > 0) || count == 0 || point.triangle == kNone) return stand_in(in, point);
+  if (!(distance > 0) || count == 0 || point.primitive == kNone) return stand_in(in, point);
   const Frame frame =
       frame_around(normalize_or(in.normal, point.normal) * (in.inside.on != 0 ? -1.0f : 1.0f));
   const bool local = in.only_local.on != 0;
   float open = 0;
   KERNEL_NO_UNROLL
   for (uint32_t i = 0; i < count; ++i) {
-    const float4 random = feeler_random(point, closures.path, i, count);
-    const Feeler feeler = {
-        {point.position, 0},
-        {frame.to_world(sample_cosine_hemisphere({random.x, random.y})), distance},
-        {point.triangle, point.instance, 0, 0},
-        local ? point.instance : kNone,
-        local ? kAllRays | kRaycastRay : kShadowRay,
-        true,
-        point.time};
-    if (feel(point.scene.bvh, feeler, closures.path.counters).instance == kNone) open += 1;
+    const float4 random = probe_random(point, closures.path, i, count);
+    const ProbeRay ray = {
+        .start = {point.position, 0},
+        .end = {frame.to_world(sample_cosine_hemisphere({random.x, random.y})), distance},
+        .source_primitive = point.primitive, .source_instance = point.instance,
+        .only_instance = local ? point.instance : kNone,
+        .visibility = local ? kAllRays | kRaycastRay : kShadowRay,
+        .takes_any_hit = true, .time = point.time};
+    if (find_hit(point.scene, ray, closures.path.counters).instance == kNone) open += 1;
   }
   return {in.color * (open / float(count)), open / float(count)};
 }
@@ -152,26 +100,23 @@ class NormalGatherer {
     const float height = sine_from_cosine(spread);
     const float3 start = {spread * cosf(kTwoPi * random.x), spread * sinf(kTwoPi * random.x),
                           height};
-    Feeler feeler = {{point_.position + disc.to_world(start) * radius_, 0},
-                     {-disc.z, 2 * height * radius_},
-                     {kNone, kNone, 0, 0},
-                     point_.instance,
-                     kAllRays | kRaycastRay,
-                     false,
-                     point_.time};
+    ProbeRay ray = {.start = {point_.position + disc.to_world(start) * radius_, 0},
+                    .end = {-disc.z, 2 * height * radius_}, .only_instance = point_.instance,
+                    .visibility = kAllRays | kRaycastRay, .time = point_.time};
     KERNEL_NO_UNROLL
     for (int crossed = 0; crossed < kMaxCrossings; ++crossed) {
-      const Touch touch = feel(point_.scene.bvh, feeler, counters);
-      if (touch.instance == kNone) return;
-      const Touched met = touched(point_.scene, touch, -disc.z, point_.time);
+      const Intersection found = find_hit(point_.scene, ray, counters);
+      if (found.instance == kNone) return;
+      const HitNormals met = normals_at(point_.scene, found, -disc.z, point_.time);
       const float3 densities = axes_.to_local(met.true_normal) * float3{0.25f, 0.25f, 0.5f};
-      const float distance = length({spread, height - touch.hit.t / radius_, 0});
+      const float distance = length({spread, height - found.hit.t / radius_, 0});
       const float falloff = safe_divide(max(1 - distance, 0.0f), 1 - spread);
       const float weight = chance * fabsf(dot(disc.z, met.true_normal)) /
                            length_squared(densities) * falloff * falloff * falloff;
       total += met.normal * (met.backfacing ? -weight : weight);
-      feeler.from.t_min = touch.hit.t * (1 + 0x1p-20f);
-      feeler.leaves = {touch.hit.triangle, touch.instance, 0, 0};
+      ray.start.t_min = found.hit.t * (1 + 0x1p-20f);
+      ray.source_primitive = found.hit.primitive;
+      ray.source_instance = found.instance;
     }
   }
 
@@ -204,10 +149,10 @@ KERNEL_FN VectorOut bevel(const BevelIn& in, const ShadingPoint& point, Closures
   if (!(in.radius > 0) || !point.on_triangle() || closures.path.min_pdf < kLeastSharpness)
     return stand_in(in, point);
   NormalGatherer gatherer(point, in.radius);
-  const uint32_t count = min(in.samples, kMaxFeelers);
+  const uint32_t count = min(in.samples, kMaxProbeRays);
   KERNEL_NO_UNROLL
   for (uint32_t i = 0; i < count; ++i) {
-    const float4 random = feeler_random(point, closures.path, i, count);
+    const float4 random = probe_random(point, closures.path, i, count);
     gatherer.gather({random.x, random.y}, closures.path.counters);
   }
   const float3 rounded =
@@ -225,12 +170,12 @@ struct RaycastIn {
 struct RaycastOut {
   float is_hit, is_self, distance;
   float3 position, normal;
-  uint32_t triangle, instance;
+  uint32_t primitive, instance;
   float u, v;
 };
 
 KERNEL_FN RaycastOut stand_in(const RaycastIn& in, const ShadingPoint&) {
-  return {0, 0, in.length, {}, {}, kNone, kNone, 0, 0};
+  return {.is_hit = 0, .is_self = 0, .distance = in.length, .position = {}, .normal = {}, .primitive = kNone, .instance = kNone, .u = 0, .v = 0};
 }
 
 KERNEL_FN RaycastOut raycast(const RaycastIn& in, const ShadingPoint& point, Closures& closures) {
@@ -238,25 +183,19 @@ KERNEL_FN RaycastOut raycast(const RaycastIn& in, const ShadingPoint& point, Clo
     return stand_in(in, point);
   // A bump's offset may have left the triangle, and gone under the next.
   const bool starts_here = is_zero(in.position - (point.position + in.offset.position));
-  const Feeler feeler = {{in.position, 1.1f * length(in.offset.position)},
-                         {in.direction, in.length},
-                         {starts_here ? point.triangle : kNone, point.instance, 0, 0},
-                         in.only_local.on != 0 ? point.instance : kNone,
-                         in.only_local.on != 0 ? kAllRays | kRaycastRay : kRaycastRay,
-                         false,
-                         point.time};
-  const Touch touch = feel(point.scene.bvh, feeler, closures.path.counters);
-  if (touch.instance == kNone) return stand_in(in, point);
-  const Touched met = touched(point.scene, touch, in.direction, point.time);
-  return {1,
-          touch.instance == point.instance ? 1.0f : 0.0f,
-          touch.hit.t,
-          in.position + in.direction * touch.hit.t,
-          met.normal,
-          touch.hit.triangle,
-          touch.instance,
-          met.u,
-          met.v};
+  const ProbeRay ray = {.start = {in.position, 1.1f * length(in.offset.position)},
+      .end = {in.direction, in.length},
+      .source_primitive = starts_here ? point.primitive : kNone, .source_instance = point.instance,
+      .only_instance = in.only_local.on != 0 ? point.instance : kNone,
+      .visibility = in.only_local.on != 0 ? kAllRays | kRaycastRay : kRaycastRay,
+      .time = point.time};
+  const Intersection found = find_hit(point.scene, ray, closures.path.counters);
+  if (found.instance == kNone) return stand_in(in, point);
+  const HitNormals met = normals_at(point.scene, found, in.direction, point.time);
+  return {.is_hit = 1, .is_self = found.instance == point.instance ? 1.0f : 0.0f,
+          .distance = found.hit.t, .position = in.position + in.direction * found.hit.t,
+          .normal = met.normal, .primitive = found.hit.primitive, .instance = found.instance,
+          .u = met.u, .v = met.v};
 }
 
 struct HitAttributeIn {
@@ -269,7 +208,7 @@ KERNEL_FN AttributeOut stand_in(const HitAttributeIn&, const ShadingPoint&) { re
 KERNEL_FN AttributeOut attribute_at_hit(const HitAttributeIn& in, const ShadingPoint& point) {
   const RaycastOut& found = in.found;
   if (found.is_hit == 0) return stand_in(in, point);
-  ShadingPoint there = bare_point(point.scene, {found.distance, found.u, found.v, found.triangle},
+  ShadingPoint there = bare_point(point.scene, {found.distance, found.u, found.v, found.primitive},
                                   found.instance, {}, 0, {}, 0);
   there.position = found.position;
   return point_attribute({{}, in.attribute, 1}, there);

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "kernel/stages/stage.h"
-#include "kernel/trace/traversal.h"
+#include "kernel/trace/queries.h"
 #include "kernel/volume/volume_stack.h"
 
 namespace kiln::kernel::stages {
@@ -65,18 +65,16 @@ struct find_volumes {
     KERNEL_FN uint32_t visibility() const { return kCameraRay; }
     KERNEL_FN float time() const { return shutter_time; }
 
-    KERNEL_FN bool meet(const TriangleCrossing& crossing, uint32_t triangle, uint32_t instance,
-                        uint32_t slot, float&) {
-      const uint32_t volume = volume_of(
-          scene, instance, material_in_slot(scene, load(&scene.instances[instance].surface), slot));
+    KERNEL_FN bool meet(const Intersection& met, float&) {
+      const uint32_t volume = volume_of(scene, met.instance, material_of(scene, met));
       if (volume == kNone) return false;
       uint32_t place = 0;
       while (place < count && nearest[place].volume != volume) ++place;
       overflows |= place == kSize;
-      if (place == kSize || (place < count && fabsf(nearest[place].distance) <= crossing.t))
+      if (place == kSize || (place < count && fabsf(nearest[place].distance) <= met.hit.t))
         return false;
-      const bool faces_up = outward_normal(scene, triangle, instance, shutter_time).z > 0;
-      nearest[place] = {volume, faces_up ? crossing.t : -crossing.t};
+      const bool faces_up = outward_normal(scene, met.hit.primitive, met.instance, shutter_time).z > 0;
+      nearest[place] = {volume, faces_up ? met.hit.t : -met.hit.t};
       count = max(count, place + 1);
       return false;
     }
@@ -90,7 +88,7 @@ struct find_volumes {
     const RolesView& roles = launch.scene.roles;
     if (smallest(min(origin - roles.volumes_low, roles.volumes_high - origin)) < 0) return;
     Query query(launch.scene, origin, load(&paths.footprint[item].time));
-    trace_ray<Shapes::MovingTriangles>(launch.scene.bvh, query, launch.queues.counters);
+    trace_ray<Shapes::MovingTriangles>(launch.scene, query, launch.queues.counters);
     if (query.overflows) atomic_or(&launch.queues.counters->faults, kOverlapLimit);
     KERNEL_NO_UNROLL
     for (uint32_t i = 0; i < query.count; ++i) {

@@ -98,9 +98,9 @@ struct Media {
     }
     const float3 position = origin + direction * t;
     const float3 back = -direction;
-    ShadingPoint point = {scene, position, back,     back,     back,  0,       0,    0,
-                          0,     kNone,    instance, material, flags, bounces, false};
-    point.in_volume = true;
+    const ShadingPoint point = {.scene = scene, .position = position, .normal = back,
+        .true_normal = back, .incoming = back, .instance = instance, .material = material,
+        .path_flags = flags, .bounces = bounces, .in_volume = true};
     medium.scale = density_scale(scene, instance);
     const SideProgram program = {load(&scene.materials[material].volume_program),
                                  launch.queues.counters, &medium};

@@ -20,7 +20,7 @@ struct LightMeeting {
     float reach = kLargest;
     if (!missed) {
       const Hit hit = load(queues.hits + item);
-      material = material_of(scene, hit.triangle, instance);
+      material = material_of(scene, hit.primitive, instance);
       const uint32_t ending = flags & (kLastBounce | kLastSurface);
       const uint32_t matters = ending == kLastBounce ? kEmissive | kTransparent : kEmissive;
       if (ending == 0 || (material_flags(scene, material) & matters) != 0 ||
@@ -76,13 +76,13 @@ struct LightMeeting {
     PathState<true> path(launch, item, flags);
     if (++path.notes.crossings > kMaxCrossings) return;
     const uint32_t place =
-        path.go_past(hit.t, hit.triangle, instance, queues.paths.history[item].bounces);
+        path.go_past(hit.t, hit.primitive, instance, queues.paths.history[item].bounces);
     if (place == kNone) return;
     const float3 direction = load(queues.paths.end + item).direction;
     const float time = load(&queues.paths.footprint[item].time);
     next_volumes(launch, place)
         .cross(volume_of(launch.scene, instance, material),
-               dot(outward_normal(launch.scene, hit.triangle, instance, time), direction) > 0);
+               dot(outward_normal(launch.scene, hit.primitive, instance, time), direction) > 0);
   }
 
   // From here on a path lights the catcher with all objects, and its twin with the catchers alone.

@@ -22,7 +22,7 @@ struct LightSample {
   float pdf;        // 0 when there is none.
   uint32_t flags;   // The emitter's, and above them the high half of its clamp_scale().
   uint32_t emitter;
-  uint32_t triangle;
+  uint32_t primitive;
   float chosen = 1;  // The probability of its emitter.
   float weighing_pdf = 0;
 
@@ -76,19 +76,19 @@ struct PathState {
   }
 
   KERNEL_FN Emitter::Shape at_own_time(const Emitter::Shape& triangle) const {
-    if (!kFull || launch.scene.bvh.blurs == 0) return triangle;
+    if (!kFull || launch.scene.geometry.blurs == 0) return triangle;
     return shape_at(&launch.scene, triangle, load(&paths().footprint[item].time));
   }
 
-  // A triangle does not light itself: `triangle` and `instance` name the receiver's.
+  // A triangle does not light itself: `primitive` and `instance` name the receiver's.
   KERNEL_FN LightSample sample_light(const Receiver& receiver, float4 random, Bounces bounces,
-                                     uint32_t triangle, uint32_t instance) const {
+                                     uint32_t primitive, uint32_t instance) const {
     const LightsView& lights = launch.scene.lights;
     const LightChoice choice = LightSelector(lights, receiver).select(random.z);
     if (!(choice.probability > 0)) return {};
     Emitter emitter = load(lights.emitters + choice.emitter);
     if (bounces.total() > emitter.head.max_bounces) return {};
-    if (triangle != kNone && emitter.shape.triangle == triangle &&
+    if (primitive != kNone && emitter.shape.primitive == primitive &&
         emitter.shape.instance == instance)
       return {};
     uint32_t light_flags = emitter.head.flags;
@@ -117,7 +117,7 @@ struct PathState {
             pdf,
             light_flags,
             choice.emitter,
-            emitter.shape.triangle,
+            emitter.shape.primitive,
             choice.probability,
             weighing_pdf(receiver, choice.emitter, path.direction, choice.probability, path.pdf)};
   }
@@ -181,7 +181,7 @@ struct PathState {
     shadows.end[place] = end;
     shadows.source[place] = from;
     shadows.light[place] = {light, sample.emitter};
-    shadows.target[place] = {sample.triangle, bounces,
+    shadows.target[place] = {sample.primitive, bounces,
                              kFull ? load(&paths().footprint[item].time) : 0.5f};
     if constexpr (kFull) shadows.path_flags[place] = flags & ~kNeedsGuides;
     if (has_volumes()) shadow_volumes(launch, place).copy(path_volumes(launch, item));
@@ -198,7 +198,7 @@ struct PathState {
   }
 
   // Sends the path to the next wave. Returns its place there, or kNone if it ends.
-  KERNEL_FN uint32_t go_on(const RayStart& start, const RayEnd& end, uint32_t triangle,
+  KERNEL_FN uint32_t go_on(const RayStart& start, const RayEnd& end, uint32_t primitive,
                            uint32_t instance, float pdf, const PathHistory& history,
                            const PathFootprint& footprint) const {
     if (!is_finite(throughput) || (kFull && is_scouting(flags) && !has(kSeesFilm))) return kNone;
@@ -206,7 +206,7 @@ struct PathState {
     const uint32_t place = append(&launch.queues.counters->next_paths);
     next.start[place] = start;
     next.end[place] = end;
-    next.source[place] = {triangle, instance, flags, pixel};
+    next.source[place] = {primitive, instance, flags, pixel};
     next.weight[place] = {throughput, pdf};
     next.history[place] = history;
     next.footprint[place] = footprint;
@@ -217,12 +217,12 @@ struct PathState {
   }
 
   // The same ray again, from beyond `distance`.
-  KERNEL_FN uint32_t go_past(float distance, uint32_t triangle, uint32_t instance,
+  KERNEL_FN uint32_t go_past(float distance, uint32_t primitive, uint32_t instance,
                              Bounces bounces) const {
     const PathHistory history = load(paths().history + item);
     const float just_beyond = as_float(as_uint(max(distance, 1e-30f)) + 1);
     return go_on({load(paths().start + item).origin, just_beyond}, load(paths().end + item),
-                 triangle, instance, load(&paths().weight[item].pdf),
+                 primitive, instance, load(&paths().weight[item].pdf),
                  {history.sample, bounces, history.min_pdf}, load(paths().footprint + item));
   }
 };

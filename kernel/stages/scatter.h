@@ -116,10 +116,9 @@ class Scattering {
   KERNEL_FN float share_against_light_sample() const {
     const ShadingPoint& point = hit_.point;
     const LightsView& lights = scene_.lights;
-    const uint32_t first = load(&scene_.instances[point.instance].identity.first_emitter);
+    const uint32_t first = load(lights.first_triangles + point.instance);
     if (first == kNone) return 1;
-    const uint32_t emitter = load(lights.triangle_emitters + first +
-                                  load(&scene_.bvh.triangles[point.triangle].primitive));
+    const uint32_t emitter = load(lights.triangle_emitters + first + point.primitive);
     if (emitter == kNone) return 1;
 
     const Receiver receiver = path_.last_receiver();
@@ -145,7 +144,7 @@ class Scattering {
       return path.receiver_at(point.position, packed_normal_, bsdf.transmits);
     };
     LightSample sample = path.sample_light(receiver(), draw(SampleUse::Light), point.bounces,
-                                           point.triangle, point.instance);
+                                           point.primitive, point.instance);
     if (sample.pdf == 0) return;
 
     ByKind parts = {};
@@ -173,7 +172,7 @@ class Scattering {
     }
     const uint32_t place = path.queue_shadow(
         sample, light, origin.position, end,
-        {origin.skips_surface ? point.triangle : kNone, point.instance, 0, 0}, point.bounces);
+        {origin.skips_surface ? point.primitive : kNone, point.instance, 0, 0}, point.bounces);
     if constexpr (kFull) launch_.queues.shadows.route[place] = path.route;
     if (path.has_volumes() && dot(sample.direction, point.true_normal) < 0)
       shadow_volumes(launch_, place).cross(point);
@@ -216,7 +215,7 @@ class Scattering {
       pass_through(integrator, path_.flags, bounces);
       path_.throughput *= closures_.transparency * (bsdf.total_weight / bsdf.transparent_weight());
       path_.decide_fate(bounces, random.w);
-      return cross(path_.go_past(point.ray_length, point.triangle, point.instance, bounces));
+      return cross(path_.go_past(point.ray_length, point.primitive, point.instance, bounces));
     }
 
     const Lobe& lobe = closures_.lobes[index];
@@ -255,7 +254,7 @@ class Scattering {
     const float spread = widened(integrator, footprint.spread, singular ? 0 : spread_of(lobe));
     const uint32_t place =
         path_.go_on({leave_surface(hit_, sample.direction), 0}, {sample.direction, reach(bounces)},
-                    point.triangle, point.instance, scattered.pdf,
+                    point.primitive, point.instance, scattered.pdf,
                     {history.sample, bounces, min(history.min_pdf, scattered.pdf)},
                     {packed_normal_, point.footprint, spread, footprint.time});
     if (transmitted) cross(place);
@@ -286,7 +285,7 @@ class Scattering {
     const float3 direction = xyz(lobe.tint);
     const bool moves = length_squared(xyz(lobe.color) - point.position) > 1e-9f;
     cross(path_.go_on({moves ? xyz(lobe.color) : leave_surface(hit_, direction), 0},
-                      {direction, kLargest}, moves ? kNone : point.triangle, point.instance,
+                      {direction, kLargest}, moves ? kNone : point.primitive, point.instance,
                       load(&path_.paths().weight[path_.item].pdf), history, footprint));
   }
 
@@ -298,7 +297,7 @@ class Scattering {
     path_.throughput *= lobe.share.weight * (bsdf.total_weight / lobe.share.sample_weight);
     path_.flags = (path_.flags & ~kCameraRay) | kFromBelow;
     const PathFootprint footprint = load(path_.paths().footprint + path_.item);
-    const uint32_t place = path_.go_on({point.position, 0}, {direction, 0}, point.triangle,
+    const uint32_t place = path_.go_on({point.position, 0}, {direction, 0}, point.primitive,
                                        point.instance, 0, load(path_.paths().history + path_.item),
                                        {packed_normal_, point.footprint, 0, footprint.time});
     if (place == kNone) return;

@@ -44,10 +44,9 @@ struct EmitterShading {
     if (index == kNone || load(&scene.lights.emitters[index].head.kind) == EmitterKind::World) {
       // An orthographic camera's window coordinates need to know where the ray started.
       const float3 seen = transform_point(scene.camera.to_camera, job.origin);
-      return {scene,      direction,   -direction, -direction,
-              -direction, seen.x,      seen.y,     kLargest,
-              0,          kNone,       kNone,      scene.lights.world_material,
-              job.flags,  job.bounces, false};
+      return {.scene = scene, .position = direction, .normal = -direction, .true_normal = -direction,
+          .incoming = -direction, .u = seen.x, .v = seen.y, .ray_length = kLargest,
+          .material = scene.lights.world_material, .path_flags = job.flags, .bounces = job.bounces};
     }
 
     const Emitter emitter = load(scene.lights.emitters + index);
@@ -55,7 +54,7 @@ struct EmitterShading {
     const float3 position = job.origin + direction * job.end.t_max;
     if (emitter.head.kind == EmitterKind::Triangle) {
       const float2 at = barycentric_step(shape.u, shape.v, position - shape.position);
-      return surface_at(scene, {job.end.t_max, at.x, at.y, shape.triangle}, shape.instance,
+      return surface_at(scene, {job.end.t_max, at.x, at.y, shape.primitive}, shape.instance,
                         direction, job.flags, job.bounces, 0)
           .point;
     }
@@ -65,21 +64,10 @@ struct EmitterShading {
     if ((emitter.head.flags & kSphere) != 0)
       normal = normalize_or(position - shape.position, normal);
     const float2 uv = lamp_coordinates(scene, emitter, position, normal, direction);
-    return {scene,
-            is_sun ? -direction : position,
-            normal,
-            normal,
-            -direction,
-            uv.y,
-            1 - uv.x - uv.y,
-            job.end.t_max,
-            0,
-            kNone,
-            shape.instance,
-            emitter.source.material,
-            job.flags & kLightSample,
-            job.bounces,
-            false};
+    return {.scene = scene, .position = is_sun ? -direction : position, .normal = normal,
+        .true_normal = normal, .incoming = -direction, .u = uv.y, .v = 1 - uv.x - uv.y,
+        .ray_length = job.end.t_max, .instance = shape.instance, .material = emitter.source.material,
+        .path_flags = job.flags & kLightSample, .bounces = job.bounces};
   }
 
   // What the UV output gives on a lamp.

@@ -9,20 +9,14 @@ namespace kiln::kernel::stages {
 // order does not matter, so the hits need no sorting.
 template <Repertoire kRepertoire>
 struct ShadowShading {
-  struct Query : ShadowRay {
-    Hit hit = {};
-    uint32_t hit_instance = kNone;
+  struct Filter : ShadowRay {
     uint32_t mark = 0;
 
-    KERNEL_FN bool meet(const TriangleCrossing& crossing, uint32_t triangle, uint32_t instance,
-                        uint32_t slot, float& t_max) {
-      if (is_target(triangle, crossing.t, t_max) || ignores(instance)) return false;
-      const uint32_t flags = material_flags(launch.scene, material(instance, slot));
-      if ((flags & kHasVolume) != 0) mark_boundary(mark, flags, instance);
-      if ((flags & kOnlyVolume) != 0) return false;
-      hit = {crossing.t, crossing.u, crossing.v, triangle};
-      hit_instance = instance;
-      return false;
+    KERNEL_FN bool accepts(const Intersection& met, float t_max) {
+      if (is_target(met, t_max) || ignores(met.instance)) return false;
+      const uint32_t flags = material_flags(launch.scene, material_of(launch.scene, met));
+      if ((flags & kHasVolume) != 0) mark_boundary(mark, flags, met.instance);
+      return (flags & kOnlyVolume) == 0;
     }
   };
 
@@ -31,43 +25,30 @@ struct ShadowShading {
   }
 
   static KERNEL_FN void run(const Launch& launch, uint32_t rank) {
-    const BvhView& bvh = launch.scene.bvh;
-    Query query = {{launch, load(launch.queues.veiled_shadows + rank)}};
-    TraversalStack stack;
-    Traversal traversal;
-    traversal.begin(query);
+    Filter ray = {{launch, load(launch.queues.veiled_shadows + rank)}};
     float3 transmittance = splat(1);
-    for (uint32_t crossed = 0;;) {
-      query.hit_instance = kNone;
-      while (query.hit_instance == kNone) {
-        if (traversal.has_triangles()) {
-          traversal.visit_triangle(bvh, query);
-        } else if (traversal.has_nodes()) {
-          traversal.visit_node(bvh, query, stack, launch.queues.counters);
-        } else {
-          return query.deliver(transmittance, query.mark);
-        }
-      }
+    uint32_t crossed = 0;
+    const auto dim = [&](const Intersection& met) {
       // As in Cycles, curves do not count, and end a ray only once it is dim.
-      const bool on_curve =
-          kind_in(load(&bvh.triangles[query.hit.triangle].slot_and_visibility)) >= Primitive::Joint;
-      if (!on_curve && !query.may_cross(++crossed)) return;
-      const float3 clear = transparency(launch, query);
+      const bool on_curve = is_curve(met.label.kind());
+      if (!on_curve && !ray.may_cross(++crossed)) return false;
+      const float3 clear = transparency(ray, met);
       const bool is_grey =
           on_curve && !launch.scene.integrator.blender_version.has(Behaviour::ColoredHairShadows);
       transmittance *= is_grey ? splat(average(clear)) : clear;
-      if (largest(transmittance) <= (on_curve ? 0.001f : 0.0f)) return;
-    }
+      return !(largest(transmittance) <= (on_curve ? 0.001f : 0.0f));
+    };
+    if (shade_each_hit(launch.scene, ray, launch.queues.counters, dim))
+      ray.deliver(transmittance, ray.mark);
   }
 
-  static KERNEL_FN float3 transparency(const Launch& launch, const Query& query) {
-    const SceneView& scene = launch.scene;
-    const Material& material =
-        scene.materials[material_of(scene, query.hit.triangle, query.hit_instance)];
+  static KERNEL_FN float3 transparency(const ShadowRay& ray, const Intersection& met) {
+    const SceneView& scene = ray.launch.scene;
+    const Material& material = scene.materials[material_of(scene, met)];
     const Material::Programs programs = load(&material.programs);
     if ((programs.flags & kConstantTransparency) != 0) return load(&material.transparency).color;
-    ShadingPoint point = any_surface_at(scene, query.hit, query.hit_instance, query.end().direction,
-                                        kShadowRay, query.target().bounces, 0, query.time())
+    ShadingPoint point = any_surface_at(scene, met.hit, met.instance, ray.end().direction,
+                                        kShadowRay, ray.target().bounces, 0, ray.time())
                              .point;
     // As in Cycles, a curve is as clear as the mix of its two nearest vertices.
     const float along = point.u;
@@ -80,7 +61,7 @@ struct ShadowShading {
         point.u = float(end);
         share = end == 0 ? 1 - along : along;
       }
-      const SideProgram program = {programs.shadow, launch.queues.counters};
+      const SideProgram program = {programs.shadow, ray.launch.queues.counters};
       clear += saturate(run_side_program<kRepertoire>(program, point).transparency) * share;
     }
     return clear;

@@ -28,14 +28,13 @@ class ShadowBoundaries : public ShadowRay {
     return taken_ < found_ ? nearest_[taken_++] : Boundary{end().t_max, kNone, false};
   }
 
-  // For the traversal.
+  // For the tracer.
   KERNEL_FN RayStart start() const { return from_; }
-  KERNEL_FN bool meet(const TriangleCrossing& crossing, uint32_t triangle, uint32_t instance,
-                      uint32_t slot, float& t_max) {
-    const uint32_t volume = volume_of(launch.scene, instance, material(instance, slot));
-    if (volume == kNone || ignores(instance)) return false;
-    const float3 outward = outward_normal(launch.scene, triangle, instance, time());
-    const Boundary met = {crossing.t, volume, dot(outward, end().direction) > 0};
+  KERNEL_FN bool meet(const Intersection& found, float& t_max) {
+    const uint32_t volume = volume_of(launch.scene, found.instance, material_of(launch.scene, found));
+    if (volume == kNone || ignores(found.instance)) return false;
+    const float3 outward = outward_normal(launch.scene, found.hit.primitive, found.instance, time());
+    const Boundary met = {found.hit.t, volume, dot(outward, end().direction) > 0};
     uint32_t place = min(found_, kBatch - 1);
     KERNEL_NO_UNROLL
     for (; place > 0 && met.precedes(nearest_[place - 1]); --place)
@@ -51,7 +50,7 @@ class ShadowBoundaries : public ShadowRay {
 
   KERNEL_FN void find_more() {
     taken_ = found_ = 0;
-    trace_ray<Shapes::MovingTriangles>(launch.scene.bvh, *this, launch.queues.counters);
+    trace_ray<Shapes::MovingTriangles>(launch.scene, *this, launch.queues.counters);
     if (found_ < kBatch || most_ <= kBatch) {
       most_ = 0;
       return;

@@ -4,7 +4,7 @@
 #include "kernel/geometry/roles.h"
 #include "kernel/geometry/surface.h"
 #include "kernel/stages/stage.h"
-#include "kernel/trace/traversal.h"
+#include "kernel/trace/queries.h"
 
 namespace kiln::kernel {
 
@@ -21,12 +21,10 @@ struct ShadowRay {
   KERNEL_FN uint32_t visibility() const { return kShadowRay; }
   KERNEL_FN float time() const { return target().time; }
 
-  KERNEL_FN bool is_target(uint32_t triangle, float t, float t_max) const {
-    return t > 0.99f * t_max && triangle == target().triangle;
-  }
-
-  KERNEL_FN uint32_t material(uint32_t instance, uint32_t slot) const {
-    return material_in_slot(launch.scene, load(&launch.scene.instances[instance].surface), slot);
+  KERNEL_FN bool is_target(const Intersection& met, float t_max) const {
+    if (!(met.hit.t > 0.99f * t_max) || met.hit.primitive != target().primitive) return false;
+    const uint32_t emitter = load(&launch.queues.shadows.light[item].emitter);
+    return met.instance == load(&launch.scene.lights.emitters[emitter].shape.instance);
   }
 
   KERNEL_FN bool may_cross(uint32_t surfaces) const {

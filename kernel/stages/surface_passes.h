@@ -36,7 +36,7 @@ class SurfacePasses {
     if (wants_vectors(film_, scene)) add_vectors(film_, pixel_, motion_vectors(point_));
     if (film_.planes[kUv] != nullptr) {
       const AttributeValue uv =
-          read_attribute(scene, kDefaultUv, point_.triangle, point_.instance, point_.u, point_.v);
+          read_attribute(scene, kDefaultUv, point_.primitive, point_.instance, point_.u, point_.v);
       if (uv.components != 0) add_to_plane(film_, kUv, pixel_, {uv.value.x, uv.value.y, 1, 0});
     }
     return true;

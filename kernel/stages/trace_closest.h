@@ -2,10 +2,11 @@
 
 #include "kernel/geometry/roles.h"
 #include "kernel/stages/stage.h"
-#include "kernel/trace/traversal.h"
+#include "kernel/trace/queries.h"
 
 namespace kiln::kernel::stages {
 
+// Finds the surface that each path hits next.
 template <Shapes kShapes>
 struct ClosestTracing {
   struct Query {
@@ -27,24 +28,21 @@ struct ClosestTracing {
     }
 
     // Writing each nearer hit at once is cheaper than the registers that would hold it.
-    KERNEL_FN bool meet(const TriangleCrossing& crossing, uint32_t triangle, uint32_t instance,
-                        uint32_t, float& t_max) const {
-      if (scene.roles.hides_surfaces != 0 && is_hidden(scene, instance, source().flags))
+    KERNEL_FN bool meet(const Intersection& met, float& t_max) const {
+      if (scene.roles.hides_surfaces != 0 && is_hidden(scene, met.instance, source().flags))
         return false;
-      if (crossing.t == t_max && loses_tie(triangle, instance)) return false;
-      t_max = crossing.t;
-      queues.hits[item] = {crossing.t, crossing.u, crossing.v, triangle};
-      queues.hit_instances[item] = instance;
+      if (met.hit.t == t_max && loses_tie(met)) return false;
+      t_max = met.hit.t;
+      queues.hits[item] = met.hit;
+      queues.hit_instances[item] = met.instance;
       return false;
     }
 
-    // Of faces that overlap exactly, the last one shows, however the tree was built.
-    KERNEL_FN bool loses_tie(uint32_t triangle, uint32_t instance) const {
+    // Of faces that overlap exactly, the last one shows, in whatever order the tracer finds them.
+    KERNEL_FN bool loses_tie(const Intersection& met) const {
       const uint32_t rival = queues.hit_instances[item];
-      if (rival != instance) return rival != kNone && rival > instance;
-      const Triangle* triangles = scene.bvh.triangles;
-      return load(&triangles[queues.hits[item].triangle].primitive) >
-             load(&triangles[triangle].primitive);
+      if (rival != met.instance) return rival != kNone && rival > met.instance;
+      return queues.hits[item].primitive > met.hit.primitive;
     }
 
     KERNEL_FN void close() const {}
@@ -52,7 +50,7 @@ struct ClosestTracing {
 
   static KERNEL_FN void run(const Launch& launch) {
     Counters* counters = launch.queues.counters;
-    trace_queue<kShapes>(launch.scene.bvh, Query{launch.queues, launch.scene}, counters->paths,
+    trace_queue<kShapes>(launch.scene, Query{launch.queues, launch.scene}, counters->paths,
                          &counters->paths_taken, counters);
   }
 };

@@ -16,15 +16,14 @@ struct trace_shadow {
       state = 0;
     }
 
-    KERNEL_FN bool meet(const TriangleCrossing& crossing, uint32_t triangle, uint32_t instance,
-                        uint32_t slot, float& t_max) {
-      if (is_target(triangle, crossing.t, t_max) || ignores(instance)) return false;
+    KERNEL_FN bool meet(const Intersection& met, float& t_max) {
+      if (is_target(met, t_max) || ignores(met.instance)) return false;
       const SceneView& scene = launch.scene;
       const uint32_t flags = (scene.material_flags & kSeeThrough) != 0
-                                 ? material_flags(scene, material(instance, slot))
+                                 ? material_flags(scene, material_of(scene, met))
                                  : 0;
       if ((flags & kOnlyVolume) != 0) {
-        mark_boundary(state, flags, instance);
+        mark_boundary(state, flags, met.instance);
       } else {
         state |= (flags & kSeeThrough) != 0 ? kVeiled : kBlocked;
       }
@@ -43,7 +42,7 @@ struct trace_shadow {
 
   static KERNEL_FN void run(const Launch& launch) {
     Counters* counters = launch.queues.counters;
-    trace_queue<Shapes::Triangles>(launch.scene.bvh, Query{{launch}}, counters->shadows,
+    trace_queue<Shapes::Triangles>(launch.scene, Query{{launch}}, counters->shadows,
                                    &counters->shadows_taken, counters);
   }
 };

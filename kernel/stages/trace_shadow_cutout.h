@@ -18,25 +18,23 @@ struct CutoutShadowTracing {
       crossed = 0;
     }
 
-    KERNEL_FN bool meet(const TriangleCrossing& crossing, uint32_t triangle, uint32_t instance,
-                        uint32_t slot, float& t_max) {
-      if (is_target(triangle, crossing.t, t_max) || ignores(instance)) return false;
-      const uint32_t met = material(instance, slot);
-      const uint32_t flags = material_flags(launch.scene, met);
-      Primitive kind = Primitive::Triangle;
-      if (kShapes != Shapes::Triangles && (flags & kSeeThrough) != 0)
-        kind = kind_in(load(&launch.scene.bvh.triangles[triangle].slot_and_visibility));
-      const bool on_curve = kind >= Primitive::Joint;
+    KERNEL_FN bool meet(const Intersection& met, float& t_max) {
+      if (is_target(met, t_max) || ignores(met.instance)) return false;
+      const SceneView& scene = launch.scene;
+      const uint32_t material = material_of(scene, met);
+      const uint32_t flags = material_flags(scene, material);
+      const bool on_curve = kShapes != Shapes::Triangles && is_curve(met.label.kind());
       if ((flags & kOnlyVolume) != 0) {
-        mark_boundary(state, flags, instance);
+        mark_boundary(state, flags, met.instance);
       } else if ((flags & kSeeThrough) == 0 || (!on_curve && !may_cross(++crossed))) {
         transmittance = 0;
       } else if ((flags & kCutout) != 0) {
-        const float u =
-            on_curve ? between_vertices(piece_of_curve(launch.scene, triangle), kind, crossing.u)
-                     : crossing.u;
+        const Hit& hit = met.hit;
+        const float u = on_curve ? between_vertices(segment_of(scene, met.instance, hit.primitive),
+                                                    met.label.kind(), hit.u)
+                                 : hit.u;
         transmittance *=
-            1 - cutout_alpha<kShapes>(launch.scene, met, triangle, instance, u, crossing.v);
+            1 - cutout_alpha<kShapes>(scene, material, hit.primitive, met.instance, u, hit.v);
       } else {
         state |= kVeiled;
       }
@@ -49,7 +47,7 @@ struct CutoutShadowTracing {
 
   static KERNEL_FN void run(const Launch& launch) {
     Counters* counters = launch.queues.counters;
-    trace_queue<kShapes>(launch.scene.bvh, Query{{{launch}}}, counters->shadows,
+    trace_queue<kShapes>(launch.scene, Query{{{launch}}}, counters->shadows,
                          &counters->shadows_taken, counters);
   }
 };

@@ -6,7 +6,7 @@
 #include "kernel/stages/stage.h"
 #include "kernel/subsurface/burley.h"
 #include "kernel/subsurface/random_walk.h"
-#include "kernel/trace/traversal.h"
+#include "kernel/trace/queries.h"
 
 namespace kiln::kernel::stages {
 
@@ -28,26 +28,25 @@ struct trace_subsurface {
     uint32_t path = kNone;
     float3 origin = {};
     RayEnd to = {};
-    uint32_t left_triangle = kNone;
+    uint32_t left_primitive = kNone;
     bool found = false;
 
     KERNEL_FN uint32_t own_instance() const { return load(&queues.paths.source[path].instance); }
     KERNEL_FN RayStart start() const { return {origin, 0}; }
     KERNEL_FN RayEnd end() const { return to; }
-    KERNEL_FN RaySource source() const { return {left_triangle, own_instance(), 0, 0}; }
+    KERNEL_FN RaySource source() const { return {left_primitive, own_instance(), 0, 0}; }
     KERNEL_FN uint32_t visibility() const { return kAllRays; }
     KERNEL_FN float time() const { return load(&queues.paths.footprint[path].time); }
 
-    KERNEL_FN bool meet(const TriangleCrossing& crossing, uint32_t triangle, uint32_t instance,
-                        uint32_t, float& t_max) {
-      if (instance != own_instance()) return false;
-      t_max = crossing.t;
-      keep(crossing, triangle);
+    KERNEL_FN bool meet(const Intersection& met, float& t_max) {
+      if (met.instance != own_instance()) return false;
+      t_max = met.hit.t;
+      keep(met.hit);
       return false;
     }
 
-    KERNEL_FN void keep(const TriangleCrossing& crossing, uint32_t triangle) {
-      queues.hits[path] = {crossing.t, crossing.u, crossing.v, triangle};
+    KERNEL_FN void keep(const Hit& hit) {
+      queues.hits[path] = hit;
       found = true;
     }
 
@@ -67,16 +66,15 @@ struct trace_subsurface {
     float total = 0;
     float3 color = {};
 
-    KERNEL_FN bool meet(const TriangleCrossing& crossing, uint32_t triangle, uint32_t instance,
-                        uint32_t, float&) {
-      if (instance != own_instance()) return false;
+    KERNEL_FN bool meet(const Intersection& met, float&) {
+      if (met.instance != own_instance()) return false;
       const float3 weight =
-          profile.weight(crossing.t, outward_normal(scene, triangle, instance, time()));
+          profile.weight(met.hit.t, outward_normal(scene, met.hit.primitive, met.instance, time()));
       if (!(sum(weight) > 0)) return false;
       total += sum(weight);
       if (!choose(sum(weight) / total, random)) return false;
       color = weight / sum(weight);
-      keep(crossing, triangle);
+      keep(met.hit);
       return false;
     }
   };
@@ -99,9 +97,9 @@ struct trace_subsurface {
                       launch.scene,
                       profile,
                       random.w};
-    trace_ray<Shapes::MovingTriangles>(launch.scene.bvh, ray, queues.counters);
+    trace_ray<Shapes::MovingTriangles>(launch.scene, ray, queues.counters);
     if (!ray.found) return;
-    const float3 normal = outward_normal(launch.scene, queues.hits[dive.path].triangle,
+    const float3 normal = outward_normal(launch.scene, queues.hits[dive.path].primitive,
                                          ray.own_instance(), ray.time());
     ray.come_out(dive.from_behind != 0 ? -normal : normal,
                  queues.paths.weight[dive.path].throughput * ray.color * ray.total);
@@ -125,10 +123,10 @@ struct trace_subsurface {
 
       ray.to = {walk.direction, walk.free_path()};
       ray.found = false;
-      trace_ray<Shapes::MovingTriangles>(launch.scene.bvh, ray, counters);
+      trace_ray<Shapes::MovingTriangles>(launch.scene, ray, counters);
       if (ray.found) ray.come_out(walk.direction, walk.leave(queues.hits[ray.path].t));
       ray.origin += walk.direction * ray.to.t_max;
-      ray.left_triangle = kNone;
+      ray.left_primitive = kNone;
       if (ray.found || !walk.scatter(ray.to.t_max)) ray.path = kNone;
     }
   }
@@ -139,7 +137,7 @@ struct trace_subsurface {
     const float4 random = draw(launch, dive.path);
     ray.path = dive.path;
     ray.origin = load(paths.start + dive.path).origin;
-    ray.left_triangle = load(&paths.source[dive.path].triangle);
+    ray.left_primitive = load(&paths.source[dive.path].primitive);
     walk.begin(dive, paths.end[dive.path].direction, paths.weight[dive.path].throughput,
                {random.x, random.y}, mix_bits(as_uint(random.z)) ^ as_uint(random.w));
   }

@@ -22,31 +22,31 @@ KERNEL_FN float4 pixel_motion(const SceneView& scene, float3 before, float3 now,
   return {back.x, back.y, ahead.x, ahead.y};
 }
 
-// The point in one stored step of its primitive. Curves and spheres go by their middle.
-KERNEL_FN float3 stored_position(const ShadingPoint& point, uint32_t index) {
-  const Triangle stored = load(point.scene.bvh.triangles + index);
-  if (point.kind == Primitive::Triangle)
-    return interpolate(stored.a, stored.b, stored.c, point.u, point.v);
-  if (point.kind == Primitive::Sphere) return stored.a;
-  const PieceOfCurve place = piece_of_curve(point.scene, point.triangle);
-  return mix(stored.a, stored.b, point.u * float(place.count) - float(place.index));
+// The point in one motion step of its primitive. Curves and spheres go by their middle.
+KERNEL_FN float3 stored_position(const ShadingPoint& point, uint32_t primitive) {
+  const bool is_triangle = point.kind == PrimitiveKind::Triangle;
+  const auto [a, b, c] = vertices_of(point.scene, point.instance, primitive, is_triangle);
+  if (is_triangle) return interpolate(a.position, b.position, c.position, point.u, point.v);
+  if (point.kind == PrimitiveKind::Sphere) return a.position;
+  const SegmentOfCurve place = segment_of(point);
+  return mix(a.position, b.position, point.u * float(place.count) - float(place.index));
 }
 
 KERNEL_FN float4 motion_vectors(const ShadingPoint& point) {
   const SceneView& scene = point.scene;
-  const BvhView& bvh = scene.bvh;
-  const Motion motion = bvh.motions != nullptr ? load(bvh.motions + point.instance) : Motion{};
+  const Motion* motions = scene.geometry.motions;
+  const Motion motion = motions != nullptr ? load(motions + point.instance) : Motion{};
   const Instance& instance = scene.instances[point.instance];
   const float3 now =
-      point.kind == Primitive::Triangle
+      point.kind == PrimitiveKind::Triangle
           ? point.position
-          : transform_point(load(&instance.to_world), stored_position(point, point.triangle));
+          : transform_point(load(&instance.to_world), stored_position(point, point.primitive));
   float3 before = now, after = now;
   KERNEL_NO_UNROLL
   for (uint32_t end = 0; end < 2 && (motion.pose_count | motion.shape_count) != 0; ++end) {
     const uint32_t step = end == 0 ? 1 : motion.shape_count;
     const float3 local = motion.shape_count != 0
-                             ? stored_position(point, point.triangle + step * motion.stride)
+                             ? stored_position(point, point.primitive + step * motion.stride)
                              : transform_point(load(&instance.to_object), now);
     Transform to_world = load(&instance.to_world);
     if (motion.pose_count != 0) {

@@ -2,7 +2,7 @@
 
 // A ray, and its test against one triangle.
 
-#include "kernel/data/bvh.h"
+#include "kernel/trace/bvh.h"
 
 namespace kiln::kernel {
 
@@ -47,7 +47,7 @@ struct TriangleCrossing {
   float t, u, v;
 };
 
-KERNEL_FN TriangleCrossing intersect_triangle(const TraceRay& ray, const Triangle& triangle,
+KERNEL_FN TriangleCrossing intersect_triangle(const TraceRay& ray, const LeafTriangle& triangle,
                                               float t_min, float t_max) {
   const auto project = [](float3 row, float3 offset) {
     return multiply_add(row.z, offset.z,

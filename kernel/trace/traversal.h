@@ -1,9 +1,12 @@
 #pragma once
 
+// Walks a ray through the tree. The queries in queries.h drive it.
+
 #include "kernel/base/warp.h"
 #include "kernel/data/launch.h"
+#include "kernel/geometry/primitive.h"
 #include "kernel/trace/intersect_node_avx2.h"
-#include "kernel/trace/intersect_piece.h"
+#include "kernel/trace/intersect_segment.h"
 
 namespace kiln::kernel {
 
@@ -38,43 +41,58 @@ KERNEL_FN float time_of(const Query& query) {
   }
 }
 
+KERNEL_FN LeafTriangle leaf_between(const LeafTriangle* leaves, const MotionSteps& steps) {
+  LeafTriangle blend = load(leaves + steps.from);
+  if (steps.to == steps.from) return blend;
+  const LeafTriangle to = load(leaves + steps.to);
+  const uint32_t tangents = bit_cast<LeafSegment>(blend).tangents;
+  blend.a = deformed(blend.a, to.a, steps.share);
+  blend.b = deformed(blend.b, to.b, steps.share);
+  blend.c = deformed(blend.c, to.c, steps.share);  // Or the radii.
+  if (blend.label.kind() != PrimitiveKind::Triangle) {
+    const auto turned = [&](uint32_t shift) {
+      const float3 tangent = mix(unpack_coarse(tangents >> shift),
+                                 unpack_coarse(as_uint(to.c.z) >> shift), steps.share);
+      return pack_coarsely(tangent) << shift;
+    };
+    blend.c.z = as_float(turned(0) | turned(16));
+  }
+  return blend;
+}
+
 // One ray's way through both levels, a step at a time, so that a warp can take its steps together.
-//
-// A Query has start(), end() and source() to load its ray, visibility(), and
-// meet(crossing, triangle, instance, slot, t_max), which may shorten `t_max` and returns whether
-// the ray is finished. It may have time().
 template <Shapes kShapes>
-struct TraversalOf {
+struct Traversal {
   TraceRay ray;
   float t_min, t_max;
   NodeGroup nodes = {};
-  uint32_t triangle_hits = 0;
-  uint32_t triangle_contents;
-  uint32_t first_triangle;
+  uint32_t leaf_hits = 0;
+  uint32_t leaf_contents;
+  uint32_t first_leaf;
   uint32_t depth = 0;
   uint32_t instance;
   uint32_t instance_depth;
   uint32_t steps;
 
   template <typename Query>
-  KERNEL_FN void begin(const Query& query) {
+  KERNEL_FN void begin(const SceneView& scene, const Query& query) {
     const RayStart start = query.start();
     const RayEnd end = query.end();
     ray = prepare_ray(start.origin, end.direction);
     t_min = start.t_min;
     t_max = end.t_max;
-    nodes = {0, 1U << 31};
-    triangle_hits = depth = steps = 0;
+    nodes = {scene.tracer.root, 1U << 31};
+    leaf_hits = depth = steps = 0;
     instance = instance_depth = kNone;
   }
 
   KERNEL_FN bool has_nodes() const { return !nodes.is_empty() || depth != 0; }
-  KERNEL_FN bool has_triangles() const { return triangle_hits != 0; }
-  KERNEL_FN void stop() { nodes.bits = triangle_hits = depth = 0; }
+  KERNEL_FN bool has_leaves() const { return leaf_hits != 0; }
+  KERNEL_FN void stop() { nodes.bits = leaf_hits = depth = 0; }
 
-  // Requires has_nodes() and not has_triangles(). It adds at most one entry to the stack.
+  // Requires has_nodes() and not has_leaves(). It adds at most one entry to the stack.
   template <typename Query>
-  KERNEL_FN void visit_node(const BvhView& bvh, const Query& query, NodeGroup* stack,
+  KERNEL_FN void visit_node(const SceneView& scene, const Query& query, NodeGroup* stack,
                             Counters* counters) {
     if (nodes.is_empty()) {
       if (depth == instance_depth) {
@@ -94,19 +112,19 @@ struct TraversalOf {
       return stop();
     }
 
-    BvhNode node = load(bvh.nodes + index);
+    BvhNode node = load(scene.tracer.nodes + index);
     if (node.exponents == 0) {
       auto entry = bit_cast<InstanceNode>(node);
       if ((entry.visibility & query.visibility()) == 0) return;
-      if (kShapes >= Shapes::Moving && bvh.blurs != 0) {
-        const Motion motion = load(bvh.motions + entry.instance);
+      if (can_move(kShapes) && scene.geometry.blurs != 0) {
+        const Motion motion = load(scene.geometry.motions + entry.instance);
         if (motion.pose_count != 0) {
           entry.to_object = inverted(
-              transform_at(bvh.poses + motion.first_pose, motion.pose_count, time_of(query)));
+              transform_at(scene.geometry.poses + motion.first_pose, motion.pose_count, time_of(query)));
           if (is_zero(entry.to_object.x.axis)) return;
         }
       }
-      node = load(bvh.nodes + entry.root);
+      node = load(scene.tracer.nodes + entry.root);
       ray = prepare_ray(transform_point(entry.to_object, ray.origin),
                         transform_direction(entry.to_object, ray.direction));
       instance = entry.instance;
@@ -118,92 +136,39 @@ struct TraversalOf {
     const uint32_t hits = intersect_node(ray, node, t_min, t_max);
 #endif
     nodes = {node.first_child, order_by_distance(hits, ray.octant) | node.contents >> 24};
-    triangle_hits = hits & kTriangleBits;
-    triangle_contents = node.contents;
-    first_triangle = node.first_triangle;
+    leaf_hits = hits & kTriangleBits;
+    leaf_contents = node.contents;
+    first_leaf = node.first_leaf;
   }
 
-  // Requires has_triangles().
+  // Requires has_leaves().
   template <typename Query>
-  KERNEL_FN void visit_triangle(const BvhView& bvh, Query& query) {
-    const uint32_t below = (triangle_hits - 1) & ~triangle_hits;
-    const uint32_t index = first_triangle + bit_count(triangle_contents & below);
-    triangle_hits &= triangle_hits - 1;
-    StoredSteps stored = {index, index, 0};
-    if (kShapes >= Shapes::Moving && bvh.blurs != 0 && instance != kNone)
-      stored = steps_around(load(bvh.motions + instance), index, time_of(query));
-    const Triangle triangle = primitive_between(bvh.triangles, stored);
-    const bool is_piece = kShapes != Shapes::Triangles && triangle.kind() != Primitive::Triangle;
-    if (kShapes == Shapes::MovingTriangles && is_piece) return;
+  KERNEL_FN void visit_leaf(const SceneView& scene, Query& query) {
+    const uint32_t below = (leaf_hits - 1) & ~leaf_hits;
+    const uint32_t index = first_leaf + bit_count(leaf_contents & below);
+    leaf_hits &= leaf_hits - 1;
+    MotionSteps stored = {index, index, 0};
+    if (can_move(kShapes) && scene.geometry.blurs != 0 && instance != kNone)
+      stored = steps_around(load(scene.geometry.motions + instance), index, time_of(query));
+    const LeafTriangle leaf = leaf_between(scene.tracer.leaves, stored);
+    const bool is_segment =
+        kShapes != Shapes::Triangles && leaf.label.kind() != PrimitiveKind::Triangle;
+    if (kShapes == Shapes::MovingTriangles && is_segment) return;
     const TriangleCrossing crossing =
-        is_piece ? intersect_piece(ray, bit_cast<Piece>(triangle), t_min, t_max)
-                 : intersect_triangle(ray, triangle, t_min, t_max);
-    if (!crossing.found || (triangle.slot_and_visibility & query.visibility()) == 0) return;
-    const uint32_t owner = instance != kNone ? instance : triangle.instance;
+        is_segment ? intersect_segment(ray, bit_cast<LeafSegment>(leaf), t_min, t_max)
+                   : intersect_triangle(ray, leaf, t_min, t_max);
+    if (!crossing.found || (leaf.label.bits & query.visibility()) == 0) return;
+    const uint32_t owner = instance != kNone ? instance : leaf.instance;
     const RaySource source = query.source();
-    if (index == source.triangle && owner == source.instance) return;
+    if (leaf.primitive == source.primitive && owner == source.instance) return;
     // A ray ignores the whole curve that it leaves, since hair's lobes hold the way through it.
-    if (is_piece && owner == source.instance && source.triangle != kNone &&
-        load(&bvh.triangles[source.triangle].primitive) == triangle.primitive)
+    if (is_segment && owner == source.instance && source.primitive != kNone &&
+        load(&primitive_of(scene, owner, source.primitive)->corners.c) ==
+            bit_cast<LeafSegment>(leaf).curve)
       return;
-    if (query.meet(crossing, index, owner, triangle.slot(), t_max)) stop();
+    const Hit hit = {crossing.t, crossing.u, crossing.v, leaf.primitive};
+    if (query.meet(Intersection{hit, owner, leaf.label}, t_max)) stop();
   }
 };
-
-using Traversal = TraversalOf<Shapes::Moving>;
-
-template <Shapes kShapes = Shapes::Moving, typename Query>
-KERNEL_FLAT void trace_ray(const BvhView& bvh, Query& query, Counters* counters) {
-  TraversalStack stack;
-  TraversalOf<kShapes> traversal;
-  traversal.begin(query);
-  while (traversal.has_nodes()) {
-    traversal.visit_node(bvh, query, stack, counters);
-    while (traversal.has_triangles()) traversal.visit_triangle(bvh, query);
-  }
-}
-
-// Traces a whole queue with warps that take new rays as theirs finish (Aila and Laine,
-// "Understanding the Efficiency of Ray Traversal on GPUs", 2009). The Query also has open(item)
-// and close().
-template <Shapes kShapes = Shapes::Moving, typename Query>
-KERNEL_FLAT void trace_queue(const BvhView& bvh, Query query, uint32_t count, uint32_t* taken,
-                             Counters* counters) {
-  // Refilling and testing triangles cost a warp as much for one lane as for all, so both wait
-  // until enough lanes want them.
-  constexpr uint32_t kIdleLanesToRefill = kWarpSize > 1 ? 8 : 1;
-  constexpr uint32_t kNodeLanesPerTriangleLane = 2;
-
-  TraversalStack stack;
-  TraversalOf<kShapes> traversal = {};
-  bool has_ray = false;
-  bool rays_left = true;
-  while (true) {
-    const bool idle = !traversal.has_nodes() && !traversal.has_triangles();
-    const uint32_t idle_lanes = warp_count(idle);
-    if (idle_lanes >= (rays_left ? kIdleLanesToRefill : kWarpSize)) {
-      if (idle && has_ray) query.close();
-      if (!rays_left) return;
-      if (idle) {
-        const uint32_t item = append(taken);
-        has_ray = item < count;
-        if (has_ray) {
-          query.open(item);
-          traversal.begin(query);
-        }
-      }
-      rays_left = warp_count(!has_ray) == 0;
-    }
-
-    if (traversal.has_nodes() && !traversal.has_triangles())
-      traversal.visit_node(bvh, query, stack, counters);
-    for (uint32_t round = 0; round < kBvhWidth * kMaxLeafTriangles; ++round) {
-      const uint32_t triangle_lanes = warp_count(traversal.has_triangles());
-      const uint32_t node_lanes = warp_count(traversal.has_nodes() && !traversal.has_triangles());
-      if (triangle_lanes * kNodeLanesPerTriangleLane <= node_lanes) break;
-      if (traversal.has_triangles()) traversal.visit_triangle(bvh, query);
-    }
-  }
-}
 
 }  // namespace kiln::kernel

@@ -26,7 +26,7 @@ KERNEL_FN uint32_t volume_material(const SceneView& scene, uint32_t volume) {
 KERNEL_FN uint32_t volume_of(const SceneView& scene, uint32_t instance, uint32_t material) {
   if ((material_flags(scene, material) & kHasVolume) == 0) return kNone;
   const Instance::Surface surface = load(&scene.instances[instance].surface);
-  if ((surface.flags & kPieces) != 0) return kNone;
+  if ((surface.flags & kSegments) != 0) return kNone;
   KERNEL_NO_UNROLL
   for (uint32_t slot = 0; slot <= kLastVolumeSlot; ++slot) {
     if (material_in_slot(scene, surface, slot) == material)

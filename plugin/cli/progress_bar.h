@@ -3,7 +3,7 @@
 #include <string>
 
 #include "engine/base/stopwatch.h"
-#include "engine/render/report.h"
+#include "engine/schedule/report.h"
 
 namespace kiln::cli {
 

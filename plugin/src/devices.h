@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/device/device_list.h"
+#include "engine/backend/device_list.h"
 
 namespace kiln::plugin {
 

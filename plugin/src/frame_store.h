@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "engine/base/open_file.h"
-#include "engine/render/report.h"
+#include "engine/schedule/report.h"
 
 namespace kiln::plugin {
 

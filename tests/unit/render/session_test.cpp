@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "engine/base/error.h"
-#include "engine/render/wavefront.h"
+#include "engine/schedule/wavefront.h"
 #include "tests/unit/render/test_scene.h"
 
 namespace kiln {

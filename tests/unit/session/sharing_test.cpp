@@ -1,6 +1,6 @@
 // Several devices on one frame.
 
-#include "engine/render/row_balance.h"
+#include "engine/schedule/row_balance.h"
 #include "tests/unit/session/scenes.h"
 
 namespace kiln {

@@ -6,7 +6,7 @@
 #include <mutex>
 #include <string>
 
-#include "engine/device/cpu/stage_runners.h"
+#include "engine/backend/cpu/stage_runners.h"
 #include "kernel/data/stage.h"
 #include "tests/unit/simulated_gpu/driver/module_image.h"
 #include "tests/unit/simulated_gpu/driver/simulation.h"

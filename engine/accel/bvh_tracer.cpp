@@ -1,0 +1,182 @@
+#include "engine/accel/bvh_tracer.h"
+
+#include "engine/accel/bvh.h"
+#include "engine/accel/leaves.h"
+#include "engine/accel/refit.h"
+#include "engine/base/tasks.h"
+#include "engine/device/packed_array.h"
+#include "engine/geometry/instances.h"
+#include "engine/geometry/kernel_types.h"
+
+namespace kiln::accel {
+namespace {
+
+using kernel::Shapes;
+using kernel::Stage;
+
+constexpr double kMostLoosening = 1.25;  // Of a refitted tree, before it is built anew.
+
+struct Tree {
+  TreeContents contents;
+  WideTree wide;
+  std::optional<double> looseness;  // When it was built. Only a mesh that deforms has it.
+};
+
+// `before` is the tree of a mesh that is gone, and may have become this one. A mesh's first
+// deformation builds anew, so that meshes that stay as they are pay nothing.
+Tree build_tree(const TreeContents& contents, const Tree* before, const std::stop_token& stop) {
+  const Bulk<kernel::LeafTriangle> leaves = leaves_of(contents);
+  if (before != nullptr && before->looseness) {
+    Tree tree = {contents, before->wide, before->looseness};
+    const std::optional<double> looseness = refit(tree.wide, leaves, contents.states);
+    if (looseness && *looseness <= kMostLoosening * *before->looseness) return tree;
+  }
+  Tree tree = {contents, build_triangle_tree(leaves, stop, contents.states), std::nullopt};
+  if (before != nullptr) tree.looseness = refit(tree.wide, leaves, contents.states);
+  return tree;
+}
+
+// The trees that a scene needs, and the items of its top level.
+struct Plan {
+  std::vector<TreeContents> trees;
+  std::vector<TopItem> items;
+};
+
+Plan plan_for(const geometry::InstanceTable& scene) {
+  Plan plan;
+  TreeContents merged;
+  std::vector<uint32_t> tree_of_mesh(scene.meshes.size(), kernel::kNone);
+  for (const geometry::PlacedObject& placed : scene.placed) {
+    if (placed.mesh == kernel::kNone) continue;
+    const Shared<geometry::Primitives>& primitives = scene.meshes[placed.mesh].primitives;
+    const uint32_t visibility = traced_visibility(*placed.object);
+    uint32_t& tree = tree_of_mesh[placed.mesh];
+    for (uint32_t i = 0; i < placed.object->transforms.size(); ++i) {
+      const uint32_t number = placed.first_instance + i;
+      const kernel::Instance& instance = scene.instances[number];
+      if ((instance.surface.flags & kernel::kVanished) != 0) continue;
+      if ((instance.surface.flags & kernel::kMerged) != 0) {
+        merged.parts.push_back({primitives, number, placed.object->transforms[i], visibility});
+        continue;
+      }
+      if (tree == kernel::kNone) {
+        tree = plan.trees.size();
+        plan.trees.push_back({{{primitives}}, scene.blurs() ? primitives->states : 1});
+      }
+      const kernel::Motion motion = scene.blurs() ? scene.motions[number] : kernel::Motion{};
+      plan.items.push_back({.placed_tree = tree, .instance = number, .visibility = visibility,
+           .to_world = &instance.to_world, .to_object = &instance.to_object,
+           .poses = std::span(scene.poses).subspan(motion.first_pose, motion.pose_count)});
+    }
+  }
+  if (!merged.parts.empty()) {
+    plan.items.push_back({.placed_tree = uint32_t(plan.trees.size())});
+    plan.trees.push_back(std::move(merged));
+  }
+  return plan;
+}
+
+Stage stage_for(const Rays& rays) {
+  if (rays.queue == Rays::Queue::SubsurfaceWalks) return Stage::trace_subsurface;
+  const bool paths = rays.queue == Rays::Queue::Paths;
+  if (rays.shapes == Shapes::Moving)
+    return paths ? Stage::trace_closest_moving : Stage::trace_shadow_moving;
+  if (rays.shapes == Shapes::Curves)
+    return paths ? Stage::trace_closest_curves : Stage::trace_shadow_curves;
+  if (paths) return Stage::trace_closest;
+  return rays.cutouts ? Stage::trace_shadow_cutout : Stage::trace_shadow;
+}
+
+class BvhTracer : public Tracer {
+ public:
+  explicit BvhTracer(Device& device) : nodes_(device, "the BVH"), leaves_(device, "the BVH") {}
+
+  kernel::TracerView build(const geometry::InstanceTable& scene, bool editable,
+                           const std::stop_token& stop) override {
+    const Plan plan = plan_for(scene);
+    const std::vector<Shared<Tree>> trees = trees_for(plan, scene, editable, stop);
+
+    std::vector<Packing::Run> runs;
+    size_t total = 0;
+    for (const Shared<Tree>& tree : trees)
+      total += runs.emplace_back(Packing::Run{tree, 0, leaf_count(tree->contents)}).count;
+    geometry::check_primitive_count(total);
+    const auto leaves = leaves_.update(runs, editable, [&](size_t i, const auto&) {
+      return leaves_of(trees[i]->contents, trees[i]->wide.leaves);
+    });
+
+    // The top level points into the other trees, so it is made once they all have their places.
+    for (size_t i = 0; i < trees.size(); ++i)
+      runs[i] = {trees[i], leaves[i].first, trees[i]->wide.nodes.size()};
+    runs.push_back({share(0), 0, top_level_room(plan.items.size())});
+    const auto nodes = nodes_.update(runs, editable, [&](size_t i, const auto& places) {
+      if (i < trees.size()) return relocated(trees[i]->wide, places[i].first, leaves[i].first);
+      std::vector<PlacedTree> placed;
+      for (size_t k = 0; k < trees.size(); ++k)
+        placed.push_back({&trees[k]->wide, places[k].first, leaves[k].first});
+      return build_top_level(placed, plan.items, places[i].first, stop);
+    });
+    return {nodes_.data(), leaves_.data(), nodes.back().first};
+  }
+
+  std::vector<Stage> stages_for(const Rays& rays) const override { return {stage_for(rays)}; }
+
+  void trace(Stream& stream, const Rays& rays, const kernel::Launch& launch,
+             uint32_t items) const override {
+    stream.launch(stage_for(rays), launch, items);
+  }
+
+ private:
+  // Null for the merged tree.
+  static const geometry::Primitives* mesh_of(const TreeContents& contents) {
+    const TreeContents::Part& first = contents.parts[0];
+    return first.instance == kernel::kNone ? first.primitives.get() : nullptr;
+  }
+
+  // What a deformation keeps.
+  static auto counts_of(const geometry::Primitives& mesh) {
+    return std::tuple(mesh.vertices.size(), mesh.records.size(), mesh.states);
+  }
+
+  std::vector<Shared<Tree>> trees_for(const Plan& plan, const geometry::InstanceTable& scene,
+                                      bool refits, const std::stop_token& stop) {
+    // A mesh keeps its tree while it is in the scene, even if no object shows it.
+    auto gone = std::exchange(trees_, {});
+    for (const geometry::StoredGeometry& mesh : scene.meshes)
+      trees_.insert(gone.extract(mesh.primitives.get()));
+    if (!plan.trees.empty()) trees_.insert(gone.extract(mesh_of(plan.trees.back())));
+    std::multimap<std::tuple<size_t, size_t, uint32_t>, Shared<Tree>> spares;
+    for (const auto& [mesh, tree] : gone) {
+      if (refits && mesh != nullptr) spares.emplace(counts_of(*mesh), tree);
+    }
+    gone.clear();
+
+    std::vector<Shared<Tree>> trees(plan.trees.size()), befores(plan.trees.size());
+    for (size_t i = 0; i < trees.size(); ++i) {
+      const geometry::Primitives* mesh = mesh_of(plan.trees[i]);
+      if (const auto known = trees_.find(mesh);
+          known != trees_.end() && known->second->contents == plan.trees[i]) {
+        trees[i] = known->second;
+      } else if (mesh != nullptr) {
+        if (auto spare = spares.extract(counts_of(*mesh))) befores[i] = spare.mapped();
+      }
+    }
+    parallel_for_each(trees.size(), 1 + trees.size() / 256, [&](size_t i) {
+      if (!trees[i]) trees[i] = share(build_tree(plan.trees[i], befores[i].get(), stop));
+    });
+    for (const Shared<Tree>& tree : trees) trees_[mesh_of(tree->contents)] = tree;
+    return trees;
+  }
+
+  std::map<const geometry::Primitives*, Shared<Tree>> trees_;  // By mesh_of().
+  PackedArray<kernel::BvhNode> nodes_;
+  PackedArray<kernel::LeafTriangle> leaves_;
+};
+
+}  // namespace
+
+std::unique_ptr<Tracer> open_bvh_tracer(Device& device) {
+  return std::make_unique<BvhTracer>(device);
+}
+
+}  // namespace kiln::accel

@@ -1,0 +1,17 @@
+# The CPU and CUDA devices, and the choice among them.
+kiln_library(engine_backend . DEPENDS engine_device engine_accel engine_compiler)
+target_sources(engine_backend PRIVATE cpu/cpu_device.cpp cuda/cuda_device.cpp cuda/driver.cpp)
+
+function(kiln_cpu_kernels name)
+  add_library(cpu_kernels_${name} STATIC cpu/stage_runners.cpp)
+  target_link_libraries(cpu_kernels_${name} PRIVATE kernel_stages)
+  target_compile_definitions(cpu_kernels_${name} PRIVATE
+    KILN_RUNNER=run_stage_${name} kernel=kernel_${name})
+  target_compile_options(cpu_kernels_${name} PRIVATE -fno-trapping-math ${ARGN})
+  target_link_libraries(engine_backend PRIVATE cpu_kernels_${name})
+endfunction()
+
+kiln_cpu_kernels(baseline)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  kiln_cpu_kernels(avx2 -march=x86-64-v3)
+endif()

@@ -1,9 +1,0 @@
-#pragma once
-
-#include "engine/device/device.h"
-
-namespace kiln {
-
-std::unique_ptr<Device> open_cuda_device(const DeviceInfo& info);
-
-}  // namespace kiln

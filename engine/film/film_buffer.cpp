@@ -1,0 +1,129 @@
+#include "engine/film/film_buffer.h"
+
+#include <algorithm>
+#include <numeric>
+
+namespace kiln {
+namespace {
+
+using kernel::Review;
+
+uint32_t round_up(uint32_t value, uint32_t step) { return (value + step - 1) / step * step; }
+
+size_t layer_count(const PassPlan& plan) {
+  return std::accumulate(plan.layers.begin(), plan.layers.end(), size_t{0});
+}
+
+}  // namespace
+
+size_t FilmBuffer::bytes_per_pixel(const PassPlan& plan) {
+  return layer_count(plan) * sizeof(kernel::float4) + (plan.is_adaptive ? sizeof(uint32_t) : 0);
+}
+
+bool FilmBuffer::has_room(uint64_t pixels, const PassPlan& plan) const {
+  const auto growth = [](const Buffer& buffer, uint64_t bytes) {
+    return bytes - std::min<uint64_t>(bytes, buffer.bytes());
+  };
+  const uint64_t more = growth(sums_, pixels * bytes_per_pixel(plan)) +
+                        growth(list_, plan.is_adaptive ? (pixels + 1) * sizeof(uint32_t) : 0);
+  // The rest is for the denoiser and other programs.
+  return more == 0 || more <= device_.free_bytes() / 4 * 3;
+}
+
+kernel::FilmView FilmBuffer::begin(const scene::Rect& rect, const PassPlan& plan) {
+  plan_ = &plan;
+  const size_t pixels = size_t{rect.width} * rect.height;
+  device_.clear(sums_.reserve<std::byte>(pixels * bytes_per_pixel(plan)),
+                pixels * bytes_per_pixel(plan));
+  size_t channels = 0;
+  for (const PassPlan::Pass& pass : plan.passes) channels += pass.recipe.channels;
+  pixels_.reserve<float>(pixels * channels);
+
+  view_ = plan.settings;
+  view_.x = rect.x;
+  view_.y = rect.y;
+  view_.width = rect.width;
+  view_.height = rect.height;
+  view_.aovs = aovs_.upload(plan.aovs);
+  auto* next = sums_.as<kernel::float4>();
+  for (size_t plane = 0; plane < plan.layers.size(); ++plane) {
+    if (plan.layers[plane] > 0) view_.planes[plane] = next;
+    next += plan.layers[plane] * pixels;
+  }
+  if (plan.is_adaptive) {
+    view_.pixel_states = reinterpret_cast<uint32_t*>(next);
+    list_.reserve<uint32_t>(pixels + 1);
+  }
+  return view_;
+}
+
+std::vector<FilmBuffer::Plane> FilmBuffer::planes() const {
+  const size_t bytes = size_t{view_.width} * view_.height * sizeof(kernel::float4);
+  std::vector<Plane> planes;
+  for (size_t layer = 0; layer < layer_count(*plan_); ++layer)
+    planes.push_back({sums_.as<std::byte>() + layer * bytes, sizeof(kernel::float4)});
+  if (plan_->is_adaptive)
+    planes.push_back({reinterpret_cast<std::byte*>(view_.pixel_states), sizeof(uint32_t)});
+  return planes;
+}
+
+kernel::Batch FilmBuffer::rows(uint32_t first, uint32_t end) const {
+  kernel::Batch batch = {};
+  batch.first_row = first;
+  batch.pixel_count =
+      round_up(view_.width, kernel::kBlockWidth) * round_up(end - first, kernel::kBlockHeight);
+  return batch;
+}
+
+void FilmBuffer::review(Stream& stream, kernel::Launch launch, Review review) {
+  launch.batch = rows(0, view_.height);
+  launch.review = review;
+  for (const Review::Step step : {Review::Step::Judge, Review::Step::Spread}) {
+    launch.review.step = step;
+    stream.launch(kernel::Stage::review_pixels, launch, launch.batch.pixel_count);
+  }
+  stream.wait();
+}
+
+kernel::Batch FilmBuffer::pixels_to_sample(Stream& stream, kernel::Launch launch,
+                                           uint32_t first_row, uint32_t end_row) {
+  kernel::Batch batch = rows(first_row, end_row);
+  if (!plan_->is_adaptive) return batch;
+  auto* list = list_.as<uint32_t>();
+  device_.clear(list, sizeof *list);
+  launch.batch = batch;
+  launch.review = {Review::Step::List, 0, 0, 0, list};
+  stream.launch(kernel::Stage::review_pixels, launch, batch.pixel_count);
+  stream.read(&batch.pixel_count, list, sizeof *list);
+  batch.pixels = list + 1;
+  return batch;
+}
+
+std::vector<PassPixels> FilmBuffer::resolve(Stream& stream, kernel::Launch launch,
+                                            uint32_t samples) {
+  std::vector<PassPixels> passes;
+  auto* next = pixels_.as<float>();
+  for (const auto& [name, recipe, requested] : plan_->passes) {
+    const uint32_t values = view_.width * view_.height * recipe.channels;
+    launch.resolve = recipe;
+    launch.resolve.pixels = next;
+    launch.resolve.samples = samples;
+    stream.launch(kernel::Stage::resolve_film, launch, values);
+    passes.push_back({name, recipe.channels, {next, values}, requested});
+    next += values;
+  }
+  stream.wait();
+  return passes;
+}
+
+uint32_t work_per_sample(const kernel::Batch& batch) {
+  return round_up(batch.pixel_count, kernel::kBlockPixels);
+}
+
+void take_samples(kernel::Batch& batch, uint32_t first, uint32_t count) {
+  batch.first_sample = first;
+  batch.sample_count = count;
+  batch.work_count = work_per_sample(batch) * count;
+}
+
+}  // namespace kiln

@@ -1,0 +1,197 @@
+#include "engine/film/passes.h"
+
+#include <algorithm>
+#include <map>
+#include <nlohmann/json.hpp>
+
+#include "engine/base/error.h"
+#include "engine/base/name_hash.h"
+
+namespace kiln {
+namespace {
+
+using kernel::Formula;
+using enum kernel::Plane;
+
+constexpr size_t kMaxPasses = 512;
+constexpr uint32_t kMaxMatteLayers = 8;
+
+struct PassType {
+  Formula formula;
+  kernel::Plane plane;
+  uint32_t channels;
+  bool is_light = false;  // Exposure scales it.
+  uint32_t first_channel = 0;
+  kernel::Plane divisor = kCombined;
+};
+
+PassType light_over(kernel::Plane plane, kernel::Plane color) {
+  return {Formula::OverColor, plane, 3, true, 0, color};
+}
+
+// docs/passes.md describes them.
+const std::map<std::string, PassType, std::less<>>& pass_types() {
+  static const std::map<std::string, PassType, std::less<>> kTypes = {
+      {"combined", {Formula::Picture, kCombined, 4, true}},
+      {"depth", {Formula::Depth, kPlace, 1, false, 3}},
+      {"position", {Formula::AsStored, kPlace, 3}},
+      {"object_index", {Formula::AsStored, kIndices, 1}},
+      {"material_index", {Formula::AsStored, kIndices, 1, false, 1}},
+      {"mist", {Formula::Mist, kClearness, 1}},
+      {"normal", {Formula::Mean, kSurfaceNormal, 3}},
+      {"uv", {Formula::Mean, kUv, 3}},
+      {"vector", {Formula::OverWeight, kMotion, 4, false, 0, kClearness}},
+      {"diffuse_color", {Formula::Mean, kDiffuseColor, 3}},
+      {"glossy_color", {Formula::Mean, kGlossyColor, 3}},
+      {"transmission_color", {Formula::Mean, kTransmissionColor, 3}},
+      {"diffuse_direct", light_over(kDiffuseDirect, kDiffuseColor)},
+      {"diffuse_indirect", light_over(kDiffuseIndirect, kDiffuseColor)},
+      {"glossy_direct", light_over(kGlossyDirect, kGlossyColor)},
+      {"glossy_indirect", light_over(kGlossyIndirect, kGlossyColor)},
+      {"transmission_direct", light_over(kTransmissionDirect, kTransmissionColor)},
+      {"transmission_indirect", light_over(kTransmissionIndirect, kTransmissionColor)},
+      {"volume_direct", {Formula::Mean, kVolumeDirect, 3, true}},
+      {"volume_indirect", {Formula::Mean, kVolumeIndirect, 3, true}},
+      {"emission", {Formula::Mean, kEmission, 3, true}},
+      {"environment", {Formula::Mean, kEnvironment, 3, true}},
+      {"ambient_occlusion", {Formula::Mean, kOcclusion, 3}},
+      {"shadow_catcher", {Formula::Shadows, kCombined, 3}},
+      {"sample_count", {Formula::Samples, kCombined, 1}},
+      {"denoising_albedo", {Formula::Mean, kGuideAlbedo, 3}},
+      {"denoising_normal", {Formula::InCamera, kGuideNormal, 3}},
+      {"denoising_depth", {Formula::Mean, kGuideNormal, 1, false, 3}},
+      {"denoising_specular_albedo", {Formula::Mean, kGuideSpecular, 3}},
+      {"denoising_roughness", {Formula::Mean, kGuideSpecular, 1, false, 3}},
+      {"light_group", {Formula::Mean, kLightGroups, 3, true}},
+      {"aov_color", {Formula::Mean, kAovs, 4}},
+      {"aov_value", {Formula::Mean, kAovs, 1}},
+      {"cryptomatte_object", {Formula::Matte, kObjectMattes, 4}},
+      {"cryptomatte_material", {Formula::Matte, kMaterialMattes, 4}},
+      {"cryptomatte_asset", {Formula::Matte, kAssetMattes, 4}}};
+  return kTypes;
+}
+
+[[noreturn]] void refuse(const std::string& why) {
+  throw Error(ErrorKind::InvalidArgument, "The list of passes is wrong: " + why);
+}
+
+class Planner {
+ public:
+  explicit Planner(const scene::Settings& settings) : exposure_(settings.exposure) {
+    add("combined", "Combined", "");
+  }
+
+  void add_all(const std::string& text) try {
+    const nlohmann::json list = nlohmann::json::parse(text);
+    if (!list.is_array()) refuse("it is no JSON array");
+    if (list.size() > kMaxPasses) refuse("it has more than " + std::to_string(kMaxPasses));
+    for (const nlohmann::json& pass : list) {
+      const std::string name = pass.at("name").get<std::string>();
+      if (has(name)) refuse("two are named \"" + name + "\"");
+      add(pass.at("type").get<std::string>(), name, pass.value("source", name));
+    }
+  } catch (const nlohmann::json::exception& error) {
+    refuse(error.what());
+  }
+
+  void add_guide(const std::string& type, const std::string& name) {
+    if (has(name)) return;
+    add(type, name, "");
+    plan.passes.back().requested = false;
+    plan.passes.back().recipe.formula = Formula::Mean;  // RenderOptions gives world normals.
+  }
+
+  bool has(Formula formula) const {
+    return std::ranges::any_of(plan.passes,
+                               [&](const auto& pass) { return pass.recipe.formula == formula; });
+  }
+
+  PassPlan plan;
+
+ private:
+  bool has(const std::string& name) const {
+    return std::ranges::count(plan.passes, name, &PassPlan::Pass::name) > 0;
+  }
+
+  void add(const std::string& type_name, const std::string& name, const std::string& source) {
+    const auto found = pass_types().find(type_name);
+    if (found == pass_types().end()) refuse("there is no type \"" + type_name + "\"");
+    const PassType& type = found->second;
+    kernel::Resolve recipe = {};
+    recipe.formula = type.formula;
+    recipe.plane = type.plane;
+    recipe.other = type.divisor;
+    recipe.first_channel = type.first_channel;
+    recipe.channels = type.channels;
+    recipe.scale = type.is_light ? exposure_ : 1;
+
+    plan.layers[type.divisor] = 1;
+    uint32_t& layers = plan.layers[type.plane];
+    if (type.plane < kLightGroups) {
+      layers = 1;
+    } else {
+      (type.formula == Formula::Matte ? recipe.other : recipe.layer) = layers++;
+    }
+    if (type.plane == kLightGroups) plan.light_groups.push_back(source);
+    if (type.plane == kAovs) plan.aovs.push_back({name_hash(source), type.channels > 1});
+    if (type.formula == Formula::Matte && layers > kMaxMatteLayers)
+      refuse("a Cryptomatte has more than " + std::to_string(kMaxMatteLayers) + " layers");
+    plan.passes.push_back({name, recipe});
+  }
+
+  float exposure_;
+};
+
+// Without the Shadow Catcher pass, the shadows go into the picture's alpha.
+void catch_shadows(PassPlan& plan, bool in_picture, bool transparent_film) {
+  plan.layers[kUncaught] = plan.layers[kUnshadowed] = 1;
+  if (!in_picture) return;
+  const kernel::Plane behind = transparent_film ? kUnshadowed : kEnvironment;
+  plan.layers[behind] = 1;
+  for (PassPlan::Pass& pass : plan.passes) {
+    if (pass.recipe.formula == Formula::Picture) pass.recipe.other = behind;
+  }
+}
+
+}  // namespace
+
+bool PassPlan::needs_full_repertoire() const {
+  return std::any_of(&layers[kClearness], layers.data() + layers.size(),
+                     [](uint32_t count) { return count > 0; });
+}
+
+PassPlan plan_passes(const scene::Settings& settings, bool guides, bool has_shadow_catchers) {
+  Planner planner(settings);
+  if (!settings.passes.empty()) planner.add_all(settings.passes);
+  if (guides) {
+    planner.add_guide("denoising_albedo", "Denoising Albedo");
+    planner.add_guide("denoising_normal", "Denoising Normal");
+  }
+  PassPlan& plan = planner.plan;
+  if (has_shadow_catchers)
+    catch_shadows(plan, !planner.has(Formula::Shadows), settings.transparent_film);
+  auto& layers = plan.layers;
+  layers[kGuideAlbedo] |= layers[kGuideNormal] | layers[kGuideSpecular];
+  plan.is_adaptive = settings.adaptive_threshold > 0;
+  layers[kOtherHalf] = plan.is_adaptive ? 1 : 0;
+  const uint32_t matte_layers =
+      std::max({layers[kObjectMattes], layers[kMaterialMattes], layers[kAssetMattes]});
+  for (const kernel::Plane mattes : {kObjectMattes, kMaterialMattes, kAssetMattes}) {
+    if (layers[mattes] > 0) layers[mattes] = matte_layers;
+  }
+
+  kernel::FilmView& film = plan.settings;
+  film.first_sample = settings.sample_offset;
+  film.matte_slots = 2 * matte_layers;
+  film.aov_count = plan.aovs.size();
+  film.has_surface_passes =
+      matte_layers + film.aov_count > 0 || std::any_of(&layers[kPlace], &layers[kDiffuseDirect],
+                                                       [](uint32_t count) { return count > 0; });
+  film.alpha_threshold = settings.pass_alpha_threshold;
+  film.mist_start = settings.mist_start;
+  film.inverse_mist_depth = kernel::safe_divide(1, settings.mist_depth);
+  film.mist_falloff = settings.mist_falloff;
+  return std::move(plan);
+}
+
+}  // namespace kiln

@@ -1,0 +1,42 @@
+#pragma once
+
+// Which planes a render's passes need, and how each pass is made of them.
+
+#include <array>
+#include <string>
+#include <vector>
+
+#include "engine/scene/items.h"
+#include "kernel/data/film.h"
+
+namespace kiln {
+
+struct PassPixels {
+  std::string_view name;
+  uint32_t channels;
+  std::span<const float> values;  // Interleaved, scene linear, premultiplied, bottom row first.
+  bool requested = true;          // Otherwise only the denoiser wants it.
+};
+
+struct PassPlan {
+  struct Pass {
+    std::string name;
+    kernel::Resolve recipe;
+    bool requested = true;  // Otherwise only the denoiser wants it.
+  };
+
+  std::vector<Pass> passes;  // Combined comes first.
+  std::array<uint32_t, kernel::kPlaneCount> layers = {};
+  std::vector<kernel::AovKey> aovs;
+  std::vector<std::string> light_groups;
+  bool is_adaptive = false;
+  kernel::FilmView settings = {};  // All but the tile and the pointers.
+
+  // Whether only the full repertoire writes some plane.
+  bool needs_full_repertoire() const;
+};
+
+// Throws Error when Settings::passes is malformed.
+PassPlan plan_passes(const scene::Settings& settings, bool guides, bool has_shadow_catchers);
+
+}  // namespace kiln

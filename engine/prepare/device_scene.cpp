@@ -1,0 +1,173 @@
+#include "engine/prepare/device_scene.h"
+
+#include <algorithm>
+
+#include "engine/scene/validate.h"
+
+namespace kiln {
+
+// What one update has so far.
+struct DeviceScene::Update {
+  const scene::Scene& scene;
+  const RenderOptions& options;
+  Steps& steps;
+  ShaderContext context;
+  Shared<Materials> materials = {};
+  Shared<Instances> instances = {};
+  Shared<Textures> textures = {};
+  Shared<ObjectNeeds> needs = {};
+  bool has_voxels = false;
+  bool weighs_as_cycles = false;
+  PreparedScene out = {};
+
+  void warn(const std::vector<std::string>& warnings) {
+    out.warnings.insert(out.warnings.end(), warnings.begin(), warnings.end());
+  }
+};
+
+DeviceScene::DeviceScene(FrameDevice& target, const TextureDecoder& decoder)
+    : target_(target), textures_(target.device, decoder) {
+  sobol_.upload(std::span(&sobol_table(), 1));
+}
+
+void DeviceScene::prepare_geometry(Update& now) {
+  Steps& steps = now.steps;
+  const bool is_final = !now.options.interactive;
+  const auto recipes = steps.make(recipes_, {.meshes = given_meshes_, .objects = given_objects_,
+                 .materials = now.materials, .context = now.context, .follows_moves = is_final});
+  const auto shapes = steps.make(shapes_, {given_meshes_, recipes});
+  for (const scene::Id id : *recipes | std::views::keys) {
+    const auto* volume = std::get_if<geometry::Volume>(shapes->at(id).get());
+    now.has_voxels |= volume != nullptr;
+    if (volume != nullptr && !volume->failure.empty()) now.warn({volume->failure});
+  }
+  const auto stored = steps.make(primitives_, {.geometries = shapes, .leaves_room = !is_final});
+  now.instances = steps.make(instances_, {given_objects_, stored,
+                   {.material_indices = now.materials->indices, .merges_static = is_final,
+                    .motion_blur = now.scene.settings.motion_blur}});
+  kernel::SceneView& view = now.out.view;
+  view.geometry = now.instances->device_geometry;
+  view.instances = now.instances->device_instances;
+  view.objects = now.instances->device_objects;
+  view.slot_materials = now.instances->device_slot_materials;
+}
+
+void DeviceScene::load_kernels(Update& now) {
+  Steps& steps = now.steps;
+  PreparedScene& out = now.out;
+  now.needs = steps.make(object_needs_, given_objects_);
+  out.passes = plan_passes(now.scene.settings, now.options.denoising_guides, now.needs->shadow_catchers);
+  const FeatureSources sources = {.scene = now.scene, .materials = *now.materials, .objects = *now.needs,
+      .passes = out.passes, .shapes = now.instances->shapes, .has_voxels = now.has_voxels};
+  out.features = choose_features(sources);
+  now.weighs_as_cycles = must_weigh_as_cycles(sources);
+  target_.device.load_kernels(out.features.stages(*target_.tracer),
+      [&](const std::string& text) { steps.say(Phase::Compiling, text); }, steps.stop());
+}
+
+void DeviceScene::prepare_shading(Update& now) {
+  Steps& steps = now.steps;
+  const scene::Settings& settings = now.scene.settings;
+  const Materials& materials = *now.materials;
+  kernel::SceneView& view = now.out.view;
+  view.materials = materials.device_records;
+  view.code = materials.device_code;
+  view.node_tables = materials.device_tables;
+  view.material_flags = materials.all_flags;
+  view.energy = *steps.make(energy_, materials.working_space);
+  view.sobol = sobol_.as<kernel::SobolTable>();
+  view.integrator = kernel_integrator(settings);
+  view.camera = kernel_camera(now.scene.camera, settings, std::max(now.options.divider, 1U));
+  view.camera.filter_offsets = *steps.make(filter_, {settings.filter, settings.filter_width});
+  shutter_.update(now.scene, now.out.features.timed_rays, view);
+
+  const auto properties = steps.make(properties_, {now.instances, now.context.world_attributes, materials.linked.attributes});
+  view.attribute_count = materials.linked.attributes.size();
+  view.properties = properties->device_table;
+  view.property_values = properties->device_values;
+  now.textures = steps.make(textures_, {materials.linked.images, now.context.images, now.context.texture_settings});
+  view.images = now.textures->device_records;
+  now.warn(now.textures->warnings);
+
+  WaveFeatures& features = now.out.features;
+  steps.make(programs_, {materials.linked.topologies, features.is_full()});
+  if (!features.is_full()) return;
+  const auto volumes = steps.make(volumes_, {now.instances, now.materials, now.context, view.integrator.volume_step_rate});
+  features.overlapping_volumes = volumes->most_overlapping;
+  now.warn(volumes->warnings);
+  view.roles = *steps.make(roles_, {.instances = now.instances, .materials = now.materials, .volumes = volumes,
+        .light_groups = now.out.passes.light_groups, .world_light_group = now.scene.world.light_group});
+  view.roles.hides_surfaces = now.needs->shadow_catchers || now.needs->shadow_linking;
+}
+
+void DeviceScene::prepare_lights(Update& now) {
+  Steps& steps = now.steps;
+  const scene::World& world = now.scene.world;
+  const scene::Settings& settings = now.scene.settings;
+  kernel::LightsView& view = now.out.view.lights;
+  const uint32_t world_material = view.world_material = world.material == scene::kNoId ? Materials::kBlack : now.materials->indices.at(world.material);
+  const Shared<shader::CompiledMaterial>& material = now.materials->compiled[world_material];
+  uint32_t texture_width = 0;
+  for (const auto& [id, width] : now.textures->widths) {
+    if (std::ranges::count(material->resources.images, id) > 0) texture_width = std::max(texture_width, width);
+  }
+  const auto mapped = steps.make(world_, {.material = material,
+      .context = now.context.narrowed_to(material->resources.images),
+      .is_sampled = world.importance_sampling, .resolution = world.map_resolution,
+      .texture_width = texture_width, .view = {now.out.view}, .features = {now.out.features}});
+
+  const auto lights = steps.make(lights_,
+      {.objects = steps.make(emitters_, {now.instances, given_lamps_, now.materials}),
+       .world_radiance = mapped->radiance,
+       .world_estimate = average(abs(material->record.emission.radiance)),
+       .world_visibility = world.visibility, .world_max_bounces = world.max_bounces,
+       .world_casts_shadow = world.cast_shadow, .cycles_uses_tree = settings.light_tree,
+       .needs_cycles_odds = settings.clamp_direct > 0 || settings.clamp_indirect > 0 || now.weighs_as_cycles});
+  if (!lights->warning.empty()) now.warn({lights->warning});
+
+  const bool sun_pierces_fog = std::ranges::any_of(now.scene.lights, [](const auto& entry) {
+    return entry.second->type == scene::LightType::Sun && !entry.second->cast_shadow;
+  });
+  view = lights->view;
+  view.is_fogged = smallest(material->record.fill.extinction) > 0 && !sun_pierces_fog;
+  view.weighs_as_cycles = now.weighs_as_cycles;
+  view.world_material = world_material;
+  view.world_visibility = world.visibility;
+  view.world_map = mapped->device_map;
+}
+
+PreparedScene DeviceScene::update(const scene::Scene& scene, const RenderOptions& options, Steps& steps) {
+  scene::check_references(scene);
+  keep_if_equal(given_meshes_, scene.meshes);
+  keep_if_equal(given_materials_, scene.materials);
+  keep_if_equal(given_lamps_, scene.lights);
+  keep_if_equal(given_objects_, scene.objects);
+  host_shading_.forget_other_images(scene.images);
+  Update now = {.scene = scene, .options = options, .steps = steps,
+      .context = {.version = scene.settings.blender_version, .images = scene.images,
+                  .texture_settings = TextureSettings::of(scene.settings),
+                  .world_attributes = scene.world.attributes,
+                  .camera = {kernel_camera(scene.camera, scene.settings, 1)}}};
+
+  now.materials = steps.make(materials_, {given_materials_, now.context.version});
+  now.warn(now.materials->warnings);
+  prepare_geometry(now);
+
+  // What is allocated last spills to the host first, and the BVH is read the most. So nothing but
+  // the kernels goes beside it.
+  auto acceleration = steps.start(acceleration_, {now.instances, options.interactive});
+  load_kernels(now);
+  now.out.view.tracer = *acceleration.get();
+
+  AttributeNeeds needs = AttributeNeeds::of(now.materials->compiled, now.materials->linked.attributes);
+  if (now.out.passes.layers[kernel::kUv] > 0) needs.of_every_mesh.push_back(kernel::kDefaultUv);
+  auto pending_attributes = steps.start(attributes_, {now.instances, std::move(needs), now.context.version});
+  prepare_shading(now);
+  prepare_lights(now);
+  const auto attributes = pending_attributes.get();
+  now.out.view.meshes = attributes->device_meshes;
+  now.out.view.attributes = attributes->device_table;
+  return std::move(now.out);
+}
+
+}  // namespace kiln

@@ -1,0 +1,87 @@
+#include "engine/prepare/features.h"
+
+#include <algorithm>
+
+#include "engine/prepare/shutter_store.h"
+
+namespace kiln {
+namespace {
+
+using kernel::Repertoire;
+
+// Whether some of a surface's lobes see a light of this visibility, and others do not.
+bool is_partly_seen(uint32_t visibility) {
+  constexpr uint32_t kLobes = kernel::kDiffuseRay | kernel::kGlossyRay | kernel::kTransmissionRay;
+  return (visibility & kLobes) != 0 && (visibility & kLobes) != kLobes;
+}
+
+void add_programs(const Materials& materials, WaveFeatures& features) {
+  for (const kernel::Material& material : materials.linked.materials) {
+    const uint32_t flags = material.programs.flags;
+    features.veiled_shadows |=
+        (flags & (kernel::kSeeThrough | kernel::kCutout | kernel::kOnlyVolume)) == kernel::kSeeThrough;
+    features.varying_emitters |= (flags & kernel::kConstantEmission) == 0;
+  }
+  for (const auto& [id, index] : materials.indices) {
+    const shader::CompiledMaterial& material = *materials.compiled[index];
+    features.repertoire = std::max(features.repertoire, material.surface.repertoire);
+    features.plain_shadows &= material.shadow.repertoire == Repertoire::Plain;
+    features.plain_emitters &= material.emission.repertoire == Repertoire::Plain;
+  }
+}
+
+}  // namespace
+
+ObjectNeeds ObjectSurvey::make(const Inputs& objects, const std::stop_token& /*stop*/) {
+  ObjectNeeds needs;
+  for (const auto& [id, object] : *objects) {
+    const bool is_surface = object->mesh != scene::kNoId;
+    needs.shadow_catchers |= is_surface && object->shadow_catcher;
+    needs.shadow_linking |= object->shadow_sets != kernel::kAllSets;
+    needs.own_shadows |= is_surface && ((object->visibility & kernel::kShadowRay) == 0) !=
+                                           ((object->visibility & kernel::kDiffuseRay) == 0);
+    if (is_partly_seen(object->visibility)) {
+      needs.partly_seen_lamps |= object->light != scene::kNoId;
+      needs.partly_seen_materials.insert(object->materials.begin(), object->materials.end());
+    }
+    needs.roles |= (is_surface && object->holdout) || object->light_sets != kernel::kAllSets;
+  }
+  needs.roles |= needs.shadow_catchers || needs.shadow_linking;
+  return needs;
+}
+
+bool must_weigh_as_cycles(const FeatureSources& sources) {
+  const auto emits = [&](scene::Id id) { return sources.materials.has(id, kernel::kEmissive); };
+  const scene::World& world = sources.scene.world;
+  return sources.objects.own_shadows || sources.objects.partly_seen_lamps ||
+         (sources.materials.all_flags & kernel::kTellsRaysApart) != 0 ||
+         std::ranges::any_of(sources.objects.partly_seen_materials, emits) ||
+         (is_partly_seen(world.visibility) && emits(world.material));
+}
+
+WaveFeatures choose_features(const FeatureSources& sources) {
+  const scene::Settings& settings = sources.scene.settings;
+  const PassPlan& passes = sources.passes;
+  const auto any_material = [&](uint32_t flag) { return (sources.materials.all_flags & flag) != 0; };
+  const bool has_portals =
+      std::ranges::any_of(sources.scene.lights | std::views::values, &scene::Light::portal);
+  WaveFeatures features;
+  add_programs(sources.materials, features);
+  features.cutouts = any_material(kernel::kCutout);
+  features.subsurface = any_material(kernel::kHasSubsurface);
+  features.volumes = any_material(kernel::kHasVolume);
+  features.volume_programs = features.volumes && (any_material(kernel::kVolumeProgram) || sources.has_voxels);
+  features.varying_emitters |= has_portals || (any_material(kernel::kWritesAovs) && !passes.aovs.empty());
+  features.guides = passes.layers[kernel::kGuideAlbedo] > 0;
+  features.adaptive = passes.is_adaptive;
+  features.occlusion = passes.layers[kernel::kOcclusion] > 0 || settings.ao_added > 0;
+  features.shapes = sources.shapes;
+  features.timed_rays = sources.shapes == kernel::Shapes::Moving || camera_blurs(sources.scene);
+  if (has_portals || must_weigh_as_cycles(sources) || features.volumes || features.occlusion ||
+      settings.ao_bounces > 0 || features.shapes != kernel::Shapes::Triangles ||
+      sources.objects.roles || passes.needs_full_repertoire())
+    features.repertoire = Repertoire::Full;
+  return features;
+}
+
+}  // namespace kiln

@@ -1,0 +1,105 @@
+#include "engine/prepare/mesh_shaper.h"
+
+#include <algorithm>
+
+#include "engine/base/error.h"
+#include "engine/geometry/derived_attributes.h"
+#include "engine/geometry/dicing.h"
+#include "engine/geometry/displacement.h"
+#include "engine/prepare/displacement_offsets.h"
+#include "engine/voxels/hull.h"
+#include "engine/voxels/reader.h"
+
+namespace kiln {
+namespace {
+
+using shader::AttributeKey;
+using shader::AttributeKind;
+
+// These go by the mesh as it was given.
+void store_derived(const std::set<AttributeKey>& keys, geometry::Mesh& mesh) {
+  for (const AttributeKey& key : keys) {
+    if (std::ranges::find(mesh.attributes, key.name, &scene::Attribute::name) !=
+        mesh.attributes.end())
+      continue;
+    if (auto derived = geometry::derived_attribute(mesh, key.name))
+      mesh.attributes.push_back(std::move(*derived));
+  }
+}
+
+void store_undisplaced(const std::set<AttributeKey>& keys, geometry::Mesh& mesh) {
+  constexpr auto kGenerated = scene::AttributeRole::Generated;
+  if (std::ranges::count(keys, AttributeKind::Generated, &AttributeKey::kind) > 0 &&
+      std::ranges::find(mesh.attributes, kGenerated, &scene::Attribute::role) ==
+          mesh.attributes.end()) {
+    mesh.attributes.push_back(
+        geometry::from_positions(mesh, mesh.generated_scale, mesh.generated_offset));
+    mesh.attributes.back().role = kGenerated;
+  }
+  if (keys.contains({AttributeKind::Named, shader::kUndisplaced})) {
+    mesh.attributes.push_back(geometry::from_positions(mesh, {1, 1, 1}, {}));
+    mesh.attributes.back().name = shader::kUndisplaced;
+  }
+}
+
+geometry::Mesh shaped(geometry::Mesh mesh, const ShapeRecipe& recipe, HostShading& shading,
+                      const std::stop_token& stop) {
+  store_derived(recipe.attributes, mesh);
+  const bool is_diced = mesh.dicing.levels > 0;
+  const bool is_smoothed = is_diced && recipe.version.has(Behaviour::SubdividesTwice);
+  if (is_diced) {
+    mesh = diced(mesh, recipe.version, stop);
+    if (is_smoothed && mesh.dicing.curved) mesh = without_sharp_edges(std::move(mesh));
+  } else if (recipe.version.has(Behaviour::SplitsSharpEdges)) {
+    mesh = split_at_sharp_edges(mesh);
+  }
+  if (!recipe.displacing) return mesh;
+  store_undisplaced(recipe.attributes, mesh);
+  const auto methods = methods_by_triangle(mesh, recipe.methods);
+  const std::vector<kernel::float3> offsets =
+      displacement_offsets(mesh, *recipe.displacing, methods, shading, stop);
+  if (is_smoothed) mesh = with_face_normals_on_corners(std::move(mesh));
+  if (!is_diced && recipe.version.has(Behaviour::BumpsUndisplacedNormals) &&
+      std::ranges::count(methods, scene::DisplacementMethod::Both) > 0)
+    mesh = without_warped_faces(std::move(mesh));
+  return displaced(mesh, offsets, methods, recipe.version);
+}
+
+geometry::Volume filled(geometry::Volume volume, const ShapeRecipe& recipe, const std::stop_token& stop) try {
+  std::vector<voxels::Grid> grids = voxels::read_grids(volume, recipe.grids, stop);
+  if (recipe.version.has(Behaviour::VoxelsShiftedByHalf)) {
+    for (voxels::Grid& grid : grids) {
+      scene::Matrix& m = grid.to_object;
+      for (size_t row = 0; row < 12; row += 4) m[row + 3] += (m[row] + m[row + 1] + m[row + 2]) / 2;
+    }
+  }
+  return voxels::with_grids(volume, grids);
+} catch (const Error& error) {
+  throw_if_stopped(stop);
+  const std::string file = volume.file.empty() ? " (" + volume.path + ")" : "";
+  volume.failure = "Volume \"" + volume.hull.name + "\"" + file + " is left out: " + error.what();
+  return volume;
+}
+
+}  // namespace
+
+geometry::Geometry MeshShaper::OneShape::make(const Inputs& in, const std::stop_token& stop) const {
+  geometry::Geometry made = geometry::geometry_of(*in.given);
+  if (!in.recipe) return made;
+  if (const auto* volume = std::get_if<geometry::Volume>(&made)) return filled(*volume, *in.recipe, stop);
+  return shaped(std::get<geometry::Mesh>(std::move(made)), *in.recipe, shading, stop);
+}
+
+Geometries MeshShaper::make(const Inputs& in, const std::stop_token& stop) {
+  keep_only(shapes_, *in.meshes | std::views::keys);
+  keep_only(recipes_, *in.recipes | std::views::keys);
+  Geometries made;
+  for (const auto& [id, mesh] : *in.meshes) {
+    const auto recipe = in.recipes->find(id);
+    made[id] = shapes_.try_emplace(id, shading_).first->second.update(
+        {mesh, recipe == in.recipes->end() ? nullptr : keep_if_equal(recipes_[id], recipe->second)}, stop);
+  }
+  return made;
+}
+
+}  // namespace kiln

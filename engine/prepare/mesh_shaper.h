@@ -1,0 +1,43 @@
+#pragma once
+
+#include "engine/prepare/shape_recipes.h"
+
+namespace kiln {
+
+using Geometries = std::map<scene::Id, Shared<geometry::Geometry>>;
+
+// Gives each of the scene's meshes its kind, and the shape that is traced. A mesh is diced and then
+// displaced. A volume's grids are read, and one that cannot be read is empty.
+class MeshShaper {
+ public:
+  static constexpr const char* kActivity = "Shaping meshes and volumes";
+  struct Inputs {
+    Shared<scene::Items<scene::Mesh>> meshes;
+    Shared<ShapeRecipes> recipes;
+    bool operator==(const Inputs&) const = default;
+  };
+
+  explicit MeshShaper(HostShading& shading) : shading_(shading) {}
+
+  Geometries make(const Inputs& in, const std::stop_token& stop);
+
+ private:
+  struct OneShape {
+    struct Inputs {
+      Shared<scene::Mesh> given;
+      Shared<ShapeRecipe> recipe;  // Null for most.
+      bool operator==(const Inputs&) const = default;
+    };
+
+    HostShading& shading;
+
+    explicit OneShape(HostShading& host) : shading(host) {}
+    geometry::Geometry make(const Inputs& in, const std::stop_token& stop) const;
+  };
+
+  HostShading& shading_;
+  std::map<scene::Id, Shared<ShapeRecipe>> recipes_;
+  std::map<scene::Id, Product<OneShape>> shapes_;
+};
+
+}  // namespace kiln

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "engine/film/film_buffer.h"
+#include "engine/schedule/wavefront.h"
+
+namespace kiln {
+
+// All that rendering knows of a scene that is on a device.
+struct PreparedScene {
+  kernel::SceneView view = {};
+  WaveFeatures features;
+  PassPlan passes;
+  std::vector<std::string> warnings;
+};
+
+// A device, and all that it holds in order to render.
+struct FrameDevice {
+  explicit FrameDevice(Device& opened)
+      : device(opened), tracer(opened.open_tracer()), wavefront(opened, *tracer), film(opened, Memory::Working) {}
+
+  Device& device;
+  std::unique_ptr<Tracer> tracer;
+  PreparedScene scene;
+  Wavefront wavefront;
+  FilmBuffer film;
+};
+
+}  // namespace kiln

@@ -1,0 +1,63 @@
+#include "engine/schedule/wave_features.h"
+
+#include <algorithm>
+
+namespace kiln {
+
+using kernel::Stage;
+using kernel::Task;
+
+Stage WaveFeatures::start_paths() const {
+  return timed_rays ? Stage::start_paths_moving : Stage::start_paths;
+}
+
+Stage WaveFeatures::shade_surfaces() const {
+  if (is_full()) return Stage::shade_surface_full;
+  return repertoire == kernel::Repertoire::Plain ? Stage::shade_surface_plain : Stage::shade_surface;
+}
+
+Stage WaveFeatures::shade_emitters() const {
+  return plain_emitters ? Stage::shade_emitter : Stage::shade_side;
+}
+
+std::vector<WaveFeatures::Step> WaveFeatures::steps() const {
+  const auto rays = [&](Rays::Queue queue) { return Rays{queue, shapes, cutouts}; };
+  const uint32_t shadows = shadows_per_path();
+  std::vector<Step> steps;
+  const auto add = [&](bool needed, const Step& step) {
+    if (needed) steps.push_back(step);
+  };
+  add(true, {rays(Rays::Queue::Paths)});
+  add(subsurface, {rays(Rays::Queue::SubsurfaceWalks)});
+  add(volumes, {Stage::find_volumes, 1, Task::VolumePaths});
+  add(volumes, {Stage::shade_volume, 1, Task::VolumePaths});
+  add(volume_programs, {Stage::shade_side, 1, Task::VolumePaths});
+  add(true, {is_full() ? Stage::meet_lights_full : Stage::meet_lights});
+  add(true, {Stage::sort_surfaces});
+  add(true, {shade_surfaces()});
+  add(true, {rays(Rays::Queue::Shadows), shadows});
+  add(veiled_shadows,
+      {plain_shadows ? Stage::shade_shadow : Stage::shade_side, shadows, Task::VeiledShadows});
+  add(volumes, {Stage::find_volumes, shadows, Task::VolumeShadows});
+  add(volumes, {Stage::shade_volume, shadows, Task::VolumeShadows});
+  add(volume_programs, {Stage::shade_side, shadows, Task::VolumeShadows});
+  add(is_full(), {Stage::route_light, shadows});
+  add(varying_emitters, {shade_emitters(), emitter_jobs_per_path(), Task::Emitters});
+  return steps;
+}
+
+std::vector<Stage> WaveFeatures::stages(const Tracer& tracer) const {
+  std::vector<Stage> stages = {Stage::begin_wave, start_paths(), Stage::resolve_film};
+  for (const Step& step : steps()) {
+    const Rays* rays = std::get_if<Rays>(&step.work);
+    for (const Stage stage :
+         rays != nullptr ? tracer.stages_for(*rays) : std::vector{std::get<Stage>(step.work)}) {
+      if (std::ranges::count(stages, stage) == 0) stages.push_back(stage);
+    }
+  }
+  if (varying_emitters) stages.push_back(Stage::probe_world);
+  if (adaptive) stages.push_back(Stage::review_pixels);
+  return stages;
+}
+
+}  // namespace kiln

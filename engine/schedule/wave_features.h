@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+#include <variant>
+#include <vector>
+
+#include "engine/device/tracer.h"
+
+namespace kiln {
+
+// The optional stages and queues that a scene needs.
+struct WaveFeatures {
+  kernel::Repertoire repertoire = kernel::Repertoire::Plain;
+  kernel::Shapes shapes = kernel::Shapes::Triangles;  // Others need the full repertoire.
+  bool timed_rays = false;
+  bool cutouts = false;
+  bool veiled_shadows = false;
+  bool varying_emitters = false;
+  bool plain_shadows = true;  // All their programs are of that repertoire.
+  bool plain_emitters = true;
+  bool guides = false;
+  bool adaptive = false;
+  // These need the full repertoire.
+  bool subsurface = false;
+  bool volumes = false;
+  bool volume_programs = false;
+  bool occlusion = false;
+  uint32_t overlapping_volumes = 0;  // The most that a ray could be in.
+
+  // One launch of a wave.
+  struct Step {
+    std::variant<kernel::Stage, Rays> work;
+    uint32_t items_per_path = 1;
+    kernel::Task task = {};
+  };
+
+  bool operator==(const WaveFeatures&) const = default;
+  bool is_full() const { return repertoire == kernel::Repertoire::Full; }
+  uint32_t shadows_per_path() const { return 1 + (volumes ? 1 : 0) + (occlusion ? 1 : 0); }
+  // The world, a lamp and a light sample; then one from a volume, and a shadow catcher's backdrop.
+  uint32_t emitter_jobs_per_path() const { return !varying_emitters ? 0 : is_full() ? 5 : 3; }
+
+  kernel::Stage start_paths() const;
+  kernel::Stage shade_surfaces() const;
+  kernel::Stage shade_emitters() const;
+  std::vector<Step> steps() const;  // Those after the paths have started.
+  std::vector<kernel::Stage> stages(const Tracer& tracer) const;
+};
+
+}  // namespace kiln
