@@ -1,4 +1,4 @@
-kiln_library(engine_device . DEPENDS engine_compiler)
+kiln_library(engine_device . DEPENDS engine_gpus)
 target_sources(engine_device PRIVATE cpu/cpu_device.cpp cuda/cuda_device.cpp cuda/driver.cpp)
 
 function(kiln_cpu_kernels name)

@@ -5,9 +5,9 @@
 
 #include "engine/base/error.h"
 #include "engine/base/host.h"
-#include "engine/compiler/gpu_survey.h"
 #include "engine/compiler/kernel_store.h"
 #include "engine/device/cpu/cpu_device.h"
+#include "engine/gpus/gpu_survey.h"
 
 namespace kiln {
 namespace {
