@@ -13,7 +13,7 @@ from setup import toolbox
 from setup.blender import LTS_PYTHONS, bpy_libraries, bpy_python, lts_python
 from setup.debian_blender import debian_blender
 
-SLOW_PROGRAMS = "session_race_tests|simulated_gpu|compiler_test|installed_package"
+SLOW_PROGRAMS = "session_race_tests|simulated_gpu|compiler_test|diagnostics_test|installed_package"
 QUICK_FILES = ("bindings", "released", "build_files", "blender/test_inside.py")
 GPU_PROGRAMS = "render_tests|session_tests"
 GPU_FILES = ("bindings", "released", "blender/test_inside.py", "parity/test_random_scenes.py")
