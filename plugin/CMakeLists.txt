@@ -17,7 +17,8 @@ set(self_contained -static-libstdc++ -static-libgcc LINKER:--exclude-libs,ALL LI
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(kiln_cli ${cli_sources})
 set_target_properties(kiln_cli PROPERTIES OUTPUT_NAME kiln EXPORT_NAME command)
-target_link_libraries(kiln_cli PRIVATE plugin_core engine_exr CLI11::CLI11 nlohmann_json::nlohmann_json)
+target_link_libraries(kiln_cli PRIVATE
+  plugin_core engine_diagnostics engine_exr CLI11::CLI11 nlohmann_json::nlohmann_json)
 target_link_options(kiln_cli PRIVATE ${self_contained})
 set_source_files_properties(cli/bench.cpp PROPERTIES COMPILE_DEFINITIONS
   "KILN_HOST_COMPILER=\"${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}\"")

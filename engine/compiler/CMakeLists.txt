@@ -16,5 +16,5 @@ kiln_embed(engine_compiler embedded_launch_defaults engine/compiler/launch_defau
 add_executable(kiln_precompile tool/main.cpp)
 set_target_properties(kiln_precompile PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tools")
-target_link_libraries(kiln_precompile PRIVATE engine_compiler)
+target_link_libraries(kiln_precompile PRIVATE engine_diagnostics)
 kiln_add_kernel_step(kiln_precompile)

@@ -1,4 +1,4 @@
-#include "engine/compiler/doctor.h"
+#include "engine/diagnostics/doctor.h"
 
 #include <cstdio>
 

@@ -2,9 +2,9 @@
 
 #include <cstdio>
 
-#include "engine/compiler/report.h"
-#include "engine/compiler/table.h"
 #include "engine/compiler/words.h"
+#include "engine/diagnostics/report.h"
+#include "engine/diagnostics/table.h"
 
 namespace kiln::cli {
 namespace {

@@ -4,8 +4,8 @@
 #include "engine/base/error.h"
 #include "engine/compiler/nvrtc.h"
 #include "engine/compiler/nvrtc_search.h"
-#include "engine/compiler/report.h"
 #include "engine/compiler/words.h"
+#include "engine/diagnostics/report.h"
 #include "plugin/cli/kernels.h"
 #include "plugin/cli/trial_render.h"
 

@@ -4,7 +4,7 @@
 #include "engine/base/files.h"
 #include "engine/base/shared_folder.h"
 #include "engine/compiler/nvrtc.h"
-#include "engine/compiler/table.h"
+#include "engine/diagnostics/table.h"
 #include "plugin/cli/kernels.h"
 #include "plugin/cli/trial_render.h"
 

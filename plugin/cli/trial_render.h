@@ -3,7 +3,7 @@
 #include <string>
 
 #include "engine/compiler/setup.h"
-#include "engine/compiler/tuner.h"
+#include "engine/diagnostics/tuner.h"
 #include "engine/scene/scene.h"
 #include "plugin/cli/overrides.h"
 

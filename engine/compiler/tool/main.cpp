@@ -1,4 +1,4 @@
-// The build's kernel step. It links only the compiler, so it runs long before the engine is built.
+// The build's kernel step. It links no renderer, so it runs long before the engine is built.
 //
 //     kiln_precompile folder=FOLDER binaries=0|1 architectures=LIST nvrtc=PATH
 
@@ -9,8 +9,8 @@
 #include "engine/base/error.h"
 #include "engine/compiler/compile_process.h"
 #include "engine/compiler/precompile.h"
-#include "engine/compiler/selection.h"
-#include "engine/compiler/table.h"
+#include "engine/diagnostics/table.h"
+#include "engine/gpus/selection.h"
 
 namespace kiln::compiler {
 namespace {

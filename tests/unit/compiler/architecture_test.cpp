@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "engine/compiler/selection.h"
+#include "engine/gpus/selection.h"
 #include "tests/unit/compiler/tiny_kernels.h"
 
 namespace kiln::compiler {

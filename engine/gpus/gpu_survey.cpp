@@ -1,4 +1,4 @@
-#include "engine/compiler/gpu_survey.h"
+#include "engine/gpus/gpu_survey.h"
 
 #include <array>
 

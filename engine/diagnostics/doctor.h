@@ -2,8 +2,8 @@
 
 #include <string>
 
-#include "engine/compiler/gpu_survey.h"
 #include "engine/compiler/setup.h"
+#include "engine/gpus/gpu_survey.h"
 
 namespace kiln::compiler {
 

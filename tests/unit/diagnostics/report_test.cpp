@@ -1,4 +1,4 @@
-#include "engine/compiler/report.h"
+#include "engine/diagnostics/report.h"
 
 #include "engine/compiler/precompile.h"
 #include "tests/unit/compiler/tiny_kernels.h"

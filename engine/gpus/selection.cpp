@@ -1,11 +1,11 @@
-#include "engine/compiler/selection.h"
+#include "engine/gpus/selection.h"
 
 #include <algorithm>
 #include <set>
 
 #include "engine/base/error.h"
-#include "engine/compiler/gpu_survey.h"
 #include "engine/compiler/words.h"
+#include "engine/gpus/gpu_survey.h"
 
 namespace kiln::compiler {
 

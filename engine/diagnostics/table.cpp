@@ -1,4 +1,4 @@
-#include "engine/compiler/table.h"
+#include "engine/diagnostics/table.h"
 
 #include <algorithm>
 #include <cstdio>

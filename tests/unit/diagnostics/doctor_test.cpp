@@ -1,4 +1,4 @@
-#include "engine/compiler/doctor.h"
+#include "engine/diagnostics/doctor.h"
 
 #include "engine/base/files.h"
 #include "tests/unit/compiler/tiny_kernels.h"

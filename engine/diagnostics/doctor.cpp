@@ -1,4 +1,4 @@
-#include "engine/compiler/doctor.h"
+#include "engine/diagnostics/doctor.h"
 
 #include <algorithm>
 
@@ -7,10 +7,10 @@
 #include "engine/compiler/kernel_store.h"
 #include "engine/compiler/nvrtc.h"
 #include "engine/compiler/nvrtc_search.h"
-#include "engine/compiler/selection.h"
 #include "engine/compiler/shipped.h"
-#include "engine/compiler/table.h"
 #include "engine/compiler/words.h"
+#include "engine/diagnostics/table.h"
+#include "engine/gpus/selection.h"
 
 namespace kiln::compiler {
 namespace {

@@ -1,4 +1,4 @@
-#include "engine/compiler/tuner.h"
+#include "engine/diagnostics/tuner.h"
 
 #include <cmath>
 #include <random>

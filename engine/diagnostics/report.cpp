@@ -1,13 +1,13 @@
-#include "engine/compiler/report.h"
+#include "engine/diagnostics/report.h"
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "engine/base/error.h"
 #include "engine/compiler/builder.h"
-#include "engine/compiler/selection.h"
 #include "engine/compiler/shipped.h"
-#include "engine/compiler/table.h"
+#include "engine/diagnostics/table.h"
+#include "engine/gpus/selection.h"
 
 namespace kiln::compiler {
 namespace {

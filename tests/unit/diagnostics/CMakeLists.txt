@@ -1,0 +1,1 @@
+kiln_test(diagnostics_test . DEPENDS engine_diagnostics)
