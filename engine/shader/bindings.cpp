@@ -83,8 +83,8 @@ Words property_as(NodeReader& node, const char* name) {
 
 #define FILL(...) \
   []([[maybe_unused]] NodeReader& node, [[maybe_unused]] Call& call) { __VA_ARGS__ return true; }
-#define OPERATION(function)
-#define NODE(function, type, inputs, outputs) ROW(function, type, (inputs), outputs)
+#define OPERATION(function, repertoire)
+#define NODE(function, repertoire, type, inputs, outputs) ROW(function, type, (inputs), outputs)
 #define ALSO(function, type, inputs, outputs) ROW(function, type, (inputs), outputs)
 #define ROW(function, type, inputs, ...)                                            \
   {                                                                                 \

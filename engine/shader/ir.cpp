@@ -10,9 +10,9 @@ namespace kiln::shader {
 namespace {
 
 template <auto kFunction>
-constexpr Operation describe(const char* name, kernel::Opcode opcode) {
+constexpr Operation describe(const char* name, kernel::Repertoire repertoire) {
   using Shape = kernel::Signature<decltype(kFunction)>;
-  Operation described = {name, Shape::kInWords, Shape::kOutWords, repertoire_of(opcode), nullptr};
+  Operation described = {name, Shape::kInWords, Shape::kOutWords, repertoire, nullptr};
   if constexpr (kernel::kIsPure<kFunction> || kernel::kIsPureEffect<kFunction>) {
     described.run = [](const uint32_t* inputs, uint32_t* outputs,
                        [[maybe_unused]] kernel::Closures& closures) {
@@ -31,7 +31,8 @@ constexpr Operation describe(const char* name, kernel::Opcode opcode) {
 }
 
 constexpr Operation kOperations[] = {
-#define OPERATION(function) describe<&kernel::function>(#function, kernel::Opcode::function),
+#define OPERATION(function, repertoire) \
+  describe<&kernel::function>(#function, kernel::Repertoire::repertoire),
 #include "kernel/nodes/operations.def"
 };
 

@@ -8,14 +8,9 @@ namespace kiln::kernel {
 
 enum class Opcode : uint32_t {
   kBeforeNodes = kFirstNodeOpcode - 1,
-#define OPERATION(function) function,
+#define OPERATION(function, repertoire) function,
 #include "kernel/nodes/operations.def"
 };
-
-constexpr Repertoire repertoire_of(Opcode opcode) {
-  if (opcode < Opcode::noise_texture || opcode == Opcode::mapping) return Repertoire::Plain;
-  return opcode < Opcode::first_rare_operation ? Repertoire::Usual : Repertoire::Full;
-}
 
 template <auto kFunction>
 using InputsOf = typename Signature<decltype(kFunction)>::In;

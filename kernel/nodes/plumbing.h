@@ -40,7 +40,4 @@ KERNEL_FN VectorOut apply_transform(const TransformPointIn& in) {
 
 KERNEL_FN VectorOut normalize_vector(const VectorOut& in) { return {normalize_or(in.vector, {})}; }
 
-// Marks a place in the list.
-KERNEL_FN NoOutputs first_rare_operation(const NoInputs&) { return {}; }
-
 }  // namespace kiln::kernel

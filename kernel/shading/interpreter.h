@@ -71,9 +71,9 @@ class Interpreter {
       inputs[i - kFirstInput] = read(block.words[i % 4]);
     }
     switch (opcode_in(first.words[0])) {
-#define OPERATION(function)                                              \
-  case uint32_t(Opcode::function):                                       \
-    execute_if_known<&function, Opcode::function, kBlocks>(inputs, out); \
+#define OPERATION(function, repertoire)                                        \
+  case uint32_t(Opcode::function):                                             \
+    execute_if_known<&function, Repertoire::repertoire, kBlocks>(inputs, out); \
     break;
 #include "kernel/nodes/operations.def"
       default: break;
@@ -81,13 +81,13 @@ class Interpreter {
   }
 
   // On an operation that this kernel lacks, the program stays until it reaches its limit.
-  template <auto kFunction, Opcode kOpcode, uint32_t kBlocks>
+  template <auto kFunction, Repertoire kSmallest, uint32_t kBlocks>
   KERNEL_FN void execute_if_known(const uint32_t* inputs, WordArray<4>& out) {
     constexpr uint32_t kNeeded = input_blocks(Signature<decltype(kFunction)>::kInWords);
     static_assert(kNeeded <= kMostInputBlocks);
     if constexpr (kNeeded != kBlocks) {
       return;
-    } else if constexpr (repertoire_of(kOpcode) <= kRepertoire) {
+    } else if constexpr (kSmallest <= kRepertoire) {
       execute<kFunction>(inputs, out);
     } else if constexpr (kRepertoire == Repertoire::Usual && kHasStandIn<kFunction>) {
       execute<&call_stand_in<kFunction>>(inputs, out);
