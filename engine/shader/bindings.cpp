@@ -34,16 +34,6 @@ Words property_as(NodeReader& node, const char* name) {
   }
 }
 
-[[maybe_unused]] void expect_constant(NodeReader& node, const char* id, float value) {
-  if (!node.is_always(id, value))
-    node.report("its input '" + std::string(id) + "' is not supported yet");
-}
-
-[[maybe_unused]] void expect_off(NodeReader& node, const char* name) {
-  if (node.number(name) != 0)
-    node.report("its option '" + std::string(name) + "' is not supported yet");
-}
-
 }  // namespace
 
 // Clauses that set a member of the inputs. Members without one are zero.
@@ -66,11 +56,6 @@ Words property_as(NodeReader& node, const char* name) {
 #define WHEN_SET(name) IF(node.has(name))
 #define SKIP_AT(id, value) IF(!node.is_always(id, value))
 #define LAST_AT(id, value) call.is_last_layer = node.is_always(id, value);
-
-// Clauses that report what the row leaves out.
-#define ONLY_AT(id, value) expect_constant(node, id, value);
-#define ONLY_MENU(name, items) node.menu(name, items);
-#define ONLY_OFF(name) expect_off(node, name);
 
 // Clauses for outputs.
 #define OUT(member, id) \

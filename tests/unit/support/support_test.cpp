@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cstdlib>
 #include <map>
-#include <regex>
 #include <string>
 #include <vector>
 
@@ -14,10 +13,6 @@
 
 namespace kiln::shader {
 namespace {
-
-struct Support {
-  std::vector<std::string> outputs, limits;
-};
 
 void add_once(std::vector<std::string>& list, const std::string& item) {
   if (std::ranges::find(list, item) == list.end()) list.push_back(item);
@@ -29,44 +24,16 @@ std::string joined(const std::vector<std::string>& list, const char* separator) 
   return text;
 }
 
-// The clauses of each row, as text.
-std::vector<std::pair<std::string, std::string>> clauses_by_node() {
-#define QUOTED(...) #__VA_ARGS__
-#define OPERATION(function)
-#define NODE(function, type, clauses, outputs) {type, QUOTED(clauses)},
-#define ALSO(function, type, clauses, outputs) {type, QUOTED(clauses)},
-#define PASS(type, clauses, words, output) {type, QUOTED(clauses)},
-  return {
-#include "kernel/nodes/list.def"
-  };
-}
-
 std::string table() {
-  std::map<std::string, Support> nodes;
+  std::map<std::string, std::vector<std::string>> nodes;
   for (const Binding& row : bindings()) {
-    Support& node = nodes[std::string(row.node_type)];
-    if (row.effects != 0) add_once(node.outputs, "(shader)");
-    for (const Binding::Output& output : row.outputs)
-      add_once(node.outputs, std::string(output.id));
+    std::vector<std::string>& outputs = nodes[std::string(row.node_type)];
+    if (row.effects != 0) add_once(outputs, "(shader)");
+    for (const Binding::Output& output : row.outputs) add_once(outputs, std::string(output.id));
   }
-  const std::pair<std::regex, const char*> limits[] = {
-      {std::regex(R"re(ONLY_AT\("([^"]+)", ([^)]+)\))re"), "$1 other than $2"},
-      {std::regex(R"re(ONLY_OFF\("([^"]+)"\))re"), "`$1`"},
-      {std::regex(R"re(ONLY_MENU\("([^"]+)", "([^"]+)"\))re"), "`$1` other than $2"}};
-  for (const auto& [type, clauses] : clauses_by_node()) {
-    for (const auto& [pattern, wording] : limits) {
-      for (std::sregex_iterator found(clauses.begin(), clauses.end(), pattern), end; found != end;
-           ++found) {
-        add_once(nodes.at(type).limits, found->format(wording));
-      }
-    }
-  }
-
-  std::string text = "| Node | Outputs | Reported |\n|---|---|---|\n";
-  for (const auto& [type, node] : nodes) {
-    text += "| `" + type + "` | " + joined(node.outputs, ", ") + " | " + joined(node.limits, "; ") +
-            " |\n";
-  }
+  std::string text = "| Node | Outputs |\n|---|---|\n";
+  for (const auto& [type, outputs] : nodes)
+    text += "| `" + type + "` | " + joined(outputs, ", ") + " |\n";
   return text;
 }
 
