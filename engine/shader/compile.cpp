@@ -159,7 +159,8 @@ Needs inspect(const scene::Material& material, BlenderVersion version) {
       needs.attributes.push_back(name);
       continue;
     }
-    needs.default_uv |= kind == AttributeKind::Uv || kind >= AttributeKind::Tangent;
+    needs.default_uv |= kind == AttributeKind::Uv || kind == AttributeKind::Tangent ||
+                        kind == AttributeKind::TangentSign;
     needs.default_color |= kind == AttributeKind::Color;
     needs.generated |= kind == AttributeKind::Generated;
   }

@@ -32,7 +32,7 @@ struct Word {
 
   static Word of(float value);
   static Word of_bits(uint32_t bits) { return {Kind::Choice, bits, 0}; }
-  bool is_constant() const { return kind <= Kind::Choice; }
+  bool is_constant() const { return kind == Kind::Constant || kind == Kind::Choice; }
   bool equals(float expected) const { return is_constant() && value() == expected; }
   float value() const;
   auto operator<=>(const Word&) const = default;

@@ -19,7 +19,9 @@ constexpr size_t kIntegerWords = sizeof(kernel::Integer) / 4;
 
 Words no_offset() { return Words(sizeof(kernel::Offset) / 4); }
 
-bool is_scalar(SocketType type) { return type < SocketType::Vector; }
+bool is_scalar(SocketType type) {
+  return type == SocketType::Value || type == SocketType::Integer || type == SocketType::Boolean;
+}
 
 bool has_binding(const Node& node) {
   return std::ranges::any_of(bindings(),

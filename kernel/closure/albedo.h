@@ -25,7 +25,7 @@ struct ByKind {
 
 // Of a lobe that is not diffuse. Principled Hair is glossy all around.
 KERNEL_FN bool passes_as_transmission(const Lobe& lobe, float3 outgoing) {
-  return lobe.kind() <= LobeKind::SimpleHair && lobe.has(kRefracts | kFlipped) &&
+  return !lobe.is_principled_hair() && lobe.has(kRefracts | kFlipped) &&
          dot(lobe.orientation.normal, outgoing) < 0;
 }
 

@@ -11,8 +11,7 @@ template <bool kFull = false>
 KERNEL_FN LobeValue evaluate_lobe(const Lobe& lobe, float3 incoming, float3 outgoing,
                                   LobeContext context = {}) {
   if constexpr (kFull) {
-    if (lobe.kind() > LobeKind::Microfacet)
-      return evaluate_rare_lobe(lobe, incoming, outgoing, context);
+    if (lobe.is_rare()) return evaluate_rare_lobe(lobe, incoming, outgoing, context);
     if (lobe.has(kFlipped)) outgoing = -reflect(outgoing, lobe.orientation.normal);
   }
   switch (lobe.kind()) {
@@ -45,8 +44,7 @@ template <bool kFull = false>
 KERNEL_FN LobeSample sample_lobe(const Lobe& lobe, float3 incoming, float3 random,
                                  LobeContext context = {}) {
   if constexpr (kFull) {
-    if (lobe.kind() > LobeKind::Microfacet)
-      return sample_rare_lobe(lobe, incoming, random, context);
+    if (lobe.is_rare()) return sample_rare_lobe(lobe, incoming, random, context);
   }
   LobeSample sample = lobe.kind() == LobeKind::Microfacet
                           ? sample_microfacet<kFull>(lobe, incoming, random, context.tables)
@@ -76,7 +74,7 @@ template <bool kFull = true>
 KERNEL_FN uint32_t lobe_visibility(const Lobe& lobe) {
   if (is_diffuse(lobe)) return kDiffuseRay;
   if (kFull && lobe.has(kFlipped)) return kTransmissionRay;
-  if (kFull && lobe.kind() > LobeKind::SimpleHair) return kGlossyRay;
+  if (kFull && lobe.is_principled_hair()) return kGlossyRay;
   return (lobe.has(kReflects) ? kGlossyRay : 0U) | (lobe.has(kRefracts) ? kTransmissionRay : 0U);
 }
 

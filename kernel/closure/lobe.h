@@ -6,6 +6,7 @@
 
 namespace kiln::kernel {
 
+// Each class of kinds is a range, so that a test is one comparison. Only this file relies on that.
 enum class LobeKind : uint8_t {
   Diffuse,
   OrenNayar,
@@ -60,6 +61,8 @@ struct alignas(16) Lobe {
   KERNEL_FN bool has(uint32_t flags) const { return (orientation.type >> 8 & flags) != 0; }
   KERNEL_FN void set(uint32_t flags) { orientation.type |= flags << 8; }
   KERNEL_FN bool is_hair() const { return kind() >= LobeKind::SimpleHair; }
+  KERNEL_FN bool is_principled_hair() const { return kind() > LobeKind::SimpleHair; }
+  KERNEL_FN bool is_rare() const { return kind() > LobeKind::Microfacet; }
 };
 
 // Cycles counts velvet as glossy, though its rays are diffuse.
