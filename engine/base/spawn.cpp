@@ -115,9 +115,10 @@ pid_t spawn(const ProcessOptions& options, int output) {
   std::array<int, 2> ends{};
   if (pipe2(ends.data(), O_CLOEXEC) != 0) throw failed();
   const Descriptor failure(ends[0]);
-  Launch launch{arguments_of(options.command), environment_with(options.environment),
-                descriptors_of(options, output),
-                out_of_the_way(Descriptor(ends[1]).number(), options)};
+  Launch launch{.arguments = arguments_of(options.command),
+                .environment = environment_with(options.environment),
+                .descriptors = descriptors_of(options, output),
+                .failure = out_of_the_way(Descriptor(ends[1]).number(), options)};
 
   // The host's signal handlers must not run in the child.
   sigset_t all;

@@ -33,12 +33,12 @@ CompiledKernel compile(const Setup& setup, const Nvrtc& nvrtc, const Recipe& rec
                                        outcome.failure);
   }
   const Resources used = recipe.code.ptx ? Resources{} : parse_resources(outcome.log);
-  return {recipe,
-          nvrtc.cuda_version,
-          used,
-          outcome.cpu_seconds,
-          outcome.peak_bytes,
-          std::move(outcome.image)};
+  return {.recipe = recipe,
+          .cuda_version = nvrtc.cuda_version,
+          .resources = used,
+          .compile_seconds = outcome.cpu_seconds,
+          .compiler_bytes = outcome.peak_bytes,
+          .image = std::move(outcome.image)};
 }
 
 // Threads of its own rather than the task pool's: they only wait, and the scene is being prepared.
@@ -108,13 +108,13 @@ CompiledKernel compile_into_cache(const Setup& setup, const Nvrtc& nvrtc, const 
 
 Recipe make_recipe(const Setup& setup, const Nvrtc& nvrtc, kernel::Stage stage, CodeType code,
                    const LaunchSettings& settings) {
-  return {kernel::info(stage).name,
-          code,
-          settings.threads,
-          settings.max_registers,
-          setup.extra_options,
-          setup.source.digest(),
-          nvrtc.version};
+  return {.stage = kernel::info(stage).name,
+          .code = code,
+          .threads = settings.threads,
+          .max_registers = settings.max_registers,
+          .extra_options = setup.extra_options,
+          .source_digest = setup.source.digest(),
+          .compiler = nvrtc.version};
 }
 
 unsigned compile_job_count(unsigned cores, uint64_t free_bytes) {

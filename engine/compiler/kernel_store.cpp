@@ -66,10 +66,10 @@ std::vector<KernelBinary> load_kernels(const Setup& setup, const GpuTarget& targ
   for (const PlannedKernel& planned : plan.kernels) {
     const CompiledKernel& kernel = planned.shipped ? *planned.shipped : *next++;
     const auto image = std::as_bytes(std::span(kernel.image));
-    binaries.push_back({planned.stage,
-                        {image.begin(), image.end()},
-                        planned.recipe.threads,
-                        planned.shared_carveout});
+    binaries.push_back({.stage = planned.stage,
+                        .image = {image.begin(), image.end()},
+                        .threads = planned.recipe.threads,
+                        .shared_carveout = planned.shared_carveout});
   }
   return binaries;
 }

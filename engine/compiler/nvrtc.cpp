@@ -86,7 +86,11 @@ std::string Nvrtc::why_unfit(const GpuTarget& target) const {
 
 Nvrtc inspect_nvrtc(const fs::path& library, const Setup& setup, const std::stop_token& stop) {
   const Outcome outcome = probe(library, setup, stop);
-  Nvrtc nvrtc{library, full_version(outcome), outcome.cuda_version, {}, {}};
+  Nvrtc nvrtc{.library = library,
+              .version = full_version(outcome),
+              .cuda_version = outcome.cuda_version,
+              .architectures = {},
+              .problem = {}};
   if (!outcome.failure.empty()) {
     nvrtc.problem = "does not work: " + outcome.failure;
   } else if (nvrtc.cuda_version < kOldestCuda) {

@@ -52,9 +52,14 @@ void write(const std::filesystem::path& path, const Picture& picture) {
   for (const auto& [name, text] : picture.attributes)
     attributes.insert(attributes.end(), {name.c_str(), text.c_str()});
   RowReader reader = {picture, nullptr};
-  const KilnExrPicture described = {
-      picture.width,         picture.height,    channels.size(), channels.data(),
-      attributes.size() / 2, attributes.data(), RowReader::read, &reader};
+  const KilnExrPicture described = {.width = picture.width,
+                                    .height = picture.height,
+                                    .channel_count = channels.size(),
+                                    .channels = channels.data(),
+                                    .attribute_count = attributes.size() / 2,
+                                    .attributes = attributes.data(),
+                                    .read_rows = RowReader::read,
+                                    .user = &reader};
   AtomicFile file(path);
   if (KilnExrMessage message{}; !exr_module().write(&described, file.descriptor(), &message)) {
     if (reader.failure) std::rethrow_exception(reader.failure);

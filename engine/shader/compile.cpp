@@ -114,15 +114,15 @@ CompiledMaterial compile(const scene::Material& material, BlenderVersion version
   Lowering lowering(graph, version);
   lowering.lower_output(material.displacement);
   const std::vector<Instruction>& instructions = lowering.ir.instructions();
-  return {assemble(instructions, kScatters | kTransmits | kEmits | kWritesAov),
-          assemble(instructions, kTransmits),
-          assemble(instructions, kEmits | kWritesAov),
-          assemble(instructions, kFills),
-          describe(material, graph, lowering),
-          lowering.ir.resources(),
-          lowering.unsupported,
-          lowering.displaces,
-          from_xyz(graph)};
+  return {.surface = assemble(instructions, kScatters | kTransmits | kEmits | kWritesAov),
+          .shadow = assemble(instructions, kTransmits),
+          .emission = assemble(instructions, kEmits | kWritesAov),
+          .volume = assemble(instructions, kFills),
+          .record = describe(material, graph, lowering),
+          .resources = lowering.ir.resources(),
+          .unsupported = lowering.unsupported,
+          .displaces = lowering.displaces,
+          .working_space = from_xyz(graph)};
 } catch (const Error& error) {
   throw Error(error.kind(), "Material '" + material.name + "' cannot be rendered: " + error.what());
 }

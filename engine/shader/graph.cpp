@@ -68,7 +68,7 @@ class Flattener {
   Flattener(const json& trees, BlenderVersion version) : trees_(trees), version_(version) {}
 
   Graph run() {
-    Scope root{trees_.at(0), nullptr, nullptr, ""};
+    Scope root{.tree = trees_.at(0), .parent = nullptr, .group_node = nullptr, .prefix = ""};
     add_side_outputs(root);
     if (member(root.tree, "output").is_number()) {
       add_node(root, root.tree.at("output").get<size_t>());
@@ -154,11 +154,8 @@ class Flattener {
     if (type == source.type) return source;
     if (type == SocketType::Boolean && version_.has(Behaviour::BooleanSocketsAreIntegers))
       type = SocketType::Integer;
-    return {type,
-            append({kConversionNode, "", {{"Value", source}}, {}, {}}),
-            "Value",
-            {},
-            source.unlinked};
+    const int conversion = append({kConversionNode, "", {{"Value", source}}, {}, {}});
+    return {.type = type, .node = conversion, .output = "Value", .unlinked = source.unlinked};
   }
 
   Source read_output(Scope& scope, size_t index, const std::string& output) {
@@ -183,11 +180,8 @@ class Flattener {
     graph_[made].used_outputs.insert(output);
     const bool shader = output == "BSDF" || output == "Shader" || output == "Emission" ||
                         output == "Background" || output == "Volume" || output == "BSSRDF";
-    return {socket_type(socket, shader ? SocketType::Shader : SocketType::Vector),
-            made,
-            output,
-            {},
-            false};
+    const SocketType type = socket_type(socket, shader ? SocketType::Shader : SocketType::Vector);
+    return {.type = type, .node = made, .output = output, .unlinked = false};
   }
 
   Source read_group_input(Scope& scope, const std::string& identifier) {
@@ -206,8 +200,11 @@ class Flattener {
     if (!inner) {
       if (++scope_count_ > kMaxNodes)
         refuse("it has more than " + std::to_string(kMaxNodes) + " groups");
-      inner = std::make_unique<Scope>(Scope{trees_.at(node.at("tree").get<size_t>()), &scope, &node,
-                                            scope.prefix + node.value("name", "Group") + "/"});
+      inner = std::make_unique<Scope>(
+          Scope{.tree = trees_.at(node.at("tree").get<size_t>()),
+                .parent = &scope,
+                .group_node = &node,
+                .prefix = scope.prefix + node.value("name", "Group") + "/"});
     }
     return *inner;
   }

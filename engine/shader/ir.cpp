@@ -12,7 +12,11 @@ namespace {
 template <auto kFunction>
 constexpr Operation describe(const char* name, kernel::Repertoire repertoire) {
   using Shape = kernel::Signature<decltype(kFunction)>;
-  Operation described = {name, Shape::kInWords, Shape::kOutWords, repertoire, nullptr};
+  Operation described = {.name = name,
+                         .input_words = Shape::kInWords,
+                         .output_words = Shape::kOutWords,
+                         .repertoire = repertoire,
+                         .run = nullptr};
   if constexpr (kernel::kIsPure<kFunction> || kernel::kIsPureEffect<kFunction>) {
     described.run = [](const uint32_t* inputs, uint32_t* outputs,
                        [[maybe_unused]] kernel::Closures& closures) {

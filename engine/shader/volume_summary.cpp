@@ -46,11 +46,11 @@ std::optional<kernel::Material::Fill> constant_fill(const std::vector<Instructio
   }
   if (medium.phase_count > 1) return std::nullopt;
   const kernel::Phase& phase = medium.phase;
-  return {{medium.extinction,
-           medium.scattering,
-           closures.emission,
-           {phase.g, phase.alpha},
-           phase.is_fournier_forand}};
+  return {{.extinction = medium.extinction,
+           .scattering = medium.scattering,
+           .emission = closures.emission,
+           .phase = {phase.g, phase.alpha},
+           .is_fournier_forand = phase.is_fournier_forand}};
 }
 
 }  // namespace kiln::shader

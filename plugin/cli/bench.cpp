@@ -52,12 +52,11 @@ SceneResult measure(Session& session, const std::string& path, const Arguments& 
   scene::Scene scene = arguments.overrides.load(path);
   scene::Settings& settings = scene.settings;
   settings.time_limit = 0;  // It would make every build equally fast.
-  SceneResult result{std::filesystem::path(path).filename(),
-                     settings.width,
-                     settings.height,
-                     settings.samples,
-                     0,
-                     {}};
+  SceneResult result{.name = std::filesystem::path(path).filename(),
+                     .width = settings.width,
+                     .height = settings.height,
+                     .samples = settings.samples,
+                     .timings = {}};
   RenderListener silent;
   const auto render = [&](bool time_kernels) {
     return session.render(scene, {.picture_interval = -1, .time_kernels = time_kernels}, silent,
@@ -97,8 +96,14 @@ std::string kernel_compilers(const compiler::GpuTarget& target) {
 }
 
 BenchResult describe_setup(const DeviceInfo& device, uint32_t repeats) {
-  BenchResult result{version(), revision(),         device.id, device.name,
-                     "",        KILN_HOST_COMPILER, repeats,   {}};
+  BenchResult result{.kiln = version(),
+                     .revision = revision(),
+                     .device = device.id,
+                     .device_name = device.name,
+                     .driver = "",
+                     .toolkit = KILN_HOST_COMPILER,
+                     .repeats = repeats,
+                     .scenes = {}};
   if (device.ordinal >= 0) {
     const int driver = list_devices().driver_version;
     result.driver =

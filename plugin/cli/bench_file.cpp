@@ -22,8 +22,11 @@ std::string csv_text(const std::string& text) {
 }
 
 SceneResult scene_from(const Json& json) {
-  SceneResult scene{
-      json.at("name"), json.at("width"), json.at("height"), json.at("samples"), 0, {}};
+  SceneResult scene{.name = json.at("name"),
+                    .width = json.at("width"),
+                    .height = json.at("height"),
+                    .samples = json.at("samples"),
+                    .timings = {}};
   for (const Json& timing : json.at("timings")) {
     scene.timings.push_back({timing.at("kind"), timing.at("name"), timing.at("seconds")});
   }
@@ -82,9 +85,14 @@ BenchResult read_bench_result(const std::string& path) try {
   const Json json = Json::parse(read_file(path));
   if (json.at("format") != kFormat) throw Error(ErrorKind::File, path + " is not from kiln bench");
   if (json.at("version") != kVersion) throw Error(ErrorKind::File, path + " needs a newer Kiln");
-  BenchResult result{
-      json.at("kiln"),   json.at("revision"), json.at("device"),  json.at("device_name"),
-      json.at("driver"), json.at("toolkit"),  json.at("repeats"), {}};
+  BenchResult result{.kiln = json.at("kiln"),
+                     .revision = json.at("revision"),
+                     .device = json.at("device"),
+                     .device_name = json.at("device_name"),
+                     .driver = json.at("driver"),
+                     .toolkit = json.at("toolkit"),
+                     .repeats = json.at("repeats"),
+                     .scenes = {}};
   for (const Json& scene : json.at("scenes")) result.scenes.push_back(scene_from(scene));
   return result;
 } catch (const Json::exception& error) {

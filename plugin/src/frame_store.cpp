@@ -14,7 +14,10 @@ constexpr uint64_t kMostBytesInMemory = 512 << 20;
 void FrameStore::lay_out(const Tile& first) {
   uint64_t bytes = 0;
   for (const PassPixels& pass : first.passes) {
-    passes_.push_back({std::string(pass.name), pass.channels, pass.requested, bytes});
+    passes_.push_back({.name = std::string(pass.name),
+                       .channels = pass.channels,
+                       .requested = pass.requested,
+                       .offset = bytes});
     bytes += uint64_t{frame_.width} * frame_.height * pass.channels * sizeof(float);
   }
   file_ = bytes > kMostBytesInMemory ? OpenFile::temporary() : OpenFile::in_memory();

@@ -196,7 +196,12 @@ void PictureMaker::announce_denoising(Progress progress) {
 void PictureMaker::denoise(const Tile& tile, const PassPixels& pass, std::span<float> color,
                            float input_scale) {
   const Denoising& settings = request_.denoising;
-  film::DenoiseFrame frame{tile.rect.width, tile.rect.height, color, {}, {}, input_scale};
+  film::DenoiseFrame frame{.width = tile.rect.width,
+                           .height = tile.rect.height,
+                           .color = color,
+                           .albedo = {},
+                           .normal = {},
+                           .input_scale = input_scale};
   if (settings.guides != Guides::None) frame.albedo = values_of(tile, kAlbedo);
   if (settings.guides == Guides::AlbedoAndNormal) frame.normal = values_of(tile, kNormal);
   // Shadows are a ratio near 1, in which the surface's colour has cancelled out.

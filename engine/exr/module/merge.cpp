@@ -58,7 +58,7 @@ class Blend {
  private:
   // How many samples each pixel of a part had. The pass holds their share of the layer's.
   Values samples_of(Part& part, const ChannelName& name) const {
-    const ChannelName pass = {name.layer, name.view, kSampleCount, "X"};
+    const ChannelName pass = name.sibling(kSampleCount, "X");
     Values samples = part.has(pass) ? part.values(pass) : Values(pixels_, 1);
     const auto count = float(part.samples_of(name.layer).count);
     for (float& share : samples) share *= count;
@@ -78,7 +78,7 @@ class Blend {
 
   // A light pass is weighted by its colour too, so that the passes still add up to Combined.
   Values mean(const ChannelName& name) const {
-    const ChannelName divisor = {name.layer, name.view, divisor_of(name.pass), name.letter};
+    const ChannelName divisor = name.sibling(divisor_of(name.pass), name.letter);
     std::vector<double> sums(pixels_), weights(pixels_), plain_sums(pixels_), counts(pixels_);
     for (Part& part : parts_) {
       const Values values = part.values(name);
@@ -110,8 +110,8 @@ class Blend {
     for (size_t rank = 0;; ++rank) {
       const std::string pass =
           matte_of(name.pass) + (rank < 20 ? "0" : "") + std::to_string(rank / 2);
-      const ChannelName id = {name.layer, name.view, pass, {letters[rank % 2 * 2]}};
-      const ChannelName coverage = {name.layer, name.view, pass, {letters[rank % 2 * 2 + 1]}};
+      const ChannelName id = name.sibling(pass, {letters[rank % 2 * 2]});
+      const ChannelName coverage = name.sibling(pass, {letters[rank % 2 * 2 + 1]});
       if (!parts_[0].has(id) || !parts_[0].has(coverage)) return ranks;
       ranks.emplace_back(id, coverage);
     }

@@ -16,6 +16,9 @@ struct ChannelName {
   std::string pass;
   std::string letter;
   auto operator<=>(const ChannelName&) const = default;
+  ChannelName sibling(const std::string& other_pass, const std::string& other_letter) const {
+    return {.layer = layer, .view = view, .pass = other_pass, .letter = other_letter};
+  }
 };
 
 // One of the EXR files to merge. Failures throw an exception that names it.

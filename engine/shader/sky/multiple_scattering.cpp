@@ -144,8 +144,11 @@ class MultipleScattering final : public Atmosphere {
           (1 - kernel::sine_from_cosine(static_cast<float>(kGround / radius))) / 2;
       const Spectrum from_ground = each(look_up({kGround, 1}), look_up({radius, 1}),
                                         [](float a, float b) { return kernel::safe_divide(a, b); });
-      steps[i] = {(i + 0.5) * length, radius, product(weight, here.molecules),
-                  product(weight, here.aerosol), from_ground * (ground_share * kGroundReflectance)};
+      steps[i] = {.distance = (i + 0.5) * length,
+                  .radius = radius,
+                  .molecules = product(weight, here.molecules),
+                  .aerosol = product(weight, here.aerosol),
+                  .ground_seen = from_ground * (ground_share * kGroundReflectance)};
     }
     return steps;
   }

@@ -77,7 +77,10 @@ class SingleScattering final : public Atmosphere {
     for (int i = 0; i < kViewSteps; ++i) {
       const double radius = view.radius_at((i + 0.5) * length);
       const float3 matter = density(radius) * static_cast<float>(length);
-      steps[i] = {(i + 0.5) * length, radius, matter, depth += matter};
+      steps[i] = {.distance = (i + 0.5) * length,
+                  .radius = radius,
+                  .matter = matter,
+                  .depth = depth += matter};
     }
 
     return [this, view, steps, sun_height = std::sin(sun_elevation)](double sun_cosine) {
