@@ -35,7 +35,6 @@ kernel::StageInfo budget_of(const Recipe& recipe) {
       *std::ranges::find(kernel::kStages, recipe.stage, &kernel::StageInfo::name);
   budget.max_registers = recipe.max_registers;  // An architecture may have its own.
   budget.max_stack_bytes = std::min(budget.max_stack_bytes, kMostStackBytes);
-  if (recipe.stage.find("trace") != std::string::npos) budget.max_spill_bytes = 0;
   return budget;
 }
 

@@ -59,6 +59,16 @@ TEST(Comparison, SetsEachCompilersFiguresUnderTheKernel) {
                                              HasSubstr(R"("render_seconds": 0.006)")));
 }
 
+TEST(Budgets, AllowNoTracingKernelToSpill) {
+  for (const kernel::StageInfo& stage : kernel::kStages) {
+    if (!std::string_view(stage.name).starts_with("trace")) continue;
+    CompiledKernel kernel;
+    kernel.recipe.stage = stage.name;
+    kernel.resources.spill_store_bytes = 4;
+    EXPECT_THAT(over_budget({kernel}), testing::ElementsAre(HasSubstr("spill"))) << stage.name;
+  }
+}
+
 TEST(Budgets, LimitTheCompilersMemoryToo) {
   CompiledKernel kernel;
   kernel.recipe.stage = kernel::kStages[0].name;
