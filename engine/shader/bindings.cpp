@@ -3,14 +3,8 @@
 #include <cstddef>
 #include <type_traits>
 
-#include "engine/shader/box_input.h"
-#include "engine/shader/closure_inputs.h"
-#include "engine/shader/ies_input.h"
 #include "engine/shader/inputs.h"
 #include "engine/shader/lowering.h"
-#include "engine/shader/medium_inputs.h"
-#include "engine/shader/raycast_input.h"
-#include "engine/shader/sky_input.h"
 #include "kernel/nodes/all.h"
 
 namespace kiln::shader {

@@ -1,5 +1,3 @@
-#include "engine/shader/box_input.h"
-
 #include "engine/shader/inputs.h"
 #include "kernel/nodes/all.h"
 

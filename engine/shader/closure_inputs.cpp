@@ -1,5 +1,4 @@
-#include "engine/shader/closure_inputs.h"
-
+#include "engine/shader/inputs.h"
 #include "kernel/nodes/all.h"
 
 namespace kiln::shader {

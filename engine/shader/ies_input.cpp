@@ -1,7 +1,6 @@
-#include "engine/shader/ies_input.h"
-
 #include "engine/base/error.h"
 #include "engine/shader/ies_file.h"
+#include "engine/shader/inputs.h"
 #include "kernel/nodes/all.h"
 
 namespace kiln::shader {

@@ -1,7 +1,6 @@
-#include "engine/shader/raycast_input.h"
-
 #include <string>
 
+#include "engine/shader/inputs.h"
 #include "kernel/nodes/all.h"
 
 namespace kiln::shader {

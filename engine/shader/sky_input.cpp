@@ -1,9 +1,8 @@
-#include "engine/shader/sky_input.h"
-
 #include <algorithm>
 #include <array>
 #include <bit>
 
+#include "engine/shader/inputs.h"
 #include "engine/shader/sky/hosek_wilkie.h"
 #include "engine/shader/sky/sky.h"
 
