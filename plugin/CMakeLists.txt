@@ -1,3 +1,4 @@
+# What hosts use: the C library (include/, src/), the kiln command (cli/) and an example in C.
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 

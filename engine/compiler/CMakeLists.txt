@@ -1,3 +1,4 @@
+# Compiles the CUDA kernels with NVRTC, and finds those that are precompiled or cached.
 include(KilnKernels)
 
 find_package(nlohmann_json 3.9 REQUIRED)

@@ -1,5 +1,7 @@
 #pragma once
 
+// Runs compiles side by side, as far as cores and memory allow, and fills the cache.
+
 #include <functional>
 #include <stop_token>
 #include <string>

@@ -1,5 +1,7 @@
 #pragma once
 
+// What a CUDA device asks of this folder: the kernels for its GPU, or why there are none.
+
 #include <cstddef>
 #include <functional>
 #include <stop_token>

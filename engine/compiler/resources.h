@@ -1,5 +1,7 @@
 #pragma once
 
+// A kernel's registers, stack and spills, as ptxas reports them, and their budgets.
+
 #include <cstdint>
 #include <string>
 #include <string_view>

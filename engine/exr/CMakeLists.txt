@@ -1,3 +1,4 @@
+# Writes and merges multilayer OpenEXR files, through a module that is loaded on first use.
 kiln_library(engine_exr . DEPENDS engine_base)
 
 if(TARGET kiln_image)

@@ -1,3 +1,4 @@
+# Turns images into textures. OpenImageIO and OpenColorIO stay in a module, loaded on first use.
 kiln_library(engine_image . DEPENDS engine_base kernel_data)
 
 # Debian's CMake packages of both libraries need programs and packages that they do not install.

@@ -1,5 +1,7 @@
 #pragma once
 
+// A material's node graph, read from JSON, with its groups expanded.
+
 #include <array>
 #include <map>
 #include <set>

@@ -1,5 +1,7 @@
 #pragma once
 
+// Joins compiled materials, and resolves their references to images, attributes and tables.
+
 #include <span>
 #include <vector>
 

@@ -1,3 +1,4 @@
+# Look-up tables of energy compensation, spectra and Sobol points, most integrated by the build.
 add_executable(kiln_integrate_tables tool/main.cpp tool/spectra.cpp)
 set_target_properties(kiln_integrate_tables PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tools")

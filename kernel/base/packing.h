@@ -1,5 +1,7 @@
 #pragma once
 
+// Packs directions and random numbers into 32 bits.
+
 #include "kernel/base/vector.h"
 
 namespace kiln::kernel {

@@ -1,5 +1,7 @@
 #pragma once
 
+// Affine transforms and orthonormal frames.
+
 #include "kernel/base/vector.h"
 
 namespace kiln::kernel {

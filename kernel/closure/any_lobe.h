@@ -1,5 +1,7 @@
 #pragma once
 
+// Evaluates and samples a lobe of any kind, by calling the code for that kind.
+
 #include "kernel/closure/diffuse.h"
 #include "kernel/closure/microfacet.h"
 #include "kernel/closure/rare_lobe.h"

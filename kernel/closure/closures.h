@@ -1,5 +1,7 @@
 #pragma once
 
+// All that a shader program produces at one point: lobes, emission, transparency and a medium.
+
 #include "kernel/closure/microfacet.h"
 
 namespace kiln::kernel {

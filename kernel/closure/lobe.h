@@ -1,5 +1,7 @@
 #pragma once
 
+// The record of one BSDF lobe, and what evaluating or sampling it returns.
+
 #include "kernel/base/packing.h"
 #include "kernel/base/transform.h"
 #include "kernel/data/tables.h"

@@ -1,5 +1,7 @@
 #pragma once
 
+// Materials and image textures, as the kernels read them.
+
 #include "kernel/base/vector.h"
 
 namespace kiln::kernel {

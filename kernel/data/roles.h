@@ -1,5 +1,7 @@
 #pragma once
 
+// Object settings that few scenes use: linking, holdouts, shadow catchers, ids and volume steps.
+
 #include "kernel/base/vector.h"
 
 namespace kiln::kernel {

@@ -1,5 +1,7 @@
 #pragma once
 
+// The camera and the integrator's settings, as the kernels read them.
+
 #include "kernel/base/transform.h"
 #include "kernel/data/behaviours.h"
 #include "kernel/data/panorama.h"

@@ -1,5 +1,7 @@
 #pragma once
 
+// The layout of the look-up tables that engine/tables fills.
+
 #include "kernel/base/vector.h"
 
 namespace kiln::kernel {

@@ -1,5 +1,7 @@
 #pragma once
 
+// Addresses and adds to the film's planes, each of which holds four sums for every pixel.
+
 #include "kernel/data/film.h"
 
 namespace kiln::kernel {

@@ -1,5 +1,7 @@
 #pragma once
 
+// Samples and intersects an emitter of any kind, by calling the code for that kind.
+
 #include "kernel/light/area_lamp.h"
 #include "kernel/light/distant.h"
 #include "kernel/light/point_lamp.h"

@@ -1,5 +1,7 @@
 #pragma once
 
+// The opcodes of all shader operations, and one way to call any of them.
+
 #define KILN_NODE_HEADERS
 #include "kernel/nodes/list.def"
 #undef KILN_NODE_HEADERS

@@ -1,5 +1,7 @@
 #pragma once
 
+// Turns the film's sums into the pixel values of one pass.
+
 #include "kernel/camera/shader_axes.h"
 #include "kernel/film/resolve.h"
 #include "kernel/stages/stage.h"

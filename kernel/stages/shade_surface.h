@@ -1,5 +1,7 @@
 #pragma once
 
+// Runs the material at each hit, and then scatters the path.
+
 #include "kernel/film/aovs.h"
 #include "kernel/shading/interpreter.h"
 #include "kernel/stages/scatter.h"

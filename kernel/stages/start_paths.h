@@ -1,5 +1,7 @@
 #pragma once
 
+// Generates camera rays, in the room that begin_wave has claimed for new paths.
+
 #include "kernel/camera/camera.h"
 #include "kernel/camera/shutter.h"
 #include "kernel/sampling/sobol.h"

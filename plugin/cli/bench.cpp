@@ -1,3 +1,5 @@
+// `kiln bench`: times the rendering of .kiln files.
+
 #include <strings.h>
 
 #include <algorithm>

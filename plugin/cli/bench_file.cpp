@@ -1,3 +1,5 @@
+// Writes the results of `kiln bench` as JSON or CSV, and reads them back.
+
 #include <iomanip>
 #include <nlohmann/json.hpp>
 #include <sstream>

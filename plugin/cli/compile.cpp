@@ -1,3 +1,5 @@
+// `kiln compile`: the child process in which NVRTC compiles one kernel.
+
 #include "engine/compiler/compile_process.h"
 #include "plugin/cli/command.h"
 

@@ -1,3 +1,5 @@
+// `kiln devices`: lists the devices that can render.
+
 #include "plugin/src/devices.h"
 
 #include <cstdio>

@@ -1,3 +1,5 @@
+// `kiln doctor`: says what works on this computer, and how to get what is missing.
+
 #include "engine/diagnostics/doctor.h"
 
 #include <cstdio>

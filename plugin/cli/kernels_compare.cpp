@@ -1,3 +1,5 @@
+// `kiln kernels compare`: builds the kernels with several compilers, and compares the results.
+
 #include <algorithm>
 #include <cstdio>
 

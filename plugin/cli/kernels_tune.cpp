@@ -1,3 +1,5 @@
+// `kiln kernels tune`: finds the fastest launch settings for a GPU, and stores them.
+
 #include <cstdio>
 
 #include "engine/base/error.h"

@@ -1,3 +1,5 @@
+// `kiln merge`: joins renders of different samples of one frame.
+
 #include <cstdio>
 #include <memory>
 

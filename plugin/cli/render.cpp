@@ -1,3 +1,5 @@
+// `kiln render`: renders a .kiln file to a picture.
+
 #include <cstdio>
 
 #include "engine/base/error.h"
