@@ -80,17 +80,16 @@ WideTree build_triangle_tree(std::span<const kernel::LeafTriangle> triangles,
   return build_wide_tree(std::move(references), Leaves::Triangles, stop);
 }
 
-Bulk<kernel::BvhNode> relocated(const WideTree& tree, uint32_t first_node,
-                                uint32_t first_leaf) {
+Bulk<kernel::BvhNode> relocated(const WideTree& tree, uint32_t first_node, uint32_t first_leaf) {
   Bulk<kernel::BvhNode> nodes(tree.nodes.size());
-  parallel_for_each(nodes.size(), kGrain, [&](size_t i) {
-    nodes[i] = relocated(tree.nodes[i], first_node, first_leaf);
-  });
+  parallel_for_each(nodes.size(), kGrain,
+                    [&](size_t i) { nodes[i] = relocated(tree.nodes[i], first_node, first_leaf); });
   return nodes;
 }
 
 Bulk<kernel::BvhNode> build_top_level(std::span<const PlacedTree> trees,
-                                      std::span<const TopItem> items, uint32_t first_node, const std::stop_token& stop) {
+                                      std::span<const TopItem> items, uint32_t first_node,
+                                      const std::stop_token& stop) {
   const auto root_of = [&](const TopItem& item) {
     const PlacedTree& placed = trees[item.placed_tree];
     return relocated(placed.tree->nodes[0], placed.first_node, placed.first_leaf);
@@ -123,8 +122,13 @@ Bulk<kernel::BvhNode> build_top_level(std::span<const PlacedTree> trees,
     const TopItem& item = items[kept[i]];
     top.nodes[top.leaves[i]] = item.instance == kernel::kNone
                                    ? root_of(item)
-                                   : std::bit_cast<kernel::BvhNode>(
-                                         kernel::InstanceNode{.root = trees[item.placed_tree].first_node, .instance = item.instance, .visibility = item.visibility, .exponents = 0, .to_object = *item.to_object, .unused = {}});
+                                   : std::bit_cast<kernel::BvhNode>(kernel::InstanceNode{
+                                         .root = trees[item.placed_tree].first_node,
+                                         .instance = item.instance,
+                                         .visibility = item.visibility,
+                                         .exponents = 0,
+                                         .to_object = *item.to_object,
+                                         .unused = {}});
   });
   return std::move(top.nodes);
 }

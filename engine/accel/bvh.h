@@ -37,6 +37,7 @@ constexpr size_t top_level_room(size_t items) { return 2 * items + 1; }
 
 // For when its nodes start at `first_node` in the scene's array. The first is the root.
 Bulk<kernel::BvhNode> build_top_level(std::span<const PlacedTree> trees,
-                                      std::span<const TopItem> items, uint32_t first_node, const std::stop_token& stop);
+                                      std::span<const TopItem> items, uint32_t first_node,
+                                      const std::stop_token& stop);
 
 }  // namespace kiln::accel

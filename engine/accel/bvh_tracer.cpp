@@ -64,8 +64,12 @@ Plan plan_for(const geometry::InstanceTable& scene) {
         plan.trees.push_back({{{primitives}}, scene.blurs() ? primitives->states : 1});
       }
       const kernel::Motion motion = scene.blurs() ? scene.motions[number] : kernel::Motion{};
-      plan.items.push_back({.placed_tree = tree, .instance = number, .visibility = visibility,
-           .to_world = &instance.to_world, .to_object = &instance.to_object,
+      plan.items.push_back(
+          {.placed_tree = tree,
+           .instance = number,
+           .visibility = visibility,
+           .to_world = &instance.to_world,
+           .to_object = &instance.to_object,
            .poses = std::span(scene.poses).subspan(motion.first_pose, motion.pose_count)});
     }
   }

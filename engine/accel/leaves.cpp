@@ -22,17 +22,27 @@ LeafTriangle leaf_of(const TreeContents::Part& part, uint32_t primitive, size_t 
                  ? vertex.position
                  : merged_position(to_kernel(part.to_world), vertex.position);
     };
-    return {.a = placed(a), .primitive = primitive, .b = placed(b), .instance = part.instance,
-            .c = placed(all.vertices[corners.c]), .label = {corners.label.bits | part.visibility}};
+    return {.a = placed(a),
+            .primitive = primitive,
+            .b = placed(b),
+            .instance = part.instance,
+            .c = placed(all.vertices[corners.c]),
+            .label = {corners.label.bits | part.visibility}};
   }
   const auto segment = kernel::bit_cast<kernel::SegmentOfCurve>(normals);
-  const auto coarse = [](uint32_t tangent) { return pack_coarsely(kernel::unpack_direction(tangent)); };
+  const auto coarse = [](uint32_t tangent) {
+    return pack_coarsely(kernel::unpack_direction(tangent));
+  };
   // As in Cycles, the Raycast node misses curves and points.
-  return kernel::bit_cast<LeafTriangle>(kernel::LeafSegment{
-      .a = a.position, .primitive = primitive, .b = b.position, .curve = corners.c,
-      .radius_a = a.radius, .radius_b = b.radius,
-      .tangents = coarse(segment.tangent_a) | coarse(segment.tangent_b) << 16,
-      .label = {corners.label.bits | kernel::kAllRays}});
+  return kernel::bit_cast<LeafTriangle>(
+      kernel::LeafSegment{.a = a.position,
+                          .primitive = primitive,
+                          .b = b.position,
+                          .curve = corners.c,
+                          .radius_a = a.radius,
+                          .radius_b = b.radius,
+                          .tangents = coarse(segment.tangent_a) | coarse(segment.tangent_b) << 16,
+                          .label = {corners.label.bits | kernel::kAllRays}});
 }
 
 // Fills the first `used` places of each run. item_at(place) says with which primitive.

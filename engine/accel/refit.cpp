@@ -79,8 +79,7 @@ class Refitter {
     const uint32_t before = std::popcount(node.contents & ((1U << 3 * slot) - 1));
     const uint32_t count = std::popcount(node.contents >> 3 * slot & 7);
     Fitted leaf;
-    for (const uint32_t item :
-         std::span(tree_.leaves).subspan(node.first_leaf + before, count)) {
+    for (const uint32_t item : std::span(tree_.leaves).subspan(node.first_leaf + before, count)) {
       const Box box = references_[item].box();
       leaf.add({box, 0, box.half_area()});
     }

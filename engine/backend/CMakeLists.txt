@@ -1,5 +1,5 @@
 # The CPU and CUDA devices, and the choice among them.
-kiln_library(engine_backend . DEPENDS engine_device engine_accel engine_compiler)
+kiln_library(engine_backend . DEPENDS engine_device engine_accel engine_gpus)
 target_sources(engine_backend PRIVATE cpu/cpu_device.cpp cuda/cuda_device.cpp cuda/driver.cpp)
 
 function(kiln_cpu_kernels name)

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <cctype>
 
+#include "engine/backend/cpu/cpu_device.h"
 #include "engine/base/error.h"
 #include "engine/base/host.h"
-#include "engine/compiler/gpu_survey.h"
 #include "engine/compiler/kernel_store.h"
-#include "engine/backend/cpu/cpu_device.h"
+#include "engine/gpus/gpu_survey.h"
 
 namespace kiln {
 namespace {

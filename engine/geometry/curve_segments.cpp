@@ -21,7 +21,8 @@ constexpr size_t kCurvesInTask = 256;
 constexpr uint32_t kMaxChords = 16;
 constexpr uint32_t kMaxParts = 4;
 constexpr float kOpenDepth = 6;  // How far into a round curve its open end lets one see, in radii.
-// Cutting for tighter boxes stops at so many segments, past which the build costs more than it saves.
+// Cutting for tighter boxes stops at so many segments, past which the build costs more than it
+// saves.
 constexpr size_t kAffordableSegments = size_t{1} << 23;
 
 // The control points in one state.
@@ -75,8 +76,7 @@ bool is_kinked(const Span& span, uint32_t chords) {
   for (uint32_t i = 0; i < chords; ++i) {
     const float from = float(i) / float(chords), to = float(i + 1) / float(chords);
     const float3 chord = xyz(span.at(to) - span.at(from));
-    const float least =
-        std::min(dot(chord, span.tangent(from)), dot(chord, span.tangent(to)));
+    const float least = std::min(dot(chord, span.tangent(from)), dot(chord, span.tangent(to)));
     if (least * kernel::kMiterReach < length(chord)) return true;
   }
   return false;
@@ -95,8 +95,7 @@ Cut cut_of(const Curves& curves, const Span& span) {
     return length(xyz(second) - axis * along) +
            fabsf(along) * std::max(taper, std::min(stubbiness, 1.0f)) + fabsf(second.w);
   };
-  const float sag =
-      std::max(bend(span.quadratic), bend(span.quadratic + span.cubic * 3)) / 4;
+  const float sag = std::max(bend(span.quadratic), bend(span.quadratic + span.cubic * 3)) / 4;
   const bool is_ribbon = curves.shape == Curves::Shape::Ribbons;
   const float tolerance = std::max(radius / 20, is_ribbon ? 0 : length(extent) / 500);
   auto chords =
@@ -150,7 +149,8 @@ class CurveCutter {
     for (size_t curve = 0; curve < curves_.starts.size(); ++curve) {
       size_t segments = 0;
       for (uint32_t i = curves_.starts[curve]; i + 1 < curves_.end(curve); ++i)
-        segments += cuts_[i].chords * parts_of(i) * (cuts_[i].kinked ? 2 : 1) + (has_joints_ ? 1 : 0);
+        segments +=
+            cuts_[i].chords * parts_of(i) * (cuts_[i].kinked ? 2 : 1) + (has_joints_ ? 1 : 0);
       firsts_[curve + 1] = firsts_[curve] + segments + (has_joints_ && segments > 0 ? 1 : 0);
     }
   }
@@ -177,13 +177,17 @@ class CurveCutter {
       const Span span(curves_, state, curve, vertex);
       const uint32_t chords = cuts_[vertex].chords, parts = parts_of(vertex);
       const auto count = uint8_t(chords * parts);
-      const auto add = [&](PrimitiveKind what, uint8_t index, float4 a, float4 b, float3 tangent_b) {
+      const auto add = [&](PrimitiveKind what, uint8_t index, float4 a, float4 b,
+                           float3 tangent_b) {
         const uint32_t start = next_vertex++;
         out.vertices[start] = {xyz(a), std::max(a.w, 0.0f)};
         out.vertices[start + 1] = {xyz(b), std::max(b.w, 0.0f)};
         const kernel::SegmentOfCurve place = {.tangent_a = pack_direction(tangent_a),
-            .tangent_b = pack_direction(tangent_b), .key = vertex, .index = index, .count = count,
-            .leans = has_joints_};
+                                              .tangent_b = pack_direction(tangent_b),
+                                              .key = vertex,
+                                              .index = index,
+                                              .count = count,
+                                              .leans = has_joints_};
         out.records[next++] = {{start, is_sphere(what) ? start : start + 1, curve,
                                 kernel::PrimitiveLabel::of(what, slot)},
                                kernel::bit_cast<kernel::TriangleNormals>(place)};

@@ -91,13 +91,15 @@ scene::Attribute from_positions(const Common& geometry, const scene::Vec3& scale
 
 std::optional<scene::Attribute> derived_attribute(const Geometry& geometry, std::string_view name) {
   const auto on = [&](scene::Domain domain, std::vector<float> values) {
-    return scene::Attribute{.name = std::string(name), .domain = domain, .values = std::move(values)};
+    return scene::Attribute{
+        .name = std::string(name), .domain = domain, .values = std::move(values)};
   };
   if (const Mesh* mesh = triangles_of(geometry)) {
     if (name == "random_per_island") return on(scene::Domain::Face, island_randoms(*mesh));
     if (name == "pointiness") return on(scene::Domain::Point, pointiness(*mesh));
   } else if (const auto* curves = std::get_if<Curves>(&geometry)) {
-    if (name == "curve_random") return on(scene::Domain::Face, index_randoms(curves->starts.size()));
+    if (name == "curve_random")
+      return on(scene::Domain::Face, index_randoms(curves->starts.size()));
     if (name == "curve_length") return on(scene::Domain::Face, measure_curves(*curves).lengths);
     if (name == "curve_intercept")
       return on(scene::Domain::Point, measure_curves(*curves).intercepts);

@@ -48,9 +48,8 @@ std::vector<float3> mean_normals(const Mesh& mesh, std::span<const scene::Vec3> 
 }
 
 // A corner's normal turns as its vertex's does, which keeps sharp edges and custom normals.
-void append_normals(const Mesh& mesh, size_t state,
- std::span<const scene::Vec3> after, std::span<const Method> methods,
-                    std::vector<scene::Vec3>& normals) {
+void append_normals(const Mesh& mesh, size_t state, std::span<const scene::Vec3> after,
+                    std::span<const Method> methods, std::vector<scene::Vec3>& normals) {
   const auto before = in_state(mesh.positions, mesh.motion_positions, state);
   const auto normals_before = in_state(mesh.normals, mesh.motion_normals, state);
   const bool on_corners = mesh.normal_domain == scene::Domain::Corner;
@@ -204,17 +203,15 @@ std::vector<Method> methods_by_triangle(const Mesh& mesh, std::span<const Method
   return methods;
 }
 
-Mesh displaced(const Mesh& mesh, std::span<const float3> offsets,
-                      std::span<const Method> methods, BlenderVersion version) {
+Mesh displaced(const Mesh& mesh, std::span<const float3> offsets, std::span<const Method> methods,
+               BlenderVersion version) {
   const auto uses = [&](Method method) {
     return std::ranges::find(methods, method) != methods.end();
   };
   const bool is_flat = mesh.normal_domain == scene::Domain::Face;
-  Mesh out =
-      is_flat && version.has(Behaviour::BumpsUndisplacedNormals) &&
-              uses(Method::Both)
-          ? with_face_normals_kept(mesh, methods)
-          : mesh;
+  Mesh out = is_flat && version.has(Behaviour::BumpsUndisplacedNormals) && uses(Method::Both)
+                 ? with_face_normals_kept(mesh, methods)
+                 : mesh;
   out.positions = moved(mesh.positions, offsets);
   out.motion_positions = moved(mesh.motion_positions, offsets);
   // Cycles 5 bends the normals that the mesh has in the middle of the shutter's time.

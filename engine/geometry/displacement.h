@@ -31,7 +31,7 @@ std::vector<scene::DisplacementMethod> methods_by_triangle(
 // Moves each vertex. Normals follow where the method is Displacement; with Both, the bump turns
 // them. From Blender 5.1, faces that the attribute "sharp_face" marks become flat.
 Mesh displaced(const Mesh& mesh, std::span<const kernel::float3> offsets,
-                      std::span<const scene::DisplacementMethod> methods, BlenderVersion version);
+               std::span<const scene::DisplacementMethod> methods, BlenderVersion version);
 
 // If a flat-shaded mesh has a warped face, each triangle becomes a face. Cycles 5 starts their
 // bumps from their own normals.

@@ -4,9 +4,13 @@ namespace kiln::geometry {
 namespace {
 
 Common common_part(const scene::Mesh& given) {
-  return {.name = given.name, .positions = given.positions, .attributes = given.attributes,
-          .generated_scale = given.generated_scale, .generated_offset = given.generated_offset,
-          .motion_steps = given.motion_steps, .motion_positions = given.motion_positions};
+  return {.name = given.name,
+          .positions = given.positions,
+          .attributes = given.attributes,
+          .generated_scale = given.generated_scale,
+          .generated_offset = given.generated_offset,
+          .motion_steps = given.motion_steps,
+          .motion_positions = given.motion_positions};
 }
 
 template <typename Kind>
@@ -31,9 +35,12 @@ Mesh mesh_of(const scene::Mesh& given) {
   mesh.normals = given.normals;
   mesh.motion_normals = given.motion_normals;
   mesh.edges = given.edges;
-  mesh.dicing = {.levels = given.dicing_levels, .curved = given.dicing_curved,
-                 .length = given.dicing_length, .space = given.dicing_space,
-                 .perspective = given.dicing_perspective, .window = given.dicing_window,
+  mesh.dicing = {.levels = given.dicing_levels,
+                 .curved = given.dicing_curved,
+                 .length = given.dicing_length,
+                 .space = given.dicing_space,
+                 .perspective = given.dicing_perspective,
+                 .window = given.dicing_window,
                  .offscreen_scale = given.dicing_offscreen_scale};
   return mesh;
 }
@@ -52,9 +59,13 @@ Volume volume_of(const scene::Mesh& given) {
   hull.name = given.name;
   hull.generated_scale = given.generated_scale;
   hull.generated_offset = given.generated_offset;
-  return {.path = given.voxel_path, .file = given.voxel_file, .clipping = given.voxel_clipping,
-          .step = given.voxel_step, .density_in_object = given.voxel_density_in_object,
-          .hull = std::move(hull), .failure = ""};
+  return {.path = given.voxel_path,
+          .file = given.voxel_file,
+          .clipping = given.voxel_clipping,
+          .step = given.voxel_step,
+          .density_in_object = given.voxel_density_in_object,
+          .hull = std::move(hull),
+          .failure = ""};
 }
 
 }  // namespace

@@ -23,7 +23,9 @@ std::vector<bool> meshes_to_merge(const InstanceTable& table) {
   }
   const auto copies = [&](size_t mesh) {
     const Mesh* triangles = triangles_of(*table.meshes[mesh].geometry);
-    return triangles == nullptr || uses[mesh] == 0 ? 0 : (uses[mesh] - 1) * triangles->triangle_corners.size();
+    return triangles == nullptr || uses[mesh] == 0
+               ? 0
+               : (uses[mesh] - 1) * triangles->triangle_corners.size();
   };
   std::vector<size_t> order(uses.size());
   std::iota(order.begin(), order.end(), 0);
@@ -83,7 +85,8 @@ void place_instances(InstanceTable& table, uint32_t index, bool merges, bool blu
                     .last_slot = uint32_t(table.materials_of(placed).size() - 1),
                     .flags = merges ? kernel::kMerged : 0U,
                     .first_primitive = mesh != nullptr ? mesh->first_primitive : 0};
-  shared.identity = {.object = index, .mesh = placed.mesh,
+  shared.identity = {.object = index,
+                     .mesh = placed.mesh,
                      .random = as_random(random_id_of(object.name)),
                      .terminator_offset = object.terminator_geometry_offset};
   parallel_for_each(object.transforms.size(), 4096, [&](size_t i) {
@@ -127,13 +130,18 @@ InstanceTable spread_instances(const scene::Items<scene::Object>& objects,
   uint32_t count = 0;
   for (const auto& [id, object] : objects) {
     const uint32_t mesh = mesh_indices.at(object->mesh);
-    table.placed.push_back({.id = id, .object = object, .first_instance = count,
-                            .first_material = uint32_t(table.slot_materials.size()), .mesh = mesh});
+    table.placed.push_back({.id = id,
+                            .object = object,
+                            .first_instance = count,
+                            .first_material = uint32_t(table.slot_materials.size()),
+                            .mesh = mesh});
     count += object->transforms.size();
     if (mesh != kernel::kNone && triangles_of(*table.meshes[mesh].geometry) == nullptr)
       table.shapes = kernel::Shapes::Curves;
     const auto& [red, green, blue, alpha] = object->color;
-    table.objects.push_back({.color = {red, green, blue}, .alpha = alpha,
+    table.objects.push_back(
+        {.color = {red, green, blue},
+         .alpha = alpha,
          .pass_index = float(object->pass_index),
          .terminator_frequency = 1 / (1 - std::min(object->terminator_shading_offset, 1.0f) / 2),
          .visibility = object->visibility & scene::kAllRays});
@@ -143,7 +151,8 @@ InstanceTable spread_instances(const scene::Items<scene::Object>& objects,
       table.slot_materials.push_back(spreading.material_indices.at(scene::kNoId));
   }
 
-  const std::vector<bool> merged = spreading.merges_static ? meshes_to_merge(table)
+  const std::vector<bool> merged = spreading.merges_static
+                                       ? meshes_to_merge(table)
                                        : std::vector<bool>(table.meshes.size(), false);
   table.instances.resize(count);
   add_motions(table);

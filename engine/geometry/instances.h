@@ -46,7 +46,8 @@ struct InstanceTable {
 
 struct Spreading {
   std::map<scene::Id, uint32_t> material_indices;  // With kNoId.
-  // Without it, only instances that flatten space are merged, since no ray can be taken into theirs.
+  // Without it, only instances that flatten space are merged, since no ray can be taken into
+  // theirs.
   bool merges_static = false;
   bool motion_blur = false;
   bool operator==(const Spreading&) const = default;

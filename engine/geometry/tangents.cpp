@@ -80,8 +80,7 @@ class Solver {
   Solver(const Mesh& mesh, const scene::Attribute* uv, BlenderVersion version)
       : mesh_(mesh),
         uv_(uv),
-        u_wraps_(uv == nullptr &&
-                 version.has(Behaviour::SphereTangentsWrap)),
+        u_wraps_(uv == nullptr && version.has(Behaviour::SphereTangentsWrap)),
         handedness_(mesh.triangle_corners.size()),
         identities_(3 * handedness_.size()),
         tangents_(3 * handedness_.size()) {}

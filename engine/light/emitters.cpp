@@ -168,7 +168,8 @@ class Gatherer {
     const size_t slot = object.primitives->records[triangle].corners.label.slot();
     const Emission& emission = object.slots[std::min(slot, object.slots.size() - 1)];
     const uint32_t flags = object.instance_flags[copy];
-    // An emission program would be run on the triangle as it is in the middle of the shutter's time.
+    // An emission program would be run on the triangle as it is in the middle of the shutter's
+    // time.
     if (!emission.is_sampled() || (!emission.is_constant && (flags & kernel::kBlurred) != 0))
       return kernel::kNone;
     const std::optional<Emitter::Shape> shape =

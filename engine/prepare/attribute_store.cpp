@@ -34,7 +34,8 @@ kernel::Domain kernel_domain(const Geometry& geometry, scene::Domain domain) {
   if (std::holds_alternative<geometry::Curves>(geometry))
     return on_points ? kernel::Domain::CurveVertex : kernel::Domain::Curve;
   // A point of a point cloud is its own primitive, as a face can be.
-  return on_points && triangles_of(geometry) != nullptr ? kernel::Domain::Point : kernel::Domain::Face;
+  return on_points && triangles_of(geometry) != nullptr ? kernel::Domain::Point
+                                                        : kernel::Domain::Face;
 }
 
 std::vector<std::set<uint32_t>> materials_by_mesh(const geometry::InstanceTable& table) {
@@ -46,7 +47,8 @@ std::vector<std::set<uint32_t>> materials_by_mesh(const geometry::InstanceTable&
   return used;
 }
 
-std::optional<scene::Attribute> derived_for(const Geometry& geometry, const shader::AttributeKey& key) {
+std::optional<scene::Attribute> derived_for(const Geometry& geometry,
+                                            const shader::AttributeKey& key) {
   // Kernels take missing Generated coordinates from the position, which slides under motion blur.
   const geometry::Mesh* mesh = triangles_of(geometry);
   if (key.kind == AttributeKind::Generated && mesh != nullptr && !mesh->motion_positions.empty())
@@ -73,14 +75,16 @@ AttributeNeeds AttributeNeeds::of(std::span<const Shared<shader::CompiledMateria
 
 kernel::Attribute AttributeStore::Upload::make(const Inputs& in, const std::stop_token& /*stop*/) {
   const auto& [geometry, key, version] = in;
-  const scene::Attribute* stand_in = find_attribute(*geometry, {AttributeKind::Named, key.stored_as});
+  const scene::Attribute* stand_in =
+      find_attribute(*geometry, {AttributeKind::Named, key.stored_as});
   const scene::Attribute* source = stand_in != nullptr ? stand_in : find_attribute(*geometry, key);
   if (stand_in != nullptr ||
       (key.kind != AttributeKind::Tangent && key.kind != AttributeKind::TangentSign)) {
     const auto derived = source == nullptr ? derived_for(*geometry, key) : std::nullopt;
     if (derived) source = &*derived;
     if (source == nullptr) return {};
-    return {values.upload(source->values.span()), kernel_domain(*geometry, source->domain), source->components};
+    return {values.upload(source->values.span()), kernel_domain(*geometry, source->domain),
+            source->components};
   }
   const geometry::Mesh* mesh = triangles_of(*geometry);
   const bool has_map = source != nullptr
@@ -123,7 +127,8 @@ MeshAttributes AttributeStore::make(const Inputs& in, const std::stop_token& sto
       Product<Upload>& upload = own.attributes.try_emplace(keys[id], device_).first->second;
       const kernel::Attribute& record = table[index * keys.size() + id] =
           *upload.update({geometry, keys[id], in.version}, stop);
-      if (const geometry::Mesh* mesh = triangles_of(*geometry); mesh != nullptr && record.values != nullptr)
+      if (const geometry::Mesh* mesh = triangles_of(*geometry);
+          mesh != nullptr && record.values != nullptr)
         own.upload_indices(*mesh, record.domain);
     };
     std::ranges::for_each(in.needs.of_every_mesh, provide);

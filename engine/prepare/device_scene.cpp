@@ -33,8 +33,11 @@ DeviceScene::DeviceScene(FrameDevice& target, const TextureDecoder& decoder)
 void DeviceScene::prepare_geometry(Update& now) {
   Steps& steps = now.steps;
   const bool is_final = !now.options.interactive;
-  const auto recipes = steps.make(recipes_, {.meshes = given_meshes_, .objects = given_objects_,
-                 .materials = now.materials, .context = now.context, .follows_moves = is_final});
+  const auto recipes = steps.make(recipes_, {.meshes = given_meshes_,
+                                             .objects = given_objects_,
+                                             .materials = now.materials,
+                                             .context = now.context,
+                                             .follows_moves = is_final});
   const auto shapes = steps.make(shapes_, {given_meshes_, recipes});
   for (const scene::Id id : *recipes | std::views::keys) {
     const auto* volume = std::get_if<geometry::Volume>(shapes->at(id).get());
@@ -42,9 +45,11 @@ void DeviceScene::prepare_geometry(Update& now) {
     if (volume != nullptr && !volume->failure.empty()) now.warn({volume->failure});
   }
   const auto stored = steps.make(primitives_, {.geometries = shapes, .leaves_room = !is_final});
-  now.instances = steps.make(instances_, {given_objects_, stored,
-                   {.material_indices = now.materials->indices, .merges_static = is_final,
-                    .motion_blur = now.scene.settings.motion_blur}});
+  now.instances = steps.make(instances_, {given_objects_,
+                                          stored,
+                                          {.material_indices = now.materials->indices,
+                                           .merges_static = is_final,
+                                           .motion_blur = now.scene.settings.motion_blur}});
   kernel::SceneView& view = now.out.view;
   view.geometry = now.instances->device_geometry;
   view.instances = now.instances->device_instances;
@@ -56,12 +61,18 @@ void DeviceScene::load_kernels(Update& now) {
   Steps& steps = now.steps;
   PreparedScene& out = now.out;
   now.needs = steps.make(object_needs_, given_objects_);
-  out.passes = plan_passes(now.scene.settings, now.options.denoising_guides, now.needs->shadow_catchers);
-  const FeatureSources sources = {.scene = now.scene, .materials = *now.materials, .objects = *now.needs,
-      .passes = out.passes, .shapes = now.instances->shapes, .has_voxels = now.has_voxels};
+  out.passes =
+      plan_passes(now.scene.settings, now.options.denoising_guides, now.needs->shadow_catchers);
+  const FeatureSources sources = {.scene = now.scene,
+                                  .materials = *now.materials,
+                                  .objects = *now.needs,
+                                  .passes = out.passes,
+                                  .shapes = now.instances->shapes,
+                                  .has_voxels = now.has_voxels};
   out.features = choose_features(sources);
   now.weighs_as_cycles = must_weigh_as_cycles(sources);
-  target_.device.load_kernels(out.features.stages(*target_.tracer),
+  target_.device.load_kernels(
+      out.features.stages(*target_.tracer),
       [&](const std::string& text) { steps.say(Phase::Compiling, text); }, steps.stop());
 }
 
@@ -81,22 +92,28 @@ void DeviceScene::prepare_shading(Update& now) {
   view.camera.filter_offsets = *steps.make(filter_, {settings.filter, settings.filter_width});
   shutter_.update(now.scene, now.out.features.timed_rays, view);
 
-  const auto properties = steps.make(properties_, {now.instances, now.context.world_attributes, materials.linked.attributes});
+  const auto properties = steps.make(
+      properties_, {now.instances, now.context.world_attributes, materials.linked.attributes});
   view.attribute_count = materials.linked.attributes.size();
   view.properties = properties->device_table;
   view.property_values = properties->device_values;
-  now.textures = steps.make(textures_, {materials.linked.images, now.context.images, now.context.texture_settings});
+  now.textures = steps.make(
+      textures_, {materials.linked.images, now.context.images, now.context.texture_settings});
   view.images = now.textures->device_records;
   now.warn(now.textures->warnings);
 
   WaveFeatures& features = now.out.features;
   steps.make(programs_, {materials.linked.topologies, features.is_full()});
   if (!features.is_full()) return;
-  const auto volumes = steps.make(volumes_, {now.instances, now.materials, now.context, view.integrator.volume_step_rate});
+  const auto volumes = steps.make(
+      volumes_, {now.instances, now.materials, now.context, view.integrator.volume_step_rate});
   features.overlapping_volumes = volumes->most_overlapping;
   now.warn(volumes->warnings);
-  view.roles = *steps.make(roles_, {.instances = now.instances, .materials = now.materials, .volumes = volumes,
-        .light_groups = now.out.passes.light_groups, .world_light_group = now.scene.world.light_group});
+  view.roles = *steps.make(roles_, {.instances = now.instances,
+                                    .materials = now.materials,
+                                    .volumes = volumes,
+                                    .light_groups = now.out.passes.light_groups,
+                                    .world_light_group = now.scene.world.light_group});
   view.roles.hides_surfaces = now.needs->shadow_catchers || now.needs->shadow_linking;
 }
 
@@ -105,24 +122,34 @@ void DeviceScene::prepare_lights(Update& now) {
   const scene::World& world = now.scene.world;
   const scene::Settings& settings = now.scene.settings;
   kernel::LightsView& view = now.out.view.lights;
-  const uint32_t world_material = view.world_material = world.material == scene::kNoId ? Materials::kBlack : now.materials->indices.at(world.material);
+  const uint32_t world_material = view.world_material =
+      world.material == scene::kNoId ? Materials::kBlack
+                                     : now.materials->indices.at(world.material);
   const Shared<shader::CompiledMaterial>& material = now.materials->compiled[world_material];
   uint32_t texture_width = 0;
   for (const auto& [id, width] : now.textures->widths) {
-    if (std::ranges::count(material->resources.images, id) > 0) texture_width = std::max(texture_width, width);
+    if (std::ranges::count(material->resources.images, id) > 0)
+      texture_width = std::max(texture_width, width);
   }
-  const auto mapped = steps.make(world_, {.material = material,
-      .context = now.context.narrowed_to(material->resources.images),
-      .is_sampled = world.importance_sampling, .resolution = world.map_resolution,
-      .texture_width = texture_width, .view = {now.out.view}, .features = {now.out.features}});
+  const auto mapped =
+      steps.make(world_, {.material = material,
+                          .context = now.context.narrowed_to(material->resources.images),
+                          .is_sampled = world.importance_sampling,
+                          .resolution = world.map_resolution,
+                          .texture_width = texture_width,
+                          .view = {now.out.view},
+                          .features = {now.out.features}});
 
-  const auto lights = steps.make(lights_,
-      {.objects = steps.make(emitters_, {now.instances, given_lamps_, now.materials}),
-       .world_radiance = mapped->radiance,
-       .world_estimate = average(abs(material->record.emission.radiance)),
-       .world_visibility = world.visibility, .world_max_bounces = world.max_bounces,
-       .world_casts_shadow = world.cast_shadow, .cycles_uses_tree = settings.light_tree,
-       .needs_cycles_odds = settings.clamp_direct > 0 || settings.clamp_indirect > 0 || now.weighs_as_cycles});
+  const auto lights = steps.make(
+      lights_, {.objects = steps.make(emitters_, {now.instances, given_lamps_, now.materials}),
+                .world_radiance = mapped->radiance,
+                .world_estimate = average(abs(material->record.emission.radiance)),
+                .world_visibility = world.visibility,
+                .world_max_bounces = world.max_bounces,
+                .world_casts_shadow = world.cast_shadow,
+                .cycles_uses_tree = settings.light_tree,
+                .needs_cycles_odds = settings.clamp_direct > 0 || settings.clamp_indirect > 0 ||
+                                     now.weighs_as_cycles});
   if (!lights->warning.empty()) now.warn({lights->warning});
 
   const bool sun_pierces_fog = std::ranges::any_of(now.scene.lights, [](const auto& entry) {
@@ -136,18 +163,22 @@ void DeviceScene::prepare_lights(Update& now) {
   view.world_map = mapped->device_map;
 }
 
-PreparedScene DeviceScene::update(const scene::Scene& scene, const RenderOptions& options, Steps& steps) {
+PreparedScene DeviceScene::update(const scene::Scene& scene, const RenderOptions& options,
+                                  Steps& steps) {
   scene::check_references(scene);
   keep_if_equal(given_meshes_, scene.meshes);
   keep_if_equal(given_materials_, scene.materials);
   keep_if_equal(given_lamps_, scene.lights);
   keep_if_equal(given_objects_, scene.objects);
   host_shading_.forget_other_images(scene.images);
-  Update now = {.scene = scene, .options = options, .steps = steps,
-      .context = {.version = scene.settings.blender_version, .images = scene.images,
-                  .texture_settings = TextureSettings::of(scene.settings),
-                  .world_attributes = scene.world.attributes,
-                  .camera = {kernel_camera(scene.camera, scene.settings, 1)}}};
+  Update now = {.scene = scene,
+                .options = options,
+                .steps = steps,
+                .context = {.version = scene.settings.blender_version,
+                            .images = scene.images,
+                            .texture_settings = TextureSettings::of(scene.settings),
+                            .world_attributes = scene.world.attributes,
+                            .camera = {kernel_camera(scene.camera, scene.settings, 1)}}};
 
   now.materials = steps.make(materials_, {given_materials_, now.context.version});
   now.warn(now.materials->warnings);
@@ -159,9 +190,11 @@ PreparedScene DeviceScene::update(const scene::Scene& scene, const RenderOptions
   load_kernels(now);
   now.out.view.tracer = *acceleration.get();
 
-  AttributeNeeds needs = AttributeNeeds::of(now.materials->compiled, now.materials->linked.attributes);
+  AttributeNeeds needs =
+      AttributeNeeds::of(now.materials->compiled, now.materials->linked.attributes);
   if (now.out.passes.layers[kernel::kUv] > 0) needs.of_every_mesh.push_back(kernel::kDefaultUv);
-  auto pending_attributes = steps.start(attributes_, {now.instances, std::move(needs), now.context.version});
+  auto pending_attributes =
+      steps.start(attributes_, {now.instances, std::move(needs), now.context.version});
   prepare_shading(now);
   prepare_lights(now);
   const auto attributes = pending_attributes.get();

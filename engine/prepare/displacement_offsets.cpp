@@ -22,8 +22,12 @@ std::vector<uint32_t> deciding_corners(const geometry::Mesh& mesh,
   return corners;
 }
 
-float3 offset_at(const kernel::SceneView& view, const HostObject& object, uint32_t triangle, uint32_t corner) {
-  const kernel::Hit hit = {.t = 0, .u = corner == 1 ? 1.0f : 0.0f, .v = corner == 2 ? 1.0f : 0.0f, .primitive = triangle};
+float3 offset_at(const kernel::SceneView& view, const HostObject& object, uint32_t triangle,
+                 uint32_t corner) {
+  const kernel::Hit hit = {.t = 0,
+                           .u = corner == 1 ? 1.0f : 0.0f,
+                           .v = corner == 2 ? 1.0f : 0.0f,
+                           .primitive = triangle};
   const kernel::ShadingPoint point = surface_at(view, hit, 0, {}, 0, {}, 0).point;
   const float3 moved = HostShading::run(object.slots[point.material].emission_program, point);
   const float3 offset = transform_direction(view.instances[0].to_object, moved);
@@ -33,20 +37,21 @@ float3 offset_at(const kernel::SceneView& view, const HostObject& object, uint32
 }  // namespace
 
 std::vector<float3> displacement_offsets(const geometry::Mesh& mesh, const HostObject& object,
-    std::span<const scene::DisplacementMethod> methods, HostShading& shading,
-    const std::stop_token& stop) {
+                                         std::span<const scene::DisplacementMethod> methods,
+                                         HostShading& shading, const std::stop_token& stop) {
   const auto smooth = share<geometry::Geometry>(shaded_smooth(mesh));
   const std::vector<uint32_t> corners = deciding_corners(mesh, methods);
   std::vector<float3> offsets(corners.size());
-  shading.with_view(object, {smooth, share(primitives_of(*smooth))}, stop, [&](const kernel::SceneView& view) {
-    parallel_for(corners.size(), 1 << 11, [&](size_t begin, size_t end) {
-      throw_if_stopped(stop);
-      for (size_t vertex = begin; vertex < end; ++vertex) {
-        if (corners[vertex] != kernel::kNone)
-          offsets[vertex] = offset_at(view, object, corners[vertex] / 3, corners[vertex] % 3);
-      }
-    });
-  });
+  shading.with_view(
+      object, {smooth, share(primitives_of(*smooth))}, stop, [&](const kernel::SceneView& view) {
+        parallel_for(corners.size(), 1 << 11, [&](size_t begin, size_t end) {
+          throw_if_stopped(stop);
+          for (size_t vertex = begin; vertex < end; ++vertex) {
+            if (corners[vertex] != kernel::kNone)
+              offsets[vertex] = offset_at(view, object, corners[vertex] / 3, corners[vertex] % 3);
+          }
+        });
+      });
   return offsets;
 }
 

@@ -19,7 +19,8 @@ void add_programs(const Materials& materials, WaveFeatures& features) {
   for (const kernel::Material& material : materials.linked.materials) {
     const uint32_t flags = material.programs.flags;
     features.veiled_shadows |=
-        (flags & (kernel::kSeeThrough | kernel::kCutout | kernel::kOnlyVolume)) == kernel::kSeeThrough;
+        (flags & (kernel::kSeeThrough | kernel::kCutout | kernel::kOnlyVolume)) ==
+        kernel::kSeeThrough;
     features.varying_emitters |= (flags & kernel::kConstantEmission) == 0;
   }
   for (const auto& [id, index] : materials.indices) {
@@ -62,7 +63,9 @@ bool must_weigh_as_cycles(const FeatureSources& sources) {
 WaveFeatures choose_features(const FeatureSources& sources) {
   const scene::Settings& settings = sources.scene.settings;
   const PassPlan& passes = sources.passes;
-  const auto any_material = [&](uint32_t flag) { return (sources.materials.all_flags & flag) != 0; };
+  const auto any_material = [&](uint32_t flag) {
+    return (sources.materials.all_flags & flag) != 0;
+  };
   const bool has_portals =
       std::ranges::any_of(sources.scene.lights | std::views::values, &scene::Light::portal);
   WaveFeatures features;
@@ -70,8 +73,10 @@ WaveFeatures choose_features(const FeatureSources& sources) {
   features.cutouts = any_material(kernel::kCutout);
   features.subsurface = any_material(kernel::kHasSubsurface);
   features.volumes = any_material(kernel::kHasVolume);
-  features.volume_programs = features.volumes && (any_material(kernel::kVolumeProgram) || sources.has_voxels);
-  features.varying_emitters |= has_portals || (any_material(kernel::kWritesAovs) && !passes.aovs.empty());
+  features.volume_programs =
+      features.volumes && (any_material(kernel::kVolumeProgram) || sources.has_voxels);
+  features.varying_emitters |=
+      has_portals || (any_material(kernel::kWritesAovs) && !passes.aovs.empty());
   features.guides = passes.layers[kernel::kGuideAlbedo] > 0;
   features.adaptive = passes.is_adaptive;
   features.occlusion = passes.layers[kernel::kOcclusion] > 0 || settings.ao_added > 0;

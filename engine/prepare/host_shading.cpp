@@ -9,7 +9,8 @@
 namespace kiln {
 namespace {
 
-Shared<geometry::InstanceTable> table_of(const HostObject& host, const geometry::StoredGeometry& mesh) {
+Shared<geometry::InstanceTable> table_of(const HostObject& host,
+                                         const geometry::StoredGeometry& mesh) {
   scene::Object object;
   object.mesh = 1;
   object.transforms = {host.to_world.value};
@@ -35,16 +36,22 @@ HostObject HostObject::of(const scene::Object& object, bool watches_place,
   std::vector<Slot> slots;
   for (const kernel::Material& record : linked.materials)
     slots.push_back({record.programs.emission, record.volume_program, record.emission.pass_index});
-  return {.slots = std::move(slots), .code = std::move(linked.code),
-          .tables = std::move(linked.tables), .images = linked.images,
+  return {.slots = std::move(slots),
+          .code = std::move(linked.code),
+          .tables = std::move(linked.tables),
+          .images = linked.images,
           .attribute_needs = AttributeNeeds::of(programs, linked.attributes),
           .context = context.narrowed_to(linked.images),
           .to_world = {object.transforms[0], watches_place},
-          .random_id = object.random_ids.empty() ? geometry::random_id_of(object.name) : object.random_ids[0],
-          .color = object.color, .pass_index = object.pass_index, .attributes = object.attributes};
+          .random_id = object.random_ids.empty() ? geometry::random_id_of(object.name)
+                                                 : object.random_ids[0],
+          .color = object.color,
+          .pass_index = object.pass_index,
+          .attributes = object.attributes};
 }
 
-std::vector<kernel::Image> HostShading::images_of(const HostObject& object, const std::stop_token& stop) {
+std::vector<kernel::Image> HostShading::images_of(const HostObject& object,
+                                                  const std::stop_token& stop) {
   const ShaderContext& context = object.context;
   const auto texture_of = [&](const Shared<scene::Image>& image) -> const image::Texture& {
     return *decoded_.at(image).update({image, context.texture_settings}, stop);
@@ -70,13 +77,16 @@ void HostShading::with_view(const HostObject& object, const geometry::StoredGeom
   const Shared<geometry::InstanceTable> table = table_of(object, mesh);
   const std::vector<kernel::Image> images = images_of(object, stop);
   std::vector<kernel::Material> materials(object.slots.size());
-  for (size_t i = 0; i < materials.size(); ++i) materials[i].emission.pass_index = object.slots[i].pass_index;
+  for (size_t i = 0; i < materials.size(); ++i)
+    materials[i].emission.pass_index = object.slots[i].pass_index;
   const std::unique_ptr<Device> host = open_cpu_device();
   AttributeStore attribute_store(*host);
   PropertyStore property_store(*host);
   const AttributeNeeds& needs = object.attribute_needs;
-  const MeshAttributes attributes = attribute_store.make({table, needs, object.context.version}, stop);
-  const Properties properties = property_store.make({table, object.context.world_attributes, needs.keys}, stop);
+  const MeshAttributes attributes =
+      attribute_store.make({table, needs, object.context.version}, stop);
+  const Properties properties =
+      property_store.make({table, object.context.world_attributes, needs.keys}, stop);
 
   kernel::SceneView view = {};
   view.geometry.primitives = mesh.primitives->records.data();

@@ -24,8 +24,11 @@ class InstanceStore {
   };
 
   explicit InstanceStore(Device& device)
-      : instances_(device, "instances"), objects_(device, "objects"),
-        slot_materials_(device, "material slots"), motions_(device, "motion"), poses_(device, "motion") {}
+      : instances_(device, "instances"),
+        objects_(device, "objects"),
+        slot_materials_(device, "material slots"),
+        motions_(device, "motion"),
+        poses_(device, "motion") {}
 
   Instances make(const Inputs& in, const std::stop_token& /*stop*/) {
     Instances made = {spread_instances(*in.objects, in.geometries->meshes, in.spreading)};

@@ -13,14 +13,17 @@ namespace {
 light::Emission emission_of(const Materials& materials, uint32_t index) {
   const kernel::Material& record = materials.linked.materials[index];
   const auto has = [&](uint32_t flag) { return (record.programs.flags & flag) != 0; };
-  return {.material = index, .is_constant = has(kernel::kConstantEmission),
-          .is_sampled_front = has(kernel::kSampledFront), .is_sampled_back = has(kernel::kSampledBack),
+  return {.material = index,
+          .is_constant = has(kernel::kConstantEmission),
+          .is_sampled_front = has(kernel::kSampledFront),
+          .is_sampled_back = has(kernel::kSampledBack),
           .radiance = from_kernel(record.emission.radiance)};
 }
 
 }  // namespace
 
-std::vector<light::EmittingObject> EmitterFinder::make(const Inputs& in, const std::stop_token& /*stop*/) {
+std::vector<light::EmittingObject> EmitterFinder::make(const Inputs& in,
+                                                       const std::stop_token& /*stop*/) {
   const Materials& materials = *in.materials;
   std::vector<light::EmittingObject> found;
   std::vector<light::Emission> slots;
@@ -43,10 +46,15 @@ std::vector<light::EmittingObject> EmitterFinder::make(const Inputs& in, const s
     std::vector<uint32_t> flags(object.transforms.size());
     for (size_t i = 0; i < flags.size(); ++i)
       flags[i] = in.instances->instances[placed.first_instance + i].surface.flags;
-    found.push_back({.name = object.name, .visibility = object.visibility & scene::kAllRays,
-         .light_sets = object.light_sets, .first_instance = placed.first_instance,
-         .transforms = object.transforms, .instance_flags = std::move(flags), .lamp = lamp,
-         .primitives = lamp ? nullptr : in.instances->meshes[placed.mesh].primitives, .slots = slots});
+    found.push_back({.name = object.name,
+                     .visibility = object.visibility & scene::kAllRays,
+                     .light_sets = object.light_sets,
+                     .first_instance = placed.first_instance,
+                     .transforms = object.transforms,
+                     .instance_flags = std::move(flags),
+                     .lamp = lamp,
+                     .primitives = lamp ? nullptr : in.instances->meshes[placed.mesh].primitives,
+                     .slots = slots});
   }
   return found;
 }

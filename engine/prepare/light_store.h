@@ -31,8 +31,11 @@ class LightStore {
   using Inputs = light::LightSources;
 
   explicit LightStore(Device& device)
-      : emitters_(device, "lights"), portals_(device, "lights"), tree_(device, "the light tree"),
-        odds_(device, "the light tree"), first_triangles_(device, "mesh lights"),
+      : emitters_(device, "lights"),
+        portals_(device, "lights"),
+        tree_(device, "the light tree"),
+        odds_(device, "the light tree"),
+        first_triangles_(device, "mesh lights"),
         triangle_emitters_(device, "mesh lights") {}
 
   StoredLights make(const Inputs& in, const std::stop_token& stop);

@@ -32,7 +32,8 @@ Materials MaterialStore::make(const Inputs& in, const std::stop_token& stop) {
     made.all_flags |= compiled.record.programs.flags;
     if (!made.working_space) made.working_space = compiled.working_space;
     for (const auto& [node, reason] : compiled.unsupported)
-      made.warnings.push_back("Material \"" + source->name + "\", node \"" + node + "\": " + reason);
+      made.warnings.push_back("Material \"" + source->name + "\", node \"" + node +
+                              "\": " + reason);
   }
   made.linked = shader::link(to_link);
   made.device_records = records_.upload(made.linked.materials);

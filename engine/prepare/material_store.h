@@ -37,8 +37,12 @@ struct Materials {
   const kernel::CodeBlock* device_code = nullptr;
   const kernel::float4* device_tables = nullptr;
 
-  const Shared<shader::CompiledMaterial>& of(scene::Id id) const { return compiled[indices.at(id)]; }
-  bool has(scene::Id id, uint32_t flags) const { return (of(id)->record.programs.flags & flags) != 0; }
+  const Shared<shader::CompiledMaterial>& of(scene::Id id) const {
+    return compiled[indices.at(id)];
+  }
+  bool has(scene::Id id, uint32_t flags) const {
+    return (of(id)->record.programs.flags & flags) != 0;
+  }
 };
 
 // Compiles the materials that are new, and links them all.
@@ -52,7 +56,9 @@ class MaterialStore {
   };
 
   explicit MaterialStore(Device& device)
-      : records_(device, "materials"), code_(device, "shader code"), tables_(device, "shader tables") {}
+      : records_(device, "materials"),
+        code_(device, "shader code"),
+        tables_(device, "shader tables") {}
 
   Materials make(const Inputs& in, const std::stop_token& stop);
 

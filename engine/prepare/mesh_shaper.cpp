@@ -45,9 +45,8 @@ void store_undisplaced(const std::set<AttributeKey>& keys, geometry::Mesh& mesh)
 geometry::Mesh shaped(geometry::Mesh mesh, const ShapeRecipe& recipe, HostShading& shading,
                       const std::stop_token& stop) {
   store_derived(recipe.attributes, mesh);
-  const bool is_diced = mesh.dicing.levels > 0;
-  const bool is_smoothed = is_diced && recipe.version.has(Behaviour::SubdividesTwice);
-  if (is_diced) {
+  const bool is_smoothed = recipe.dices && recipe.version.has(Behaviour::SubdividesTwice);
+  if (recipe.dices) {
     mesh = diced(mesh, recipe.version, stop);
     if (is_smoothed && mesh.dicing.curved) mesh = without_sharp_edges(std::move(mesh));
   } else if (recipe.version.has(Behaviour::SplitsSharpEdges)) {
@@ -59,13 +58,14 @@ geometry::Mesh shaped(geometry::Mesh mesh, const ShapeRecipe& recipe, HostShadin
   const std::vector<kernel::float3> offsets =
       displacement_offsets(mesh, *recipe.displacing, methods, shading, stop);
   if (is_smoothed) mesh = with_face_normals_on_corners(std::move(mesh));
-  if (!is_diced && recipe.version.has(Behaviour::BumpsUndisplacedNormals) &&
+  if (!recipe.dices && recipe.version.has(Behaviour::BumpsUndisplacedNormals) &&
       std::ranges::count(methods, scene::DisplacementMethod::Both) > 0)
     mesh = without_warped_faces(std::move(mesh));
   return displaced(mesh, offsets, methods, recipe.version);
 }
 
-geometry::Volume filled(geometry::Volume volume, const ShapeRecipe& recipe, const std::stop_token& stop) try {
+geometry::Volume filled(geometry::Volume volume, const ShapeRecipe& recipe,
+                        const std::stop_token& stop) try {
   std::vector<voxels::Grid> grids = voxels::read_grids(volume, recipe.grids, stop);
   if (recipe.version.has(Behaviour::VoxelsShiftedByHalf)) {
     for (voxels::Grid& grid : grids) {
@@ -83,21 +83,23 @@ geometry::Volume filled(geometry::Volume volume, const ShapeRecipe& recipe, cons
 
 }  // namespace
 
-geometry::Geometry MeshShaper::OneShape::make(const Inputs& in, const std::stop_token& stop) const {
-  geometry::Geometry made = geometry::geometry_of(*in.given);
-  if (!in.recipe) return made;
-  if (const auto* volume = std::get_if<geometry::Volume>(&made)) return filled(*volume, *in.recipe, stop);
-  return shaped(std::get<geometry::Mesh>(std::move(made)), *in.recipe, shading, stop);
+geometry::Geometry MeshShaper::OneShape::make(const Inputs& recipe,
+                                              const std::stop_token& stop) const {
+  geometry::Geometry made = geometry::geometry_of(*recipe.given);
+  if (const auto* volume = std::get_if<geometry::Volume>(&made))
+    return filled(*volume, recipe, stop);
+  if (!recipe.dices && !recipe.displacing) return made;
+  return shaped(std::get<geometry::Mesh>(std::move(made)), recipe, shading, stop);
 }
 
 Geometries MeshShaper::make(const Inputs& in, const std::stop_token& stop) {
   keep_only(shapes_, *in.meshes | std::views::keys);
-  keep_only(recipes_, *in.recipes | std::views::keys);
   Geometries made;
   for (const auto& [id, mesh] : *in.meshes) {
     const auto recipe = in.recipes->find(id);
-    made[id] = shapes_.try_emplace(id, shading_).first->second.update(
-        {mesh, recipe == in.recipes->end() ? nullptr : keep_if_equal(recipes_[id], recipe->second)}, stop);
+    made[id] = shapes_.try_emplace(id, shading_)
+                   .first->second.update(
+                       recipe != in.recipes->end() ? recipe->second : ShapeRecipe{mesh}, stop);
   }
   return made;
 }

@@ -23,20 +23,15 @@ class MeshShaper {
 
  private:
   struct OneShape {
-    struct Inputs {
-      Shared<scene::Mesh> given;
-      Shared<ShapeRecipe> recipe;  // Null for most.
-      bool operator==(const Inputs&) const = default;
-    };
+    using Inputs = ShapeRecipe;
 
     HostShading& shading;
 
     explicit OneShape(HostShading& host) : shading(host) {}
-    geometry::Geometry make(const Inputs& in, const std::stop_token& stop) const;
+    geometry::Geometry make(const Inputs& recipe, const std::stop_token& stop) const;
   };
 
   HostShading& shading_;
-  std::map<scene::Id, Shared<ShapeRecipe>> recipes_;
   std::map<scene::Id, Product<OneShape>> shapes_;
 };
 

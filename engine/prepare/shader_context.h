@@ -16,9 +16,11 @@ struct ShaderContext {
 
   // For programs that read only these images.
   ShaderContext narrowed_to(std::span<const scene::Id> used) const {
-    ShaderContext narrow = {.version = version, .images = {},
+    ShaderContext narrow = {.version = version,
+                            .images = {},
                             .texture_settings = used.empty() ? TextureSettings{} : texture_settings,
-                            .world_attributes = world_attributes, .camera = camera};
+                            .world_attributes = world_attributes,
+                            .camera = camera};
     for (const scene::Id id : used) {
       if (const auto image = images.find(id); image != images.end()) narrow.images.insert(*image);
     }

@@ -22,8 +22,8 @@ bool ShadingTier::make(const Inputs& in, const std::stop_token& stop) const {
   }
   size_t words = 0;
   for (const shader::Shape& shape : in.topologies) words += shape.size();
-  const bool generates = mode != "interpreted" &&
-      in.topologies.size() <= kernel::kSortKeys && words <= kMostGeneratedWords;
+  const bool generates = mode != "interpreted" && in.topologies.size() <= kernel::kSortKeys &&
+                         words <= kMostGeneratedWords;
   device.offer_programs(
       in.is_full ? kernel::Stage::shade_surface_full : kernel::Stage::shade_surface,
       generates ? shader::generate_source(in.topologies) : "");

@@ -33,22 +33,29 @@ void ShapePlanner::add_displacement(const Inputs& in, const scene::Object& objec
 ShapeRecipes ShapePlanner::make(const Inputs& in, const std::stop_token& stop) {
   keep_only(displacements_, *in.materials->items | std::views::values);
   ShapeRecipes recipes;
-  const ShapeRecipe of_volumes = {.version = in.context.version, .grids = grids_read_by(*in.materials)};
+  const std::set<std::string> grids = grids_read_by(*in.materials);
   for (const auto& [id, mesh] : *in.meshes) {
-    if (geometry::is_volume(*mesh)) recipes.emplace(id, of_volumes);
+    if (geometry::is_volume(*mesh))
+      recipes.emplace(id,
+                      ShapeRecipe{.given = mesh, .version = in.context.version, .grids = grids});
   }
   // As in Cycles, the first object that shows a mesh shapes it for all.
   for (const auto& [id, object] : *in.objects) {
-    if (object->mesh == scene::kNoId || object->transforms.empty() || recipes.contains(object->mesh))
+    if (object->mesh == scene::kNoId || object->transforms.empty() ||
+        recipes.contains(object->mesh))
       continue;
     const scene::Mesh& mesh = *in.meshes->at(object->mesh);
-    const bool is_displaced = std::ranges::any_of(
-        object->materials, [&](scene::Id material) { return in.materials->of(material)->displaces; });
+    const bool is_displaced = std::ranges::any_of(object->materials, [&](scene::Id material) {
+      return in.materials->of(material)->displaces;
+    });
     if (mesh.triangle_corners.empty() || (mesh.dicing_levels == 0 && !is_displaced)) continue;
 
-    ShapeRecipe recipe = {.version = in.context.version};
+    ShapeRecipe recipe = {.given = in.meshes->at(object->mesh),
+                          .version = in.context.version,
+                          .dices = mesh.dicing_levels > 0};
     for (const scene::Id material : object->materials) {
-      const std::vector<shader::AttributeKey>& keys = in.materials->of(material)->resources.attributes;
+      const std::vector<shader::AttributeKey>& keys =
+          in.materials->of(material)->resources.attributes;
       recipe.attributes.insert(keys.begin(), keys.end());
     }
     if (is_displaced) add_displacement(in, *object, recipe, stop);

@@ -7,11 +7,13 @@
 
 namespace kiln {
 
-// All that decides the shape of one mesh or volume, beside the mesh or volume itself.
+// All that decides the shape of one mesh or volume.
 struct ShapeRecipe {
-  BlenderVersion version;
-  std::set<shader::AttributeKey> attributes = {};  // That its materials read.
-  std::set<std::string> grids = {};                // That any volume material reads.
+  Shared<scene::Mesh> given;
+  BlenderVersion version = 0;
+  bool dices = false;
+  std::set<shader::AttributeKey> attributes = {};       // That its materials read.
+  std::set<std::string> grids = {};                     // That any volume material reads.
   std::vector<scene::DisplacementMethod> methods = {};  // By slot.
   std::optional<HostObject> displacing = {};
   bool operator==(const ShapeRecipe&) const = default;

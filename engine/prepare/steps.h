@@ -35,12 +35,13 @@ class Steps {
       say(Phase::Preparing, Maker::kActivity);
       seconds = &times_.emplace_back(NamedTime{Maker::kActivity, 0}).seconds;
     }
-    return std::async(policy, [&product, seconds, stop = stop_, taken = std::move(inputs)]() mutable {
-      const Stopwatch watch;
-      auto result = product.update(std::move(taken), stop);
-      if (seconds != nullptr) *seconds = watch.seconds();
-      return result;
-    });
+    return std::async(policy,
+                      [&product, seconds, stop = stop_, taken = std::move(inputs)]() mutable {
+                        const Stopwatch watch;
+                        auto result = product.update(std::move(taken), stop);
+                        if (seconds != nullptr) *seconds = watch.seconds();
+                        return result;
+                      });
   }
 
   void say(Phase phase, const std::string& activity) {

@@ -10,15 +10,20 @@ namespace kiln {
 using namespace std::chrono_literals;
 
 image::Texture ImageDecoder::make(const Inputs& in, const std::stop_token& /*stop*/) {
-  image::Texture texture = image::load_texture(*in.image, in.settings.color_config, in.settings.version);
+  image::Texture texture =
+      image::load_texture(*in.image, in.settings.color_config, in.settings.version);
   image::shrink(texture, in.settings.limit, in.settings.scale);
   image::compact_if_grey(texture);
   return texture;
 }
 
 kernel::Image kernel_image(const image::Texture& texture, const void* texels) {
-  return {.texels = texels, .width = texture.width, .height = texture.height,
-          .format = texture.format, .srgb = texture.srgb, .premultiplied = texture.premultiplied};
+  return {.texels = texels,
+          .width = texture.width,
+          .height = texture.height,
+          .format = texture.format,
+          .srgb = texture.srgb,
+          .premultiplied = texture.premultiplied};
 }
 
 void TextureDecoder::start(const std::vector<TextureDecoder*>& decoders,

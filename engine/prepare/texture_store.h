@@ -16,8 +16,10 @@ struct TextureSettings {
   float scale = 1;
 
   static TextureSettings of(const scene::Settings& settings) {
-    return {.color_config = settings.color_config, .version = settings.blender_version,
-            .limit = settings.texture_limit, .scale = settings.texture_scale};
+    return {.color_config = settings.color_config,
+            .version = settings.blender_version,
+            .limit = settings.texture_limit,
+            .scale = settings.texture_scale};
   }
   bool operator==(const TextureSettings&) const = default;
 };
@@ -43,7 +45,9 @@ class TextureDecoder {
   // image is decoded once for all, and its texels are shared.
   static void start(const std::vector<TextureDecoder*>& decoders, const scene::Scene& scene);
   // For one of the last scene's images.
-  const Pending& pending(const Shared<scene::Image>& image) const { return jobs_.at(image).pending; }
+  const Pending& pending(const Shared<scene::Image>& image) const {
+    return jobs_.at(image).pending;
+  }
 
  private:
   struct Job {

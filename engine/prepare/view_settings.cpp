@@ -83,23 +83,29 @@ kernel::Camera kernel_camera(const scene::Camera& camera, const scene::Settings&
     for (size_t row = 0; row < 3; ++row) to_world[row * 4 + column] /= length;
   }
   const kernel::float2 size = {camera.right - camera.left, camera.top - camera.bottom};
-  return {.to_world = to_kernel(to_world),
-          .to_camera = to_kernel(scene::inverse(to_world).value_or(scene::kIdentity)),
-          .corner = {camera.left, camera.bottom},
-          .pixel_size = {size.x * float(divider) / float(settings.width),
-           size.y * float(divider) / float(settings.height)},
-          .frame_size = size,
-          .orthographic = camera.projection == scene::Projection::Orthographic,
-          .clip_start = camera.clip_start, .clip_end = camera.clip_end,
-          .aperture_radius = camera.aperture_radius,
-          .focus_distance = std::max(camera.focus_distance, 1e-5f),
-          .blades = camera.aperture_blades, .blade_rotation = camera.aperture_rotation,
-          .inverse_ratio = 1 / std::max(camera.aperture_ratio, 1e-5f),
-          .filter_offsets = nullptr, .panorama = panorama_of(camera),
-          .stereo = {.eye_offset = camera.eye_offset, .inverse_convergence = kernel::safe_divide(1, camera.convergence_distance),
-           .merge_from = camera.pole_merge_from, .merge_to = camera.pole_merge_to},
-          .window_corner = {camera.window[0], camera.window[2]},
-          .window_size = {camera.window[1] - camera.window[0], camera.window[3] - camera.window[2]}};
+  return {
+      .to_world = to_kernel(to_world),
+      .to_camera = to_kernel(scene::inverse(to_world).value_or(scene::kIdentity)),
+      .corner = {camera.left, camera.bottom},
+      .pixel_size = {size.x * float(divider) / float(settings.width),
+                     size.y * float(divider) / float(settings.height)},
+      .frame_size = size,
+      .orthographic = camera.projection == scene::Projection::Orthographic,
+      .clip_start = camera.clip_start,
+      .clip_end = camera.clip_end,
+      .aperture_radius = camera.aperture_radius,
+      .focus_distance = std::max(camera.focus_distance, 1e-5f),
+      .blades = camera.aperture_blades,
+      .blade_rotation = camera.aperture_rotation,
+      .inverse_ratio = 1 / std::max(camera.aperture_ratio, 1e-5f),
+      .filter_offsets = nullptr,
+      .panorama = panorama_of(camera),
+      .stereo = {.eye_offset = camera.eye_offset,
+                 .inverse_convergence = kernel::safe_divide(1, camera.convergence_distance),
+                 .merge_from = camera.pole_merge_from,
+                 .merge_to = camera.pole_merge_to},
+      .window_corner = {camera.window[0], camera.window[2]},
+      .window_size = {camera.window[1] - camera.window[0], camera.window[3] - camera.window[2]}};
 }
 
 kernel::Integrator kernel_integrator(const scene::Settings& settings) {
@@ -108,22 +114,34 @@ kernel::Integrator kernel_integrator(const scene::Settings& settings) {
   const uint32_t transparent = bounces(settings.transparent_bounces);
   const BlenderVersion version = settings.blender_version;
   const bool clears_glass = settings.transparent_film && settings.transparent_glass;
-  return {.blender_version = version, .seed = settings.seed, .max_bounces = bounces(settings.max_bounces),
-          .diffuse_bounces = bounces(settings.diffuse_bounces), .glossy_bounces = bounces(settings.glossy_bounces),
-          .transmission_bounces = bounces(settings.transmission_bounces),
-          .transparent_path_limit = transparent + (version.has(Behaviour::ExtraTransparentBounce) ? 1 : 0),
-          .transparent_shadow_limit = transparent, .min_bounces = bounces(settings.min_bounces),
-          .min_transparent_bounces = bounces(settings.min_transparent_bounces),
-          .clamp_direct = clamp(settings.clamp_direct), .clamp_indirect = clamp(settings.clamp_indirect),
-          .inverse_filter_glossy = settings.filter_glossy > 0 ? 1 / settings.filter_glossy : 0,
-          .reflective_caustics = settings.reflective_caustics,
-          .refractive_caustics = settings.refractive_caustics, .transparent_film = settings.transparent_film,
-          .transparent_glass_alpha = clears_glass ? kernel::square(settings.transparent_glass_roughness) : -1,
-          .volume_bounces = settings.volume_bounces, .volume_max_steps = settings.volume_max_steps,
-          // Where Cycles takes no steps, it has no bias from them either.
-          .volume_step_rate = version.has(Behaviour::VolumeSteps) ? settings.volume_step_rate : 0.25f,
-          .ao_bounces = settings.ao_bounces, .ao_factor = settings.ao_factor,
-          .ao_distance = settings.ao_distance, .ao_added = settings.ao_added};
+  return {
+      .blender_version = version,
+      .seed = settings.seed,
+      .max_bounces = bounces(settings.max_bounces),
+      .diffuse_bounces = bounces(settings.diffuse_bounces),
+      .glossy_bounces = bounces(settings.glossy_bounces),
+      .transmission_bounces = bounces(settings.transmission_bounces),
+      .transparent_path_limit =
+          transparent + (version.has(Behaviour::ExtraTransparentBounce) ? 1 : 0),
+      .transparent_shadow_limit = transparent,
+      .min_bounces = bounces(settings.min_bounces),
+      .min_transparent_bounces = bounces(settings.min_transparent_bounces),
+      .clamp_direct = clamp(settings.clamp_direct),
+      .clamp_indirect = clamp(settings.clamp_indirect),
+      .inverse_filter_glossy = settings.filter_glossy > 0 ? 1 / settings.filter_glossy : 0,
+      .reflective_caustics = settings.reflective_caustics,
+      .refractive_caustics = settings.refractive_caustics,
+      .transparent_film = settings.transparent_film,
+      .transparent_glass_alpha =
+          clears_glass ? kernel::square(settings.transparent_glass_roughness) : -1,
+      .volume_bounces = settings.volume_bounces,
+      .volume_max_steps = settings.volume_max_steps,
+      // Where Cycles takes no steps, it has no bias from them either.
+      .volume_step_rate = version.has(Behaviour::VolumeSteps) ? settings.volume_step_rate : 0.25f,
+      .ao_bounces = settings.ao_bounces,
+      .ao_factor = settings.ao_factor,
+      .ao_distance = settings.ao_distance,
+      .ao_added = settings.ao_added};
 }
 
 }  // namespace kiln

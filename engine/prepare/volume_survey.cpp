@@ -31,7 +31,8 @@ Bounds bounds_of(const geometry::Geometry& geometry) {
   return bounds;
 }
 
-void add_instances(const scene::Object& object, const geometry::Common& mesh, const Bounds& own, Bounds& all) {
+void add_instances(const scene::Object& object, const geometry::Common& mesh, const Bounds& own,
+                   Bounds& all) {
   if (object.motion_steps > 0 || mesh.motion_steps > 0)
     all = {kernel::splat(-1e30f), kernel::splat(1e30f)};
   for (const scene::Matrix& to_world : object.transforms) {
@@ -43,7 +44,8 @@ void add_instances(const scene::Object& object, const geometry::Common& mesh, co
 }
 
 // The first slot of each of the object's materials that has one of the flags.
-std::vector<uint32_t> slots_with(const scene::Object& object, const Materials& materials, uint32_t flags) {
+std::vector<uint32_t> slots_with(const scene::Object& object, const Materials& materials,
+                                 uint32_t flags) {
   std::vector<uint32_t> slots;
   std::set<scene::Id> seen;
   for (uint32_t slot = 0; slot < object.materials.size(); ++slot) {
@@ -53,15 +55,22 @@ std::vector<uint32_t> slots_with(const scene::Object& object, const Materials& m
   return slots;
 }
 
-float contrast_in(const kernel::SceneView& view, uint32_t slot, uint32_t program, const Bounds& box) {
+float contrast_in(const kernel::SceneView& view, uint32_t slot, uint32_t program,
+                  const Bounds& box) {
   std::vector<float> extinctions(kProbes);
   parallel_for_each(kProbes, 128, [&](size_t i) {
     const float3 position =
         transform_point(view.instances[0].to_world, box.low + (box.high - box.low) * nth_place(i));
     const float3 up = {0, 0, 1};
-    const kernel::ShadingPoint point = {.scene = view, .position = position, .normal = up,
-        .true_normal = up, .incoming = up, .instance = 0, .material = slot,
-        .path_flags = kernel::kCameraRay, .in_volume = true};
+    const kernel::ShadingPoint point = {.scene = view,
+                                        .position = position,
+                                        .normal = up,
+                                        .true_normal = up,
+                                        .incoming = up,
+                                        .instance = 0,
+                                        .material = slot,
+                                        .path_flags = kernel::kCameraRay,
+                                        .in_volume = true};
     kernel::Medium medium;
     HostShading::run(program, point, &medium);
     extinctions[i] = is_finite(medium.extinction) ? largest(non_negative(medium.extinction)) : 0;
@@ -79,12 +88,15 @@ float contrast_in(const kernel::SceneView& view, uint32_t slot, uint32_t program
 float VolumeSurvey::Probe::make(const Inputs& in, const std::stop_token& stop) const {
   const Bounds box = bounds_of(*in.geometry);
   float contrast = 0;
-  shading.with_view(in.object, {in.geometry, share(geometry::Primitives{})}, stop, [&](const kernel::SceneView& view) {
-    for (const uint32_t slot : in.slots) {
-      throw_if_stopped(stop);
-      contrast = std::max(contrast, contrast_in(view, slot, in.object.slots[slot].volume_program, box));
-    }
-  });
+  shading.with_view(in.object, {in.geometry, share(geometry::Primitives{})}, stop,
+                    [&](const kernel::SceneView& view) {
+                      for (const uint32_t slot : in.slots) {
+                        throw_if_stopped(stop);
+                        contrast = std::max(
+                            contrast,
+                            contrast_in(view, slot, in.object.slots[slot].volume_program, box));
+                      }
+                    });
   return contrast;
 }
 
@@ -100,9 +112,12 @@ float VolumeSurvey::share_of_step(const Inputs& in, const geometry::PlacedObject
   std::vector<Shared<shader::CompiledMaterial>> programs(object.materials.size());
   for (const uint32_t slot : slots) programs[slot] = in.materials->of(object.materials[slot]);
   // Grids are too large to look at after each move.
-  const float contrast = *probes_.try_emplace(placed.id, shading_).first->second.update(
-      {HostObject::of(object, !has_grids, std::move(programs), in.context), slots,
-       in.instances->meshes[placed.mesh].geometry}, stop);
+  const float contrast =
+      *probes_.try_emplace(placed.id, shading_)
+           .first->second.update(
+               {HostObject::of(object, !has_grids, std::move(programs), in.context), slots,
+                in.instances->meshes[placed.mesh].geometry},
+               stop);
   const bool scales = (marching.role_flags & kernel::kDensityInObject) == 0;
   const kernel::Transform to_world = to_kernel(scales ? object.transforms[0] : scene::kIdentity);
   const float3 scale = abs(to_world.x.axis) + abs(to_world.y.axis) + abs(to_world.z.axis);
@@ -112,7 +127,8 @@ float VolumeSurvey::share_of_step(const Inputs& in, const geometry::PlacedObject
 
 Volumes VolumeSurvey::make(const Inputs& in, const std::stop_token& stop) {
   const geometry::InstanceTable& table = *in.instances;
-  keep_only(mesh_bounds_, table.meshes | std::views::transform(&geometry::StoredGeometry::geometry));
+  keep_only(mesh_bounds_,
+            table.meshes | std::views::transform(&geometry::StoredGeometry::geometry));
   keep_only(probes_, table.placed | std::views::transform(&geometry::PlacedObject::id));
   const bool has_steps = in.context.version.has(Behaviour::VolumeSteps);
   Volumes made;
@@ -125,7 +141,8 @@ Volumes VolumeSurvey::make(const Inputs& in, const std::stop_token& stop) {
     const auto warn = [&](const std::string& text) {
       made.warnings.push_back("Object \"" + object.name + "\": " + text);
     };
-    if (slots.back() > kernel::kLastVolumeSlot) warn("only its first 31 material slots can hold a volume");
+    if (slots.back() > kernel::kLastVolumeSlot)
+      warn("only its first 31 material slots can hold a volume");
     count += slots.size() * object.transforms.size();
     const Shared<geometry::Geometry>& geometry = table.meshes[placed.mesh].geometry;
     if (object.transforms.empty() || common_of(*geometry).positions.empty()) continue;
@@ -135,7 +152,8 @@ Volumes VolumeSurvey::make(const Inputs& in, const std::stop_token& stop) {
     add_instances(object, common_of(*geometry), own, made.bounds);
     Volumes::Marching& marching = made.by_object[index];
     if (const auto* volume = std::get_if<geometry::Volume>(geometry.get())) {
-      marching.role_flags = kernel::kVoxels | (volume->density_in_object ? kernel::kDensityInObject : 0U);
+      marching.role_flags =
+          kernel::kVoxels | (volume->density_in_object ? kernel::kDensityInObject : 0U);
       marching.step = kernel::splat(volume->step * (has_steps ? in.step_rate : 1));
     } else {
       marching.step = non_negative(own.high - own.low) * (in.step_rate / 10);

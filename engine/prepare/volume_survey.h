@@ -20,7 +20,7 @@ struct Volumes {
   };
 
   std::map<uint32_t, Marching> by_object;
-  Bounds bounds;                 // Of them all.
+  Bounds bounds;  // Of them all.
   uint32_t most_overlapping = 0;
   std::vector<std::string> warnings;
 };

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
+#include "engine/film/film_buffer.h"
 #include "engine/geometry/kernel_types.h"
 #include "engine/light/sun_disc.h"
 #include "engine/light/world_map.h"
-#include "engine/film/film_buffer.h"
 
 namespace kiln {
 namespace {
@@ -22,8 +22,7 @@ MappedWorld WorldMapper::make(const Inputs& in, const std::stop_token& stop) {
   const uint32_t detail = in.texture_width > 0 ? in.texture_width : kProceduralMapWidth;
   // A small texture gets several cells for each texel, to follow the slopes that filtering makes.
   const uint32_t automatic = std::max(detail, std::min(4 * detail, kProceduralMapWidth));
-  const uint32_t width =
-      std::clamp(in.resolution > 0 ? in.resolution : automatic, 16U, kWidestMap);
+  const uint32_t width = std::clamp(in.resolution > 0 ? in.resolution : automatic, 16U, kWidestMap);
   const uint32_t height = width / 2;
   // Two probes across a texel also see what filtering spreads from it.
   const uint32_t side = std::max(std::min(2 * detail, kMostProbesAcross) / width, 1U);
@@ -48,9 +47,13 @@ MappedWorld WorldMapper::make(const Inputs& in, const std::stop_token& stop) {
   const float mean = map.mean_radiance + apart.mean_radiance;
   // Cycles counts a fifth of the sun, without the Background's strength.
   const float counted = sun ? 0.8f * map.mean_radiance + 0.2f * sun->irradiance : mean;
-  return {{.row_cdf = row_cdf_.upload(map.row_cdf), .column_cdf = column_cdf_.upload(map.column_cdf),
-           .width = map.width, .height = map.height, .sun = apart.sun,
-           .mean_radiance = map.mean_radiance, .mean_weight = map.mean_weight},
+  return {{.row_cdf = row_cdf_.upload(map.row_cdf),
+           .column_cdf = column_cdf_.upload(map.column_cdf),
+           .width = map.width,
+           .height = map.height,
+           .sun = apart.sun,
+           .mean_radiance = map.mean_radiance,
+           .mean_weight = map.mean_weight},
           {mean, counted}};
 }
 

@@ -29,7 +29,9 @@ class WorldMapper {
   };
 
   WorldMapper(Device& device, Wavefront& wavefront)
-      : device_(device), wavefront_(wavefront), row_cdf_(device, "the world's map"),
+      : device_(device),
+        wavefront_(wavefront),
+        row_cdf_(device, "the world's map"),
         column_cdf_(device, "the world's map") {}
 
   MappedWorld make(const Inputs& in, const std::stop_token& stop);

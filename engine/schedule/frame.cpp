@@ -8,10 +8,10 @@
 #include "engine/base/stopwatch.h"
 #include "engine/checkpoint/checkpoint_file.h"
 #include "engine/film/adaptive.h"
-#include "engine/schedule/shared_tile.h"
-#include "engine/schedule/tiling.h"
 #include "engine/scene/limits.h"
 #include "engine/scene/validate.h"
+#include "engine/schedule/shared_tile.h"
+#include "engine/schedule/tiling.h"
 
 namespace kiln {
 namespace {
@@ -45,7 +45,10 @@ class Frame {
 
   const SharedTile::Totals& render() {
     const std::vector<scene::Rect> tiles = lay_out_tiles();
-    progress_ = {.phase = Phase::Rendering, .activity = "Rendering", .sample_count = samples_, .tile_count = uint32_t(tiles.size())};
+    progress_ = {.phase = Phase::Rendering,
+                 .activity = "Rendering",
+                 .sample_count = samples_,
+                 .tile_count = uint32_t(tiles.size())};
     for (const FrameDevice* each : devices_) {
       if (each->device.memory().spilled_bytes() > 0) progress_.activity = "Using host memory";
     }

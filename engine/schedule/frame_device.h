@@ -16,7 +16,10 @@ struct PreparedScene {
 // A device, and all that it holds in order to render.
 struct FrameDevice {
   explicit FrameDevice(Device& opened)
-      : device(opened), tracer(opened.open_tracer()), wavefront(opened, *tracer), film(opened, Memory::Working) {}
+      : device(opened),
+        tracer(opened.open_tracer()),
+        wavefront(opened, *tracer),
+        film(opened, Memory::Working) {}
 
   Device& device;
   std::unique_ptr<Tracer> tracer;

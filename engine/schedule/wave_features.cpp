@@ -13,7 +13,8 @@ Stage WaveFeatures::start_paths() const {
 
 Stage WaveFeatures::shade_surfaces() const {
   if (is_full()) return Stage::shade_surface_full;
-  return repertoire == kernel::Repertoire::Plain ? Stage::shade_surface_plain : Stage::shade_surface;
+  return repertoire == kernel::Repertoire::Plain ? Stage::shade_surface_plain
+                                                 : Stage::shade_surface;
 }
 
 Stage WaveFeatures::shade_emitters() const {

@@ -5,9 +5,9 @@
 #include <string>
 
 #include "engine/backend/device_list.h"
+#include "engine/scene/scene.h"
 #include "engine/schedule/options.h"
 #include "engine/schedule/report.h"
-#include "engine/scene/scene.h"
 
 namespace kiln {
 

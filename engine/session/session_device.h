@@ -27,7 +27,8 @@ class SessionDevice {
   struct Uploaded {
     FrameDevice frame;
     DeviceScene products;
-    Uploaded(Device& device, const TextureDecoder& decoder) : frame(device), products(frame, decoder) {}
+    Uploaded(Device& device, const TextureDecoder& decoder)
+        : frame(device), products(frame, decoder) {}
   };
 
   void start();

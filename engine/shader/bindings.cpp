@@ -3,14 +3,8 @@
 #include <cstddef>
 #include <type_traits>
 
-#include "engine/shader/box_input.h"
-#include "engine/shader/closure_inputs.h"
-#include "engine/shader/ies_input.h"
 #include "engine/shader/inputs.h"
 #include "engine/shader/lowering.h"
-#include "engine/shader/medium_inputs.h"
-#include "engine/shader/raycast_input.h"
-#include "engine/shader/sky_input.h"
 #include "kernel/nodes/all.h"
 
 namespace kiln::shader {
@@ -32,16 +26,6 @@ Words property_as(NodeReader& node, const char* name) {
     words.resize(sizeof(T) / 4);
     return words;
   }
-}
-
-[[maybe_unused]] void expect_constant(NodeReader& node, const char* id, float value) {
-  if (!node.is_always(id, value))
-    node.report("its input '" + std::string(id) + "' is not supported yet");
-}
-
-[[maybe_unused]] void expect_off(NodeReader& node, const char* name) {
-  if (node.number(name) != 0)
-    node.report("its option '" + std::string(name) + "' is not supported yet");
 }
 
 }  // namespace
@@ -67,11 +51,6 @@ Words property_as(NodeReader& node, const char* name) {
 #define SKIP_AT(id, value) IF(!node.is_always(id, value))
 #define LAST_AT(id, value) call.is_last_layer = node.is_always(id, value);
 
-// Clauses that report what the row leaves out.
-#define ONLY_AT(id, value) expect_constant(node, id, value);
-#define ONLY_MENU(name, items) node.menu(name, items);
-#define ONLY_OFF(name) expect_off(node, name);
-
 // Clauses for outputs.
 #define OUT(member, id) \
   row.outputs.push_back({id, offsetof(Out, member) / 4, sizeof(Out::member) / 4});
@@ -83,8 +62,8 @@ Words property_as(NodeReader& node, const char* name) {
 
 #define FILL(...) \
   []([[maybe_unused]] NodeReader& node, [[maybe_unused]] Call& call) { __VA_ARGS__ return true; }
-#define OPERATION(function)
-#define NODE(function, type, inputs, outputs) ROW(function, type, (inputs), outputs)
+#define OPERATION(function, repertoire)
+#define NODE(function, repertoire, type, inputs, outputs) ROW(function, type, (inputs), outputs)
 #define ALSO(function, type, inputs, outputs) ROW(function, type, (inputs), outputs)
 #define ROW(function, type, inputs, ...)                                            \
   {                                                                                 \

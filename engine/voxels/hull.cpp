@@ -94,7 +94,10 @@ geometry::Volume with_grids(geometry::Volume volume, const std::vector<Grid>& gr
   std::set<Cell> cells;
   for (const Grid& grid : grids) {
     const Bricks bricks = pack_bricks(grid, volume.clipping);
-    hull.attributes.push_back({.name = grid.name, .domain = scene::Domain::Voxel, .components = grid.components, .values = bricks.words});
+    hull.attributes.push_back({.name = grid.name,
+                               .domain = scene::Domain::Voxel,
+                               .components = grid.components,
+                               .values = bricks.words});
     for (const Cell& cell : bricks.filled) {
       if (grid.to_object == finest.to_object) {
         cells.insert(cell);

@@ -4,7 +4,8 @@
 
 namespace kiln::voxels {
 
-// Gives the volume its step, and a hull that closely bounds the grids. Throws Error past the limits.
+// Gives the volume its step, and a hull that closely bounds the grids. Throws Error past the
+// limits.
 geometry::Volume with_grids(geometry::Volume volume, const std::vector<Grid>& grids);
 
 }  // namespace kiln::voxels

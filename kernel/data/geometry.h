@@ -49,7 +49,16 @@ struct alignas(16) Mesh {
   float3 generated_offset;
 };
 
-enum class Domain : uint32_t { Point, Corner, Face, TriangleCorner, Curve, CurveVertex, Voxel, Whole };
+enum class Domain : uint32_t {
+  Point,
+  Corner,
+  Face,
+  TriangleCorner,
+  Curve,
+  CurveVertex,
+  Voxel,
+  Whole
+};
 
 struct alignas(16) Attribute {
   const float* values;  // Null when the mesh lacks it.

@@ -92,15 +92,15 @@ KERNEL_FN SurfaceHit segment_surface(ShadingPoint point) {
   const Transform to_world = to_world_of(point);
   point.position = transform_point(to_world, position);
   // As in Cycles, a point's normal leads away from its centre, however unevenly it is scaled.
-  normal = normalize_or(point.kind == PrimitiveKind::Sphere ? transform_direction(to_world, normal)
-                                                        : transform_transposed(to_object, normal),
-                        point.incoming);
-  const bool may_face_away = point.kind == PrimitiveKind::OpenTube || point.kind == PrimitiveKind::Sphere;
+  normal =
+      normalize_or(point.kind == PrimitiveKind::Sphere ? transform_direction(to_world, normal)
+                                                       : transform_transposed(to_object, normal),
+                   point.incoming);
+  const bool may_face_away =
+      point.kind == PrimitiveKind::OpenTube || point.kind == PrimitiveKind::Sphere;
   point.backfacing = may_face_away && dot(normal, point.incoming) < 0;
   point.normal = point.true_normal = point.backfacing ? -normal : normal;
-  point.u = point.on_curve()
-                ? between_vertices(segment_of(point), point.kind, along)
-                : 0.0f;
+  point.u = point.on_curve() ? between_vertices(segment_of(point), point.kind, along) : 0.0f;
   point.v = point.kind == PrimitiveKind::Ribbon ? across : 0.0f;
   return {point, 0, 0};
 }

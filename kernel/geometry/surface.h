@@ -30,7 +30,9 @@ struct ShadingPoint {
   float time = 0.5f;
   bool in_volume = false;
 
-  KERNEL_FN bool on_triangle() const { return primitive != kNone && kind == PrimitiveKind::Triangle; }
+  KERNEL_FN bool on_triangle() const {
+    return primitive != kNone && kind == PrimitiveKind::Triangle;
+  }
   KERNEL_FN bool on_curve() const { return is_curve(kind); }
 };
 
@@ -148,8 +150,11 @@ KERNEL_FN WorldTriangle world_triangle(const ShadingPoint& point) {
 // Enough of a point for world_triangle().
 KERNEL_FN ShadingPoint point_in_time(const SceneView& scene, uint32_t primitive, uint32_t instance,
                                      float time) {
-  return {.scene = scene, .primitive = primitive, .instance = instance,
-          .moves = scene.geometry.blurs != 0, .time = time};
+  return {.scene = scene,
+          .primitive = primitive,
+          .instance = instance,
+          .moves = scene.geometry.blurs != 0,
+          .time = time};
 }
 
 KERNEL_FN float3 outward_normal(const ShadingPoint& point, const WorldTriangle& shape) {
@@ -180,9 +185,16 @@ struct SurfaceHit {
 KERNEL_FN ShadingPoint bare_point(const SceneView& scene, const Hit& hit, uint32_t instance,
                                   float3 direction, uint32_t path_flags, Bounces bounces,
                                   float footprint) {
-  return {.scene = scene, .incoming = -direction, .u = hit.u, .v = hit.v, .ray_length = hit.t,
-          .footprint = footprint, .primitive = hit.primitive, .instance = instance,
-          .material = material_of(scene, hit.primitive, instance), .path_flags = path_flags,
+  return {.scene = scene,
+          .incoming = -direction,
+          .u = hit.u,
+          .v = hit.v,
+          .ray_length = hit.t,
+          .footprint = footprint,
+          .primitive = hit.primitive,
+          .instance = instance,
+          .material = material_of(scene, hit.primitive, instance),
+          .path_flags = path_flags,
           .bounces = bounces};
 }
 

@@ -66,7 +66,8 @@ KERNEL_FN AttributeValue read_voxels(const AttributeIn& in, const ShadingPoint& 
   if (!point.in_volume || point.instance == kNone) return {};
   const uint32_t mesh = load(&scene.instances[point.instance].identity.mesh);
   const Attribute grid = load(&scene.attributes[mesh * scene.attribute_count + in.attribute.id]);
-  if (grid.values == nullptr || (grid.domain != Domain::Voxel && grid.domain != Domain::Whole)) return {};
+  if (grid.values == nullptr || (grid.domain != Domain::Voxel && grid.domain != Domain::Whole))
+    return {};
   if (grid.domain == Domain::Whole) return {attribute_element(grid, 0), grid.components};
   const float3 position = object_coordinates(point, point.position + in.offset.position);
   return {with_w(sample_voxels(grid.values, grid.components, position), 1), grid.components};

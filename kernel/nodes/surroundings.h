@@ -20,7 +20,8 @@ struct HitNormals {
   bool backfacing;
 };
 
-KERNEL_OUTLINED HitNormals normals_at(const SceneView& scene, Intersection found, float3 direction, float time) {
+KERNEL_OUTLINED HitNormals normals_at(const SceneView& scene, Intersection found, float3 direction,
+                                      float time) {
   const ShadingPoint point =
       any_surface_at(scene, found.hit, found.instance, direction, 0, {}, 0, time).point;
   return {point.normal, point.true_normal, point.u, point.v, point.backfacing};
@@ -28,7 +29,7 @@ KERNEL_OUTLINED HitNormals normals_at(const SceneView& scene, Intersection found
 
 // A node's samples are stratified together, and with those of the pixel's other paths.
 KERNEL_FN float4 probe_random(const ShadingPoint& point, const PathFacts& path, uint32_t index,
-                               uint32_t count) {
+                              uint32_t count) {
   const Sampler sampler(point.scene.sobol, ~point.scene.integrator.seed, path.pixel,
                         path.sample * count + index);
   return sampler.draw(SampleUse::Scatter, point.bounces.total() + point.bounces.transparent());
@@ -66,10 +67,12 @@ KERNEL_FN OcclusionOut ambient_occlusion(const OcclusionIn& in, const ShadingPoi
     const ProbeRay ray = {
         .start = {point.position, 0},
         .end = {frame.to_world(sample_cosine_hemisphere({random.x, random.y})), distance},
-        .source_primitive = point.primitive, .source_instance = point.instance,
+        .source_primitive = point.primitive,
+        .source_instance = point.instance,
         .only_instance = local ? point.instance : kNone,
         .visibility = local ? kAllRays | kRaycastRay : kShadowRay,
-        .takes_any_hit = true, .time = point.time};
+        .takes_any_hit = true,
+        .time = point.time};
     if (find_hit(point.scene, ray, closures.path.counters).instance == kNone) open += 1;
   }
   return {in.color * (open / float(count)), open / float(count)};
@@ -101,8 +104,10 @@ class NormalGatherer {
     const float3 start = {spread * cosf(kTwoPi * random.x), spread * sinf(kTwoPi * random.x),
                           height};
     ProbeRay ray = {.start = {point_.position + disc.to_world(start) * radius_, 0},
-                    .end = {-disc.z, 2 * height * radius_}, .only_instance = point_.instance,
-                    .visibility = kAllRays | kRaycastRay, .time = point_.time};
+                    .end = {-disc.z, 2 * height * radius_},
+                    .only_instance = point_.instance,
+                    .visibility = kAllRays | kRaycastRay,
+                    .time = point_.time};
     KERNEL_NO_UNROLL
     for (int crossed = 0; crossed < kMaxCrossings; ++crossed) {
       const Intersection found = find_hit(point_.scene, ray, counters);
@@ -175,7 +180,15 @@ struct RaycastOut {
 };
 
 KERNEL_FN RaycastOut stand_in(const RaycastIn& in, const ShadingPoint&) {
-  return {.is_hit = 0, .is_self = 0, .distance = in.length, .position = {}, .normal = {}, .primitive = kNone, .instance = kNone, .u = 0, .v = 0};
+  return {.is_hit = 0,
+          .is_self = 0,
+          .distance = in.length,
+          .position = {},
+          .normal = {},
+          .primitive = kNone,
+          .instance = kNone,
+          .u = 0,
+          .v = 0};
 }
 
 KERNEL_FN RaycastOut raycast(const RaycastIn& in, const ShadingPoint& point, Closures& closures) {
@@ -184,18 +197,24 @@ KERNEL_FN RaycastOut raycast(const RaycastIn& in, const ShadingPoint& point, Clo
   // A bump's offset may have left the triangle, and gone under the next.
   const bool starts_here = is_zero(in.position - (point.position + in.offset.position));
   const ProbeRay ray = {.start = {in.position, 1.1f * length(in.offset.position)},
-      .end = {in.direction, in.length},
-      .source_primitive = starts_here ? point.primitive : kNone, .source_instance = point.instance,
-      .only_instance = in.only_local.on != 0 ? point.instance : kNone,
-      .visibility = in.only_local.on != 0 ? kAllRays | kRaycastRay : kRaycastRay,
-      .time = point.time};
+                        .end = {in.direction, in.length},
+                        .source_primitive = starts_here ? point.primitive : kNone,
+                        .source_instance = point.instance,
+                        .only_instance = in.only_local.on != 0 ? point.instance : kNone,
+                        .visibility = in.only_local.on != 0 ? kAllRays | kRaycastRay : kRaycastRay,
+                        .time = point.time};
   const Intersection found = find_hit(point.scene, ray, closures.path.counters);
   if (found.instance == kNone) return stand_in(in, point);
   const HitNormals met = normals_at(point.scene, found, in.direction, point.time);
-  return {.is_hit = 1, .is_self = found.instance == point.instance ? 1.0f : 0.0f,
-          .distance = found.hit.t, .position = in.position + in.direction * found.hit.t,
-          .normal = met.normal, .primitive = found.hit.primitive, .instance = found.instance,
-          .u = met.u, .v = met.v};
+  return {.is_hit = 1,
+          .is_self = found.instance == point.instance ? 1.0f : 0.0f,
+          .distance = found.hit.t,
+          .position = in.position + in.direction * found.hit.t,
+          .normal = met.normal,
+          .primitive = found.hit.primitive,
+          .instance = found.instance,
+          .u = met.u,
+          .v = met.v};
 }
 
 struct HitAttributeIn {

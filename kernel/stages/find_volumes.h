@@ -73,7 +73,8 @@ struct find_volumes {
       overflows |= place == kSize;
       if (place == kSize || (place < count && fabsf(nearest[place].distance) <= met.hit.t))
         return false;
-      const bool faces_up = outward_normal(scene, met.hit.primitive, met.instance, shutter_time).z > 0;
+      const bool faces_up =
+          outward_normal(scene, met.hit.primitive, met.instance, shutter_time).z > 0;
       nearest[place] = {volume, faces_up ? met.hit.t : -met.hit.t};
       count = max(count, place + 1);
       return false;

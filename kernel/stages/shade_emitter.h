@@ -44,9 +44,17 @@ struct EmitterShading {
     if (index == kNone || load(&scene.lights.emitters[index].head.kind) == EmitterKind::World) {
       // An orthographic camera's window coordinates need to know where the ray started.
       const float3 seen = transform_point(scene.camera.to_camera, job.origin);
-      return {.scene = scene, .position = direction, .normal = -direction, .true_normal = -direction,
-          .incoming = -direction, .u = seen.x, .v = seen.y, .ray_length = kLargest,
-          .material = scene.lights.world_material, .path_flags = job.flags, .bounces = job.bounces};
+      return {.scene = scene,
+              .position = direction,
+              .normal = -direction,
+              .true_normal = -direction,
+              .incoming = -direction,
+              .u = seen.x,
+              .v = seen.y,
+              .ray_length = kLargest,
+              .material = scene.lights.world_material,
+              .path_flags = job.flags,
+              .bounces = job.bounces};
     }
 
     const Emitter emitter = load(scene.lights.emitters + index);
@@ -64,10 +72,18 @@ struct EmitterShading {
     if ((emitter.head.flags & kSphere) != 0)
       normal = normalize_or(position - shape.position, normal);
     const float2 uv = lamp_coordinates(scene, emitter, position, normal, direction);
-    return {.scene = scene, .position = is_sun ? -direction : position, .normal = normal,
-        .true_normal = normal, .incoming = -direction, .u = uv.y, .v = 1 - uv.x - uv.y,
-        .ray_length = job.end.t_max, .instance = shape.instance, .material = emitter.source.material,
-        .path_flags = job.flags & kLightSample, .bounces = job.bounces};
+    return {.scene = scene,
+            .position = is_sun ? -direction : position,
+            .normal = normal,
+            .true_normal = normal,
+            .incoming = -direction,
+            .u = uv.y,
+            .v = 1 - uv.x - uv.y,
+            .ray_length = job.end.t_max,
+            .instance = shape.instance,
+            .material = emitter.source.material,
+            .path_flags = job.flags & kLightSample,
+            .bounces = job.bounces};
   }
 
   // What the UV output gives on a lamp.

@@ -31,9 +31,11 @@ class ShadowBoundaries : public ShadowRay {
   // For the tracer.
   KERNEL_FN RayStart start() const { return from_; }
   KERNEL_FN bool meet(const Intersection& found, float& t_max) {
-    const uint32_t volume = volume_of(launch.scene, found.instance, material_of(launch.scene, found));
+    const uint32_t volume =
+        volume_of(launch.scene, found.instance, material_of(launch.scene, found));
     if (volume == kNone || ignores(found.instance)) return false;
-    const float3 outward = outward_normal(launch.scene, found.hit.primitive, found.instance, time());
+    const float3 outward =
+        outward_normal(launch.scene, found.hit.primitive, found.instance, time());
     const Boundary met = {found.hit.t, volume, dot(outward, end().direction) > 0};
     uint32_t place = min(found_, kBatch - 1);
     KERNEL_NO_UNROLL

@@ -6,7 +6,8 @@
 
 namespace kiln::kernel {
 
-// A segment as its ray sees it. Ends that lie near the ray keep their precision far from its origin.
+// A segment as its ray sees it. Ends that lie near the ray keep their precision far from its
+// origin.
 struct SegmentInView {
   float3 a, b;  // From the nearest point of the ray.
   float t_a, t_b;
@@ -75,8 +76,8 @@ KERNEL_FN TriangleCrossing cross_sphere(const LeafSegment& segment, const Segmen
           atan2f(sqrtf(square(out.x) + square(out.y)), out.z)};
 }
 
-KERNEL_FN TriangleCrossing intersect_segment(const TraceRay& ray, const LeafSegment& segment, float t_min,
-                                           float t_max) {
+KERNEL_FN TriangleCrossing intersect_segment(const TraceRay& ray, const LeafSegment& segment,
+                                             float t_min, float t_max) {
   const float3 direction = ray.direction;
   const float3 to_a = segment.a - ray.origin, to_b = segment.b - ray.origin;
   const float scale = 1 / length_squared(direction);
@@ -91,7 +92,8 @@ KERNEL_FN TriangleCrossing intersect_segment(const TraceRay& ray, const LeafSegm
 
   TriangleCrossing crossing =
       segment.label.kind() == PrimitiveKind::Ribbon ? cross_ribbon(segment, seen, direction)
-      : is_sphere(segment.label.kind()) ? cross_sphere(segment, seen, direction) : cross_tube(segment, seen, direction);
+      : is_sphere(segment.label.kind())             ? cross_sphere(segment, seen, direction)
+                                                    : cross_tube(segment, seen, direction);
   crossing.found = crossing.found && crossing.t >= t_min && crossing.t <= t_max;
   return crossing;
 }

@@ -119,8 +119,8 @@ struct Traversal {
       if (can_move(kShapes) && scene.geometry.blurs != 0) {
         const Motion motion = load(scene.geometry.motions + entry.instance);
         if (motion.pose_count != 0) {
-          entry.to_object = inverted(
-              transform_at(scene.geometry.poses + motion.first_pose, motion.pose_count, time_of(query)));
+          entry.to_object = inverted(transform_at(scene.geometry.poses + motion.first_pose,
+                                                  motion.pose_count, time_of(query)));
           if (is_zero(entry.to_object.x.axis)) return;
         }
       }

@@ -1,4 +1,6 @@
-#include "engine/compiler/doctor.h"
+// `kiln doctor`: says what works on this computer, and how to get what is missing.
+
+#include "engine/diagnostics/doctor.h"
 
 #include <cstdio>
 

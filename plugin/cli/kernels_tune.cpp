@@ -1,10 +1,12 @@
+// `kiln kernels tune`: finds the fastest launch settings for a GPU, and stores them.
+
 #include <cstdio>
 
 #include "engine/base/error.h"
 #include "engine/base/files.h"
 #include "engine/base/shared_folder.h"
 #include "engine/compiler/nvrtc.h"
-#include "engine/compiler/table.h"
+#include "engine/diagnostics/table.h"
 #include "plugin/cli/kernels.h"
 #include "plugin/cli/trial_render.h"
 

@@ -4,10 +4,10 @@
 #include <cstring>
 
 #include "engine/accel/bvh_tracer.h"
+#include "engine/backend/cpu/stage_runners.h"
 #include "engine/base/host.h"
 #include "engine/base/stopwatch.h"
 #include "engine/base/tasks.h"
-#include "engine/backend/cpu/stage_runners.h"
 
 namespace kiln {
 namespace {

@@ -5,12 +5,12 @@
 #include <vector>
 
 #include "engine/accel/bvh_tracer.h"
+#include "engine/backend/cuda/driver.h"
 #include "engine/base/error.h"
 #include "engine/base/host.h"
 #include "engine/base/stopwatch.h"
 #include "engine/compiler/generated.h"
 #include "engine/compiler/kernel_store.h"
-#include "engine/backend/cuda/driver.h"
 
 namespace kiln {
 namespace {
@@ -85,7 +85,8 @@ class CudaStream : public Stream {
   void launch(Stage stage, const kernel::Launch& launch, uint32_t items) override {
     const LoadedKernel& loaded = kernels_[stage];
     uint32_t blocks = std::max((items + loaded.threads - 1) / loaded.threads, 1U);
-    if (kernel::info(stage).kind == kernel::StageKind::Persistent) blocks = std::min(blocks, loaded.resident_blocks);
+    if (kernel::info(stage).kind == kernel::StageKind::Persistent)
+      blocks = std::min(blocks, loaded.resident_blocks);
     void* parameter = const_cast<kernel::Launch*>(&launch);
     const Stopwatch watch;
     check(context_->cuLaunchKernel(loaded.function, blocks, 1, 1, loaded.threads, 1, 1, 0, handle_,

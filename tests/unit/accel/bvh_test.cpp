@@ -10,7 +10,7 @@
 #include "engine/geometry/kernel_types.h"
 #include "engine/scene/matrix.h"
 #include "kernel/sampling/shapes.h"
-#include "kernel/trace/traversal.h"
+#include "kernel/trace/queries.h"
 
 namespace kiln::kernel {
 namespace {
@@ -24,23 +24,23 @@ struct Nearest {
   RayEnd end() const { return {direction, kLargest}; }
   static RaySource source() { return {kNone, kNone, 0, 0}; }
   static uint32_t visibility() { return kCameraRay; }
-  bool meet(const TriangleCrossing& crossing, uint32_t, uint32_t owner, uint32_t, float& t_max) {
-    t = t_max = crossing.t;
-    instance = owner;
+  bool meet(const Intersection& met, float& t_max) {
+    t = t_max = met.hit.t;
+    instance = met.instance;
     return false;
   }
 };
 
-Triangle triangle(float3 a, float3 b, float3 c) { return {a, 0, b, 0, c, kAllRays}; }
+LeafTriangle triangle(float3 a, float3 b, float3 c) { return {a, 0, b, 0, c, {kAllRays}}; }
 
 // One mesh, once in world space as instance 0 and once for each transform.
 class TestScene {
  public:
-  explicit TestScene(const std::vector<Triangle>& mesh,
+  explicit TestScene(const std::vector<LeafTriangle>& mesh,
                      const std::vector<scene::Matrix>& transforms = {})
       : TestScene(mesh, accel::build_triangle_tree(mesh, {}), transforms) {}
 
-  TestScene(const std::vector<Triangle>& mesh, accel::WideTree tree,
+  TestScene(const std::vector<LeafTriangle>& mesh, accel::WideTree tree,
             const std::vector<scene::Matrix>& transforms)
       : mesh_(mesh), tree_(std::move(tree)) {
     for (const uint32_t item : tree_.leaves) ordered_.push_back(mesh_[item]);
@@ -52,7 +52,7 @@ class TestScene {
     for (uint32_t i = 0; i < transforms.size(); ++i)
       items.push_back({0, i + 1, kAllRays, &to_world_[i], &to_object_[i]});
     const accel::PlacedTree placed = {&tree_, uint32_t(accel::top_level_room(items.size())), 0};
-    nodes_ = accel::build_top_level(std::span(&placed, 1), items, {});
+    nodes_ = accel::build_top_level(std::span(&placed, 1), items, 0, {});
     EXPECT_LE(nodes_.size(), placed.first_node);
     nodes_.resize(placed.first_node, {});
     for (const BvhNode& node : accel::relocated(tree_, placed.first_node, 0))
@@ -62,7 +62,9 @@ class TestScene {
   Nearest traced(float3 origin, float3 direction) const {
     Nearest query = {origin, direction};
     Counters counters = {};
-    trace_ray({nodes_.data(), ordered_.data()}, query, &counters);
+    SceneView view = {};
+    view.tracer = {nodes_.data(), ordered_.data(), 0};
+    trace_ray(view, query, &counters);
     EXPECT_EQ(counters.faults, 0);
     return query;
   }
@@ -70,7 +72,7 @@ class TestScene {
   float brute_force(float3 origin, float3 direction) const {
     float nearest = kLargest;
     const auto search = [&](const TraceRay& ray) {
-      for (const Triangle& candidate : mesh_) {
+      for (const LeafTriangle& candidate : mesh_) {
         const TriangleCrossing crossing = intersect_triangle(ray, candidate, 0, nearest);
         if (crossing.found) nearest = crossing.t;
       }
@@ -82,7 +84,7 @@ class TestScene {
   }
 
  private:
-  std::vector<Triangle> mesh_, ordered_;
+  std::vector<LeafTriangle> mesh_, ordered_;
   accel::WideTree tree_;
   std::vector<Transform> to_world_, to_object_;
   Bulk<BvhNode> nodes_;
@@ -94,8 +96,8 @@ class Bvh : public testing::Test {
   float3 point(float size) { return (float3{number(), number(), number()} - splat(0.5f)) * size; }
   scene::Vec3 vec3(float size) { return std::bit_cast<scene::Vec3>(point(size)); }
 
-  std::vector<Triangle> soup(size_t count, float size) {
-    std::vector<Triangle> triangles;
+  std::vector<LeafTriangle> soup(size_t count, float size) {
+    std::vector<LeafTriangle> triangles;
     for (size_t i = 0; i < count; ++i) {
       const float3 corner = point(2);
       const float3 flattened = {1, i % 3 == 0 ? 0.0f : 1.0f, 1};
@@ -135,7 +137,7 @@ TEST_F(Bvh, FindsWhatBruteForceFindsAmongInstances) {
 }
 
 TEST_F(Bvh, SurvivesCopiesAndSizesThatDouble) {
-  std::vector<Triangle> triangles(500, triangle({-1, -1, 0}, {1, -1, 0}, {0, 1, 0}));
+  std::vector<LeafTriangle> triangles(500, triangle({-1, -1, 0}, {1, -1, 0}, {0, 1, 0}));
   for (int power = -6; power < 45; ++power) {
     const float size = std::ldexp(1.0f, power);
     triangles.push_back(triangle({size, 0, size}, {2 * size, 0, size}, {size, size, size}));
@@ -145,9 +147,9 @@ TEST_F(Bvh, SurvivesCopiesAndSizesThatDouble) {
 
 TEST_F(Bvh, LeavesOutWhatCannotBeHit) {
   const float nan = std::nanf("");
-  const std::vector<Triangle> broken = {triangle({}, {}, {}),
-                                        triangle({nan, 0, 0}, {1, 0, 0}, {0, 1, 0}),
-                                        triangle({}, {1e30f, 0, 0}, {0, 1, 0})};
+  const std::vector<LeafTriangle> broken = {triangle({}, {}, {}),
+                                            triangle({nan, 0, 0}, {1, 0, 0}, {0, 1, 0}),
+                                            triangle({}, {1e30f, 0, 0}, {0, 1, 0})};
   EXPECT_TRUE(accel::build_triangle_tree(broken, {}).leaves.empty());
   EXPECT_EQ(TestScene(broken, {scene::kIdentity}).traced({0.1f, 0.1f, 1}, {0, 0, -1}).instance,
             kNone);
@@ -162,7 +164,7 @@ TEST_F(Bvh, NoRayEscapesAClosedMeshThroughAnEdgeOrAVertex) {
       return center + float3{sine_from_cosine(height) * cosf(angle),
                              sine_from_cosine(height) * sinf(angle), height};
     };
-    std::vector<Triangle> ball;
+    std::vector<LeafTriangle> ball;
     for (int ring = 0; ring < kRings; ++ring) {
       for (int sector = 0; sector < kRings; ++sector) {
         ball.push_back(
@@ -172,7 +174,7 @@ TEST_F(Bvh, NoRayEscapesAClosedMeshThroughAnEdgeOrAVertex) {
       }
     }
     const TestScene scene(ball);
-    for (const Triangle& face : ball) {
+    for (const LeafTriangle& face : ball) {
       for (int i = 0; i < 40; ++i) {
         const float3 origin = center + point(1);
         const float3 target = mix(face.b, face.c, i % 2 == 0 ? 0 : number());
@@ -184,9 +186,9 @@ TEST_F(Bvh, NoRayEscapesAClosedMeshThroughAnEdgeOrAVertex) {
 
 TEST_F(Bvh, ARefittedTreeFindsWhatBruteForceFinds) {
   for (const size_t count : {1, 4, 25, 700, 80000}) {
-    std::vector<Triangle> triangles = soup(count, count < 1000 ? 2 : 0.04f);
+    std::vector<LeafTriangle> triangles = soup(count, count < 1000 ? 2 : 0.04f);
     accel::WideTree tree = accel::build_triangle_tree(triangles, {});
-    for (Triangle& moved : triangles) {
+    for (LeafTriangle& moved : triangles) {
       for (float3* p : {&moved.a, &moved.b, &moved.c}) *p = {p->y, sinf(2 * p->y) - p->x, p->z / 2};
     }
     ASSERT_TRUE(accel::refit(tree, triangles));
@@ -196,19 +198,19 @@ TEST_F(Bvh, ARefittedTreeFindsWhatBruteForceFinds) {
 }
 
 TEST_F(Bvh, ARefitSaysHowLooseTheTreeHasBecome) {
-  std::vector<Triangle> triangles = soup(5000, 0.1f);
+  std::vector<LeafTriangle> triangles = soup(5000, 0.1f);
   accel::WideTree tree = accel::build_triangle_tree(triangles, {});
   const double built = accel::refit(tree, triangles).value_or(0);
   EXPECT_GT(built, 1);
-  for (Triangle& grown : triangles) grown = triangle(grown.a * 8, grown.b * 8, grown.c * 8);
+  for (LeafTriangle& grown : triangles) grown = triangle(grown.a * 8, grown.b * 8, grown.c * 8);
   EXPECT_NEAR(accel::refit(tree, triangles).value_or(0), built, 1e-6);
   std::ranges::reverse(triangles);
   EXPECT_GT(accel::refit(tree, triangles).value_or(0), 10 * built);
 }
 
 TEST_F(Bvh, ARefitRefusesWhenOtherTrianglesCanBeHit) {
-  std::vector<Triangle> triangles = soup(50, 1);
-  const Triangle hidden = std::exchange(triangles[7], triangle({}, {}, {}));
+  std::vector<LeafTriangle> triangles = soup(50, 1);
+  const LeafTriangle hidden = std::exchange(triangles[7], triangle({}, {}, {}));
   accel::WideTree tree = accel::build_triangle_tree(triangles, {});
   EXPECT_TRUE(accel::refit(tree, triangles));
   EXPECT_FALSE(accel::refit(tree, std::span(triangles).first(49)));

@@ -14,15 +14,14 @@ namespace {
 
 using Method = scene::DisplacementMethod;
 
-scene::Mesh diced_to(scene::Mesh mesh, float length, uint32_t levels = 12,
-                     uint32_t blender_version = 503) {
-  mesh.dicing_length = length;
-  mesh.dicing_levels = levels;
-  return scene::validated(diced(mesh, blender_version, {}));
+Mesh diced_to(Mesh mesh, float length, uint32_t levels = 12, uint32_t blender_version = 503) {
+  mesh.dicing.length = length;
+  mesh.dicing.levels = levels;
+  return validated(diced(mesh, blender_version, {}));
 }
 
 // Joins the triangles in pairs, as square() and torus() list them.
-scene::Mesh as_quads(scene::Mesh mesh) {
+Mesh as_quads(Mesh mesh) {
   std::vector<uint32_t> corners, faces;
   std::vector<scene::Index3> triangles;
   for (uint32_t face = 0; face < mesh.triangle_corners.size() / 2; ++face) {
@@ -36,15 +35,15 @@ scene::Mesh as_quads(scene::Mesh mesh) {
   mesh.corner_vertices = std::move(corners);
   mesh.triangle_corners = std::move(triangles);
   mesh.triangle_faces = std::move(faces);
-  return scene::validated(mesh);
+  return validated(mesh);
 }
 
 TEST(Dicing, LeavesNoCracksWhereSizesChange) {
-  const scene::Mesh triangles = torus(6), quads = as_quads(triangles);
+  const Mesh triangles = torus(6), quads = as_quads(triangles);
   for (auto [mesh, version] :
        {std::pair(triangles, 503), {quads, 503}, {triangles, 403}, {as_quads(torus(24)), 403}}) {
-    mesh.dicing_perspective = true;
-    mesh.dicing_space[3] = -3.2f;
+    mesh.dicing.perspective = true;
+    mesh.dicing.space[3] = -3.2f;
     mesh = diced_to(mesh, 0.08f, 12, version);
     ASSERT_GT(mesh.triangle_corners.size(), 2000);
     std::map<std::pair<uint32_t, uint32_t>, int> balance;
@@ -58,8 +57,8 @@ TEST(Dicing, LeavesNoCracksWhereSizesChange) {
 }
 
 TEST(Dicing, CutsAQuadIntoAGrid) {
-  scene::Mesh mesh = as_quads(square());
-  mesh.dicing_space[0] = 4;
+  Mesh mesh = as_quads(square());
+  mesh.dicing.space[0] = 4;
   mesh = diced_to(mesh, 0.125f);
   ASSERT_EQ(mesh.triangle_corners.size(), 2 * 32 * 8);
   // Each triangle has a side along y, so ridges in that direction tilt none sideways.
@@ -80,14 +79,14 @@ TEST(Dicing, MakesAboutTwoTrianglesForEachSquareOfTheLength) {
 }
 
 TEST(Dicing, QuartersEvenSmallFacesForOldBlenders) {
-  scene::Mesh mesh = as_quads(square());
+  Mesh mesh = as_quads(square());
   const auto count = [&](uint32_t version, uint32_t levels = 12) {
     return diced_to(mesh, 2, levels, version).triangle_corners.size();
   };
   EXPECT_EQ(count(405), 2);
   EXPECT_EQ(count(404), 16);
   EXPECT_EQ(count(404, 1), 8);
-  mesh.dicing_space[0] = 6;  // Each quarter now has two edges along x.
+  mesh.dicing.space[0] = 6;  // Each quarter now has two edges along x.
   EXPECT_EQ(count(404), 24);
 }
 
@@ -96,7 +95,7 @@ TEST(Dicing, StopsAtItsLevels) {
 }
 
 TEST(Dicing, InterpolatesAttributesAndMotion) {
-  scene::Mesh mesh = square();
+  Mesh mesh = square();
   mesh.attributes = {{"x", {}, scene::Domain::Corner, 1, {0, 1, 1, 0, 1, 0}}};
   mesh.motion_steps = 2;
   mesh.motion_positions = {{0, 0, 0}, {1, 0, 0}, {1, 1, 0}, {0, 1, 0},
@@ -112,10 +111,10 @@ TEST(Dicing, InterpolatesAttributesAndMotion) {
 
 TEST(Dicing, CurvedFollowsTheSmoothSurface) {
   const auto worst_error = [](bool curved) {
-    scene::Mesh mesh = torus(20);
-    mesh.dicing_curved = curved;
+    Mesh mesh = torus(20);
+    mesh.dicing.curved = curved;
     float worst = 0;
-    const scene::Mesh fine = diced_to(mesh, 0.15f);
+    const Mesh fine = diced_to(mesh, 0.15f);
     for (const auto& [x, y, z] : fine.positions)
       worst = std::max(worst, fabsf(hypotf(hypotf(x, y) - 2, z) - 1));
     return worst;
@@ -124,12 +123,12 @@ TEST(Dicing, CurvedFollowsTheSmoothSurface) {
 }
 
 TEST(Displacement, FollowsTheCurvedSurfaceWithinFlatShadedFaces) {
-  scene::Mesh mesh = as_quads(torus(20));
-  mesh.dicing_curved = true;
+  Mesh mesh = as_quads(torus(20));
+  mesh.dicing.curved = true;
   mesh = diced_to(mesh, 0.05f);
-  const scene::Mesh before = shaded_smooth(mesh);
-  const scene::Mesh after = displaced(mesh, std::vector<kernel::float3>(mesh.positions.size()),
-                                      std::vector(mesh.triangle_corners.size(), Method::Both), 503);
+  const Mesh before = shaded_smooth(mesh);
+  const Mesh after = displaced(mesh, std::vector<kernel::float3>(mesh.positions.size()),
+                               std::vector(mesh.triangle_corners.size(), Method::Both), 503);
   float worst = 0;
   for (size_t corner = 0; corner < mesh.corner_vertices.size(); ++corner) {
     const uint32_t vertex = mesh.corner_vertices[corner];
@@ -142,11 +141,11 @@ TEST(Displacement, FollowsTheCurvedSurfaceWithinFlatShadedFaces) {
 }
 
 TEST(Displacement, TurnsNormalsUnlessABumpWill) {
-  scene::Mesh mesh = square();
+  Mesh mesh = square();
   mesh.normal_domain = scene::Domain::Point;
   mesh.normals = std::vector<scene::Vec3>(4, {0, 0, 1});
   const std::vector<kernel::float3> offsets = {{}, {0, 0, 1}, {0, 0, 1}, {}};
-  const scene::Mesh tilted = displaced(mesh, offsets, std::vector(2, Method::Displacement), 503);
+  const Mesh tilted = displaced(mesh, offsets, std::vector(2, Method::Displacement), 503);
   EXPECT_EQ(tilted.positions[2], (scene::Vec3{1, 1, 1}));
   EXPECT_NEAR(tilted.normals[0][0], -sqrtf(0.5f), 1e-6f);
   EXPECT_EQ(displaced(mesh, offsets, std::vector(2, Method::Both), 503).normals[0][0], 0);
@@ -154,7 +153,7 @@ TEST(Displacement, TurnsNormalsUnlessABumpWill) {
 
 TEST(Displacement, TurnsTheNormalsThatFlatFacesGotOnTheirCorners) {
   const std::vector<kernel::float3> offsets = {{}, {0, 0, 1}, {0, 0, 1}, {}};
-  const scene::Mesh mesh = with_face_normals_on_corners(square());
+  const Mesh mesh = with_face_normals_on_corners(square());
   const auto normal = [&](Method method) {
     return displaced(mesh, offsets, std::vector(2, method), 403).normals[0];
   };
@@ -164,7 +163,7 @@ TEST(Displacement, TurnsTheNormalsThatFlatFacesGotOnTheirCorners) {
 
 TEST(Pointiness, IsAHalfOnFlatsAndIgnoresSeams) {
   EXPECT_NEAR(pointiness(square())[0], 0.5f, 1e-6f);
-  const scene::Mesh whole = torus(12);
+  const Mesh whole = torus(12);
   std::vector<scene::Vec3> apart;
   std::vector<uint32_t> corners;
   for (const uint32_t vertex : whole.corner_vertices) {

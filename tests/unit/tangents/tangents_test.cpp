@@ -46,7 +46,7 @@ struct Soup {
 
   std::vector<Tangent> tangents() const { return triangle_tangents(mesh, &uv, 503); }
 
-  scene::Mesh mesh;
+  Mesh mesh;
   scene::Attribute uv;
 };
 

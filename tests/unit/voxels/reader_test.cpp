@@ -9,8 +9,8 @@ using testing::ElementsAre;
 
 // The file has a grid of each of OpenVDB's types, named for it, with the one voxel (0, 0, 1).
 std::vector<float> voxel_of(const std::string& type) {
-  scene::Mesh volume;
-  volume.voxel_path = KILN_GRID_FILE;
+  geometry::Volume volume;
+  volume.path = KILN_GRID_FILE;
   const Grid grid = read_grids(volume, {type}, {}).at(0);
   const auto values = grid.cubes.at({}).span().subspan(grid.components, grid.components);
   return {values.begin(), values.end()};

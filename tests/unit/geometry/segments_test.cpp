@@ -1,11 +1,12 @@
-#include "engine/geometry/pieces.h"
+#include "engine/geometry/curve_segments.h"
 
 #include <gtest/gtest.h>
 
+#include "engine/accel/leaves.h"
 #include "engine/base/error.h"
 #include "engine/geometry/poses.h"
 #include "engine/scene/matrix.h"
-#include "kernel/trace/intersect_piece.h"
+#include "kernel/trace/intersect_segment.h"
 #include "meshes.h"
 
 namespace kiln::geometry {
@@ -13,64 +14,70 @@ namespace {
 
 using kernel::float3;
 
-scene::Mesh strand(scene::Shape shape, std::vector<scene::Vec3> points, float radius) {
+Geometry strand(scene::Shape shape, std::vector<scene::Vec3> points, float radius) {
   scene::Mesh mesh;
   mesh.shape = shape;
   mesh.radii = std::vector(points.size(), radius);
   mesh.positions = std::move(points);
-  if (mesh.has_curves()) mesh.curve_starts = {0};
-  return scene::validated(mesh);
+  if (shape != scene::Shape::Points) mesh.curve_starts = {0};
+  return geometry_of(scene::validated(mesh));
 }
 
-std::vector<float> hits(const Triangles& pieces, float3 origin, float3 direction) {
+using Leaves = Bulk<kernel::LeafTriangle>;
+
+Leaves leaves_of(const Geometry& geometry) {
+  return accel::leaves_of({{{share(primitives_of(geometry))}}});
+}
+
+std::vector<float> hits(const Leaves& segments, float3 origin, float3 direction) {
   std::vector<float> found;
-  for (const kernel::Triangle& stored : pieces.shapes) {
+  for (const kernel::LeafTriangle& stored : segments) {
     const kernel::TriangleCrossing crossing =
-        intersect_piece(kernel::prepare_ray(origin, direction),
-                        kernel::bit_cast<kernel::Piece>(stored), 0, kernel::kLargest);
+        intersect_segment(kernel::prepare_ray(origin, direction),
+                          kernel::bit_cast<kernel::LeafSegment>(stored), 0, kernel::kLargest);
     if (crossing.found) found.push_back(crossing.t);
   }
   return found;
 }
 
 // Twice would darken the shadows of transparent hair.
-TEST(Pieces, ARayMeetsABentCurveExactlyOnce) {
+TEST(Segments, ARayMeetsABentCurveExactlyOnce) {
   std::vector<scene::Vec3> arc;
   for (int i = 0; i < 12; ++i) arc.push_back({cosf(0.3f * float(i)), sinf(0.3f * float(i)), 0});
   for (const scene::Shape shape : {scene::Shape::Ribbons, scene::Shape::RoundCurves}) {
-    const Triangles pieces = gather_pieces(strand(shape, arc, 0.02f), 1000);
+    const Leaves segments = leaves_of(strand(shape, arc, 0.02f));
     for (int i = 0; i < 2000; ++i) {
       const float angle = 0.4f + 0.0012f * float(i);
       const float3 out = {cosf(angle), sinf(angle), 0}, up = {0, 0, 5};
-      ASSERT_EQ(hits(pieces, out * (i % 2 == 0 ? 0.988f : 1.012f) + up, {0, 0, -1}).size(), 1);
-      ASSERT_TRUE(hits(pieces, out * 1.025f + up, {0, 0, -1}).empty());
+      ASSERT_EQ(hits(segments, out * (i % 2 == 0 ? 0.988f : 1.012f) + up, {0, 0, -1}).size(), 1);
+      ASSERT_TRUE(hits(segments, out * 1.025f + up, {0, 0, -1}).empty());
     }
   }
 }
 
-TEST(Pieces, ThinOnesKeepTheirDepthFromFarAway) {
+TEST(Segments, ThinOnesKeepTheirDepthFromFarAway) {
   const std::vector<scene::Vec3> line = {{-1, 0, 0}, {0, 0, 0}, {1, 0, 0}};
   for (const auto& [shape, depth] : {std::pair(scene::Shape::Ribbons, 0.0f),
                                      {scene::Shape::RoundCurves, 0.0008f},
                                      {scene::Shape::Points, 0.0008f}}) {
-    const Triangles pieces = gather_pieces(strand(shape, line, 0.001f), 1000);
-    const std::vector<float> found = hits(pieces, {1e-5f, 0.0006f, 100}, {0, 0, -1});
+    const Leaves segments = leaves_of(strand(shape, line, 0.001f));
+    const std::vector<float> found = hits(segments, {1e-5f, 0.0006f, 100}, {0, 0, -1});
     ASSERT_EQ(found.size(), 1);
     EXPECT_NEAR(found[0], 100 - depth, 3e-5f);
   }
 }
 
-TEST(Pieces, AnOpenEndShowsTheInside) {
-  const Triangles pieces =
-      gather_pieces(strand(scene::Shape::RoundCurves, {{}, {1, 0, 0}}, 0.1f), 100);
-  const std::vector<float> found = hits(pieces, {-1, -1, 0}, {1, 1, 0});
+TEST(Segments, AnOpenEndShowsTheInside) {
+  const Leaves segments = leaves_of(strand(scene::Shape::RoundCurves, {{}, {1, 0, 0}}, 0.1f));
+  const std::vector<float> found = hits(segments, {-1, -1, 0}, {1, 1, 0});
   ASSERT_EQ(found.size(), 1);
   EXPECT_NEAR(found[0], 1.1f, 1e-5f);
 }
 
-TEST(Pieces, OnlySlantedSegmentsAreCutForTighterBoxes) {
+TEST(Segments, OnlySlantedSegmentsAreCutForTighterBoxes) {
   const auto count = [](scene::Vec3 tip, size_t limit) {
-    return gather_pieces(strand(scene::Shape::Ribbons, {{}, tip}, 0.001f), limit).shapes.size();
+    return segments_of(std::get<Curves>(strand(scene::Shape::Ribbons, {{}, tip}, 0.001f)), limit)
+        .count();
   };
   EXPECT_EQ(count({1, 0, 0}, 100), 1);
   EXPECT_GT(count({1, 1, 1}, 100), 1);

@@ -1,4 +1,4 @@
-#include "engine/compiler/report.h"
+#include "engine/diagnostics/report.h"
 
 #include "engine/compiler/precompile.h"
 #include "tests/unit/compiler/tiny_kernels.h"
@@ -57,6 +57,16 @@ TEST(Comparison, SetsEachCompilersFiguresUnderTheKernel) {
       testing::ContainsRegex(name + " +sm_90 +12.9.86 +79 .* 2.00\n +13.0.88 +254 .* 6.00"));
   EXPECT_THAT(comparison_json(builds), AllOf(HasSubstr(R"("picture_difference": 0.25)"),
                                              HasSubstr(R"("render_seconds": 0.006)")));
+}
+
+TEST(Budgets, AllowNoTracingKernelToSpill) {
+  for (const kernel::StageInfo& stage : kernel::kStages) {
+    if (!std::string_view(stage.name).starts_with("trace")) continue;
+    CompiledKernel kernel;
+    kernel.recipe.stage = stage.name;
+    kernel.resources.spill_store_bytes = 4;
+    EXPECT_THAT(over_budget({kernel}), testing::ElementsAre(HasSubstr("spill"))) << stage.name;
+  }
 }
 
 TEST(Budgets, LimitTheCompilersMemoryToo) {
