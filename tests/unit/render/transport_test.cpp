@@ -31,6 +31,18 @@ scene::Light lamp(scene::LightType type, float size) {
   return light;
 }
 
+// The cover is the same mesh, so its triangles have the numbers of the emitter's.
+TEST_P(Transport, ACoverJustBeforeAGlowingMeshShadowsIt) {
+  TestScene scene = white_spot();
+  const scene::Id glowing = scene.add(quad(), emission(5), {at(0, 0, 2)});
+  EXPECT_GT(render(scene).mean(), 1);
+  scene.add(quad(), diffuse(0), {at(0, 0, 1.995f)});
+  TestScene::edit(scene.objects, scene.objects.rbegin()->first,
+                  [&](scene::Object& cover) { cover.mesh = scene.objects.at(glowing)->mesh; });
+  for (const bool interactive : {false, true})
+    EXPECT_EQ(render(scene, {.interactive = interactive}).mean(), 0);
+}
+
 TEST_P(Transport, WhiteThingsVanishInAFurnace) {
   const std::string multiple = R"("distribution": "MULTI_GGX")";
   const std::string white = value("Color", 1) + value("Base Color", 1) + value("Roughness", 0.6f);

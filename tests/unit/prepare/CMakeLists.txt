@@ -1,0 +1,1 @@
+kiln_test(prepare_tests . DEPENDS engine_prepare)
