@@ -180,8 +180,8 @@ class Flattener {
     graph_[made].used_outputs.insert(output);
     const bool shader = output == "BSDF" || output == "Shader" || output == "Emission" ||
                         output == "Background" || output == "Volume" || output == "BSSRDF";
-    const SocketType type = socket_type(socket, shader ? SocketType::Shader : SocketType::Vector);
-    return {.type = type, .node = made, .output = output, .unlinked = false};
+    const SocketType kind = socket_type(socket, shader ? SocketType::Shader : SocketType::Vector);
+    return {.type = kind, .node = made, .output = output, .unlinked = false};
   }
 
   Source read_group_input(Scope& scope, const std::string& identifier) {
