@@ -1,3 +1,5 @@
+# libkiln.so with its C interface, the kiln command, and what is installed with them.
+
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 

@@ -1,0 +1,1 @@
+"""The linters and test suites that the Makefile runs."""

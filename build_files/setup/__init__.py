@@ -1,0 +1,1 @@
+"""Gets the compilers, Blenders and Python tools that a build or a test needs."""

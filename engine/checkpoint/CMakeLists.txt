@@ -1,3 +1,4 @@
+# Files from which a render resumes, and the hashes that tie each to its scene.
 find_package(nlohmann_json 3.9 REQUIRED)
 
 kiln_library(engine_checkpoint . DEPENDS engine_scene)

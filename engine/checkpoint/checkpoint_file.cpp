@@ -63,7 +63,10 @@ void begin_file(const std::filesystem::path& path, const Description& descriptio
   std::vector<std::byte> bytes;
   for (const Array<std::byte>& piece : writer.finish())
     bytes.insert(bytes.end(), piece.begin(), piece.end());
-  const Header header = {kSignature, kVersion, bytes.size(), Checksum().add(bytes).value()};
+  const Header header = {.signature = kSignature,
+                         .version = kVersion,
+                         .description_bytes = bytes.size(),
+                         .checksum = Checksum().add(bytes).value()};
   AtomicFile file(path);
   file.write(bytes_of(header));
   file.write(bytes);
@@ -105,7 +108,7 @@ std::optional<Description> CheckpointFile::read_description() {
   if (!file_.emplace(path_).claim()) refuse("is in use by another render");
 
   const uint64_t size = file_->size();
-  Header header = {kSignature, kVersion, 0, 0};
+  Header header = {.signature = kSignature, .version = kVersion};
   const bool has_header = file_->read(0, writable_bytes_of(header));
   if (header.signature != kSignature) refuse("is some other kind of file");
   if (header.version != kVersion) {
@@ -160,7 +163,8 @@ std::optional<TileState> CheckpointFile::load(uint64_t tile, std::span<std::byte
 }
 
 void CheckpointFile::save(const TileState& state, std::span<const std::byte> film) {
-  const SlotHeader header = {state, slot_checksum(identity_, tile_, state, film)};
+  const SlotHeader header = {.state = state,
+                             .checksum = slot_checksum(identity_, tile_, state, film)};
   file_->write(slot_offset(spare_slot_) + sizeof header, film);
   file_->write(slot_offset(spare_slot_), bytes_of(header));
   file_->sync();

@@ -1,3 +1,5 @@
+// Names the first part in which two fingerprints differ.
+
 #include <map>
 
 #include "engine/checkpoint/fingerprint.h"

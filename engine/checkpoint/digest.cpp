@@ -1,3 +1,5 @@
+// The coarse hash of a scene that the parts of one frame share.
+
 #include <cmath>
 
 #include "engine/base/checksum.h"
@@ -13,22 +15,22 @@ float rounded(double value) {
   return float(std::ldexp(std::round(fraction * 4096) / 4096, exponent));
 }
 
-scene::Mesh outline_of(const scene::Mesh& mesh) {
+scene::Mesh summary_of(const scene::Mesh& mesh) {
   double reach = 0;
   for (const auto& [x, y, z] : mesh.positions)
     reach += std::abs(x) + 2 * std::abs(y) + 3 * std::abs(z);
-  scene::Mesh outline;
-  outline.shape = mesh.shape;
-  outline.face_count = mesh.face_count;
-  outline.positions = std::vector<scene::Vec3>{{rounded(reach), float(mesh.positions.size()), 0}};
-  return outline;
+  scene::Mesh summary;
+  summary.shape = mesh.shape;
+  summary.face_count = mesh.face_count;
+  summary.positions = std::vector<scene::Vec3>{{rounded(reach), float(mesh.positions.size()), 0}};
+  return summary;
 }
 
 }  // namespace
 
 uint64_t digest_of(const scene::Scene& given) {
   scene::Scene scene = given;
-  for (auto& [id, mesh] : scene.meshes) mesh = std::make_shared<scene::Mesh>(outline_of(*mesh));
+  for (auto& [id, mesh] : scene.meshes) mesh = std::make_shared<scene::Mesh>(summary_of(*mesh));
   for (auto& [id, image] : scene.images) {
     scene::Image named;
     named.name = image->name;

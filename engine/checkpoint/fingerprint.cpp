@@ -50,9 +50,10 @@ uint64_t hash_of(const auto& record) {
 }
 
 // Follows the references from the objects and the world, and puts hashes in the place of ids.
-class Walk {
+class SceneHasher {
  public:
-  Walk(const scene::Scene& scene, const std::stop_token& stop) : scene_(scene), stop_(stop) {}
+  SceneHasher(const scene::Scene& scene, const std::stop_token& stop)
+      : scene_(scene), stop_(stop) {}
 
   Fingerprint run() {
     add_settings(scene_.settings);
@@ -63,7 +64,7 @@ class Walk {
     for (const auto& [id, object] : scene_.objects) follow("object", scene_.objects, id);
     for (const auto& [id, image] : scene_.images) follow("image", scene_.images, id);
     Fingerprint parts;
-    for (const auto& [key, hash] : parts_) parts.push_back({key.second, hash});
+    for (const auto& [key, hash] : parts_) parts.push_back({.name = key.second, .hash = hash});
     return parts;
   }
 
@@ -165,7 +166,7 @@ class Walk {
 }  // namespace
 
 Fingerprint fingerprint_of(const scene::Scene& scene, const std::stop_token& stop) {
-  return Walk(scene, stop).run();
+  return SceneHasher(scene, stop).run();
 }
 
 }  // namespace kiln::checkpoint

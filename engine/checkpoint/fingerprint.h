@@ -1,5 +1,7 @@
 #pragma once
 
+// Hashes of a scene, by which a checkpoint is matched to it.
+
 #include <stop_token>
 #include <string>
 #include <vector>
@@ -20,7 +22,7 @@ using Fingerprint = std::vector<Part>;
 // on the contents of image files rather than their paths, which differ between machines.
 Fingerprint fingerprint_of(const scene::Scene& scene, const std::stop_token& stop);
 
-// A rougher mark, which the parts of one frame share: it leaves out how they are sampled, reads no
+// A coarser hash, which the parts of one frame share: it leaves out how they are sampled, reads no
 // file, and lets Blender round and order a mesh differently on each computer.
 uint64_t digest_of(const scene::Scene& scene);
 

@@ -1,5 +1,7 @@
 #pragma once
 
+// Checks a record's numbers against the ranges in its field list.
+
 #include <array>
 #include <string>
 

@@ -1,5 +1,7 @@
 #pragma once
 
+// The difference between two scenes, as a file or a message to the worker holds it.
+
 #include "engine/scene/encoding.h"
 #include "engine/scene/scene.h"
 

@@ -1,5 +1,7 @@
 #pragma once
 
+// Arithmetic on a scene's affine transforms.
+
 #include <cmath>
 #include <optional>
 

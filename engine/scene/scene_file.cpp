@@ -63,7 +63,7 @@ void save_scene(const Scene& scene, const std::filesystem::path& path) {
   Writer writer;
   write_edits(Scene(), scene, writer);
   const std::vector<Array<std::byte>> pieces = writer.finish();
-  Header header{kSignature, kVersion, 0, checksum(pieces)};
+  Header header{.signature = kSignature, .version = kVersion, .checksum = checksum(pieces)};
   for (const Array<std::byte>& piece : pieces) header.edit_bytes += piece.size();
 
   AtomicFile file(path);

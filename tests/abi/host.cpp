@@ -135,7 +135,7 @@ Frame Session::render(const kiln_scene* scene, std::function<void()> while_sampl
                       kiln_render_options options) const {
   auto settings = fresh(kiln_settings_init);
   ok(kiln_scene_get_settings(scene, &settings));
-  Receiver receiver{{}, std::move(while_sampling)};
+  Receiver receiver{.frame = {}, .while_sampling = std::move(while_sampling)};
   Frame& frame = receiver.frame;
   frame.width = settings.width;
   frame.pixels.resize(size_t{settings.width} * settings.height);

@@ -38,7 +38,7 @@ TEST_P(Sessions, ShowEveryKindOfEdit) {
 TEST_P(Sessions, DeliverEachPixelOfTheBorderOnce) {
   scene.change_settings([](kiln_settings& settings) {
     settings.tile_size = 16;
-    settings.border = {5, 3, 50, 20};
+    settings.border = {.x = 5, .y = 3, .width = 50, .height = 20};
   });
   const Frame frame = session.render(scene.get());
   EXPECT_EQ(frame.finished_pixels, 50 * 20);

@@ -1,3 +1,5 @@
+"""Scenes, sessions and viewports, driven through the bindings."""
+
 import json
 import re
 from dataclasses import replace

@@ -1,3 +1,5 @@
+// kiln_material_inspect(), which tells a host what a material reads.
+
 #include "engine/shader/inspect.h"
 
 #include <nlohmann/json.hpp>

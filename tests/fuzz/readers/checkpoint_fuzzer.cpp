@@ -10,7 +10,11 @@ namespace {
 constexpr uint64_t kTiles = 2;
 constexpr size_t kFilmBytes = 64;
 
-Description description() { return {{{"the camera", 1}, {"the setting seed", 2}}, 1, 8}; }
+Description description() {
+  return {.scene = {{.name = "the camera", .hash = 1}, {.name = "the setting seed", .hash = 2}},
+          .pixel_bytes = 1,
+          .tile_size = 8};
+}
 
 std::vector<std::byte> film_of(uint64_t tile, uint64_t samples) {
   return std::vector(kFilmBytes, std::byte(tile * 16 + samples));
@@ -23,7 +27,8 @@ void write_seed(const std::string& path) {
   for (uint64_t tile = 0; tile < kTiles; ++tile) {
     std::vector<std::byte> unused(kFilmBytes);
     file.load(tile, unused);
-    for (const uint64_t samples : {1, 2}) file.save({samples, 0.5}, film_of(tile, samples));
+    for (const uint64_t samples : {1, 2})
+      file.save({.samples = samples, .seconds = 0.5}, film_of(tile, samples));
   }
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+// Turns a fuzzer's bytes into a file for a reader.
+
 #include <unistd.h>
 
 #include <algorithm>

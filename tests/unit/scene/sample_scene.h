@@ -13,7 +13,11 @@ inline Mesh quad() {
   mesh.triangle_corners = {{0, 1, 2}, {0, 2, 3}};
   mesh.face_count = 1;
   mesh.triangle_faces = {0, 0};
-  mesh.attributes = {{"UV", AttributeRole::DefaultUv, Domain::Corner, 2, {0, 0, 1, 0, 1, 1, 0, 1}}};
+  mesh.attributes = {{.name = "UV",
+                      .role = AttributeRole::DefaultUv,
+                      .domain = Domain::Corner,
+                      .components = 2,
+                      .values = {0, 0, 1, 0, 1, 1, 0, 1}}};
   return mesh;
 }
 
@@ -46,7 +50,7 @@ inline Scene sample_scene() {
   put(scene.objects, UINT64_MAX, object);
   scene.world.material = 3;
   scene.camera.left = -2;
-  scene.settings.border = {1, 2, 3, 4};
+  scene.settings.border = {.x = 1, .y = 2, .width = 3, .height = 4};
   return scene;
 }
 

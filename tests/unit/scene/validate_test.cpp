@@ -61,7 +61,8 @@ TEST(Validation, NamesTheFieldAndItsBound) {
             "Light: radius is -0.1, but must be at least 0");
   EXPECT_EQ(refusal(Settings(), [](Settings& s) { s.samples = 20'000'000; }),
             "Settings: samples is 20000000, but must be at most 16777216");
-  EXPECT_EQ(refusal(Settings(), [](Settings& s) { s.border = {UINT32_MAX, 0, 2, 2}; }),
+  EXPECT_EQ(refusal(Settings(),
+                    [](Settings& s) { s.border = {.x = UINT32_MAX, .width = 2, .height = 2}; }),
             "Settings: the border reaches outside the frame");
   EXPECT_EQ(refusal(Camera(), [](Camera& c) { c.right = c.left; }),
             "Camera: its frame has no area");
