@@ -4,10 +4,12 @@ project(Kiln VERSION 0.1.0 LANGUAGES C CXX)
 list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/build_files/cmake")
 include(CTest)
 include(KilnTargets)
+include(KilnCodegen)
 
 add_subdirectory(kernel)
 add_subdirectory(engine)
 add_subdirectory(plugin)
+add_subdirectory(bindings)
 
 # These two look at the targets above.
 include(KilnExtension)

@@ -51,7 +51,7 @@ def violations(layers: Layers, root: Path, files: list[Path]) -> list[str]:
         for name in INCLUDE.findall((root / file).read_text(encoding="utf-8")):
             if ".." in Path(name).parts:
                 found.append(f"{file} includes {name}; name it from the root of the tree")
-            elif (root / name).is_file():
+            elif Path(name).parts[0] in LAYERED or (root / name).is_file():  # Or is generated.
                 other = layers.folder_of(Path(name))
                 if not (folder and other and layers.may_include(folder, other)):
                     found.append(f"{file} includes {name}, which its CMake target does not link")

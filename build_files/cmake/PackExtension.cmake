@@ -10,6 +10,7 @@ set(skipped PATTERN __pycache__ EXCLUDE PATTERN ".*" EXCLUDE PATTERN "*.pyi" EXC
 file(REMOVE_RECURSE "${stage}")
 file(COPY "${SOURCE}/addon/" DESTINATION "${stage}" ${skipped})
 file(COPY "${SOURCE}/bindings/python/kiln/" DESTINATION "${stage}/binding" ${skipped})
+file(COPY "${BUILD}/generated/python/" DESTINATION "${stage}/binding" ${skipped})
 file(COPY "${BUILD}/bin/kiln" DESTINATION "${stage}/bin")
 file(COPY "${BUILD}/lib/kiln" DESTINATION "${stage}/lib" ${skipped})
 # Blender drops symbolic links, so the library goes in once, under its plain name.

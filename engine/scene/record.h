@@ -1,7 +1,7 @@
 #pragma once
 
-// A record is a struct whose fields are listed once, by name. The list drives its encoding, its
-// range checks and its exchange with the C struct whose members have the same names.
+// A record is a struct whose fields are listed once, by name. The list drives its encoding and its
+// range checks. Those of a scene's items are generated; see fields.h.
 
 #include <cstddef>
 #include <limits>

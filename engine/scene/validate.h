@@ -1,7 +1,7 @@
 #pragma once
 
 // What the rest of the engine may count on: counts agree, indices are in range, every number is
-// finite and within fields.h. Anything else is an Error of kind InvalidArgument that names the
+// finite and in its range. Anything else is an Error of kind InvalidArgument that names the
 // item, except that bulk data is repaired where Cycles would render on:
 // - a triangle with a position that is not finite loses its area;
 // - an instance whose transform is not finite is dropped;

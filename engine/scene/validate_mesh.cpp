@@ -89,7 +89,7 @@ void hide_points_that_are_not_finite(Mesh& mesh) {
     if (!is_finite(mesh.positions[i])) radii[i] = 0;
   }
   for (size_t curve = 0; curve < mesh.curve_starts.size(); ++curve) {
-    const size_t first = mesh.curve_starts[curve], count = mesh.curve_end(curve) - first;
+    const size_t first = mesh.curve_starts[curve], count = curve_end(mesh, curve) - first;
     if (!std::ranges::all_of(mesh.positions.span().subspan(first, count),
                              [](const Vec3& position) { return is_finite(position); }))
       std::ranges::fill(std::span(radii).subspan(first, count), 0.0f);
@@ -104,7 +104,7 @@ void check_shape(const std::string& item, const Mesh& mesh) {
   if (!has_triangles && !(mesh.corner_vertices.empty() && mesh.normals.empty()))
     refuse(item, "points and curves cannot have corners or normals");
   check_count(item, "radii", mesh.radii.size(), has_triangles ? 0 : mesh.positions.size());
-  if (!mesh.has_curves()) check_count(item, "curve_starts", mesh.curve_starts.size(), 0);
+  if (!has_curves(mesh)) check_count(item, "curve_starts", mesh.curve_starts.size(), 0);
   check_indices(item, "curve_starts", mesh.curve_starts.span(), mesh.positions.size() + 1,
                 "places for a curve to start");
   if (!std::ranges::is_sorted(mesh.curve_starts)) refuse(item, "curve_starts must not fall");
@@ -173,7 +173,7 @@ Mesh validated(Mesh mesh) {
   if (mesh.triangle_faces.empty() && !mesh.triangle_corners.empty()) {
     mesh.face_count = mesh.triangle_corners.size();
   }
-  if (mesh.has_curves()) mesh.face_count = mesh.curve_starts.size();
+  if (has_curves(mesh)) mesh.face_count = mesh.curve_starts.size();
   check_topology(item, mesh);
   check_shape(item, mesh);
   if (mesh.shape == Shape::Triangles) {

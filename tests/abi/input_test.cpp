@@ -1,3 +1,5 @@
+// What the C interface makes of wrong input, and of structs from other releases.
+
 #include <cmath>
 #include <cstring>
 
@@ -66,6 +68,34 @@ TEST(Input, APositionThatIsNotFiniteRendersAsNothing) {
   EXPECT_THAT(frame.left(), IsColor(0, 0, 0));
 }
 
+TEST(Input, OptionsAreHeldToTheirRanges) {
+  const Scene scene;
+  auto session = session_options(false);
+  session.stall_seconds = 0.5;
+  kiln_viewport* viewport = nullptr;
+  EXPECT_THAT(kiln_viewport_create(&session, &viewport),
+              refused("stall_seconds is 0.5, but must be at least 1"));
+
+  auto render = fresh(kiln_render_options_init);
+  render.picture_interval = NAN;
+  EXPECT_THAT(kiln_session_render(Session(session_options(false)).get(), scene.get(), &render),
+              refused("picture_interval is not a finite number"));
+
+  session = session_options(false);
+  ok(kiln_viewport_create(&session, &viewport));
+  auto options = fresh(kiln_viewport_options_init);
+  options.pixel_size = 65;
+  EXPECT_THAT(kiln_viewport_restart(viewport, scene.get(), &options),
+              refused("pixel_size is 65, but must be at most 64"));
+  auto denoising = fresh(kiln_denoising_init);
+  denoising.quality = 3;
+  options.pixel_size = 1;
+  options.denoising = &denoising;
+  EXPECT_THAT(kiln_viewport_restart(viewport, scene.get(), &options),
+              refused("Denoising: quality is 3, but must be at most 2"));
+  kiln_viewport_destroy(viewport);
+}
+
 TEST(Structs, MustBeInitialised) {
   const kiln_world world{};
   EXPECT_THAT(kiln_scene_set_world(Scene().get(), &world), refused("call its init function"));
@@ -91,7 +121,7 @@ TEST(Structs, OfANewerHostWorkUnlessTheyUseWhatIsNew) {
   struct {
     kiln_world world;
     uint64_t fog;
-  } newer{{}, 1};
+  } newer{.world = {}, .fog = 1};
   kiln_world_init(&newer.world, sizeof newer);
   ok(kiln_scene_set_world(scene.get(), &newer.world));
   newer.fog = 1;

@@ -1,4 +1,4 @@
-"""The bindings say what kiln.h says."""
+"""The bindings say what kiln.h says, as the compiler and the library understand it."""
 
 import ctypes
 import dataclasses
@@ -6,10 +6,11 @@ import re
 import subprocess
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import kiln
-from kiln import abi, enums, fields
+from kiln import abi, arrays, enums, fields
 
 INCLUDE = Path(__file__).resolve().parents[2] / "plugin/include"
 HEADER = re.sub(r"/\*.*?\*/", "", (INCLUDE / "kiln/kiln.h").read_text(), flags=re.S)
@@ -65,23 +66,75 @@ def test_constants_are_the_headers():
 
 @pytest.mark.parametrize(
     "name",
-    [
-        "Attribute",
-        "Mesh",
-        "Image",
-        "Material",
-        "Light",
-        "Object",
-        "World",
-        "Camera",
-        "Settings",
-        "Denoising",
-    ],
+    "Attribute Mesh Image Material Light Object World Camera Settings Denoising".split(),
 )
 def test_defaults_are_the_librarys(library, name):
-    item_type = getattr(kiln, name)
-    theirs = fields.read(item_type, library.struct(getattr(abi, name)))
-    for field in dataclasses.fields(item_type):
-        assert getattr(item_type(), field.name) == pytest.approx(getattr(theirs, field.name)), (
-            field.name
-        )
+    item, struct = getattr(kiln, name)(), library.struct(getattr(abi, name))
+    others = {f.name: getattr(item, f.name) for f in dataclasses.fields(item)}
+    others = {name: value for name, value in others.items() if name not in struct._plain_}
+    theirs = fields.read(type(item), struct, **others)
+    for field in struct._plain_:
+        assert getattr(item, field) == pytest.approx(getattr(theirs, field)), field
+
+
+def test_the_engines_defaults_are_the_librarys(library):
+    with kiln.Scene(library) as scene:
+        assert scene.settings() == fields.read(kiln.Settings, library.struct(abi.Settings))
+        assert scene.camera() == arrays.read_camera(library.struct(abi.Camera))
+
+
+def test_every_array_reaches_its_struct(library):
+    """A new array fails here until arrays.py passes it on, and an item below has one."""
+    one, three, attributes = [0], [0, 0, 0], [kiln.Attribute(values=[1])]
+    mesh = kiln.Mesh(
+        positions=three,
+        corner_vertices=three,
+        triangle_faces=one,
+        face_count=1,
+        face_slots=one,
+        normal_domain=kiln.Domain.POINT,
+        normals=three,
+        attributes=attributes,
+        radii=one,
+        curve_starts=one,
+        edges=[0, 0],
+        motion_positions=three,
+        motion_radii=one,
+        motion_normals=three,
+        voxel_file=b"1",
+    )
+    placed = kiln.Object(
+        materials=one, random_ids=one, attributes=attributes, motion_transforms=kiln.IDENTITY
+    )
+    camera = kiln.Camera(motion_transforms=kiln.IDENTITY, shutter_curve=one)
+    world = arrays.world_struct(library, kiln.World(attributes=attributes))
+    structs = [
+        arrays.mesh_struct(library, mesh),
+        arrays.image_struct(library, kiln.Image(file=b"1", pixels=np.ones((1, 1, 4)))),
+        arrays.object_struct(library, placed),
+        arrays.camera_struct(library, camera),
+        world,
+        world.attributes[0].contents,
+        *map(library.struct, (abi.Material, abi.Light, abi.Settings, abi.Denoising)),
+    ]
+    for struct in structs:
+        for name, _ in struct._fields_:
+            assert name in (*struct._plain_, "unused") or getattr(struct, name), name
+
+
+def test_a_misspelt_member_cannot_be_set(library):
+    with pytest.raises(AttributeError, match="smaples"):
+        library.struct(abi.Settings).smaples = 1
+
+
+@pytest.mark.parametrize(
+    ("names", "message"),
+    [
+        ("prepare_seconds render_seconds path peak_device_bytes", "lacks kiln_statistics.paths"),
+        ("prepare_seconds render_seconds paths peak_device_bytes rays", "no value for rays"),
+    ],
+)
+def test_a_field_without_a_counterpart_is_named(names, message):
+    result = dataclasses.make_dataclass("Result", [(name, int, 0) for name in names.split()])
+    with pytest.raises(TypeError, match=message):
+        fields.read(result, abi.Statistics())

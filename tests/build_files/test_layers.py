@@ -37,5 +37,9 @@ def test_including_anything_else_is_named(tmp_path, included):
     assert "engine/scene/b.cpp" in found and included[1:-1] in found
 
 
+def test_a_generated_header_belongs_to_the_folder_that_it_names(tmp_path):
+    assert len(check(tmp_path, "scene", '"engine/film/a.generated.h"')) == 1
+
+
 def test_a_private_link_is_not_passed_on(tmp_path):
     assert len(check(tmp_path, "film", '"engine/scene/a.h"')) == 1

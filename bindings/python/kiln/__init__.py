@@ -1,39 +1,19 @@
 """Kiln's C interface for Python. docs/python.md is the manual.
 
 Imports are relative, because the Blender extension holds this package under another name.
+The modules abi, enums and items are generated from kiln.h when CMake configures.
 """
 
-from .enums import (
-    Alpha,
-    Displacement,
-    Domain,
-    EmissionSampling,
-    Filter,
-    Guides,
-    LightType,
-    Phase,
-    Prefilter,
-    Projection,
-    Quality,
-    Ray,
-    Role,
-    Shape,
-    Status,
-)
-from .items import (
-    IDENTITY,
-    Attribute,
-    Camera,
-    Denoising,
-    Image,
-    Light,
-    Material,
-    Mesh,
-    Object,
-    Rect,
-    Settings,
-    World,
-)
+from typing import TYPE_CHECKING
+
+try:
+    from . import enums, items
+except ImportError as error:
+    error.add_note("Kiln's bindings need NumPy, and the modules that building Kiln generates.")
+    raise
+
+from .enums import *  # noqa: F403
+from .items import *  # noqa: F403
 from .library import KilnError, Library
 from .results import (
     Device,
@@ -49,46 +29,23 @@ from .scene import Scene
 from .session import Checkpoint, Session
 from .viewport import Viewport
 
-__all__ = [
-    "IDENTITY",
-    "Alpha",
-    "Attribute",
-    "Camera",
-    "Checkpoint",
-    "Denoising",
-    "Device",
-    "DeviceList",
-    "Displacement",
-    "Domain",
-    "EmissionSampling",
-    "Filter",
-    "Guides",
-    "Image",
-    "KilnError",
-    "Library",
-    "Light",
-    "LightType",
-    "Material",
-    "Mesh",
-    "Needs",
-    "Object",
-    "Phase",
-    "Prefilter",
-    "Progress",
-    "Projection",
-    "Quality",
-    "Ray",
-    "Rect",
-    "Role",
-    "Scene",
-    "Session",
-    "Settings",
-    "Shape",
-    "Statistics",
-    "Status",
-    "Tile",
-    "Unsupported",
-    "Viewport",
-    "ViewportState",
-    "World",
-]
+# A type checker cannot follow this list, and without one takes every public name.
+if not TYPE_CHECKING:
+    __all__ = [
+        *enums.__all__,
+        *items.__all__,
+        "Checkpoint",
+        "Device",
+        "DeviceList",
+        "KilnError",
+        "Library",
+        "Needs",
+        "Progress",
+        "Scene",
+        "Session",
+        "Statistics",
+        "Tile",
+        "Unsupported",
+        "Viewport",
+        "ViewportState",
+    ]

@@ -27,7 +27,7 @@ def _point(struct: Any, field: str, values: ArrayLike, dtype: DTypeLike, width: 
     if array.size % width:
         raise ValueError(f"{field} has {array.size} values, which is no multiple of {width}")
     setattr(struct, field, array.ctypes.data)
-    setattr(struct, f"_{field}", array)
+    struct._arrays.append(array)
     return array.size // width
 
 
@@ -72,7 +72,7 @@ def mesh_struct(library: Library, mesh: Mesh) -> Any:
     if mesh.triangle_faces is not None:
         rows = _point(struct, "triangle_faces", mesh.triangle_faces, np.uint32)
         _expect("triangle_faces", rows, struct.triangle_count)
-        faces = mesh.face_count
+        faces = struct.face_count = mesh.face_count
     struct.curve_count = _point(struct, "curve_starts", mesh.curve_starts, np.uint32)
     struct.edge_count = _point(struct, "edges", mesh.edges, np.uint32, 2)
     if mesh.shape >= Shape.RIBBONS:

@@ -1,4 +1,4 @@
-"""Copies the fields that a dataclass and a C struct have in common, in either direction."""
+"""Copies the plain members of a C struct to or from the dataclass fields of the same names."""
 
 import ctypes
 import dataclasses
@@ -12,15 +12,6 @@ from .items import Rect
 T = TypeVar("T")
 Conversion = Callable[[Any], Any]
 
-_NUMBERS = (
-    ctypes.c_uint32,
-    ctypes.c_int32,
-    ctypes.c_uint64,
-    ctypes.c_int64,
-    ctypes.c_float,
-    ctypes.c_double,
-)
-
 
 def encoded(text: str) -> bytes:
     return text.encode(errors="surrogateescape")
@@ -31,34 +22,42 @@ def decoded(text: bytes | None) -> str:
 
 
 def _rect(rect: Any) -> Rect:
-    return Rect(rect.x, rect.y, rect.width, rect.height)
+    return Rect(x=rect.x, y=rect.y, width=rect.width, height=rect.height)
 
 
 @cache
-def _shared(python_type: Any, struct_type: Any) -> list[tuple[str, Conversion | None, Conversion]]:
-    """Each field's name, and its conversions to and from C. Pointers are left to the caller."""
+def _conversions(
+    python_type: Any, struct_type: Any
+) -> list[tuple[str, Conversion | None, Conversion]]:
+    """Each member's name, and its conversions to and from C. Pointers are left to the caller."""
     c_types = dict(struct_type._fields_)
-    shared: list[tuple[str, Conversion | None, Conversion]] = []
-    for field in dataclasses.fields(python_type):
-        c_type = c_types.get(field.name)
-        if c_type is ctypes.c_char_p:
-            shared.append((field.name, encoded, decoded))
-        elif c_type is abi.Rect:
-            shared.append((field.name, tuple, _rect))
-        elif c_type in _NUMBERS:
-            shared.append((field.name, None, field.type))  # type: ignore[arg-type]
-        elif c_type and issubclass(c_type, ctypes.Array):
-            shared.append((field.name, tuple, tuple))
-    return shared
+    types: dict[str, Any] = {field.name: field.type for field in dataclasses.fields(python_type)}
+    conversions: list[tuple[str, Conversion | None, Conversion]] = []
+    for name in struct_type._plain_:
+        if name not in types:
+            raise TypeError(f"{python_type.__name__} lacks {struct_type.__name__}.{name}")
+        if c_types[name] is ctypes.c_char_p:
+            conversions.append((name, encoded, decoded))
+        elif c_types[name] is abi.Rect:
+            conversions.append((name, tuple, _rect))
+        elif issubclass(c_types[name], ctypes.Array):
+            conversions.append((name, tuple, tuple))
+        else:
+            conversions.append((name, None, types[name]))
+    return conversions
 
 
 def write(item: Any, struct: Any) -> None:
-    for name, to_c, _ in _shared(item.__class__, struct.__class__):
+    for name, to_c, _ in _conversions(item.__class__, struct.__class__):
         value = getattr(item, name)
         setattr(struct, name, to_c(value) if to_c else value)
 
 
 def read(python_type: Callable[..., T], struct: Any, **others: Any) -> T:
-    shared = _shared(python_type, struct.__class__)
-    values = {name: from_c(getattr(struct, name)) for name, _, from_c in shared}
-    return python_type(**values, **others)
+    """`others` must give every field that is not a plain member."""
+    conversions = _conversions(python_type, struct.__class__)
+    values = {name: from_c(getattr(struct, name)) for name, _, from_c in conversions} | others
+    for field in dataclasses.fields(python_type):  # type: ignore[arg-type]
+        if field.name not in values:
+            raise TypeError(f"{struct.__class__.__name__} gives no value for {field.name}")
+    return python_type(**values)

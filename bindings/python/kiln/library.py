@@ -67,7 +67,9 @@ class Library:
             default_color=found["default_color"],
             generated=found["generated"],
             images=frozenset(found["images"]),
-            unsupported=tuple(Unsupported(u["node"], u["reason"]) for u in found["unsupported"]),
+            unsupported=tuple(
+                Unsupported(node=u["node"], reason=u["reason"]) for u in found["unsupported"]
+            ),
             varying_emission=found["varying_emission"],
             surface=found["surface"],
             volume=found["volume"],
@@ -78,6 +80,7 @@ class Library:
     def struct(self, struct_type: Any, item: Any = None) -> Any:
         """A C struct with Kiln's defaults, and the item's plain fields over them."""
         struct = struct_type()
+        struct._arrays = []
         getattr(self.c, f"{struct_type.__name__}_init")(struct, ctypes.sizeof(struct))
         if item is not None:
             fields.write(item, struct)

@@ -134,7 +134,7 @@ class Session(Handle):
         settings = scene.settings()
         area = settings.border
         if not area.width or not area.height:
-            area = Rect(0, 0, settings.width, settings.height)
+            area = Rect(width=settings.width, height=settings.height)
         picture = np.zeros((area.height, area.width, 4), np.float32)
 
         def paste(tile: Tile) -> None:

@@ -5,9 +5,16 @@
  * Structs   Each starts with its size, and only ever grows at its end. Fill the ones you pass in
  *           with their init function first: kiln_mesh_init(&mesh, sizeof mesh). The ones that
  *           Kiln hands out belong to Kiln. A list of structs is a list of pointers.
+ * Members   Square brackets give what the init function sets, and the values that Kiln accepts,
+ *           both ends included. A float must also be finite. A member whose default is a constant
+ *           takes the others of that enumeration too, or their bits. Without brackets, text starts
+ *           empty, and all else as 0 or NULL. An array's brackets say how many numbers it has for
+ *           each thing, and whether it may be left NULL although there are such things.
  * Memory    Kiln copies what it needs before a call returns.
  * Text      UTF-8, ending in a zero byte. NULL is the empty text; Kiln never hands out NULL text.
  * Threads   Calls on one handle must not overlap, except where noted. Handles are independent.
+ *
+ * The build derives the engine's records and the Python bindings from this file, brackets and all.
  */
 #ifndef KILN_KILN_H
 #define KILN_KILN_H
@@ -62,6 +69,11 @@ KILN_API void kiln_text_free(char* text);
 /* Chosen by the host, unique within one kind of item. 0 means none. */
 typedef uint64_t kiln_id;
 
+#define KILN_MAX_RESOLUTION 65536 /* Blender's own, for frames; also for images. */
+#define KILN_MAX_SAMPLES 16777216 /* This and the next two are Cycles' own. */
+#define KILN_MAX_BOUNCES 1024
+#define KILN_MAX_MOTION_STEPS 129
+
 enum {
   KILN_RAY_CAMERA = 1,
   KILN_RAY_DIFFUSE = 2,
@@ -92,11 +104,11 @@ enum {
 typedef struct kiln_attribute {
   size_t struct_size;
   const char* name;
-  uint32_t role;       /* KILN_ROLE_... */
-  uint32_t domain;     /* KILN_DOMAIN_... */
-  uint32_t components; /* 1 to 4; four are a scene-linear colour with alpha. */
+  uint32_t role;       /* [default KILN_ROLE_NONE] */
+  uint32_t domain;     /* [default KILN_DOMAIN_POINT] */
+  uint32_t components; /* [default 1, 1 to 4] Four are a scene-linear colour with alpha. */
   size_t value_count;  /* Floats: `components` for each element of the domain. */
-  const float* values;
+  const float* values; /* [1 per element and component] */
 } kiln_attribute;
 
 enum {
@@ -113,49 +125,59 @@ typedef struct kiln_mesh {
   size_t struct_size;
   const char* name;
   size_t vertex_count;
-  const float* positions; /* 3 per vertex. */
+  const float* positions; /* [3 per vertex] */
   size_t corner_count;
-  const uint32_t* corner_vertices; /* 1 per corner. */
+  const uint32_t* corner_vertices; /* [1 per corner] */
   size_t triangle_count;
-  const uint32_t* triangle_corners; /* 3 per triangle. */
-  const uint32_t* triangle_faces;   /* 1 per triangle. NULL: each triangle is its own face. */
-  size_t face_count;                /* Ignored without `triangle_faces`. */
-  const uint32_t* face_slots;       /* 1 per face, clamped to the object's last. NULL: slot 0. */
-  uint32_t normal_domain;           /* KILN_DOMAIN_FACE shades flat, and ignores `normals`. */
-  const float* normals;             /* 3 per vertex or corner. */
+  const uint32_t* triangle_corners; /* [3 per triangle] */
+  /* NULL: each triangle is its own face. */
+  const uint32_t* triangle_faces; /* [1 per triangle, optional] */
+  size_t face_count;              /* Ignored without `triangle_faces`. */
+  /* Clamped to the object's last. NULL: slot 0. */
+  const uint32_t* face_slots; /* [1 per face, optional] */
+  /* KILN_DOMAIN_FACE shades flat, and ignores `normals`. */
+  uint32_t normal_domain; /* [default KILN_DOMAIN_FACE, at most KILN_DOMAIN_FACE] */
+  const float* normals;   /* [3 per vertex or corner] */
   size_t attribute_count;
   const kiln_attribute* const* attributes;
   /* Generated coordinates are position * scale + offset, unless an attribute has that role. */
-  float generated_scale[3];
-  float generated_offset[3];
-  uint32_t shape;     /* KILN_SHAPE_... Points and curves have no corners, triangles or normals. */
-  const float* radii; /* 1 per vertex, for points and curves. */
-  size_t curve_count; /* They stand for the faces. */
-  const uint32_t* curve_starts; /* 1 per curve, rising: its first vertex. */
-  uint32_t curve_pieces;        /* The straight pieces of a ribbon between two vertices. */
+  float generated_scale[3];  /* [default 1 1 1] */
+  float generated_offset[3]; /* [default 0 0 0] */
+  /* Points and curves have no corners, triangles or normals. */
+  uint32_t shape;               /* [default KILN_SHAPE_TRIANGLES] */
+  const float* radii;           /* [1 per vertex] For points and curves. */
+  size_t curve_count;           /* They stand for the faces. */
+  const uint32_t* curve_starts; /* [1 per curve] Its first vertex; they rise. */
+  /* The straight pieces of a ribbon between two vertices. */
+  uint32_t curve_pieces; /* [default 4, 1 to 16] */
   size_t edge_count;
-  const uint32_t* edges; /* 2 vertices per edge, for Random Per Island. NULL: the triangles'. */
-  /* 0, or at least 2 states evenly spread over the shutter's time, one whole state after another.
-   */
-  uint32_t motion_steps;
-  const float* motion_positions;
-  const float* motion_radii;   /* NULL: they stay. */
-  const float* motion_normals; /* NULL: they stay. */
+  /* Vertices, for Random Per Island. NULL: the triangles'. */
+  const uint32_t* edges; /* [2 per edge, optional] */
+  /* 0, or at least 2 states evenly spread over the shutter's time, each whole before the next. */
+  uint32_t motion_steps;         /* [default 0, 0 to KILN_MAX_MOTION_STEPS] */
+  const float* motion_positions; /* [3 per vertex and step] */
+  const float* motion_radii;     /* [1 per vertex and step, optional] NULL: they stay. */
+  const float* motion_normals;   /* [3 per normal and step, optional] NULL: they stay. */
   /* Adaptive subdivision halves each edge, at most so often, until it is about `dicing_length`. */
-  uint32_t dicing_levels;
-  kiln_bool dicing_curved; /* New vertices follow a smooth surface through the old ones. */
-  float dicing_length;
-  float dicing_space[12];       /* To where lengths count: a camera's space, or the mesh's own. */
-  kiln_bool dicing_perspective; /* The length grows with the distance, */
-  float dicing_window[4];       /* and faster outside a camera's left, right, bottom and top, */
-  float dicing_offscreen_scale; /* by this factor. */
+  uint32_t dicing_levels; /* [default 0, 0 to 16] */
+  /* New vertices follow a smooth surface through the old ones. */
+  kiln_bool dicing_curved; /* [default false] */
+  float dicing_length;     /* [default 1, at least 0] */
+  /* To where lengths count: a camera's space, or the mesh's own. */
+  float dicing_space[12];       /* [default identity] */
+  kiln_bool dicing_perspective; /* [default false] The length grows with the distance. */
+  float dicing_window[4];       /* [default 0 0 0 0] A camera's left, right, bottom and top. */
+  /* How much faster it grows outside that window. */
+  float dicing_offscreen_scale; /* [default 1, at least 1] */
   /* A volume has the grids of an OpenVDB file in place of all the above. */
   const char* voxel_path;
   const void* voxel_file; /* Its contents, which go before the path. */
   size_t voxel_file_size;
-  float voxel_clipping;              /* Where all values are below this, it is empty. */
-  float voxel_step;                  /* In its own space; 0 is the size of a voxel. */
-  kiln_bool voxel_density_in_object; /* Scaling the object leaves it as opaque as it was. */
+  /* Where all values are below this, it is empty. */
+  float voxel_clipping; /* [default 0.001, at least 0] */
+  float voxel_step;     /* [default 0, at least 0] In its own space; 0 is the size of a voxel. */
+  /* Scaling the object leaves it as opaque as it was. */
+  kiln_bool voxel_density_in_object; /* [default true] */
 } kiln_mesh;
 
 enum {
@@ -179,17 +201,17 @@ typedef struct kiln_image {
   const char* name;
   const char* path;
   size_t file_size;
-  const void* file; /* The contents of an image file. */
-  uint32_t width;   /* Of `pixels`. */
-  uint32_t height;
-  uint32_t pixel_format; /* KILN_PIXELS_... */
+  const void* file;      /* The contents of an image file. */
+  uint32_t width;        /* [default 0, 0 to KILN_MAX_RESOLUTION] Of `pixels`. */
+  uint32_t height;       /* [default 0, 0 to KILN_MAX_RESOLUTION] */
+  uint32_t pixel_format; /* [default KILN_PIXELS_BYTES] */
   const void* pixels;
-  const char* color_space;
-  kiln_bool is_data; /* The colour space asks for no conversion. */
-  uint32_t alpha;    /* KILN_ALPHA_... */
+  const char* color_space; /* [default "sRGB"] */
+  kiln_bool is_data;       /* [default false] The colour space asks for no conversion. */
+  uint32_t alpha;          /* [default KILN_ALPHA_STRAIGHT] */
   /* If not empty, the way from `color_space` to scene linear: an OpenColorIO CTF file's text. */
   const char* color_transform;
-  uint32_t movie_frame; /* Which picture of a movie, from 0. */
+  uint32_t movie_frame; /* [default 0] Which picture of a movie, from 0. */
 } kiln_image;
 
 enum {
@@ -206,14 +228,15 @@ enum { KILN_DISPLACEMENT_BUMP = 0, KILN_DISPLACEMENT_TRUE = 1, KILN_DISPLACEMENT
 typedef struct kiln_material {
   size_t struct_size;
   const char* name;
-  const char* graph;          /* JSON; see docs/graph-format.md. */
-  uint32_t emission_sampling; /* KILN_EMISSION_... */
-  uint32_t displacement;      /* KILN_DISPLACEMENT_... */
-  kiln_bool transparent_shadow;
-  kiln_bool bump_map_correction;
-  int32_t pass_index;
-  uint32_t unused;        /* This was padding in API version 1, which a program need not keep. */
-  float volume_step_rate; /* For the world, its step. 0 samples the volume once on each way. */
+  const char* graph;             /* JSON; see docs/graph-format.md. */
+  uint32_t emission_sampling;    /* [default KILN_EMISSION_AUTO] */
+  uint32_t displacement;         /* [default KILN_DISPLACEMENT_BUMP] */
+  kiln_bool transparent_shadow;  /* [default true] */
+  kiln_bool bump_map_correction; /* [default true] */
+  int32_t pass_index;            /* [default 0] */
+  uint32_t unused; /* This was padding in API version 1, which a program need not keep. */
+  /* For the world, its step. 0 samples the volume once on each way. */
+  float volume_step_rate; /* [default 1, at least 0] */
 } kiln_material;
 
 enum { KILN_LIGHT_POINT = 0, KILN_LIGHT_SPOT = 1, KILN_LIGHT_SUN = 2, KILN_LIGHT_AREA = 3 };
@@ -222,24 +245,26 @@ enum { KILN_LIGHT_POINT = 0, KILN_LIGHT_SPOT = 1, KILN_LIGHT_SUN = 2, KILN_LIGHT
 typedef struct kiln_light {
   size_t struct_size;
   const char* name;
-  uint32_t type;       /* KILN_LIGHT_... */
-  float strength[3];   /* Colour times power, with exposure and temperature applied. */
-  kiln_id material;    /* Multiplies the strength. */
-  kiln_bool normalize; /* The strength is the total, whatever the size. */
-  float radius;
-  kiln_bool soft_falloff;
-  float spot_size;
-  float spot_blend;
-  float sun_angle;
-  float size_x;
-  float size_y;
-  kiln_bool ellipse;
-  float spread;
-  kiln_bool multiple_importance;
-  kiln_bool cast_shadow;
-  uint32_t max_bounces;
-  uint32_t unused;  /* This was padding in API version 1, which a program need not keep. */
-  kiln_bool portal; /* An area that gives no light, but shows where the world's comes in. */
+  uint32_t type; /* [default KILN_LIGHT_POINT] */
+  /* Colour times power, with exposure and temperature applied. */
+  float strength[3];             /* [default 10 10 10] */
+  kiln_id material;              /* Multiplies the strength. */
+  kiln_bool normalize;           /* [default true] The strength is the total, whatever the size. */
+  float radius;                  /* [default 0, at least 0] */
+  kiln_bool soft_falloff;        /* [default true] */
+  float spot_size;               /* [default pi/4, 0 to 3.1416] */
+  float spot_blend;              /* [default 0.15, 0 to 1] */
+  float sun_angle;               /* [default 0, 0 to 3.1416] */
+  float size_x;                  /* [default 1, at least 0] */
+  float size_y;                  /* [default 1, at least 0] */
+  kiln_bool ellipse;             /* [default false] */
+  float spread;                  /* [default pi, 0 to 3.1416] */
+  kiln_bool multiple_importance; /* [default true] */
+  kiln_bool cast_shadow;         /* [default true] */
+  uint32_t max_bounces;          /* [default 1024, 0 to KILN_MAX_BOUNCES] */
+  uint32_t unused; /* This was padding in API version 1, which a program need not keep. */
+  /* An area that gives no light, but shows where the world's comes in. */
+  kiln_bool portal; /* [default false] */
 } kiln_light;
 
 /* A mesh or a light, placed once for each transform. */
@@ -249,39 +274,42 @@ typedef struct kiln_object {
   kiln_id mesh;
   kiln_id light;
   size_t material_count;
-  const kiln_id* materials; /* By slot. 0, or no slot, is Cycles' default surface. */
+  const kiln_id* materials; /* [1 per slot] 0, or no slot, is Cycles' default surface. */
   size_t instance_count;
-  const float* transforms;    /* 12 per instance: the top three rows, row by row. */
-  const uint32_t* random_ids; /* 1 per instance (Blender's `random_id`). NULL: from the name. */
-  uint32_t visibility;        /* KILN_RAY_... bits. */
-  float color[4];
-  int32_t pass_index;
-  float terminator_geometry_offset;
-  float terminator_shading_offset;
-  const char* light_group; /* Of the light that it gives. */
-  const char* asset_name;  /* For Cryptomatte; empty is its own name. */
-  uint64_t light_sets;     /* Bit n: it lights objects whose receiver_set is n. */
-  uint64_t shadow_sets;    /* Bit n: objects whose blocker_set is n shadow its light. */
-  uint32_t receiver_set;
-  uint32_t blocker_set;
-  kiln_bool holdout;
-  kiln_bool shadow_catcher;
-  float ao_distance; /* For Fast GI; 0 is the scene's. */
+  const float* transforms; /* [12 per instance] The top three rows, row by row. */
+  /* Blender's `random_id`. NULL: from the name. */
+  const uint32_t* random_ids;       /* [1 per instance, optional] */
+  uint32_t visibility;              /* [default KILN_RAY_ALL] */
+  float color[4];                   /* [default 1 1 1 1] */
+  int32_t pass_index;               /* [default 0] */
+  float terminator_geometry_offset; /* [default 0.1] */
+  float terminator_shading_offset;  /* [default 0] */
+  const char* light_group;          /* Of the light that it gives. */
+  const char* asset_name;           /* For Cryptomatte; empty is its own name. */
+  uint64_t light_sets; /* [default UINT64_MAX] Bit n: it lights objects whose receiver_set is n. */
+  /* Bit n: objects whose blocker_set is n shadow its light. */
+  uint64_t shadow_sets;     /* [default UINT64_MAX] */
+  uint32_t receiver_set;    /* [default 0, 0 to 63] */
+  uint32_t blocker_set;     /* [default 0, 0 to 63] */
+  kiln_bool holdout;        /* [default false] */
+  kiln_bool shadow_catcher; /* [default false] */
+  float ao_distance;        /* [default 0, at least 0] For Fast GI; 0 is the scene's. */
   size_t attribute_count;
   const kiln_attribute* const* attributes; /* docs/c-api.md lists the names that nodes read. */
-  uint32_t motion_steps;                   /* As a mesh's. Lights do not move. */
-  const float* motion_transforms;          /* `transforms` at each step. */
+  /* As a mesh's. Lights do not move. */
+  uint32_t motion_steps;          /* [default 0, 0 to KILN_MAX_MOTION_STEPS] */
+  const float* motion_transforms; /* [12 per instance and step] `transforms` at each step. */
 } kiln_object;
 
 typedef struct kiln_world {
   size_t struct_size;
-  kiln_id material;    /* 0 is black. */
-  uint32_t visibility; /* KILN_RAY_... bits. */
-  kiln_bool importance_sampling;
-  uint32_t map_resolution; /* 0 follows the environment texture. */
-  uint32_t max_bounces;
+  kiln_id material;              /* 0 is black. */
+  uint32_t visibility;           /* [default KILN_RAY_ALL, at most KILN_RAY_ALL] */
+  kiln_bool importance_sampling; /* [default true] */
+  uint32_t map_resolution;       /* [default 0, 0 to 8192] 0 follows the environment texture. */
+  uint32_t max_bounces;          /* [default 1024, 0 to KILN_MAX_BOUNCES] */
   const char* light_group;
-  kiln_bool cast_shadow;
+  kiln_bool cast_shadow; /* [default true] */
   size_t attribute_count;
   const kiln_attribute* const* attributes; /* They stand in for those that an object lacks. */
 } kiln_world;
@@ -301,34 +329,38 @@ enum {
 
 typedef struct kiln_camera {
   size_t struct_size;
-  uint32_t projection; /* KILN_PROJECTION_... */
-  float to_world[12];  /* It looks along -Z with +Y up. Scale is ignored. */
+  uint32_t projection; /* [default KILN_PROJECTION_PERSPECTIVE] */
+  float to_world[12];  /* [default identity] It looks along -Z with +Y up. Scale is ignored. */
   /* The whole frame in camera space, at depth 1 for a perspective camera. */
-  float left;
-  float right;
-  float bottom;
-  float top;
-  float clip_start; /* Negative for an orthographic camera that sees behind itself. */
-  float clip_end;
-  float aperture_radius;
-  float focus_distance;
-  uint32_t aperture_blades;
-  float aperture_rotation;
-  float aperture_ratio;
-  float fisheye_fov;
-  float fisheye_polynomial[5]; /* The angle by the distance from the centre; constant term first. */
-  float eye_offset;            /* Spherical stereo: to the right of each ray. */
-  float convergence_distance;  /* 0 is parallel. */
-  float pole_merge_from;       /* The latitudes between which `eye_offset` fades. */
-  float pole_merge_to;         /* 0 is never. */
-  size_t motion_steps;         /* As a mesh's. */
-  const float* motion_transforms;
-  float motion_zoom[2]; /* The frame's size at the shutter's start and end, over that above. */
+  float left;       /* [default -0.36] */
+  float right;      /* [default 0.36] */
+  float bottom;     /* [default -0.2025] */
+  float top;        /* [default 0.2025] */
+  float clip_start; /* [default 0.1] Negative for an orthographic camera that sees behind itself. */
+  float clip_end;   /* [default 1000] */
+  float aperture_radius;    /* [default 0, at least 0] */
+  float focus_distance;     /* [default 10, at least 0] */
+  uint32_t aperture_blades; /* [default 0, 0 to 1024] */
+  float aperture_rotation;  /* [default 0] */
+  float aperture_ratio;     /* [default 1, at least 0] */
+  float fisheye_fov;        /* [default pi, at least 0] */
+  /* The angle by the distance from the centre; constant term first. */
+  float fisheye_polynomial[5];    /* [default 0 1 0 0 0] */
+  float eye_offset;               /* [default 0] Spherical stereo: to the right of each ray. */
+  float convergence_distance;     /* [default 0, at least 0] 0 is parallel. */
+  float pole_merge_from;          /* [default 0] The latitudes between which `eye_offset` fades. */
+  float pole_merge_to;            /* [default 0] 0 is never. */
+  size_t motion_steps;            /* As a mesh's. */
+  const float* motion_transforms; /* [12 per step] */
+  /* The frame's size at the shutter's start and end, over that above. */
+  float motion_zoom[2]; /* [default 1 1] */
   size_t shutter_curve_size;
-  const float*
-      shutter_curve;     /* How open the shutter is, in equal spans of its time. NULL: fully. */
-  float rolling_shutter; /* The share of the time by which the bottom row follows the top. */
-  float window[4]; /* The shaders' Window coordinates at `left`, `right`, `bottom` and `top`. */
+  /* How open the shutter is, in equal spans of its time. NULL: fully. */
+  const float* shutter_curve; /* [1 per span, optional] */
+  /* The share of the time by which the bottom row follows the top. */
+  float rolling_shutter; /* [default 0, 0 to 1] */
+  /* The shaders' Window coordinates at `left`, `right`, `bottom` and `top`. */
+  float window[4]; /* [default 0 1 0 1] */
 } kiln_camera;
 
 /* Pixels, from the frame's bottom left corner. It never grows, so it carries no size. */
@@ -344,57 +376,60 @@ enum { KILN_FILTER_BOX = 0, KILN_FILTER_GAUSSIAN = 1, KILN_FILTER_BLACKMAN_HARRI
 /* Cycles' settings, with Cycles' meaning. */
 typedef struct kiln_settings {
   size_t struct_size;
-  uint32_t blender_version; /* Major * 100 + minor: whose Cycles to match. */
-  uint32_t width;
-  uint32_t height;
-  kiln_rect border; /* Without area: the whole frame. */
-  uint32_t tile_size;
+  uint32_t blender_version; /* [default 503] Major * 100 + minor: whose Cycles to match. */
+  uint32_t width;           /* [default 1920, 1 to KILN_MAX_RESOLUTION] */
+  uint32_t height;          /* [default 1080, 1 to KILN_MAX_RESOLUTION] */
+  kiln_rect border;         /* Without area: the whole frame. */
+  uint32_t tile_size;       /* [default 2048, 8 to KILN_MAX_RESOLUTION] */
 
-  uint32_t samples;
-  uint32_t sample_offset;
-  uint32_t seed;
-  float time_limit; /* Seconds of sampling for each tile; 0 is none. */
+  uint32_t samples;       /* [default 128, 1 to KILN_MAX_SAMPLES] */
+  uint32_t sample_offset; /* [default 0, 0 to KILN_MAX_SAMPLES] */
+  uint32_t seed;          /* [default 0] */
+  float time_limit; /* [default 0, at least 0] Seconds of sampling for each tile; 0 is none. */
 
-  uint32_t max_bounces;
-  uint32_t diffuse_bounces;
-  uint32_t glossy_bounces;
-  uint32_t transmission_bounces;
-  uint32_t transparent_bounces;
-  uint32_t min_bounces;
-  uint32_t min_transparent_bounces;
-  float clamp_direct;
-  float clamp_indirect;
-  kiln_bool reflective_caustics;
-  kiln_bool refractive_caustics;
-  float filter_glossy;
+  uint32_t max_bounces;             /* [default 12, 0 to KILN_MAX_BOUNCES] */
+  uint32_t diffuse_bounces;         /* [default 4, 0 to KILN_MAX_BOUNCES] */
+  uint32_t glossy_bounces;          /* [default 4, 0 to KILN_MAX_BOUNCES] */
+  uint32_t transmission_bounces;    /* [default 12, 0 to KILN_MAX_BOUNCES] */
+  uint32_t transparent_bounces;     /* [default 8, 0 to KILN_MAX_BOUNCES] */
+  uint32_t min_bounces;             /* [default 0, 0 to KILN_MAX_BOUNCES] */
+  uint32_t min_transparent_bounces; /* [default 0, 0 to KILN_MAX_BOUNCES] */
+  float clamp_direct;               /* [default 0, at least 0] */
+  float clamp_indirect;             /* [default 10, at least 0] */
+  kiln_bool reflective_caustics;    /* [default true] */
+  kiln_bool refractive_caustics;    /* [default true] */
+  float filter_glossy;              /* [default 1, at least 0] */
 
-  uint32_t filter; /* KILN_FILTER_... */
-  float filter_width;
-  float exposure;
-  kiln_bool transparent_film;
-  kiln_bool transparent_glass;
-  float transparent_glass_roughness;
-  kiln_bool light_tree; /* Cycles' setting, which changes what its clamps remove. */
+  uint32_t filter;                   /* [default KILN_FILTER_BLACKMAN_HARRIS] */
+  float filter_width;                /* [default 1.5, 0 to 10] */
+  float exposure;                    /* [default 1, at least 0] */
+  kiln_bool transparent_film;        /* [default false] */
+  kiln_bool transparent_glass;       /* [default false] */
+  float transparent_glass_roughness; /* [default 0.1, 0 to 1] */
+  kiln_bool light_tree; /* [default true] Cycles' setting, which changes what its clamps remove. */
 
-  const char* color_config;      /* Path of the OpenColorIO configuration. */
-  const char* passes;            /* Those beside Combined, as JSON; see docs/passes.md. */
-  float adaptive_threshold;      /* The noise at which a pixel is finished; 0 takes all samples. */
-  uint32_t adaptive_min_samples; /* 0 follows the threshold. */
-  float pass_alpha_threshold;
-  float mist_start;
-  float mist_depth;
-  float mist_falloff; /* The power of the depth. */
-  uint32_t volume_bounces;
-  float volume_step_rate;
-  uint32_t volume_max_steps;
-  uint32_t ao_bounces; /* Fast GI replaces the bounces after so many; 0 is off. */
-  float ao_factor;
-  float ao_distance;
-  float ao_added;         /* The strength of Fast GI's Add method. */
-  uint32_t texture_limit; /* Images are halved until they fit; 0 is none. */
-  float texture_scale;    /* Simplify's texture resolution. */
+  const char* color_config; /* Path of the OpenColorIO configuration. */
+  const char* passes;       /* Those beside Combined, as JSON; see docs/passes.md. */
+  /* The noise at which a pixel is finished; 0 takes all samples. */
+  float adaptive_threshold;      /* [default 0, at least 0] */
+  uint32_t adaptive_min_samples; /* [default 0, 0 to KILN_MAX_SAMPLES] 0 follows the threshold. */
+  float pass_alpha_threshold;    /* [default 0.5, 0 to 1] */
+  float mist_start;              /* [default 5] */
+  float mist_depth;              /* [default 25, at least 0] */
+  float mist_falloff;            /* [default 2, at least 0] The power of the depth. */
+  uint32_t volume_bounces;       /* [default 0, 0 to KILN_MAX_BOUNCES] */
+  float volume_step_rate;        /* [default 1, at least 0] */
+  uint32_t volume_max_steps;     /* [default 1024, 1 to 65536] */
+  /* Fast GI replaces the bounces after so many; 0 is off. */
+  uint32_t ao_bounces; /* [default 0, 0 to KILN_MAX_BOUNCES] */
+  float ao_factor;     /* [default 1, at least 0] */
+  float ao_distance;   /* [default 10, at least 0] */
+  float ao_added;      /* [default 0, at least 0] The strength of Fast GI's Add method. */
+  /* Images are halved until they fit; 0 is none. */
+  uint32_t texture_limit; /* [default 0, 0 to KILN_MAX_RESOLUTION] */
+  float texture_scale;    /* [default 1, 0 to 1] Simplify's texture resolution. */
   /* Without it, the first and last motion steps are the frames before and after, for Vector. */
-  kiln_bool motion_blur;
+  kiln_bool motion_blur; /* [default true] */
 } kiln_settings;
 
 /* Each writes the defaults into a struct of `size` bytes. */
@@ -542,12 +577,13 @@ enum { KILN_QUALITY_FAST = 0, KILN_QUALITY_BALANCED = 1, KILN_QUALITY_HIGH = 2 }
  * library a render warns and goes on. */
 typedef struct kiln_denoising {
   size_t struct_size;
-  const char* library;   /* Where to look first: the library's file, or its folder. */
-  uint32_t guides;       /* KILN_GUIDES_... */
-  uint32_t prefilter;    /* KILN_PREFILTER_... */
-  uint32_t quality;      /* KILN_QUALITY_... */
-  uint32_t start_sample; /* Also denoises unfinished pictures from this sample on; 0 never does. */
-  kiln_bool use_gpu;
+  const char* library; /* Where to look first: the library's file, or its folder. */
+  uint32_t guides;     /* [default KILN_GUIDES_ALBEDO_AND_NORMAL] */
+  uint32_t prefilter;  /* [default KILN_PREFILTER_ACCURATE] */
+  uint32_t quality;    /* [default KILN_QUALITY_HIGH] */
+  /* Also denoises unfinished pictures from this sample on; 0 never does. */
+  uint32_t start_sample; /* [default 0] */
+  kiln_bool use_gpu;     /* [default false] */
 } kiln_denoising;
 
 KILN_API void kiln_denoising_init(kiln_denoising* denoising, size_t size);
@@ -564,9 +600,10 @@ typedef struct kiln_session_options {
   const char* device;
   /* Renders in a worker process, so that the host survives a crash or a hang, and Kiln's
    * libraries cannot clash with the host's. The call after a failure starts a new worker. */
-  kiln_bool isolated;
-  double stall_seconds;  /* A worker that is silent for so long is ended. The default is 30. */
-  uint64_t memory_limit; /* Bytes of each device to use. 0 means KILN_MEMORY_LIMIT, else all. */
+  kiln_bool isolated;   /* [default false] */
+  double stall_seconds; /* [default 30, at least 1] A worker that is silent for so long is ended. */
+  /* Bytes of each device to use. 0 means KILN_MEMORY_LIMIT, else all. */
+  uint64_t memory_limit; /* [default 0] */
 } kiln_session_options;
 
 typedef struct kiln_render_options {
@@ -580,11 +617,11 @@ typedef struct kiln_render_options {
   /* Something will look different from Cycles. Every render repeats all that apply. */
   void (*on_warning)(void* user, const char* message);
   /* Seconds between unfinished pictures of a tile; negative delivers only finished tiles. */
-  double picture_interval;
+  double picture_interval;         /* [default 1] */
   const kiln_denoising* denoising; /* NULL: none. */
   /* A file that keeps the samples so far, and that a render of the same scene goes on from. */
   const char* checkpoint_path;
-  double checkpoint_seconds; /* Between writes of it. */
+  double checkpoint_seconds; /* [default 60, at least 0] Between writes of it. */
 } kiln_render_options;
 
 KILN_API void kiln_session_options_init(kiln_session_options* options, size_t size);
@@ -641,8 +678,9 @@ typedef struct kiln_viewport kiln_viewport;
 
 typedef struct kiln_viewport_options {
   size_t struct_size;
-  double frame_seconds;            /* The time to aim at for a first picture. */
-  uint32_t pixel_size;             /* The smallest divider; 1 is full resolution. */
+  /* The time to aim at for a first picture. */
+  double frame_seconds; /* [default 0.008, at least 0.0001] */
+  uint32_t pixel_size;  /* [default 1, 1 to 64] The smallest divider; 1 is full resolution. */
   const kiln_denoising* denoising; /* NULL: none. */
 } kiln_viewport_options;
 

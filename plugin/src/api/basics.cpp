@@ -1,3 +1,5 @@
+// The C interface's versions, errors, texts and name hashes.
+
 #include <array>
 #include <cstdio>
 #include <span>
@@ -27,7 +29,7 @@ kiln_status status_of(ErrorKind kind) {
   return KILN_ERROR_INTERNAL;
 }
 
-kiln_status remember(const Error& error) noexcept {
+kiln_status set_last_error(const Error& error) noexcept {
   (void)std::snprintf(last_error.data(), last_error.size(), "%s", error.what());
   return status_of(error.kind());
 }

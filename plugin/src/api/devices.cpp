@@ -1,9 +1,9 @@
+// The C interface's list of devices, and its doctor's report.
+
 #include "engine/base/install.h"
 #include "engine/base/process.h"
 #include "plugin/src/api/boundary.h"
-#include "plugin/src/api/options.h"
 #include "plugin/src/isolated_renderer.h"
-#include "plugin/src/records.h"
 
 using namespace kiln;
 using namespace kiln::api;
@@ -30,6 +30,7 @@ struct OwnedDeviceList : kiln_device_list {
 kiln_status kiln_device_list_create(kiln_bool isolated, const kiln_device_list** list) {
   return guarded([&] {
     const kiln_device_list*& result = required(list, "The result");
+    constexpr double kStallSeconds = kDefaults<kiln_session_options>.stall_seconds;
     result = new OwnedDeviceList(isolated != 0
                                      ? plugin::IsolatedRenderer("cpu", 0, kStallSeconds).survey()
                                      : plugin::survey_devices());

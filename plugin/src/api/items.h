@@ -17,7 +17,8 @@ scene::World item_of(const kiln_world* given);
 scene::Camera item_of(const kiln_camera* given);
 scene::Settings item_of(const kiln_settings* given);
 
-// Points a host's struct at the item's own arrays.
-void lend_arrays(const scene::Camera& camera, kiln_camera& lent);
+// An item as C sees it, pointing to the item's own text and arrays.
+kiln_camera view_of(const scene::Camera& camera);
+kiln_settings view_of(const scene::Settings& settings);
 
 }  // namespace kiln::api

@@ -4,14 +4,13 @@
 #include "plugin/src/api/boundary.h"
 #include "plugin/src/isolated_renderer.h"
 #include "plugin/src/local_renderer.h"
-#include "plugin/src/records.h"
 
 namespace kiln::api {
 
 std::unique_ptr<plugin::Renderer> renderer_for(const kiln_session_options* given) {
-  const auto options = complete(given, kiln_session_options_init, "The session's options");
-  scene::check_number("The session's options", "stall_seconds", options.stall_seconds,
-                      {1, scene::kAny});
+  constexpr const char* kName = "The session's options";
+  const auto options = copy_in(given, kName);
+  scene::check_fields(kName, options);
   const std::string device = text_of(options.device);
   if (options.isolated == 0)
     return std::make_unique<plugin::LocalRenderer>(device, options.memory_limit, scene_memory());
@@ -21,21 +20,11 @@ std::unique_ptr<plugin::Renderer> renderer_for(const kiln_session_options* given
 
 plugin::Denoising denoising_of(const kiln_denoising* given) {
   if (given == nullptr) return {};
-  auto denoising = from_c<plugin::Denoising>(complete(given, kiln_denoising_init, "Denoising"));
-  scene::check_fields("Denoising", denoising);
+  const kiln_denoising c = copy_in(given, "Denoising");
+  scene::check_fields("Denoising", c);
+  auto denoising = from_c<plugin::Denoising>(c);
   denoising.enabled = true;
   return denoising;
 }
 
 }  // namespace kiln::api
-
-void kiln_session_options_init(kiln_session_options* options, size_t size) {
-  auto defaults = kiln::api::zeroed<kiln_session_options>();
-  defaults.device = "";
-  defaults.stall_seconds = kiln::api::kStallSeconds;
-  kiln::api::give(defaults, options, size);
-}
-
-void kiln_denoising_init(kiln_denoising* denoising, size_t size) {
-  kiln::api::give_defaults<kiln::plugin::Denoising>(denoising, size);
-}

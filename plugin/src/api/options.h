@@ -9,8 +9,6 @@
 
 namespace kiln::api {
 
-constexpr double kStallSeconds = 30;
-
 std::unique_ptr<plugin::Renderer> renderer_for(const kiln_session_options* given);
 plugin::Denoising denoising_of(const kiln_denoising* given);  // NULL turns it off.
 

@@ -1,7 +1,8 @@
+// The kiln_scene_* functions of the C interface.
+
 #include "plugin/src/api/scene.h"
 
 #include "engine/checkpoint/checkpoint_file.h"
-#include "engine/scene/fields.h"
 #include "engine/scene/scene_file.h"
 #include "plugin/src/api/boundary.h"
 #include "plugin/src/api/items.h"
@@ -35,10 +36,7 @@ template <typename Part, typename C>
 kiln_status get_part(const kiln_scene* scene, Part Scene::* part, C* result) {
   return guarded([&] {
     checked_size(&required(result, "The result"), sizeof(C), "The result");
-    const Part& item = required(scene, "The scene").contents.*part;
-    C lent = to_c<C>(item);
-    if constexpr (requires { lend_arrays(item, lent); }) lend_arrays(item, lent);
-    give(lent, result, result->struct_size);
+    copy_out(view_of(required(scene, "The scene").contents.*part), result, result->struct_size);
   });
 }
 
@@ -121,7 +119,7 @@ kiln_status kiln_scene_save(const kiln_scene* scene, const char* path) {
 kiln_status kiln_scene_load(const char* path, kiln_scene** scene) {
   return guarded([&] {
     kiln_scene*& result = required(scene, "The result");
-    result = new kiln_scene{kiln::scene::load_scene(&required(path, "The path"))};
+    result = new kiln_scene{.contents = kiln::scene::load_scene(&required(path, "The path"))};
   });
 }
 

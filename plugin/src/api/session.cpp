@@ -1,3 +1,5 @@
+// The kiln_session_* functions of the C interface.
+
 #include <atomic>
 #include <filesystem>
 #include <mutex>
@@ -66,14 +68,6 @@ std::stop_token fresh_stop(kiln_session& session) {
 
 }  // namespace
 
-void kiln_render_options_init(kiln_render_options* options, size_t size) {
-  auto defaults = zeroed<kiln_render_options>();
-  defaults.picture_interval = RenderOptions().picture_interval;
-  defaults.checkpoint_path = "";
-  defaults.checkpoint_seconds = RenderOptions().checkpoint_seconds;
-  give(defaults, options, size);
-}
-
 kiln_status kiln_session_create(const kiln_session_options* options, kiln_session** session) {
   return guarded([&] {
     kiln_session*& result = required(session, "The result");
@@ -120,11 +114,10 @@ kiln_status kiln_session_render(kiln_session* session, const kiln_scene* scene,
                                 const kiln_render_options* options) {
   return exclusively(session, [&] {
     const std::stop_token stop = fresh_stop(*session);
-    const auto given = complete(options, kiln_render_options_init, "The render's options");
-    scene::check_number("The render's options", "picture_interval", given.picture_interval);
-    scene::check_number("The render's options", "checkpoint_seconds", given.checkpoint_seconds,
-                        {0, scene::kAny});
-    plugin::Request request{{}, denoising_of(given.denoising)};
+    constexpr const char* kName = "The render's options";
+    const auto given = copy_in(options, kName);
+    scene::check_fields(kName, given);
+    plugin::Request request{.options = {}, .denoising = denoising_of(given.denoising)};
     request.options.picture_interval = given.on_tile == nullptr ? -1 : given.picture_interval;
     // The host may have changed its folder since its worker started.
     if (const std::string path = text_of(given.checkpoint_path); !path.empty())

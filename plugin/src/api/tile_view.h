@@ -1,7 +1,7 @@
 #pragma once
 
 #include "plugin/src/api/boundary.h"
-#include "plugin/src/records.h"
+#include "plugin/src/renderer.h"
 
 namespace kiln::api {
 

@@ -1,3 +1,5 @@
+// The kiln_viewport_* functions of the C interface.
+
 #include "plugin/src/viewport.h"
 
 #include "engine/scene/check_fields.h"
@@ -48,17 +50,10 @@ struct kiln_viewport {
   std::unique_ptr<StateView> polled;
 };
 
-void kiln_viewport_options_init(kiln_viewport_options* options, size_t size) {
-  auto defaults = zeroed<kiln_viewport_options>();
-  defaults.frame_seconds = plugin::ViewportOptions().frame_seconds;
-  defaults.pixel_size = plugin::ViewportOptions().pixel_size;
-  give(defaults, options, size);
-}
-
 kiln_status kiln_viewport_create(const kiln_session_options* options, kiln_viewport** viewport) {
   return guarded([&] {
     kiln_viewport*& result = required(viewport, "The result");
-    result = new kiln_viewport{plugin::Viewport(renderer_for(options)), nullptr};
+    result = new kiln_viewport{.viewport = plugin::Viewport(renderer_for(options)), .polled = {}};
   });
 }
 
@@ -68,12 +63,12 @@ kiln_status kiln_viewport_restart(kiln_viewport* viewport, const kiln_scene* sce
                                   const kiln_viewport_options* options) {
   return guarded([&] {
     constexpr const char* kName = "The viewport's options";
-    const auto given = complete(options, kiln_viewport_options_init, kName);
-    scene::check_number(kName, "frame_seconds", given.frame_seconds, {1e-4, scene::kAny});
-    scene::check_number(kName, "pixel_size", given.pixel_size, {1, 64});
+    const auto given = copy_in(options, kName);
+    scene::check_fields(kName, given);
+    auto wanted = from_c<plugin::ViewportOptions>(given);
+    wanted.denoising = denoising_of(given.denoising);
     required(viewport, "The viewport")
-        .viewport.restart(required(scene, "The scene").contents,
-                          {given.frame_seconds, given.pixel_size, denoising_of(given.denoising)});
+        .viewport.restart(required(scene, "The scene").contents, wanted);
   });
 }
 

@@ -10,6 +10,7 @@ set(sanitizers -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
 add_compile_options(-gline-tables-only -D_GLIBCXX_ASSERTIONS ${sanitizers})
 add_link_options(${sanitizers})
 include_directories("${root}")
+include("${root}/build_files/cmake/KilnCodegen.cmake")
 
 set(sources base/checksum base/descriptor base/files base/host base/open_file base/shared_memory
   base/tasks checkpoint/checkpoint_file checkpoint/difference)

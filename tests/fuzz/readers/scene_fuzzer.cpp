@@ -28,7 +28,7 @@ Scene seed_scene() {
   crowd.mesh = 9;
   crowd.transforms = {kIdentity, kIdentity};
   crowd.random_ids = {1, 2};
-  crowd.attributes = {{"Age", AttributeRole::None, Domain::Instance, 1, {3, 4}}};
+  crowd.attributes = {{.name = "Age", .domain = Domain::Instance, .values = {3, 4}}};
   crowd.motion_steps = 2;
   crowd.motion_transforms = std::vector(4, kIdentity);
   put(scene.objects, 1, crowd);
@@ -51,9 +51,9 @@ void check_indices(const Mesh& mesh) {
   for (const uint32_t face : mesh.triangle_faces)
     require(mesh.face_slots.empty() || face < mesh.face_slots.size());
   for (const auto& [from, to] : mesh.edges) require(std::max(from, to) < mesh.positions.size());
-  for (size_t curve = 0; mesh.has_curves() && curve < mesh.curve_starts.size(); ++curve) {
-    require(mesh.curve_starts[curve] <= mesh.curve_end(curve));
-    require(mesh.curve_end(curve) <= mesh.radii.size());
+  for (size_t curve = 0; has_curves(mesh) && curve < mesh.curve_starts.size(); ++curve) {
+    require(mesh.curve_starts[curve] <= curve_end(mesh, curve));
+    require(curve_end(mesh, curve) <= mesh.radii.size());
   }
   require(mesh.motion_positions.size() == mesh.motion_steps * mesh.positions.size());
 }

@@ -1,0 +1,1 @@
+"""Derives the engine's records and the Python bindings' declarations from kiln.h."""
