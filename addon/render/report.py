@@ -72,7 +72,7 @@ def _placed(found: Difference, sync: SceneSync) -> Iterator[Difference]:
     yield from uses or [found]
 
 
-class _Survey:
+class _Checker:
     """One worker and one export serve all view layers and frames, so images are read once."""
 
     def __init__(self, session: kiln.Session) -> None:
@@ -133,12 +133,12 @@ def check(scenes: Iterable[bpy.types.Scene], animation: bool = False) -> list[En
     asked = (Shot(scene, _frames(scene, animation)) for scene in scenes)
     shots = dict.fromkeys(used for shot in asked for used in with_those_it_uses(shot))
     with kiln.Session(library(), "cpu") as session:
-        survey = _Survey(session)
+        checker = _Checker(session)
         for scene, frames, camera in shots:
             for _ in _stepping(scene, frames):
                 for name in [name_of(layer) for layer in scene.view_layers if layer.use]:
-                    survey.check(scene, name, camera)
-    return list(survey.entries.values())
+                    checker.check(scene, name, camera)
+    return list(checker.entries.values())
 
 
 def _frames(scene: bpy.types.Scene, animation: bool) -> tuple[int, ...]:

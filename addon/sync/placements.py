@@ -16,8 +16,8 @@ from .curves import CurveStyle
 from .differences import Difference
 from .linking import Linking
 from .names import exact_name
+from .object_options import set_object_options
 from .particle_hair import ParticleHair, hair_modifiers
-from .roles import set_roles
 from .stopping import all_instances
 from .subdivision import Dicing, dicing_of
 from .unsupported import object_differences
@@ -229,7 +229,7 @@ class PlacementReader:
         item.visibility = visibility ^ _NO_RAYCAST
         item.color, item.pass_index = top.color[:], obj.pass_index
         item.holdout = is_holdout
-        set_roles(item, source, top, self._linking)
+        set_object_options(item, source, top, self._linking)
         if hasattr(obj, "shadow_terminator_shading_offset"):
             item.terminator_shading_offset = obj.shadow_terminator_shading_offset
             item.terminator_geometry_offset = obj.shadow_terminator_geometry_offset

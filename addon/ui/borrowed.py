@@ -1,4 +1,4 @@
-"""Makes Kiln's twin of a Cycles panel: the same layout, less the settings that would do nothing."""
+"""Makes Kiln's clone of a Cycles panel: the same layout, less the settings that would do nothing."""
 
 from collections.abc import Callable
 from typing import Any
@@ -47,7 +47,7 @@ class FilteredLayout(_StandIn):
             self._original.prop(owner, name, **options)
 
 
-def twin_name(name: str) -> str:
+def clone_name(name: str) -> str:
     return "KILN_" + name.replace("CYCLES_", "")
 
 
@@ -64,8 +64,8 @@ def _filtered(panel: Any, method: str) -> Draw:
     return filtered_draw
 
 
-def twin(panel: Any, twinned: set[str], **own: Draw) -> Any:
-    """`twinned` names the panels that have twins already. `own` replaces drawing methods."""
+def clone(panel: Any, cloned: set[str], **own: Draw) -> Any:
+    """`cloned` names the panels that have clones already. `own` replaces drawing methods."""
 
     def poll(_cls: type, context: bpy.types.Context) -> bool:
         is_ours = context.engine == ENGINE_ID and hasattr(context.scene, "cycles")
@@ -76,9 +76,9 @@ def twin(panel: Any, twinned: set[str], **own: Draw) -> Any:
 
     members = {name: getattr(panel, name) for name in _COPIED if hasattr(panel, name)}
     if parent := getattr(panel, "bl_parent_id", ""):
-        members["bl_parent_id"] = twin_name(parent) if parent in twinned else parent
+        members["bl_parent_id"] = clone_name(parent) if parent in cloned else parent
     for name in ("draw", "draw_header", "draw_header_preset"):
         if hasattr(panel, name):
             members[name] = _filtered(panel, name)
     members |= own | {"poll": classmethod(poll)}
-    return type(twin_name(panel.__name__), (bpy.types.Panel,), members)
+    return type(clone_name(panel.__name__), (bpy.types.Panel,), members)

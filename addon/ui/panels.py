@@ -7,11 +7,11 @@ import bpy
 from cycles import ui as cycles_ui  # It imports even while the Cycles add-on is disabled.
 
 from ..package import ENGINE_ID
-from .borrowed import twin
+from .borrowed import clone
 from .honoured import PANELS
 from .own_drawing import OWN_DRAWING
 
-twins: list[Any] = []
+clones: list[Any] = []
 _shared: list[set[str]] = []
 
 
@@ -34,12 +34,12 @@ def register() -> None:
     stock = _stock_panels()
     originals = [stock[name] for name in PANELS if name in stock]
     originals += [panel for panel in cycles_ui.classes if panel.__name__ in PANELS]  # In its order.
-    twinned: set[str] = set()
+    cloned: set[str] = set()
     for panel in originals:
-        twins.append(twin(panel, twinned, **OWN_DRAWING.get(panel.__name__, {})))
-        bpy.utils.register_class(twins[-1])
-        twinned.add(panel.__name__)
-    for name in stock.keys() - twinned:
+        clones.append(clone(panel, cloned, **OWN_DRAWING.get(panel.__name__, {})))
+        bpy.utils.register_class(clones[-1])
+        cloned.add(panel.__name__)
+    for name in stock.keys() - cloned:
         _shared.append(stock[name].COMPAT_ENGINES)
         _shared[-1].add(ENGINE_ID)
 
@@ -47,5 +47,5 @@ def register() -> None:
 def unregister() -> None:
     while _shared:
         _shared.pop().discard(ENGINE_ID)
-    while twins:
-        bpy.utils.unregister_class(twins.pop())
+    while clones:
+        bpy.utils.unregister_class(clones.pop())

@@ -7,7 +7,7 @@
 #include "engine/base/error.h"
 #include "engine/base/host.h"
 #include "engine/compiler/kernel_store.h"
-#include "engine/gpus/gpu_survey.h"
+#include "engine/gpus/gpu_detection.h"
 
 namespace kiln {
 namespace {
@@ -66,9 +66,9 @@ Found usable_gpus(const std::string& name) {
 }  // namespace
 
 DeviceList list_devices() {
-  const compiler::GpuSurvey survey = compiler::survey_gpus();
-  DeviceList list = {{}, survey.driver_version, survey.why_none};
-  for (const compiler::SurveyedGpu& gpu : survey.gpus) {
+  const compiler::DetectedGpus detected = compiler::detect_gpus();
+  DeviceList list = {{}, detected.driver_version, detected.why_none};
+  for (const compiler::DetectedGpu& gpu : detected.gpus) {
     const auto ordinal = static_cast<int>(list.devices.size());
     list.devices.push_back({"cuda:" + std::to_string(ordinal), gpu.target.name, gpu.memory_bytes,
                             ordinal, gpu.target.architecture});

@@ -17,20 +17,20 @@ namespace {
 
 using Rows = std::vector<TableRow>;
 
-void add_driver(const GpuSurvey& survey, Rows& rows) {
+void add_driver(const DetectedGpus& detected, Rows& rows) {
   std::string text = "not found";
-  if (survey.driver_version > 0) text = "for CUDA " + cuda_version_name(survey.driver_version);
-  if (survey.driver_version > 0 && survey.driver_version < kOldestCuda) {
+  if (detected.driver_version > 0) text = "for CUDA " + cuda_version_name(detected.driver_version);
+  if (detected.driver_version > 0 && detected.driver_version < kOldestCuda) {
     text += ", which is too old. Install NVIDIA's driver 525 or later.";
   }
   const std::vector<std::string> release =
       split(try_read_file("/sys/module/nvidia/version").value_or(""), "\n");
   rows.push_back({"Driver", release.empty() ? text : release.front() + ", " + text});
-  if (survey.gpus.empty()) rows.push_back({"GPU", "none. " + survey.why_none});
+  if (detected.gpus.empty()) rows.push_back({"GPU", "none. " + detected.why_none});
 }
 
 // Returns whether it has kernels.
-bool add_gpu(const Setup& setup, const SurveyedGpu& gpu, size_t ordinal, bool is_tuning_sound,
+bool add_gpu(const Setup& setup, const DetectedGpu& gpu, size_t ordinal, bool is_tuning_sound,
              Rows& rows) {
   rows.push_back({"GPU", "cuda:" + std::to_string(ordinal) + ", " + gpu.target.name + ", " +
                              CodeType{gpu.target.architecture}.name() + ", " +
@@ -54,24 +54,24 @@ std::string fault_of_tuning(const Setup& setup) try {
   return std::string(error.what()) + ". Mend or delete the file.";
 }
 
-void add_compilers(const Setup& setup, const GpuSurvey& survey, bool is_needed, Rows& rows) {
+void add_compilers(const Setup& setup, const DetectedGpus& detected, bool is_needed, Rows& rows) {
   const std::vector<std::filesystem::path> libraries = find_nvrtc_libraries(setup.nvrtc);
   for (const std::filesystem::path& library : libraries) {
     const Nvrtc nvrtc = inspect_nvrtc(library, setup);
-    const auto suits = [&](const SurveyedGpu& gpu) {
+    const auto suits = [&](const DetectedGpu& gpu) {
       return nvrtc.code_for(gpu.target).has_value();
     };
     std::string text = "NVRTC " + nvrtc.version + " at " + library.string();
     if (!nvrtc.problem.empty()) {
       text = "NVRTC at " + library.string() + " " + nvrtc.problem;
-    } else if (!survey.gpus.empty() && std::ranges::none_of(survey.gpus, suits)) {
-      text = "NVRTC at " + library.string() + " " + nvrtc.why_unfit(survey.gpus.front().target);
+    } else if (!detected.gpus.empty() && std::ranges::none_of(detected.gpus, suits)) {
+      text = "NVRTC at " + library.string() + " " + nvrtc.why_unfit(detected.gpus.front().target);
     }
     rows.push_back({"Compiler", text});
   }
   if (!libraries.empty()) return;
   const std::string advice =
-      is_needed ? how_to_get_nvrtc(survey.driver_version) : "Precompiled kernels need none.";
+      is_needed ? how_to_get_nvrtc(detected.driver_version) : "Precompiled kernels need none.";
   rows.push_back(
       {"Compiler", "none: " + choose_nvrtc(setup, GpuTarget()).why_none + ". " + advice});
 }
@@ -95,27 +95,27 @@ void add_storage(const Setup& setup, Rows& rows) {
 }  // namespace
 
 Diagnosis diagnose() try {
-  GpuSurvey survey = survey_gpus();
-  try_contexts(survey);
-  return diagnose(Setup::from_environment(), survey);
+  DetectedGpus detected = detect_gpus();
+  try_contexts(detected);
+  return diagnose(Setup::from_environment(), detected);
 } catch (const Error& error) {
   return {false, std::string(error.what()) + "\n", true};
 }
 
-Diagnosis diagnose(const Setup& setup, const GpuSurvey& survey) {
+Diagnosis diagnose(const Setup& setup, const DetectedGpus& detected) {
   Rows rows;
   bool has_kernels = false, usable = false;
   const std::string bad_tuning = fault_of_tuning(setup);
-  add_driver(survey, rows);
-  for (size_t ordinal = 0; ordinal < survey.gpus.size(); ++ordinal) {
-    const SurveyedGpu& gpu = survey.gpus[ordinal];
+  add_driver(detected, rows);
+  for (size_t ordinal = 0; ordinal < detected.gpus.size(); ++ordinal) {
+    const DetectedGpu& gpu = detected.gpus[ordinal];
     if (!add_gpu(setup, gpu, ordinal, bad_tuning.empty(), rows)) continue;
     has_kernels = true;
     usable |= gpu.why_no_context.empty();
   }
   const bool needs_compiler =
-      survey.gpus.empty() ? shipped_code_types(setup).empty() : !has_kernels;
-  add_compilers(setup, survey, needs_compiler, rows);
+      detected.gpus.empty() ? shipped_code_types(setup).empty() : !has_kernels;
+  add_compilers(setup, detected, needs_compiler, rows);
   add_storage(setup, rows);
   if (!bad_tuning.empty()) rows.push_back({"  Fault", bad_tuning});
   const bool is_barred = !bad_tuning.empty() && setup.tuning_is_named;

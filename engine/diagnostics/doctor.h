@@ -3,7 +3,7 @@
 #include <string>
 
 #include "engine/compiler/setup.h"
-#include "engine/gpus/gpu_survey.h"
+#include "engine/gpus/gpu_detection.h"
 
 namespace kiln::compiler {
 
@@ -16,6 +16,6 @@ struct Diagnosis {
 // Driver, GPUs, compilers, kernels and cache. It compiles no kernel. The first form loads NVIDIA's
 // driver into this process, and reports bad settings rather than throwing.
 Diagnosis diagnose();
-Diagnosis diagnose(const Setup& setup, const GpuSurvey& survey);
+Diagnosis diagnose(const Setup& setup, const DetectedGpus& detected);
 
 }  // namespace kiln::compiler

@@ -11,17 +11,17 @@ class AdaptiveSchedule {
  public:
   explicit AdaptiveSchedule(const scene::Settings& settings);
 
-  // The first number of samples above `done` at which to review; the largest number for never.
-  uint32_t next_review(uint32_t done) const;
-  bool is_due(uint32_t done) const { return done > 0 && next_review(done - 1) == done; }
-  kernel::Review review_at(uint32_t done) const {
+  // The first number of samples above `done` at which to check; the largest number for never.
+  uint32_t next_check(uint32_t done) const;
+  bool is_due(uint32_t done) const { return done > 0 && next_check(done - 1) == done; }
+  kernel::ConvergenceCheck check_at(uint32_t done) const {
     return {{}, done, threshold_, exposure_, nullptr};
   }
 
  private:
   float threshold_;
   float exposure_;
-  uint32_t first_review_ = 0;
+  uint32_t first_check_ = 0;
 };
 
 }  // namespace kiln

@@ -6,7 +6,7 @@
 namespace kiln {
 namespace {
 
-using kernel::Review;
+using kernel::ConvergenceCheck;
 
 uint32_t round_up(uint32_t value, uint32_t step) { return (value + step - 1) / step * step; }
 
@@ -75,11 +75,12 @@ kernel::Batch FilmBuffer::rows(uint32_t first, uint32_t end) const {
   return batch;
 }
 
-void FilmBuffer::review(Stream& stream, kernel::Launch launch, Review review) {
+void FilmBuffer::check_convergence(Stream& stream, kernel::Launch launch, ConvergenceCheck check) {
   launch.batch = rows(0, view_.height);
-  launch.review = review;
-  for (const Review::Step step : {Review::Step::Judge, Review::Step::Spread}) {
-    launch.review.step = step;
+  launch.check = check;
+  for (const ConvergenceCheck::Step step :
+       {ConvergenceCheck::Step::Judge, ConvergenceCheck::Step::Spread}) {
+    launch.check.step = step;
     stream.launch(kernel::Stage::review_pixels, launch, launch.batch.pixel_count);
   }
   stream.wait();
@@ -92,7 +93,7 @@ kernel::Batch FilmBuffer::pixels_to_sample(Stream& stream, kernel::Launch launch
   auto* list = list_.as<uint32_t>();
   device_.clear(list, sizeof *list);
   launch.batch = batch;
-  launch.review = {Review::Step::List, 0, 0, 0, list};
+  launch.check = {ConvergenceCheck::Step::List, 0, 0, 0, list};
   stream.launch(kernel::Stage::review_pixels, launch, batch.pixel_count);
   stream.read(&batch.pixel_count, list, sizeof *list);
   batch.pixels = list + 1;

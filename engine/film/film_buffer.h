@@ -32,8 +32,8 @@ class FilmBuffer {
   // All of the tile's state.
   std::vector<Plane> planes() const;
 
-  // With adaptive sampling, decides which pixels go on after `review.samples`.
-  void review(Stream& stream, kernel::Launch launch, kernel::Review review);
+  // With adaptive sampling, decides which pixels go on after `check.samples`.
+  void check_convergence(Stream& stream, kernel::Launch launch, kernel::ConvergenceCheck check);
 
   // The pixels that need samples in these rows, of which the first is a multiple of kBlockHeight.
   // Valid until the next call. The caller sets the samples with take_samples().

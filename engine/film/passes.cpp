@@ -155,7 +155,7 @@ void catch_shadows(PassPlan& plan, bool in_picture, bool transparent_film) {
 
 }  // namespace
 
-bool PassPlan::needs_full_repertoire() const {
+bool PassPlan::needs_full_variant() const {
   return std::any_of(&layers[kClearness], layers.data() + layers.size(),
                      [](uint32_t count) { return count > 0; });
 }

@@ -32,8 +32,8 @@ struct PassPlan {
   bool is_adaptive = false;
   kernel::FilmView settings = {};  // All but the tile and the pointers.
 
-  // Whether only the full repertoire writes some plane.
-  bool needs_full_repertoire() const;
+  // Whether only the full variant writes some plane.
+  bool needs_full_variant() const;
 };
 
 // Throws Error when Settings::passes is malformed.

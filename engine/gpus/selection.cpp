@@ -5,16 +5,16 @@
 
 #include "engine/base/error.h"
 #include "engine/compiler/words.h"
-#include "engine/gpus/gpu_survey.h"
+#include "engine/gpus/gpu_detection.h"
 
 namespace kiln::compiler {
 
 Selection::Selection(std::string_view text) : request_(parse_architectures(text)) {
   const bool is_default = request_.named.empty() && !request_.native && !request_.all;
   if (!request_.native && !is_default) return;
-  const GpuSurvey survey = survey_gpus();
+  const DetectedGpus detected = detect_gpus();
   const size_t named = request_.named.size();
-  for (const SurveyedGpu& gpu : survey.gpus) {
+  for (const DetectedGpu& gpu : detected.gpus) {
     const int architecture = gpu.target.architecture;
     if (architecture >= kOldestArchitecture) request_.named.push_back({architecture});
   }
@@ -22,7 +22,7 @@ Selection::Selection(std::string_view text) : request_(parse_architectures(text)
   if (!is_default) {
     throw Error(ErrorKind::Device,
                 "The architecture 'native' needs a GPU of " + CodeType{kOldestArchitecture}.name() +
-                    " or later; name one instead, such as 86. " + survey.why_none);
+                    " or later; name one instead, such as 86. " + detected.why_none);
   }
   request_.all = true;
 }

@@ -4,8 +4,8 @@
 
 #include "engine/geometry/instances.h"
 #include "engine/geometry/kernel_types.h"
+#include "engine/light/cycles_light_tree.h"
 #include "engine/light/lamps.h"
-#include "engine/light/odds_tree.h"
 #include "kernel/geometry/primitive.h"
 
 namespace kiln::light {
@@ -64,8 +64,8 @@ class Gatherer {
     for (const EmittingObject& object : *sources_.objects) {
       if (object.primitives) add_mesh(object);
     }
-    lights_.needs_odds_tree = sources_.cycles_uses_tree && sources_.needs_cycles_odds;
-    if (!sources_.cycles_uses_tree) set_flat_odds(lights_);
+    lights_.needs_cycles_tree = sources_.cycles_uses_tree && sources_.needs_cycles_odds;
+    if (!sources_.cycles_uses_tree) set_flat_probabilities(lights_);
     return std::move(lights_);
   }
 

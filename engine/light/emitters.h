@@ -61,12 +61,12 @@ struct Lights {
   uint32_t sun_count = 0;
   uint32_t distant_count = 0;
   uint32_t lamp_visibility = 0;
-  bool needs_odds_tree = false;
+  bool needs_cycles_tree = false;
   float cycles_world_radiance = 0;
   std::string warning;
 };
 
-// Leaves the trees to build_light_tree() and build_odds_tree().
+// Leaves the trees to build_light_tree() and build_cycles_tree().
 Lights gather_lights(const LightSources& sources);
 
 }  // namespace kiln::light

@@ -15,7 +15,7 @@ struct DeviceScene::Update {
   Shared<Materials> materials = {};
   Shared<Instances> instances = {};
   Shared<Textures> textures = {};
-  Shared<ObjectNeeds> needs = {};
+  Shared<ObjectFeatures> needs = {};
   bool has_voxels = false;
   bool weighs_as_cycles = false;
   PreparedScene out = {};
@@ -60,7 +60,7 @@ void DeviceScene::prepare_geometry(Update& now) {
 void DeviceScene::load_kernels(Update& now) {
   Steps& steps = now.steps;
   PreparedScene& out = now.out;
-  now.needs = steps.make(object_needs_, given_objects_);
+  now.needs = steps.make(object_features_, given_objects_);
   out.passes =
       plan_passes(now.scene.settings, now.options.denoising_guides, now.needs->shadow_catchers);
   const FeatureSources sources = {.scene = now.scene,
@@ -109,12 +109,13 @@ void DeviceScene::prepare_shading(Update& now) {
       volumes_, {now.instances, now.materials, now.context, view.integrator.volume_step_rate});
   features.overlapping_volumes = volumes->most_overlapping;
   now.warn(volumes->warnings);
-  view.roles = *steps.make(roles_, {.instances = now.instances,
+  view.object_options =
+      *steps.make(object_options_, {.instances = now.instances,
                                     .materials = now.materials,
                                     .volumes = volumes,
                                     .light_groups = now.out.passes.light_groups,
                                     .world_light_group = now.scene.world.light_group});
-  view.roles.hides_surfaces = now.needs->shadow_catchers || now.needs->shadow_linking;
+  view.object_options.hides_surfaces = now.needs->shadow_catchers || now.needs->shadow_linking;
 }
 
 void DeviceScene::prepare_lights(Update& now) {

@@ -3,8 +3,8 @@
 #include "engine/prepare/features.h"
 #include "engine/prepare/instance_store.h"
 #include "engine/prepare/light_store.h"
+#include "engine/prepare/object_options_store.h"
 #include "engine/prepare/property_store.h"
-#include "engine/prepare/role_store.h"
 #include "engine/prepare/shading_tier.h"
 #include "engine/prepare/shutter_store.h"
 #include "engine/prepare/steps.h"
@@ -45,15 +45,15 @@ class DeviceScene {
   Product<PrimitiveStore> primitives_{target_.device};
   Product<InstanceStore> instances_{target_.device};
   Product<AccelerationBuilder> acceleration_{*target_.tracer};
-  Product<ObjectSurvey> object_needs_;
+  Product<ObjectFeatureFinder> object_features_;
   Product<ShadingTier> programs_{target_.device};
   Product<AttributeStore> attributes_{target_.device};
   Product<PropertyStore> properties_{target_.device};
   Product<TextureStore> textures_;
   Product<EnergyTableStore> energy_{target_.device};
   Product<PixelFilterStore> filter_{target_.device};
-  Product<VolumeSurvey> volumes_{host_shading_};
-  Product<RoleStore> roles_{target_.device};
+  Product<VolumeProbe> volumes_{host_shading_};
+  Product<ObjectOptionsStore> object_options_{target_.device};
   Product<WorldMapper> world_{target_.device, target_.wavefront};
   Product<EmitterFinder> emitters_;
   Product<LightStore> lights_{target_.device};

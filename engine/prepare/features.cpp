@@ -7,7 +7,7 @@
 namespace kiln {
 namespace {
 
-using kernel::Repertoire;
+using kernel::ShadingVariant;
 
 // Whether some of a surface's lobes see a light of this visibility, and others do not.
 bool is_partly_seen(uint32_t visibility) {
@@ -18,23 +18,23 @@ bool is_partly_seen(uint32_t visibility) {
 void add_programs(const Materials& materials, WaveFeatures& features) {
   for (const kernel::Material& material : materials.linked.materials) {
     const uint32_t flags = material.programs.flags;
-    features.veiled_shadows |=
+    features.transparent_shadows |=
         (flags & (kernel::kSeeThrough | kernel::kCutout | kernel::kOnlyVolume)) ==
         kernel::kSeeThrough;
     features.varying_emitters |= (flags & kernel::kConstantEmission) == 0;
   }
   for (const auto& [id, index] : materials.indices) {
     const shader::CompiledMaterial& material = *materials.compiled[index];
-    features.repertoire = std::max(features.repertoire, material.surface.repertoire);
-    features.plain_shadows &= material.shadow.repertoire == Repertoire::Plain;
-    features.plain_emitters &= material.emission.repertoire == Repertoire::Plain;
+    features.variant = std::max(features.variant, material.surface.variant);
+    features.plain_shadows &= material.shadow.variant == ShadingVariant::Plain;
+    features.plain_emitters &= material.emission.variant == ShadingVariant::Plain;
   }
 }
 
 }  // namespace
 
-ObjectNeeds ObjectSurvey::make(const Inputs& objects, const std::stop_token& /*stop*/) {
-  ObjectNeeds needs;
+ObjectFeatures ObjectFeatureFinder::make(const Inputs& objects, const std::stop_token& /*stop*/) {
+  ObjectFeatures needs;
   for (const auto& [id, object] : *objects) {
     const bool is_surface = object->mesh != scene::kNoId;
     needs.shadow_catchers |= is_surface && object->shadow_catcher;
@@ -45,9 +45,10 @@ ObjectNeeds ObjectSurvey::make(const Inputs& objects, const std::stop_token& /*s
       needs.partly_seen_lamps |= object->light != scene::kNoId;
       needs.partly_seen_materials.insert(object->materials.begin(), object->materials.end());
     }
-    needs.roles |= (is_surface && object->holdout) || object->light_sets != kernel::kAllSets;
+    needs.object_options |=
+        (is_surface && object->holdout) || object->light_sets != kernel::kAllSets;
   }
-  needs.roles |= needs.shadow_catchers || needs.shadow_linking;
+  needs.object_options |= needs.shadow_catchers || needs.shadow_linking;
   return needs;
 }
 
@@ -84,8 +85,8 @@ WaveFeatures choose_features(const FeatureSources& sources) {
   features.timed_rays = sources.shapes == kernel::Shapes::Moving || camera_blurs(sources.scene);
   if (has_portals || must_weigh_as_cycles(sources) || features.volumes || features.occlusion ||
       settings.ao_bounces > 0 || features.shapes != kernel::Shapes::Triangles ||
-      sources.objects.roles || passes.needs_full_repertoire())
-    features.repertoire = Repertoire::Full;
+      sources.objects.object_options || passes.needs_full_variant())
+    features.variant = ShadingVariant::Full;
   return features;
 }
 

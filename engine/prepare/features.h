@@ -11,8 +11,8 @@
 namespace kiln {
 
 // What a scene's objects ask of the kernels beyond their looks.
-struct ObjectNeeds {
-  bool roles = false;
+struct ObjectFeatures {
+  bool object_options = false;
   bool shadow_catchers = false;
   bool shadow_linking = false;
   bool own_shadows = false;  // A surface stops only one of shadow rays and diffuse rays.
@@ -20,16 +20,16 @@ struct ObjectNeeds {
   std::set<scene::Id> partly_seen_materials;  // Of partly seen objects, whether they emit or not.
 };
 
-struct ObjectSurvey {
+struct ObjectFeatureFinder {
   using Inputs = Shared<scene::Items<scene::Object>>;
 
-  static ObjectNeeds make(const Inputs& objects, const std::stop_token& stop);
+  static ObjectFeatures make(const Inputs& objects, const std::stop_token& stop);
 };
 
 struct FeatureSources {
   const scene::Scene& scene;
   const Materials& materials;
-  const ObjectNeeds& objects;
+  const ObjectFeatures& objects;
   const PassPlan& passes;
   kernel::Shapes shapes;
   bool has_voxels;

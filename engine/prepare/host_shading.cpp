@@ -111,7 +111,8 @@ void HostShading::with_view(const HostObject& object, const geometry::StoredGeom
 kernel::float3 HostShading::run(uint32_t program, const kernel::ShadingPoint& point,
                                 kernel::Medium* medium) {
   kernel::Counters counters = {};
-  return kernel::interpret<kernel::Repertoire::Usual>({program, &counters, medium}, point).emission;
+  return kernel::interpret<kernel::ShadingVariant::Usual>({program, &counters, medium}, point)
+      .emission;
 }
 
 }  // namespace kiln

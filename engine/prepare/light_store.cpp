@@ -4,8 +4,8 @@
 
 #include "engine/base/tasks.h"
 #include "engine/geometry/kernel_types.h"
+#include "engine/light/cycles_light_tree.h"
 #include "engine/light/light_tree.h"
-#include "engine/light/odds_tree.h"
 
 namespace kiln {
 namespace {
@@ -62,19 +62,19 @@ std::vector<light::EmittingObject> EmitterFinder::make(const Inputs& in,
 StoredLights LightStore::make(const Inputs& in, const std::stop_token& /*stop*/) {
   light::Lights lights = gather_lights(in);
   std::vector<kernel::LightNode> tree;
-  std::vector<kernel::OddsNode> odds;
+  std::vector<kernel::CyclesLightNode> cycles_tree;
   // They write different fields of the emitters.
-  parallel_for_each(lights.needs_odds_tree ? 2 : 1, 1, [&](size_t task) {
+  parallel_for_each(lights.needs_cycles_tree ? 2 : 1, 1, [&](size_t task) {
     if (task == 0) {
       tree = light::build_light_tree(lights.emitters, lights.brightness, lights.distant_count);
     } else {
-      odds = light::build_odds_tree(lights);
+      cycles_tree = light::build_cycles_tree(lights);
     }
   });
   kernel::LightsView view = {};
   view.emitters = emitters_.upload(lights.emitters);
   view.tree = tree_.upload(tree);
-  view.odds = odds_.upload(odds);
+  view.cycles_tree = cycles_tree_.upload(cycles_tree);
   view.first_triangles = first_triangles_.upload(lights.first_triangles);
   view.triangle_emitters = triangle_emitters_.upload(lights.triangle_emitters);
   view.portals = portals_.upload(lights.portals);

@@ -34,14 +34,14 @@ class LightStore {
       : emitters_(device, "lights"),
         portals_(device, "lights"),
         tree_(device, "the light tree"),
-        odds_(device, "the light tree"),
+        cycles_tree_(device, "the light tree"),
         first_triangles_(device, "mesh lights"),
         triangle_emitters_(device, "mesh lights") {}
 
   StoredLights make(const Inputs& in, const std::stop_token& stop);
 
  private:
-  Buffer emitters_, portals_, tree_, odds_, first_triangles_, triangle_emitters_;
+  Buffer emitters_, portals_, tree_, cycles_tree_, first_triangles_, triangle_emitters_;
 };
 
 }  // namespace kiln

@@ -167,7 +167,7 @@ class Frame {
       const uint32_t taken = done - uint32_t(before.samples);
       const uint32_t count =
           std::min({affordable_batch(taken, watch.seconds(), settings_.time_limit - seconds()),
-                    uint32_t(kLargestBatch / padded_pixels), schedule.next_review(done) - done,
+                    uint32_t(kLargestBatch / padded_pixels), schedule.next_check(done) - done,
                     samples_ - done});
       tile_.sample(
           settings_.sample_offset + done, count,
@@ -176,7 +176,7 @@ class Frame {
       done += count;
       // A checkpoint may be given more samples later, and must then go on as one render would.
       if (schedule.is_due(done) && (done < samples_ || checkpoint_))
-        tile_.review(schedule.review_at(done));
+        tile_.check_convergence(schedule.check_at(done));
       finished = is_finished();
       if (checkpoint_ &&
           (finished || since_checkpoint.seconds() >= options_.checkpoint_seconds * 0.75)) {

@@ -71,19 +71,19 @@ void SharedTile::deal_rows() {
   }
 }
 
-// Shadow catchers take a second run, of the paths' twins.
+// Shadow catchers take a second pass over the same paths.
 uint32_t SharedTile::trace(const Share& share, const std::function<void(double)>& poll,
                            const std::stop_token& stop) const {
   if (share.batch.pixel_count == 0) return 0;
-  const bool twins = plan_.layers[kernel::kUnshadowed] > 0;
-  const double part = twins ? 0.5 : 1;
+  const bool has_catcher_pass = plan_.layers[kernel::kUnshadowed] > 0;
+  const double part = has_catcher_pass ? 0.5 : 1;
   Wavefront& wavefront = share.owner->wavefront;
   kernel::Launch launch = share.launch;
   launch.batch = share.batch;
   launch.batch.path_flags = plan_.layers[kernel::kGuideAlbedo] > 0 ? kernel::kNeedsGuides : 0U;
   const uint32_t faults = wavefront.run(launch, [&](double done) { poll(done * part); }, stop);
-  if (!twins) return faults;
-  launch.batch.path_flags = kernel::kTwin;
+  if (!has_catcher_pass) return faults;
+  launch.batch.path_flags = kernel::kCatcherPass;
   return faults | wavefront.run(launch, [&](double done) { poll(part + done * part); }, stop);
 }
 
@@ -125,12 +125,13 @@ void SharedTile::sample(uint32_t first, uint32_t count, const std::function<void
 }
 
 // A pixel's neighbours have a say, so each device also judges the row on either side of its own.
-void SharedTile::review(const kernel::Review& review) {
+void SharedTile::check_convergence(const kernel::ConvergenceCheck& check) {
   for (const Share& share : shares_) {
     if (!share.rows.empty()) fetch(share, {std::max(share.rows.first, 1U) - 1, share.rows.end + 1});
   }
   for (const Share& share : shares_) {
-    if (!share.rows.empty()) share.owner->film.review(share.stream(), share.launch, review);
+    if (!share.rows.empty())
+      share.owner->film.check_convergence(share.stream(), share.launch, check);
   }
   is_dealt_ = false;
 }

@@ -13,8 +13,8 @@ Stage WaveFeatures::start_paths() const {
 
 Stage WaveFeatures::shade_surfaces() const {
   if (is_full()) return Stage::shade_surface_full;
-  return repertoire == kernel::Repertoire::Plain ? Stage::shade_surface_plain
-                                                 : Stage::shade_surface;
+  return variant == kernel::ShadingVariant::Plain ? Stage::shade_surface_plain
+                                                  : Stage::shade_surface;
 }
 
 Stage WaveFeatures::shade_emitters() const {
@@ -37,8 +37,8 @@ std::vector<WaveFeatures::Step> WaveFeatures::steps() const {
   add(true, {Stage::sort_surfaces});
   add(true, {shade_surfaces()});
   add(true, {rays(Rays::Queue::Shadows), shadows});
-  add(veiled_shadows,
-      {plain_shadows ? Stage::shade_shadow : Stage::shade_side, shadows, Task::VeiledShadows});
+  add(transparent_shadows,
+      {plain_shadows ? Stage::shade_shadow : Stage::shade_side, shadows, Task::TransparentShadows});
   add(volumes, {Stage::find_volumes, shadows, Task::VolumeShadows});
   add(volumes, {Stage::shade_volume, shadows, Task::VolumeShadows});
   add(volume_programs, {Stage::shade_side, shadows, Task::VolumeShadows});

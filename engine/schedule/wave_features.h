@@ -10,17 +10,17 @@ namespace kiln {
 
 // The optional stages and queues that a scene needs.
 struct WaveFeatures {
-  kernel::Repertoire repertoire = kernel::Repertoire::Plain;
-  kernel::Shapes shapes = kernel::Shapes::Triangles;  // Others need the full repertoire.
+  kernel::ShadingVariant variant = kernel::ShadingVariant::Plain;
+  kernel::Shapes shapes = kernel::Shapes::Triangles;  // Others need the full variant.
   bool timed_rays = false;
   bool cutouts = false;
-  bool veiled_shadows = false;
+  bool transparent_shadows = false;
   bool varying_emitters = false;
-  bool plain_shadows = true;  // All their programs are of that repertoire.
+  bool plain_shadows = true;  // All their programs are of that variant.
   bool plain_emitters = true;
   bool guides = false;
   bool adaptive = false;
-  // These need the full repertoire.
+  // These need the full variant.
   bool subsurface = false;
   bool volumes = false;
   bool volume_programs = false;
@@ -35,7 +35,7 @@ struct WaveFeatures {
   };
 
   bool operator==(const WaveFeatures&) const = default;
-  bool is_full() const { return repertoire == kernel::Repertoire::Full; }
+  bool is_full() const { return variant == kernel::ShadingVariant::Full; }
   uint32_t shadows_per_path() const { return 1 + (volumes ? 1 : 0) + (occlusion ? 1 : 0); }
   // The world, a lamp and a light sample; then one from a volume, and a shadow catcher's backdrop.
   uint32_t emitter_jobs_per_path() const { return !varying_emitters ? 0 : is_full() ? 5 : 3; }

@@ -33,30 +33,30 @@ size_t lay_out(kernel::Queues& queues, std::byte* base, size_t paths,
     take(features.volumes ? count * stacks.blocks_per_ray : 0, stacks.blocks);
   };
   const bool full = features.is_full();
-  const bool routes = full || features.guides;
+  const bool has_pass_weights = full || features.guides;
 
   take(1, queues.counters);
   for (kernel::PathQueue* queue : {&queues.paths, &queues.next_paths}) {
     take(paths, queue->start, queue->end, queue->source, queue->weight, queue->history,
          queue->footprint);
-    take(routes ? paths : 0, queue->route);
-    take(full ? paths : 0, queue->notes);
+    take(has_pass_weights ? paths : 0, queue->pass_weights);
+    take(full ? paths : 0, queue->extras);
     take_stacks(paths, queue->volumes);
   }
   take(paths, queues.hits, queues.hit_instances, queues.sort_keys, queues.surfaces);
-  take(features.subsurface ? paths : 0, queues.dives);
+  take(features.subsurface ? paths : 0, queues.subsurface_events);
 
   const size_t rays = paths * features.shadows_per_path();
   kernel::ShadowQueue& shadows = queues.shadows;
   take(rays, shadows.start, shadows.end, shadows.source, shadows.light, shadows.target,
-       queues.veiled_shadows);
-  take(full ? rays : 0, shadows.route, shadows.path_flags, queues.arrivals);
+       queues.transparent_shadows);
+  take(full ? rays : 0, shadows.pass_weights, shadows.path_flags, queues.arrivals);
   take_stacks(rays, shadows.volumes);
   take(features.volumes ? rays : 0, queues.in_constants, queues.in_programs);
 
   const size_t jobs = paths * features.emitter_jobs_per_path();
   take(jobs, queues.emitter_jobs);
-  take(routes ? jobs : 0, queues.job_routes);
+  take(has_pass_weights ? jobs : 0, queues.job_pass_weights);
   return used;
 }
 

@@ -62,8 +62,8 @@ Words property_as(NodeReader& node, const char* name) {
 
 #define FILL(...) \
   []([[maybe_unused]] NodeReader& node, [[maybe_unused]] Call& call) { __VA_ARGS__ return true; }
-#define OPERATION(function, repertoire)
-#define NODE(function, repertoire, type, inputs, outputs) ROW(function, type, (inputs), outputs)
+#define OPERATION(function, variant)
+#define NODE(function, variant, type, inputs, outputs) ROW(function, type, (inputs), outputs)
 #define ALSO(function, type, inputs, outputs) ROW(function, type, (inputs), outputs)
 #define ROW(function, type, inputs, ...)                                            \
   {                                                                                 \

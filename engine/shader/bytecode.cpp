@@ -115,7 +115,7 @@ class Assembler {
   void add_instruction(uint32_t index) {
     const Instruction& instruction = instructions_[index];
     const Operation& called = operation(instruction.opcode);
-    code.repertoire = std::max(code.repertoire, called.repertoire);
+    code.variant = std::max(code.variant, called.variant);
     const size_t start = code.words.size();
     begin(kernel::header_of(static_cast<uint32_t>(instruction.opcode), called.input_words));
     code.words.resize(start + kernel::kFirstInput);

@@ -20,7 +20,7 @@ struct Bytecode {
   std::vector<uint32_t> words;  // Whole kernel::CodeBlocks.
   std::vector<Reference> references;
   Shape shape;
-  kernel::Repertoire repertoire = {};  // The smallest that has its operations.
+  kernel::ShadingVariant variant = {};  // The smallest that has its operations.
 };
 
 // The instructions with any of these effects, and all that they read. Throws Error past the

@@ -60,14 +60,14 @@ Words glass_sheet_of(NodeReader& node) {
             node.input("Roughness", 1), node.input("IOR", 1, 1.5f), film_of(node)}));
 }
 
-Words hair_look_of(NodeReader& node) {
+Words hair_parameters_of(NodeReader& node) {
   const bool varies = !node.is_always("Random Color", 0) || !node.is_always("Random Roughness", 0);
   const Words random = varies && !node.is_linked("Random")
                            ? slice(curve_attribute(node, "curve_random"), 0, 1)
                            : node.input("Random", 1);
   const bool has_one_roughness = node.property("model").text == "HUANG";
   return node.ir().call(
-      Opcode::hair_look,
+      Opcode::hair_parameters,
       join({node.input("Color", 3),
             node.input("Tint", 3, 1),
             node.input("Absorption Coefficient", 3),

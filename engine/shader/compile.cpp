@@ -42,7 +42,7 @@ uint32_t sampled_sides(scene::EmissionSampling sampling, kernel::float3 estimate
 
 using kernel::Opcode;
 
-// Those of the full repertoire.
+// Those of the full variant.
 uint32_t rare_flags(const Lowering& lowering) {
   const std::vector<Instruction>& instructions = lowering.ir.instructions();
   uint32_t flags = 0;

@@ -46,7 +46,7 @@ Words thin_share_of(NodeReader& node, std::string_view id);
 Words solid_share_of(NodeReader& node, std::string_view id);
 Words glass_sheet_of(NodeReader& node);
 
-Words hair_look_of(NodeReader& node);
+Words hair_parameters_of(NodeReader& node);
 Words curve_normal_of(NodeReader& node);
 
 // In medium_inputs.cpp

@@ -10,12 +10,12 @@ namespace kiln::shader {
 namespace {
 
 template <auto kFunction>
-constexpr Operation describe(const char* name, kernel::Repertoire repertoire) {
+constexpr Operation describe(const char* name, kernel::ShadingVariant variant) {
   using Shape = kernel::Signature<decltype(kFunction)>;
   Operation described = {.name = name,
                          .input_words = Shape::kInWords,
                          .output_words = Shape::kOutWords,
-                         .repertoire = repertoire,
+                         .variant = variant,
                          .run = nullptr};
   if constexpr (kernel::kIsPure<kFunction> || kernel::kIsPureEffect<kFunction>) {
     described.run = [](const uint32_t* inputs, uint32_t* outputs,
@@ -35,8 +35,8 @@ constexpr Operation describe(const char* name, kernel::Repertoire repertoire) {
 }
 
 constexpr Operation kOperations[] = {
-#define OPERATION(function, repertoire) \
-  describe<&kernel::function>(#function, kernel::Repertoire::repertoire),
+#define OPERATION(function, variant) \
+  describe<&kernel::function>(#function, kernel::ShadingVariant::variant),
 #include "kernel/nodes/operations.def"
 };
 

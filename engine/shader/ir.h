@@ -16,7 +16,7 @@
 
 namespace kiln::kernel {
 enum class Opcode : unsigned;
-enum class Repertoire : unsigned;
+enum class ShadingVariant : unsigned;
 struct Closures;
 }  // namespace kiln::kernel
 
@@ -50,7 +50,7 @@ struct Operation {
   const char* name;
   uint32_t input_words;
   uint32_t output_words;
-  kernel::Repertoire repertoire;
+  kernel::ShadingVariant variant;
   // Runs it on the host. Null when it reads the shading point.
   void (*run)(const uint32_t* inputs, uint32_t* outputs, kernel::Closures& closures);
 };

@@ -46,7 +46,7 @@ struct Bsdf {
   KERNEL_FN float transparent_weight() const { return fabsf(average(closures.transparency)); }
 
   // `visibility` is the light's. `sampled` is the lobe that chose the direction, if one did,
-  // and `own` is its sample's `singular`. The full repertoire adds to `parts` what is diffuse or
+  // and `own` is its sample's `singular`. The full variant adds to `parts` what is diffuse or
   // glossy.
   KERNEL_FN LobeValue evaluate(float3 outgoing, uint32_t visibility, uint32_t sampled,
                                ByKind& parts, LobeValue own = {}) const {

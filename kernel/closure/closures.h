@@ -14,7 +14,7 @@ struct Medium;
 struct Counters;
 
 // What rare operations know of the path.
-struct PathFacts {
+struct PathContext {
   uint32_t pixel, sample;
   float min_pdf;
   const EnergyTables* tables;
@@ -32,7 +32,7 @@ struct Closures {
   float3 emission = {};
   float3 transparency = {};
   float holdout = 0;
-  PathFacts path = {};
+  PathContext path = {};
   bool disperses = false;          // A lobe is for the path's band of wavelengths alone.
   Medium* medium = nullptr;        // In a volume.
   const FilmView* film = nullptr;  // Where AOVs are wanted.

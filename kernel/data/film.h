@@ -13,7 +13,7 @@ enum Plane : uint32_t {
   kGuideSpecular,  // Albedo and roughness.
   kPlace,          // Position and depth, of the first sample alone.
   kIndices,        // Of object and material, likewise.
-  // Only the full repertoire writes those from here on.
+  // Only the full variant writes those from here on.
   kClearness,  // One minus the mist; then the weight of kMotion.
   kSurfaceNormal,
   kUv,
@@ -93,8 +93,8 @@ struct Resolve {
   float scale;
 };
 
-// A step of adaptive sampling.
-struct Review {
+// One step of adaptive sampling's convergence check.
+struct ConvergenceCheck {
   enum class Step : uint32_t { Judge, Spread, List } step;
   uint32_t samples;
   float threshold;

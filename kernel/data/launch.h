@@ -15,8 +15,8 @@ struct PathQueue {
   PathHistory* history;
   PathFootprint* footprint;
   // Null in scenes that do not need them.
-  Route* route;
-  PathNotes* notes;
+  PassWeights* pass_weights;
+  PathExtras* extras;
   VolumeStacks volumes;
 };
 
@@ -27,7 +27,7 @@ struct ShadowQueue {
   ShadowLight* light;
   ShadowTarget* target;
   // Null in scenes that do not need them.
-  Route* route;
+  PassWeights* pass_weights;
   uint32_t* path_flags;
   VolumeStacks volumes;
 };
@@ -47,18 +47,18 @@ struct Counters {
   uint32_t next_paths;
   uint32_t surfaces;
   uint32_t shadows;
-  uint32_t veiled_shadows;  // Those that cross a surface whose transparency needs its program.
+  uint32_t transparent_shadows;  // Those that cross a surface whose transparency needs its program.
   uint32_t emitter_jobs;
   uint32_t arrivals;
   struct InVolumes {
     uint32_t constants, programs;
   } volume_paths, volume_shadows;
-  uint32_t dives;
-  uint32_t next_dives;
+  uint32_t subsurface_events;
+  uint32_t next_subsurface_events;
   uint32_t paths_taken;  // By persistent warps.
   uint32_t shadows_taken;
   uint32_t probes_taken;
-  uint32_t dives_taken;
+  uint32_t subsurface_events_taken;
   uint32_t work_seen;  // How much of the batch had been handed out when this wave began.
   uint32_t faults;
 };
@@ -79,15 +79,15 @@ struct Queues {
   uint16_t* sort_keys;      // kSkipShading where there is nothing to shade.
   uint32_t* surfaces;       // The paths to shade, by material.
   ShadowQueue shadows;
-  uint32_t* veiled_shadows;
+  uint32_t* transparent_shadows;
   EmitterJob* emitter_jobs;
-  Route* job_routes;
+  PassWeights* job_pass_weights;
   uint32_t* arrivals;  // The unblocked shadow rays that are routed later.
   // The paths, and later the arrivals, that go through a volume. They have a kernel
   // of their own where no medium needs a program.
   uint32_t* in_constants;
   uint32_t* in_programs;
-  Dive* dives;
+  SubsurfaceEvent* subsurface_events;
   Counters* counters;
   uint32_t target_paths;  // How many a wave should hold.
 };
@@ -110,7 +110,7 @@ struct Batch {
 };
 
 // What a kernel with several jobs is to do.
-enum class Task : uint32_t { VolumePaths, VolumeShadows, VeiledShadows, Emitters };
+enum class Task : uint32_t { VolumePaths, VolumeShadows, TransparentShadows, Emitters };
 
 // The one parameter of every kernel.
 struct Launch {
@@ -119,7 +119,7 @@ struct Launch {
   FilmView film;
   Batch batch;
   Resolve resolve;
-  Review review;
+  ConvergenceCheck check;
   Task task;
 };
 

@@ -35,15 +35,16 @@ struct alignas(16) Emitter {
     float3 u;  // Area: the full edges. Triangle: the edges from its first corner.
     uint32_t primitive;
     float3 v;
-    float radius;      // Sun: one minus the cosine of its half angle.
-    float3 axis;       // Where it shines; a triangle's front.
-    float odds_share;  // Of Cycles' choosing it among the emitters of its OddsNode, or among all.
+    float radius;        // Sun: one minus the cosine of its half angle.
+    float3 axis;         // Where it shines; a triangle's front.
+    float cycles_share;  // Of Cycles' choosing it among the emitters of its CyclesLightNode, or
+                         // among all.
   } shape;
   struct alignas(16) Beam {
     float edge;   // Spot: the cosine of its half angle. Area: the tangent of half its spread.
     float slope;  // Spot: of the blend at its edge. Area: normalises the spread; 0 for none.
-    uint32_t unlit_sets;  // Light linking: bit n if it lights neither set n nor n + 32.
-    uint32_t odds_node;   // 0 for none.
+    uint32_t unlit_sets;   // Light linking: bit n if it lights neither set n nor n + 32.
+    uint32_t cycles_node;  // 0 for none.
   } beam;
 };
 
@@ -74,11 +75,11 @@ struct alignas(16) LightNode {
   float thickness;  // No emitter is further from the centre along the axis.
 };
 
-enum class OddsKind : uint32_t { Group, Distant, Point, Spot, Flat };
+enum class CyclesNodeKind : uint32_t { Group, Distant, Point, Spot, Flat };
 
 // Some emitters, as Cycles groups them when it picks one. Kiln never picks by this tree, and only
 // asks it how likely Cycles would have made the same choice. Node 0 is the root.
-struct alignas(16) OddsNode {
+struct alignas(16) CyclesLightNode {
   float3 center;
   float intensity;
   float3 axis;
@@ -87,7 +88,7 @@ struct alignas(16) OddsNode {
   float beam_angle;    // All light leaves within it of a normal.
   float blend_slope;   // A spot's.
   uint32_t unlit_sets;
-  OddsKind kind;
+  CyclesNodeKind kind;
   uint32_t parent;
   uint32_t first_sibling;
   uint32_t sibling_count;  // With itself.
@@ -118,8 +119,8 @@ struct WorldMap {
 struct LightsView {
   // Suns, then the world if it is sampled, then the emitters in the tree.
   const Emitter* emitters;
-  const LightNode* tree;  // Null when it is empty.
-  const OddsNode* odds;   // Null without Cycles' Light Tree, or where nothing asks it.
+  const LightNode* tree;               // Null when it is empty.
+  const CyclesLightNode* cycles_tree;  // Null without Cycles' Light Tree, or where nothing asks it.
   // For an instance whose material emits: where its triangles start in the next array, or kNone.
   const uint32_t* first_triangles;
   const uint32_t* triangle_emitters;  // kNone for one that is not sampled.
@@ -128,7 +129,7 @@ struct LightsView {
   uint32_t lamp_visibility;  // The kinds of ray that can hit some lamp in the tree.
   uint32_t is_fogged;        // The world's volume lets no light of suns or of the world through.
   // Where a surface stops only one of shadow rays and paths, the weights of the two show in the
-  // picture. They are then Cycles'. Only the full repertoire looks at this.
+  // picture. They are then Cycles'. Only the full variant looks at this.
   uint32_t weighs_as_cycles;
   uint32_t world_material;
   uint32_t world_visibility;

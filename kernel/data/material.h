@@ -80,7 +80,7 @@ struct alignas(16) Image {
 };
 
 // How much of the renderer a shading kernel holds. A scene takes the smallest that will do.
-enum class Repertoire : uint32_t {
+enum class ShadingVariant : uint32_t {
   Plain,  // Common shaders, images and what they read: little to compile.
   Usual,  // Also procedural textures, colours and maths.
   Full,   // Also rare operations, extra passes, linking, subsurface, volumes, curves and motion.

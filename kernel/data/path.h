@@ -32,13 +32,13 @@ enum PathFlag : uint32_t {
   kLightSample = 1 << 16,    // An emitter is evaluated for a light sample.
   kNeedsGuides = 1 << 17,    // The denoiser's albedo and normal are not written yet.
 
-  // The rest, but for kDescribed, are for the full repertoire.
-  kViaSurface = 1 << 18,  // It first scattered on a surface, and its Route says how.
-  kViaVolume = 1 << 19,   // It first scattered in a volume.
-  kDescribed = 1 << 20,   // The data passes have their surface.
-  kOnCatcher = 1 << 21,   // It has met a shadow catcher.
-  kTwin = 1 << 22,        // It repeats a path, to light the shadow catchers as if they were alone.
-  kBackdrop = 1 << 23,    // Its light is for the Environment pass alone.
+  // The rest, but for kDescribed, are for the full variant.
+  kViaSurface = 1 << 18,   // It first scattered on a surface, as its PassWeights say.
+  kViaVolume = 1 << 19,    // It first scattered in a volume.
+  kDescribed = 1 << 20,    // The data passes have their surface.
+  kOnCatcher = 1 << 21,    // It has met a shadow catcher.
+  kCatcherPass = 1 << 22,  // It repeats a path, to light the shadow catchers as if they were alone.
+  kBackdrop = 1 << 23,     // Its light is for the Environment pass alone.
   kAfterDiffuse = 1 << 24,  // It has had a diffuse bounce.
   kFromBelow = 1 << 25,     // It is under a surface, or just coming out.
   kCutShort = 1 << 26,      // Its ray stops behind a lamp, and the next wave takes the rest.
@@ -110,7 +110,7 @@ struct alignas(16) PathFootprint {
 constexpr uint32_t kNoNormal = kNone;  // In a volume.
 
 // How a path's light divides among the passes.
-struct alignas(16) Route {
+struct alignas(16) PassWeights {
   uint32_t shares[3];  // For each channel, 16 bits each: diffuse, and diffuse with glossy.
   uint32_t guide;      // 10 bits each: the weight of what it meets next in the denoiser's guides.
 
@@ -149,7 +149,7 @@ struct alignas(16) Route {
 
 constexpr uint32_t kMaxCrossings = 1024;  // Of surfaces that only bound a volume.
 
-struct alignas(16) PathNotes {
+struct alignas(16) PathExtras {
   float survival;  // The probability that the roulette let it go on.
   uint16_t receiver_set;
   uint16_t crossings;
@@ -167,16 +167,16 @@ struct VolumeStacks {
   uint32_t blocks_per_ray;
 };
 
-enum class DiveMethod : uint32_t { Burley, Fitted, Skin, VanDeHulst };
+enum class BssrdfMethod : uint32_t { Burley, Fitted, Skin, VanDeHulst };
 
 // A path's way under a surface.
-struct alignas(16) Dive {
+struct alignas(16) SubsurfaceEvent {
   float3 albedo;
   uint32_t path;
   float3 radius;
   float anisotropy;
   float3 normal;
-  DiveMethod method;
+  BssrdfMethod method;
   uint32_t from_behind;
 };
 

@@ -4,8 +4,8 @@
 #include "kernel/data/geometry.h"
 #include "kernel/data/lights.h"
 #include "kernel/data/material.h"
+#include "kernel/data/object_options.h"
 #include "kernel/data/primitives.h"
-#include "kernel/data/roles.h"
 #include "kernel/data/settings.h"
 #include "kernel/data/tables.h"
 #include "kernel/data/tracer.h"
@@ -32,7 +32,7 @@ struct SceneView {
   const Image* images;
 
   LightsView lights;
-  RolesView roles;
+  ObjectOptionsView object_options;
   Camera camera;
   Shutter shutter;
   Integrator integrator;

@@ -23,15 +23,17 @@ KERNEL_FN void add_to_combined(const FilmView& film, uint32_t pixel, uint32_t fl
   add_to_plane(film, (flags & kInOtherHalf) != 0 ? kOtherHalf : kCombined, pixel, with_w(light, 0));
 }
 
-// A twin that has yet to meet a shadow catcher adds nothing.
-KERNEL_FN bool is_scouting(uint32_t flags) { return (flags & (kTwin | kOnCatcher)) == kTwin; }
+// In the catcher pass, a path that has yet to meet a shadow catcher adds nothing.
+KERNEL_FN bool is_before_catcher(uint32_t flags) {
+  return (flags & (kCatcherPass | kOnCatcher)) == kCatcherPass;
+}
 
 // Clamped light, and all that says where it goes.
 struct Contribution {
   float3 light;
   uint32_t pixel;
-  uint32_t flags;      // The path's.
-  const Route* route;  // Read only where the flags call for it.
+  uint32_t flags;                   // The path's.
+  const PassWeights* pass_weights;  // Read only where the flags call for it.
   uint32_t scatterings;
   uint32_t light_group = kNone;
   Plane own_plane = kEmission;  // Where it goes if the camera sees its source.
@@ -46,11 +48,11 @@ KERNEL_FN void add_to_light_passes(const FilmView& film, const Contribution& in)
     return add_if_wanted(film, volume ? kVolumeDirect + indirect : in.own_plane, in.pixel,
                          in.light);
   }
-  const Route route = *in.route;
+  const PassWeights pass_weights = *in.pass_weights;
   float3 before = {};
   KERNEL_NO_UNROLL
   for (uint32_t kind = 0; kind < 3; ++kind) {
-    const float3 up_to = route.share_up_to(kind);
+    const float3 up_to = pass_weights.share_up_to(kind);
     add_if_wanted(film, kDiffuseDirect + 2 * kind + indirect, in.pixel,
                   in.light * (up_to - before));
     before = up_to;
@@ -60,16 +62,17 @@ KERNEL_FN void add_to_light_passes(const FilmView& film, const Contribution& in)
 template <bool kFull>
 KERNEL_FN void add_light(const FilmView& film, const Contribution& in) {
   if (is_zero(in.light)) return;
-  // As in Cycles, what shows through a clear shadow catcher counts for a path and for its twin.
+  // As in Cycles, what shows through a clear shadow catcher counts in both passes.
   if (kFull && (in.flags & (kOnCatcher | kBackdrop | kViaSurface | kViaVolume)) == kOnCatcher)
     add_if_wanted(film, in.own_plane, in.pixel, in.light);
-  if (kFull && (in.flags & kTwin) != 0) {
-    if (is_scouting(in.flags)) return;
+  if (kFull && (in.flags & kCatcherPass) != 0) {
+    if (is_before_catcher(in.flags)) return;
     return add_if_wanted(film, (in.flags & kBackdrop) != 0 ? kEnvironment : kUnshadowed, in.pixel,
                          in.light);
   }
   if ((in.flags & kNeedsGuides) != 0)
-    add_to_plane(film, kGuideAlbedo, in.pixel, with_w(in.light * in.route->guide_weight(), 0));
+    add_to_plane(film, kGuideAlbedo, in.pixel,
+                 with_w(in.light * in.pass_weights->guide_weight(), 0));
   const bool shows = !kFull || (in.flags & kBackdrop) == 0;
   if (shows) add_to_combined(film, in.pixel, in.flags, in.light);
   if (!kFull || (in.flags & kOnCatcher) != 0) return;
@@ -79,7 +82,7 @@ KERNEL_FN void add_light(const FilmView& film, const Contribution& in) {
 
 KERNEL_FN void add_transparency(const FilmView& film, uint32_t pixel, uint32_t flags,
                                 float amount) {
-  if ((flags & kTwin) != 0) return;
+  if ((flags & kCatcherPass) != 0) return;
   add_if_wanted(film, kCombined, pixel, {}, amount);
   if ((flags & kOnCatcher) == 0) add_if_wanted(film, kUncaught, pixel, {}, amount);
 }

@@ -10,8 +10,8 @@
 
 namespace kiln::kernel {
 
-KERNEL_FN LightPath sample_emitter(const LightsView& lights, const Emitter& emitter, float3 from,
-                                   float2 random) {
+KERNEL_FN EmitterSample sample_emitter(const LightsView& lights, const Emitter& emitter,
+                                       float3 from, float2 random) {
   switch (emitter.head.kind) {
     case EmitterKind::Triangle: return sample_triangle_light(emitter, from, random);
     case EmitterKind::Area: return sample_area_lamp(emitter, from, random);
@@ -21,7 +21,7 @@ KERNEL_FN LightPath sample_emitter(const LightsView& lights, const Emitter& emit
   }
 }
 
-KERNEL_FN LightPath hit_lamp(const Emitter& lamp, float3 from, float3 direction) {
+KERNEL_FN EmitterSample hit_lamp(const Emitter& lamp, float3 from, float3 direction) {
   switch (lamp.head.kind) {
     case EmitterKind::Area: return hit_area_lamp(lamp, from, direction);
     case EmitterKind::Sun: return hit_sun(lamp, direction);

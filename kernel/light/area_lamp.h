@@ -40,7 +40,7 @@ struct AreaView {
   KERNEL_FN bool samples_area() const { return samples_ellipse || window.is_small(); }
 
   // `solid_angle` is the window's, unless samples_area().
-  KERNEL_FN LightPath path_to(const Emitter& lamp, float2 at, float solid_angle) const {
+  KERNEL_FN EmitterSample path_to(const Emitter& lamp, float2 at, float solid_angle) const {
     if (!covers(lamp, at)) return {};
     const float3 way = {at.x, at.y, window.depth};
     const float distance = length(way);
@@ -57,7 +57,7 @@ struct AreaView {
   }
 };
 
-KERNEL_FN LightPath sample_area_lamp(const Emitter& lamp, float3 from, float2 random) {
+KERNEL_FN EmitterSample sample_area_lamp(const Emitter& lamp, float3 from, float2 random) {
   const AreaView view(lamp, from);
   if (!view.is_lit()) return {};
   const SphericalRectangle& window = view.window;
@@ -75,7 +75,7 @@ KERNEL_FN LightPath sample_area_lamp(const Emitter& lamp, float3 from, float2 ra
   return view.path_to(lamp, at, solid_angle);
 }
 
-KERNEL_FN LightPath hit_area_lamp(const Emitter& lamp, float3 from, float3 direction) {
+KERNEL_FN EmitterSample hit_area_lamp(const Emitter& lamp, float3 from, float3 direction) {
   const AreaView view(lamp, from);
   const float3 local = view.frame.to_local(direction);
   if (!view.is_lit() || local.z <= 0 || lamp.beam.edge == 0) return {};

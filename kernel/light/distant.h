@@ -8,13 +8,13 @@
 
 namespace kiln::kernel {
 
-KERNEL_FN LightPath sample_sun(const Emitter& sun, float2 random) {
+KERNEL_FN EmitterSample sample_sun(const Emitter& sun, float2 random) {
   const float height = sun.shape.radius;
   return {frame_around(-sun.shape.axis).to_world(sample_cone(height, random)), kLargest, 1,
           height > 0 ? cone_pdf(height) : 1.0f};
 }
 
-KERNEL_FN LightPath hit_sun(const Emitter& sun, float3 direction) {
+KERNEL_FN EmitterSample hit_sun(const Emitter& sun, float3 direction) {
   if (!(length_squared(direction + sun.shape.axis) < 2 * sun.shape.radius)) return {};
   return {direction, kLargest, 1, cone_pdf(sun.shape.radius)};
 }
@@ -64,7 +64,7 @@ KERNEL_FN float world_pdf(const WorldMap& map, float3 direction) {
   return with_world_sun(map.sun, direction, world_cell_pdf(map, direction));
 }
 
-KERNEL_FN LightPath sample_world(const WorldMap& map, float2 random) {
+KERNEL_FN EmitterSample sample_world(const WorldMap& map, float2 random) {
   const WorldSun& sun = map.sun;
   if (random.y < sun.share) {
     const float3 direction =

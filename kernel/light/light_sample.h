@@ -5,7 +5,7 @@
 namespace kiln::kernel {
 
 // A way from a receiver to an emitter, whether a light sample or a ray found it.
-struct LightPath {
+struct EmitterSample {
   float3 direction;
   float distance;  // kLargest for suns and the world.
   float scale;     // Of the emitter's radiance; 0 when there is no such way.

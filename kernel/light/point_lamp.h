@@ -22,7 +22,7 @@ KERNEL_FN float sphere_cone_height(float radius, float distance2) {
   return sine2 < 1 ? sine2 / (1 + sqrtf(1 - sine2)) : 2.0f;
 }
 
-KERNEL_FN LightPath sphere_path(const Emitter& lamp, float3 to_center, float3 direction) {
+KERNEL_FN EmitterSample sphere_path(const Emitter& lamp, float3 to_center, float3 direction) {
   const float height = sphere_cone_height(lamp.shape.radius, length_squared(to_center));
   const float middle = dot(to_center, direction);
   const float half_chord =
@@ -31,14 +31,14 @@ KERNEL_FN LightPath sphere_path(const Emitter& lamp, float3 to_center, float3 di
   return {direction, middle - half_chord, spot_attenuation(lamp, direction), cone_pdf(height)};
 }
 
-KERNEL_FN LightPath disc_path(const Emitter& lamp, float3 to_center, float3 direction,
-                              float distance) {
+KERNEL_FN EmitterSample disc_path(const Emitter& lamp, float3 to_center, float3 direction,
+                                  float distance) {
   const float area = lamp.shape.radius > 0 ? kPi * square(lamp.shape.radius) : 1.0f;
   return {direction, distance, spot_attenuation(lamp, direction),
           square(distance) * distance / (area * length(to_center))};
 }
 
-KERNEL_FN LightPath sample_point_lamp(const Emitter& lamp, float3 from, float2 random) {
+KERNEL_FN EmitterSample sample_point_lamp(const Emitter& lamp, float3 from, float2 random) {
   const float3 to_center = lamp.shape.position - from;
   const Frame frame = frame_around(normalize_or(to_center, {0, 0, 1}));
   if ((lamp.head.flags & kSphere) != 0) {
@@ -51,7 +51,7 @@ KERNEL_FN LightPath sample_point_lamp(const Emitter& lamp, float3 from, float2 r
   return disc_path(lamp, to_center, way / distance, distance);
 }
 
-KERNEL_FN LightPath hit_point_lamp(const Emitter& lamp, float3 from, float3 direction) {
+KERNEL_FN EmitterSample hit_point_lamp(const Emitter& lamp, float3 from, float3 direction) {
   const float3 to_center = lamp.shape.position - from;
   const float middle = dot(to_center, direction);
   const float radius2 = square(lamp.shape.radius);

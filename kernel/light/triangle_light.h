@@ -29,7 +29,7 @@ struct TriangleView {
   }
 };
 
-KERNEL_FN LightPath sample_triangle_light(const Emitter& light, float3 from, float2 random) {
+KERNEL_FN EmitterSample sample_triangle_light(const Emitter& light, float3 from, float2 random) {
   const Emitter::Shape& shape = light.shape;
   const TriangleView view(shape, from);
   if ((light.head.flags & (view.height > 0 ? kEmitsFront : kEmitsBack)) == 0) return {};

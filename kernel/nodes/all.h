@@ -10,7 +10,7 @@ namespace kiln::kernel {
 
 enum class Opcode : uint32_t {
   kBeforeNodes = kFirstNodeOpcode - 1,
-#define OPERATION(function, repertoire) function,
+#define OPERATION(function, variant) function,
 #include "kernel/nodes/operations.def"
 };
 

@@ -61,7 +61,7 @@ KERNEL_FN NoOutputs simple_hair_bsdf(const SimpleHairIn& in, const ShadingPoint&
 }
 
 NODE_MENU(HairColoring, COLOR, MELANIN, ABSORPTION);
-struct HairLookIn {
+struct HairParametersIn {
   float3 color, tint, absorption;
   float melanin, redness;
   float roughness, radial_roughness;
@@ -69,7 +69,7 @@ struct HairLookIn {
   HairColoring coloring;
 };
 
-struct HairLook {
+struct HairParameters {
   float3 absorption;
   float roughness, radial_roughness;
 };
@@ -81,26 +81,29 @@ KERNEL_FN float3 absorption_for_color(float3 color, float radial_roughness) {
   return root * root;
 }
 
-KERNEL_FN HairLook hair_look(const HairLookIn& in) {
+KERNEL_FN HairParameters hair_parameters(const HairParametersIn& in) {
   const float deviation = 2 * in.random - 1;
   const float roughening = 1 + deviation * in.random_roughness;
-  HairLook look = {in.absorption, in.roughness * roughening, in.radial_roughness * roughening};
-  if (in.coloring == HairColoring::ABSORPTION) return look;
+  HairParameters parameters = {in.absorption, in.roughness * roughening,
+                               in.radial_roughness * roughening};
+  if (in.coloring == HairColoring::ABSORPTION) return parameters;
   const bool pigmented = in.coloring == HairColoring::MELANIN;
-  look.absorption = absorption_for_color(pigmented ? in.tint : in.color, look.radial_roughness);
+  parameters.absorption =
+      absorption_for_color(pigmented ? in.tint : in.color, parameters.radial_roughness);
   if (pigmented) {
     constexpr float3 kEumelanin = {0.506f, 0.841f, 1.653f};
     constexpr float3 kPheomelanin = {0.343f, 0.733f, 1.924f};
     const float melanin = in.melanin * (1 + deviation * saturate(in.random_color));
-    look.absorption += mix(kEumelanin, kPheomelanin, in.redness) * -logf(max(1 - melanin, 1e-4f));
+    parameters.absorption +=
+        mix(kEumelanin, kPheomelanin, in.redness) * -logf(max(1 - melanin, 1e-4f));
   }
-  return look;
+  return parameters;
 }
 
 struct ChiangHairIn {
   float3 weight;
   Strand strand;
-  HairLook look;
+  HairParameters parameters;
   float coat, ior, tilt;
 };
 
@@ -110,8 +113,8 @@ KERNEL_FN NoOutputs chiang_hair_bsdf(const ChiangHairIn& in, const ShadingPoint&
     const float r = max(roughness, 0.001f);
     return max(square(r * (0.726f + 0.812f * r) + 3.7f * powf(r, 20)), closures.min_alpha);
   };
-  const float along = clamp(in.look.roughness, 0.001f, 1.0f);
-  const float around = clamp(in.look.radial_roughness, 0.001f, 1.0f);
+  const float along = clamp(in.parameters.roughness, 0.001f, 1.0f);
+  const float around = clamp(in.parameters.radial_roughness, 0.001f, 1.0f);
   const float scale =
       sqrtf(kPi / 8) * (around * (0.265f + 1.194f * around) + 5.372f * powf(around, 22));
   const Strand& strand = in.strand;
@@ -119,7 +122,7 @@ KERNEL_FN NoOutputs chiang_hair_bsdf(const ChiangHairIn& in, const ShadingPoint&
                         strand.across(point));
   lobe.shape = {variance(along), max(scale, closures.min_alpha), in.ior,
                 pack_direction(strand.tangent)};
-  lobe.color = with_w(in.look.absorption, strand.offset(point.true_normal, point));
+  lobe.color = with_w(in.parameters.absorption, strand.offset(point.true_normal, point));
   lobe.tint = {variance(along * (1 - saturate(in.coat))), in.tilt, 0, 0};
   closures.add(lobe);
   return {};
@@ -128,7 +131,7 @@ KERNEL_FN NoOutputs chiang_hair_bsdf(const ChiangHairIn& in, const ShadingPoint&
 struct HuangHairIn {
   float3 weight;
   Strand strand;
-  HairLook look;
+  HairParameters parameters;
   float3 curve_normal;  // Zero where the curves have none. Cycles never turns it with them.
   float aspect;
   float reflection, transmission, second_reflection;
@@ -162,10 +165,10 @@ KERNEL_FN NoOutputs huang_hair_bsdf(const HuangHairIn& in, const ShadingPoint& p
   if (fabsf(offset) >= half_width) return transparent_bsdf({in.weight, splat(1)}, closures);
 
   Lobe lobe = make_lobe(LobeKind::HuangHair, kReflects | kRefracts | kTinted, in.weight, axis);
-  lobe.shape = {max(clamp(in.look.roughness, 0.001f, 1.0f), closures.min_alpha), aspect,
+  lobe.shape = {max(clamp(in.parameters.roughness, 0.001f, 1.0f), closures.min_alpha), aspect,
                 max(in.ior, 1e-3f), pack_direction(strand.tangent)};
-  lobe.color =
-      with_w(in.look.absorption, pack_hair_span(offset / half_width, strand.reach / half_width));
+  lobe.color = with_w(in.parameters.absorption,
+                      pack_hair_span(offset / half_width, strand.reach / half_width));
   lobe.tint = with_w(orders, in.tilt);
   closures.add(lobe);
   return {};

@@ -36,11 +36,11 @@ KERNEL_FN float skin_radius_scale(float color, float ior) {
 }
 
 // Radii up to this are rendered as diffuse.
-KERNEL_FN float smallest_radius(DiveMethod method, const ShadingPoint& point) {
+KERNEL_FN float smallest_radius(BssrdfMethod method, const ShadingPoint& point) {
   const BlenderVersion version = point.scene.integrator.blender_version;
   if (point.kind != PrimitiveKind::Triangle) return kLargest;  // No walk could find its way out.
   if ((point.path_flags & kAfterDiffuse) != 0 &&
-      (method == DiveMethod::Burley || !version.has(Behaviour::RandomWalkAfterDiffuse)))
+      (method == BssrdfMethod::Burley || !version.has(Behaviour::RandomWalkAfterDiffuse)))
     return kLargest;
   return max(version.has(Behaviour::SubsurfaceBelowPixelIsDiffuse) ? point.footprint / 4 : 0.0f,
              1e-8f);
@@ -48,11 +48,11 @@ KERNEL_FN float smallest_radius(DiveMethod method, const ShadingPoint& point) {
 
 KERNEL_FN LayerOut subsurface_layer(const SubsurfaceIn& in, const ShadingPoint& point,
                                     Closures& closures) {
-  DiveMethod method = DiveMethod::Fitted;
-  if (in.method == SubsurfaceMethod::BURLEY) method = DiveMethod::Burley;
-  if (in.method == SubsurfaceMethod::RANDOM_WALK_SKIN) method = DiveMethod::Skin;
+  BssrdfMethod method = BssrdfMethod::Fitted;
+  if (in.method == SubsurfaceMethod::BURLEY) method = BssrdfMethod::Burley;
+  if (in.method == SubsurfaceMethod::RANDOM_WALK_SKIN) method = BssrdfMethod::Skin;
   if (in.method == SubsurfaceMethod::RANDOM_WALK && in.has_new_walk.on != 0)
-    method = DiveMethod::VanDeHulst;
+    method = BssrdfMethod::VanDeHulst;
 
   const float3 albedo = saturate(in.color);
   const float3 weight = in.weight * albedo * saturate(in.amount);
@@ -63,15 +63,15 @@ KERNEL_FN LayerOut subsurface_layer(const SubsurfaceIn& in, const ShadingPoint& 
   closures.add(make_lobe(LobeKind::Diffuse, 0, weight * (splat(1) - deep), normal));
 
   const float ior = clamp(in.entry.ior, 1.01f, 3.8f);
-  if (method == DiveMethod::Skin) {
+  if (method == BssrdfMethod::Skin) {
     radius *= each(albedo, [&](float color) { return skin_radius_scale(color, ior); });
-  } else if (method != DiveMethod::VanDeHulst) {
+  } else if (method != BssrdfMethod::VanDeHulst) {
     radius *= kInversePi / 4;
   }
   Lobe lobe = make_lobe(LobeKind::Subsurface, kTinted, weight * deep, normal);
-  lobe.shape = {method == DiveMethod::Skin ? 1.0f : saturate(in.entry.alpha),
+  lobe.shape = {method == BssrdfMethod::Skin ? 1.0f : saturate(in.entry.alpha),
                 clamp(in.anisotropy, in.has_new_walk.on != 0 ? -0.99f : 0.0f,
-                      method == DiveMethod::VanDeHulst ? 0.99f : 0.9f),
+                      method == BssrdfMethod::VanDeHulst ? 0.99f : 0.9f),
                 ior, uint32_t(method)};
   lobe.color = with_w(albedo, 0);
   lobe.tint = with_w(radius * deep, 0);

@@ -28,7 +28,7 @@ KERNEL_OUTLINED HitNormals normals_at(const SceneView& scene, Intersection found
 }
 
 // A node's samples are stratified together, and with those of the pixel's other paths.
-KERNEL_FN float4 probe_random(const ShadingPoint& point, const PathFacts& path, uint32_t index,
+KERNEL_FN float4 probe_random(const ShadingPoint& point, const PathContext& path, uint32_t index,
                               uint32_t count) {
   const Sampler sampler(point.scene.sobol, ~point.scene.integrator.seed, path.pixel,
                         path.sample * count + index);

@@ -58,10 +58,10 @@ KERNEL_FN bool choose(float probability, float& random) {
   return chosen;
 }
 
-// Likewise among three channels, whose odds sum to 1.
-KERNEL_FN int pick_channel(float3 odds, float& random) {
-  if (choose(odds.x, random) || !(odds.y + odds.z > 0)) return 0;
-  return choose(odds.y / (odds.y + odds.z), random) ? 1 : 2;
+// Likewise among three channels, whose probabilities sum to 1.
+KERNEL_FN int pick_channel(float3 probabilities, float& random) {
+  if (choose(probabilities.x, random) || !(probabilities.y + probabilities.z > 0)) return 0;
+  return choose(probabilities.y / (probabilities.y + probabilities.z), random) ? 1 : 2;
 }
 
 // A direction at the given cosine to an axis, turned about it by `random`.

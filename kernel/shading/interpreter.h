@@ -20,7 +20,7 @@ KERNEL_FN uint32_t code_word(const CodeBlock* code, uint32_t index) {
   return load(code + index / 4).words[index % 4];
 }
 
-template <Repertoire kRepertoire>
+template <ShadingVariant kVariant>
 class Interpreter {
  public:
   KERNEL_FN Interpreter(const CodeBlock* code, uint32_t* stack, const ShadingPoint& point,
@@ -71,9 +71,9 @@ class Interpreter {
       inputs[i - kFirstInput] = read(block.words[i % 4]);
     }
     switch (opcode_in(first.words[0])) {
-#define OPERATION(function, repertoire)                                        \
-  case uint32_t(Opcode::function):                                             \
-    execute_if_known<&function, Repertoire::repertoire, kBlocks>(inputs, out); \
+#define OPERATION(function, variant)                                            \
+  case uint32_t(Opcode::function):                                              \
+    execute_if_known<&function, ShadingVariant::variant, kBlocks>(inputs, out); \
     break;
 #include "kernel/nodes/operations.def"
       default: break;
@@ -81,15 +81,15 @@ class Interpreter {
   }
 
   // On an operation that this kernel lacks, the program stays until it reaches its limit.
-  template <auto kFunction, Repertoire kSmallest, uint32_t kBlocks>
+  template <auto kFunction, ShadingVariant kSmallest, uint32_t kBlocks>
   KERNEL_FN void execute_if_known(const uint32_t* inputs, WordArray<4>& out) {
     constexpr uint32_t kNeeded = input_blocks(Signature<decltype(kFunction)>::kInWords);
     static_assert(kNeeded <= kMostInputBlocks);
     if constexpr (kNeeded != kBlocks) {
       return;
-    } else if constexpr (kSmallest <= kRepertoire) {
+    } else if constexpr (kSmallest <= kVariant) {
       execute<kFunction>(inputs, out);
-    } else if constexpr (kRepertoire == Repertoire::Usual && kHasStandIn<kFunction>) {
+    } else if constexpr (kVariant == ShadingVariant::Usual && kHasStandIn<kFunction>) {
       execute<&call_stand_in<kFunction>>(inputs, out);
     }
   }
@@ -117,11 +117,11 @@ class Interpreter {
   Closures& closures_;
 };
 
-template <Repertoire kRepertoire>
+template <ShadingVariant kVariant>
 KERNEL_FN void run_program(uint32_t start, const ShadingPoint& point, Closures& closures,
                            Counters* counters) {
   uint32_t stack[kShaderStackSize];
-  Interpreter<kRepertoire> interpreter(point.scene.code + start, stack, point, closures);
+  Interpreter<kVariant> interpreter(point.scene.code + start, stack, point, closures);
   for (uint32_t step = 0; step < kMaxInstructions; ++step) {
     if (!interpreter.step()) return;
   }

@@ -18,25 +18,25 @@ struct SideResult {
   float3 emission, transparency;
 };
 
-template <Repertoire kRepertoire>
+template <ShadingVariant kVariant>
 KERNEL_FN SideResult interpret(const SideProgram& program, const ShadingPoint& point) {
   Closures closures;
   closures.medium = program.medium;
   closures.film = program.film;
   closures.film_place = program.film_place;
-  run_program<kRepertoire>(program.start, point, closures, program.counters);
+  run_program<kVariant>(program.start, point, closures, program.counters);
   return {closures.emission, closures.transparency};
 }
 
 // The whole interpreter is slow to compile, so all its callers share one copy.
 KERNEL_OUTLINED SideResult interpret_any(SideProgram program, const ShadingPoint& point) {
-  return interpret<Repertoire::Usual>(program, point);
+  return interpret<ShadingVariant::Usual>(program, point);
 }
 
-template <Repertoire kRepertoire>
+template <ShadingVariant kVariant>
 KERNEL_FN SideResult run_side_program(const SideProgram& program, const ShadingPoint& point) {
-  if constexpr (kRepertoire == Repertoire::Plain)
-    return interpret<kRepertoire>(program, point);
+  if constexpr (kVariant == ShadingVariant::Plain)
+    return interpret<kVariant>(program, point);
   else
     return interpret_any(program, point);
 }

@@ -20,7 +20,7 @@ struct begin_wave {
     Counters fresh = {};
     fresh.survivors = counters.next_paths;
     fresh.paths = fresh.survivors + claimed;
-    fresh.dives = counters.next_dives;
+    fresh.subsurface_events = counters.next_subsurface_events;
     fresh.first_work = first;
     fresh.work_seen = min(first + claimed, batch.work_count);
     fresh.faults = counters.faults;

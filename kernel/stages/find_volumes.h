@@ -86,8 +86,10 @@ struct find_volumes {
     const VolumeStack stack = path_volumes(launch, item);
     stack.reset();
     const float3 origin = load(paths.start + item).origin;
-    const RolesView& roles = launch.scene.roles;
-    if (smallest(min(origin - roles.volumes_low, roles.volumes_high - origin)) < 0) return;
+    const ObjectOptionsView& object_options = launch.scene.object_options;
+    if (smallest(min(origin - object_options.volumes_low, object_options.volumes_high - origin)) <
+        0)
+      return;
     Query query(launch.scene, origin, load(&paths.footprint[item].time));
     trace_ray<Shapes::MovingTriangles>(launch.scene, query, launch.queues.counters);
     if (query.overflows) atomic_or(&launch.queues.counters->faults, kOverlapLimit);

@@ -2,7 +2,7 @@
 
 // Runs the programs of the volumes that a ray is in.
 
-#include "kernel/geometry/roles.h"
+#include "kernel/geometry/object_options.h"
 #include "kernel/shading/side_program.h"
 #include "kernel/volume/march.h"
 #include "kernel/volume/volume_stack.h"
@@ -76,11 +76,12 @@ struct Media {
     if (instance == kNone) return scene.integrator.volume_step_rate;
     const Transform to_world = load(&scene.instances[instance].to_world);
     const float3 scale = abs(to_world.x.axis) + abs(to_world.y.axis) + abs(to_world.z.axis);
-    return max(dot(scale, role_of(scene, instance).volume_step) / 3, 1e-8f);
+    return max(dot(scale, object_options_of(scene, instance).volume_step) / 3, 1e-8f);
   }
 
   static KERNEL_FN float density_scale(const SceneView& scene, uint32_t instance) {
-    if (instance == kNone || (role_of(scene, instance).flags & kDensityInObject) == 0) return 1;
+    if (instance == kNone || (object_options_of(scene, instance).flags & kDensityInObject) == 0)
+      return 1;
     const Transform to_world = load(&scene.instances[instance].to_world);
     return safe_divide(1, length(transform_direction(to_world, normalize(splat(1)))));
   }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernel/stages/gathering.h"
+#include "kernel/stages/emitter_hits.h"
 
 namespace kiln::kernel::stages {
 
@@ -35,7 +35,7 @@ struct LightMeeting {
     bool goes_on = true;
     if (has_ray && (missed || seeks_lamps)) {
       const bool leaves = missed && !(kFull && (flags & kCutShort) != 0);
-      goes_on = Gathering<kFull>(launch, item, flags).gather(reach, seeks_lamps, leaves);
+      goes_on = EmitterHits<kFull>(launch, item, flags).gather(reach, seeks_lamps, leaves);
     }
     if (kFull && goes_on && has_ray && !missed) {
       goes_on = needs_shading(launch, item, flags, instance, material);
@@ -47,7 +47,8 @@ struct LightMeeting {
   // As in Cycles, a holdout object still counts where the transparent bounces have run out.
   static KERNEL_FN bool is_held_out_at_the_limit(const Launch& launch, uint32_t item,
                                                  uint32_t flags, uint32_t instance) {
-    return (flags & kSeesFilm) != 0 && (role_of(launch.scene, instance).flags & kHoldout) != 0 &&
+    return (flags & kSeesFilm) != 0 &&
+           (object_options_of(launch.scene, instance).flags & kHoldout) != 0 &&
            load(launch.queues.paths.history + item).bounces.transparent() >=
                launch.scene.integrator.transparent_path_limit;
   }
@@ -59,12 +60,12 @@ struct LightMeeting {
       cross_into_volume(launch, item, flags, instance, material);
       return false;
     }
-    const bool catches =
-        launch.film.planes[kUncaught] != nullptr &&
-        (flags & (kSeesFilm | kOnCatcher)) == kSeesFilm &&
-        (role_of(launch.scene, instance).flags & (kHoldout | kShadowCatcher)) == kShadowCatcher;
+    const bool catches = launch.film.planes[kUncaught] != nullptr &&
+                         (flags & (kSeesFilm | kOnCatcher)) == kSeesFilm &&
+                         (object_options_of(launch.scene, instance).flags &
+                          (kHoldout | kShadowCatcher)) == kShadowCatcher;
     if (catches) meet_catcher(launch, item, flags);
-    return catches || !is_scouting(flags) || (kind & kTransparent) != 0 ||
+    return catches || !is_before_catcher(flags) || (kind & kTransparent) != 0 ||
            launch.scene.integrator.transparent_glass_alpha >= 0;
   }
 
@@ -74,7 +75,7 @@ struct LightMeeting {
     const Queues& queues = launch.queues;
     const Hit hit = load(queues.hits + item);
     PathState<true> path(launch, item, flags);
-    if (++path.notes.crossings > kMaxCrossings) return;
+    if (++path.extras.crossings > kMaxCrossings) return;
     const uint32_t place =
         path.go_past(hit.t, hit.primitive, instance, queues.paths.history[item].bounces);
     if (place == kNone) return;
@@ -85,17 +86,18 @@ struct LightMeeting {
                dot(outward_normal(launch.scene, hit.primitive, instance, time), direction) > 0);
   }
 
-  // From here on a path lights the catcher with all objects, and its twin with the catchers alone.
+  // From here on a path lights the catcher with all objects, or in the catcher pass with catchers
+  // alone.
   static KERNEL_FN void meet_catcher(const Launch& launch, uint32_t item, uint32_t flags) {
     const PathQueue& paths = launch.queues.paths;
-    Gathering<true> gathering(launch, item, flags | kOnCatcher | kBackdrop);
-    const PathState<true>& path = gathering.path;
+    EmitterHits<true> emitter_hits(launch, item, flags | kOnCatcher | kBackdrop);
+    const PathState<true>& path = emitter_hits.path;
     paths.source[item].flags = flags | kOnCatcher;
-    if ((flags & kTwin) == 0)
+    if ((flags & kCatcherPass) == 0)
       return add_if_wanted(launch.film, kUncaught, path.pixel, {}, average(path.throughput));
     add_if_wanted(launch.film, kUnshadowed, path.pixel, {}, 1);
     if (path.has_volumes()) path_volumes(launch, item).leave_all();
-    if (launch.scene.integrator.transparent_film == 0) gathering.gather_world();
+    if (launch.scene.integrator.transparent_film == 0) emitter_hits.gather_world();
   }
 };
 

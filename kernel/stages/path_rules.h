@@ -44,10 +44,10 @@ KERNEL_FN void count_bounce(const Integrator& integrator, uint32_t event, uint32
 }
 
 KERNEL_FN void count_volume_bounce(const Integrator& integrator, uint32_t& flags, Bounces& bounces,
-                                   PathNotes& notes) {
+                                   PathExtras& extras) {
   flags = (flags & ~(kEventFlags | kSeesFilm | kNeedsGuides)) | kVolumeRay;
   bounces.overall += 1;
-  if (++notes.volume_bounces > integrator.volume_bounces ||
+  if (++extras.volume_bounces > integrator.volume_bounces ||
       bounces.total() > integrator.max_bounces)
     flags |= kLastBounce;
 }

@@ -3,9 +3,9 @@
 // A path in the hands of a stage, and the queues that it can send work to.
 
 #include "kernel/film/film.h"
-#include "kernel/geometry/roles.h"
+#include "kernel/geometry/object_options.h"
 #include "kernel/light/any_light.h"
-#include "kernel/light/cycles_odds.h"
+#include "kernel/light/cycles_light_pdf.h"
 #include "kernel/light/moving_light.h"
 #include "kernel/sampling/sobol.h"
 #include "kernel/stages/path_rules.h"
@@ -38,8 +38,8 @@ struct PathState {
   uint32_t flags;
   uint32_t pixel;
   float3 throughput;
-  Route route = {};
-  PathNotes notes = {};
+  PassWeights pass_weights = {};
+  PathExtras extras = {};
 
   KERNEL_FN PathState(const Launch& source, uint32_t index, uint32_t path_flags)
       : launch(source),
@@ -47,20 +47,20 @@ struct PathState {
         flags(path_flags),
         pixel(load(&paths().source[index].pixel)),
         throughput(load(paths().weight + index).throughput) {
-    if (has_route()) route = load(paths().route + index);
-    if constexpr (kFull) notes = load(paths().notes + index);
+    if (has_pass_weights()) pass_weights = load(paths().pass_weights + index);
+    if constexpr (kFull) extras = load(paths().extras + index);
   }
 
   KERNEL_FN const PathQueue& paths() const { return launch.queues.paths; }
   KERNEL_FN bool has(uint32_t any) const { return (flags & any) != 0; }
-  KERNEL_FN bool has_route() const { return kFull || has(kNeedsGuides); }
+  KERNEL_FN bool has_pass_weights() const { return kFull || has(kNeedsGuides); }
   KERNEL_FN bool has_volumes() const { return kFull && paths().volumes.blocks != nullptr; }
 
   // Light that the path's own ray found.
   KERNEL_FN void add(float3 light, uint32_t scatterings, uint32_t light_group,
                      Plane own_plane = kEmission) const {
     add_light<kFull>(launch.film, {clamped(launch.scene.integrator, light, scatterings), pixel,
-                                   flags, &route, scatterings, light_group, own_plane});
+                                   flags, &pass_weights, scatterings, light_group, own_plane});
   }
 
   // The receiver that the ray's origin was, when it took its light sample.
@@ -72,7 +72,7 @@ struct PathState {
   KERNEL_FN Receiver receiver_at(float3 position, uint32_t packed_normal, bool both_sides) const {
     const bool in_volume = kFull && packed_normal == kNoNormal;
     return {position, in_volume ? float3{} : unpack_direction(packed_normal), both_sides,
-            kFull ? 1U << notes.receiver_set % 32 : 0U, in_volume};
+            kFull ? 1U << extras.receiver_set % 32 : 0U, in_volume};
   }
 
   KERNEL_FN Emitter::Shape at_own_time(const Emitter::Shape& triangle) const {
@@ -93,9 +93,9 @@ struct PathState {
       return {};
     uint32_t light_flags = emitter.head.flags;
     if (kFull && emitter.shape.instance != kNone) {
-      const Role& role = role_of(launch.scene, emitter.shape.instance);
-      if (!is_linked(role, flags, notes.receiver_set)) return {};
-      if (role.shadow_sets != kAllSets) light_flags &= ~kHitByRays;
+      const ObjectOptions& options = object_options_of(launch.scene, emitter.shape.instance);
+      if (!is_linked(options, flags, extras.receiver_set)) return {};
+      if (options.shadow_sets != kAllSets) light_flags &= ~kHitByRays;
     }
     if (emitter.head.kind == EmitterKind::Triangle) emitter.shape = at_own_time(emitter.shape);
     float2 square = {random.x, random.y};
@@ -103,8 +103,8 @@ struct PathState {
         kFull && lights.portal_count > 0 && emitter.head.kind == EmitterKind::World;
     const Emitter* portal = by_portals ? pick_portal(lights, receiver.position, square) : nullptr;
     if (by_portals && portal == nullptr && lights.world_map.width == 0) return {};
-    LightPath path = sample_emitter(lights, portal != nullptr ? load(portal) : emitter,
-                                    receiver.position, square);
+    EmitterSample path = sample_emitter(lights, portal != nullptr ? load(portal) : emitter,
+                                        receiver.position, square);
     if (by_portals && path.scale > 0)
       path = {path.direction, kLargest, 1,
               world_pdf_with_portals(lights, receiver.position, path.direction)};
@@ -145,7 +145,7 @@ struct PathState {
     const Integrator& integrator = launch.scene.integrator;
     const float limit = bounces.total() > 0 ? integrator.clamp_indirect : integrator.clamp_direct;
     const bool is_faint =
-        lights.odds != nullptr && sum(abs(light)) * kMargin * most_emission(sample) < limit;
+        lights.cycles_tree != nullptr && sum(abs(light)) * kMargin * most_emission(sample) < limit;
     float scale = 1;
     if (limit < kLargest && !is_faint) {
       scale = clamp_scale<kFull>(
@@ -192,8 +192,8 @@ struct PathState {
   // Cycles, a path that loses still gathers the emission that it meets next.
   KERNEL_FN void decide_fate(Bounces bounces, float roulette) {
     const Integrator& integrator = launch.scene.integrator;
-    notes.survival = survival(integrator, flags, bounces, throughput);
-    if (roulette >= notes.survival) flags |= kLastSurface;
+    extras.survival = survival(integrator, flags, bounces, throughput);
+    if (roulette >= extras.survival) flags |= kLastSurface;
     if (kFull && is_ambient_bounce(integrator, bounces)) flags |= kLastBounce;
   }
 
@@ -201,7 +201,8 @@ struct PathState {
   KERNEL_FN uint32_t go_on(const RayStart& start, const RayEnd& end, uint32_t primitive,
                            uint32_t instance, float pdf, const PathHistory& history,
                            const PathFootprint& footprint) const {
-    if (!is_finite(throughput) || (kFull && is_scouting(flags) && !has(kSeesFilm))) return kNone;
+    if (!is_finite(throughput) || (kFull && is_before_catcher(flags) && !has(kSeesFilm)))
+      return kNone;
     const PathQueue& next = launch.queues.next_paths;
     const uint32_t place = append(&launch.queues.counters->next_paths);
     next.start[place] = start;
@@ -210,8 +211,8 @@ struct PathState {
     next.weight[place] = {throughput, pdf};
     next.history[place] = history;
     next.footprint[place] = footprint;
-    if (has_route()) next.route[place] = route;
-    if constexpr (kFull) next.notes[place] = notes;
+    if (has_pass_weights()) next.pass_weights[place] = pass_weights;
+    if constexpr (kFull) next.extras[place] = extras;
     if (has_volumes()) next_volumes(launch, place).copy(path_volumes(launch, item));
     return place;
   }

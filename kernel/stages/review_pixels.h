@@ -12,33 +12,33 @@ struct review_pixels {
 
   static KERNEL_FN void run(const Launch& launch, uint32_t item) {
     const FilmView& film = launch.film;
-    const Review& review = launch.review;
+    const ConvergenceCheck& check = launch.check;
     const uint32_t pixel = nth_pixel(launch, item);
     if (pixel == kNone) return;
     const uint32_t place = place_in_tile(film, pixel);
     uint32_t& state = film.pixel_states[place];
-    const uint32_t samples = samples_taken(film, place, review.samples);
+    const uint32_t samples = samples_taken(film, place, check.samples);
 
-    if (review.step == Review::Step::Judge) {
-      const bool noisy = (state & kResting) == 0 && is_noisy(film, review, place, samples);
+    if (check.step == ConvergenceCheck::Step::Judge) {
+      const bool noisy = (state & kResting) == 0 && is_noisy(film, check, place, samples);
       state = (state & ~kNoisy) | (noisy ? kNoisy : 0U);
-    } else if (review.step == Review::Step::Spread) {
+    } else if (check.step == ConvergenceCheck::Step::Spread) {
       const bool goes_on = has_noise_around(film, place % film.width, place / film.width);
-      state = (state & kNoisy) | (goes_on ? review.samples - samples : kResting | samples);
+      state = (state & kNoisy) | (goes_on ? check.samples - samples : kResting | samples);
     } else if ((state & kResting) == 0) {
-      review.list[1 + append(review.list)] = pixel;
+      check.list[1 + append(check.list)] = pixel;
     }
   }
 
  private:
-  static KERNEL_FN bool is_noisy(const FilmView& film, const Review& review, uint32_t place,
-                                 uint32_t samples) {
-    const float scale = review.exposure / float(samples);
+  static KERNEL_FN bool is_noisy(const FilmView& film, const ConvergenceCheck& check,
+                                 uint32_t place, uint32_t samples) {
+    const float scale = check.exposure / float(samples);
     const float3 first = xyz(*sums_of(film, kCombined, place)) * scale;
     const float3 second = xyz(*sums_of(film, kOtherHalf, place)) * scale;
     const float brightness = sum(first + second);
     const float tolerance = 1e-4f + max(safe_sqrt(brightness), brightness);
-    return sum(abs(first - second)) >= review.threshold * tolerance;
+    return sum(abs(first - second)) >= check.threshold * tolerance;
   }
 
   static KERNEL_FN bool has_noise_around(const FilmView& film, uint32_t x, uint32_t y) {

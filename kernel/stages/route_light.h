@@ -4,7 +4,7 @@
 
 namespace kiln::kernel::stages {
 
-// In scenes of the full repertoire, takes the light of unblocked shadow rays to its passes. Doing
+// In scenes of the full variant, takes the light of unblocked shadow rays to its passes. Doing
 // that apart keeps the tracing kernels small.
 struct route_light {
   static KERNEL_FN uint32_t count(const Launch& launch) { return launch.queues.counters->arrivals; }
@@ -16,15 +16,16 @@ struct route_light {
     const RaySource source = ray.source();
     const ShadowLight light = load(queues.shadows.light + ray.item);
     const uint32_t flags = load(queues.shadows.path_flags + ray.item);
-    const Route* route = queues.shadows.route + ray.item;
+    const PassWeights* pass_weights = queues.shadows.pass_weights + ray.item;
     if (is_zero(light.radiance)) return;
     const uint32_t scatterings = ray.target().bounces.total() + 1;
     if ((flags & kOcclusionRay) != 0) {
       return add_occlusion(launch.film, source.pixel, flags,
-                           clamped(scene.integrator, light.radiance, scatterings), route->color());
+                           clamped(scene.integrator, light.radiance, scatterings),
+                           pass_weights->color());
     }
     if ((source.flags & kVaries) != 0) {
-      queues.job_routes[ray.queue_job(light.radiance, flags & ~kEventFlags)] = *route;
+      queues.job_pass_weights[ray.queue_job(light.radiance, flags & ~kEventFlags)] = *pass_weights;
       return;
     }
 
@@ -32,7 +33,7 @@ struct route_light {
     add_light<true>(
         launch.film,
         {clamped(scene.integrator, light.radiance, scatterings, ray.limit_scale()), source.pixel,
-         flags, route, scatterings, role_of(scene, instance).light_group});
+         flags, pass_weights, scatterings, object_options_of(scene, instance).light_group});
   }
 
  private:

@@ -41,8 +41,8 @@ class Scattering {
         closures_, point.incoming, (material_flags(scene_, point.material) & kBumpCorrection) != 0,
         scene_.integrator.blender_version, load(&scene_.objects[object].terminator_frequency));
     bsdf.on_curve = point.on_curve();
-    const bool adds_light = !kFull || !is_scouting(path_.flags);
-    if (kFull && !path_.has(kTwin)) sample_occlusion();
+    const bool adds_light = !kFull || !is_before_catcher(path_.flags);
+    if (kFull && !path_.has(kCatcherPass)) sample_occlusion();
     if (!(bsdf.total_weight > 0)) return;
     packed_normal_ = pack_direction(closures_.normal);
     if (bsdf.has_rough_lobe && adds_light) sample_light(bsdf);
@@ -62,11 +62,11 @@ class Scattering {
     if (path_.has(kSeesFilm) && !hold_out()) return false;
     if (!is_zero(closures_.emission)) add_emission();
     if (path_.has(kLastSurface)) return false;
-    path_.throughput = path_.throughput / (kFull ? path_.notes.survival
+    path_.throughput = path_.throughput / (kFull ? path_.extras.survival
                                                  : survival(scene_.integrator, path_.flags,
                                                             point.bounces, path_.throughput));
 
-    if (launch_.film.has_surface_passes != 0 && path_.has(kSeesFilm) && !path_.has(kTwin)) {
+    if (launch_.film.has_surface_passes != 0 && path_.has(kSeesFilm) && !path_.has(kCatcherPass)) {
       const SurfacePasses passes(launch_.film, path_.pixel, point, closures_);
       const uint32_t sample = load(&path_.paths().history[path_.item].sample);
       if (!path_.has(kDescribed) && passes.write_geometry<kFull>(sample)) path_.flags |= kDescribed;
@@ -75,9 +75,9 @@ class Scattering {
     if (path_.has(kNeedsGuides)) {
       const float distance = point.ray_length - load(&path_.paths().start[path_.item].t_min);
       const float3 left = write_guides<kFull>(launch_.film, path_.pixel, point, closures_,
-                                              path_.route.guide_weight(), distance);
-      path_.route.set_guide_weight(left);
-      if (path_.route.guide == 0) path_.flags &= ~kNeedsGuides;
+                                              path_.pass_weights.guide_weight(), distance);
+      path_.pass_weights.set_guide_weight(left);
+      if (path_.pass_weights.guide == 0) path_.flags &= ~kNeedsGuides;
     }
     return true;
   }
@@ -85,7 +85,7 @@ class Scattering {
   // Returns whether anything is left of the surface.
   KERNEL_FN bool hold_out() {
     if (path_.has(kLastSurface)) closures_.holdout = 0;  // Cycles has no room for the shader then.
-    if (kFull && (role_of(scene_, hit_.point.instance).flags & kHoldout) != 0) {
+    if (kFull && (object_options_of(scene_, hit_.point.instance).flags & kHoldout) != 0) {
       closures_.holdout =
           1 - safe_divide(sum(closures_.transparency * path_.throughput), sum(path_.throughput));
       closures_.emission = {};
@@ -104,10 +104,11 @@ class Scattering {
         !path_.has(kUnsampled) && (material_flags(scene_, point.material) & sampled_side) != 0;
     uint32_t light_group = kNone;
     if constexpr (kFull) {
-      const Role& role = role_of(scene_, point.instance);
+      const ObjectOptions& options = object_options_of(scene_, point.instance);
       const uint32_t flags = path_.flags | (is_sampled ? 0U : kUnsampled);
-      if (!path_.has(kCameraRay) && !is_found_by_ray(role, flags, path_.notes.receiver_set)) return;
-      light_group = role.light_group;
+      if (!path_.has(kCameraRay) && !is_found_by_ray(options, flags, path_.extras.receiver_set))
+        return;
+      light_group = options.light_group;
     }
     const float weight = is_sampled ? share_against_light_sample() : 1.0f;
     path_.add(path_.throughput * closures_.emission * weight, point.bounces.total(), light_group);
@@ -133,7 +134,7 @@ class Scattering {
   KERNEL_FN PathState<kFull> as_receiver() const {
     PathState<kFull> path = path_;
     if constexpr (kFull)
-      path.notes.receiver_set = role_of(scene_, hit_.point.instance).receiver_set;
+      path.extras.receiver_set = object_options_of(scene_, hit_.point.instance).receiver_set;
     return path;
   }
 
@@ -154,7 +155,7 @@ class Scattering {
     if (is_zero(light)) return;
     if (kFull && !path.has(kViaSurface | kViaVolume)) {
       path.flags |= kViaSurface;
-      path.route.set_shares(parts.diffuse, parts.glossy, scattered.value);
+      path.pass_weights.set_shares(parts.diffuse, parts.glossy, scattered.value);
     }
     path.scale_clamp(sample, receiver(), light, scattered.pdf, point.bounces);
     queue_shadow(path, sample, light, closures_.normal);
@@ -173,13 +174,13 @@ class Scattering {
     const uint32_t place = path.queue_shadow(
         sample, light, origin.position, end,
         {origin.skips_surface ? point.primitive : kNone, point.instance, 0, 0}, point.bounces);
-    if constexpr (kFull) launch_.queues.shadows.route[place] = path.route;
+    if constexpr (kFull) launch_.queues.shadows.pass_weights[place] = path.pass_weights;
     if (path.has_volumes() && dot(sample.direction, point.true_normal) < 0)
       shadow_volumes(launch_, place).cross(point);
   }
 
-  // One ray serves the Ambient Occlusion pass and Fast GI's Add method. Its route holds the colour
-  // for the latter.
+  // One ray serves the Ambient Occlusion pass and Fast GI's Add method. Its pass weights hold the
+  // colour for the latter.
   KERNEL_FN void sample_occlusion() const {
     const Integrator& integrator = scene_.integrator;
     const bool for_pass = launch_.film.planes[kOcclusion] != nullptr && path_.has(kCameraRay);
@@ -199,7 +200,7 @@ class Scattering {
         frame_around(normal).to_world(sample_cosine_hemisphere({random.x, random.y}));
     PathState<kFull> path = path_;
     path.flags |= kOcclusionRay;
-    path.route.set_color(color * integrator.ao_added);
+    path.pass_weights.set_color(color * integrator.ao_added);
     queue_shadow(path, {direction, integrator.ao_distance, {}, 1, kCastsShadow, kNone, kNone},
                  path.throughput * saturate(splat(1) - closures_.transparency), closures_.normal);
   }
@@ -241,10 +242,10 @@ class Scattering {
     if constexpr (kFull) {
       if (singular && !transmitted) parts.glossy = scattered.value;
       if (bounces.total() == 0)
-        path_.route.set_shares(parts.diffuse, parts.glossy, scattered.value);
+        path_.pass_weights.set_shares(parts.diffuse, parts.glossy, scattered.value);
       if (!path_.has(kSeesFilm | kViaVolume)) path_.flags |= kViaSurface;
       if ((sample.flags & kDiffuseRay) != 0) path_.flags |= kAfterDiffuse;
-      path_.notes.receiver_set = role_of(scene_, point.instance).receiver_set;
+      path_.extras.receiver_set = object_options_of(scene_, point.instance).receiver_set;
     }
     count_bounce(integrator, sample.flags | (bsdf.transmits ? kBothSides : 0U), path_.flags,
                  bounces);
@@ -262,7 +263,7 @@ class Scattering {
 
   KERNEL_FN float reach(Bounces bounces) const {
     if (!kFull || !is_ambient_bounce(scene_.integrator, bounces)) return kLargest;
-    const float own = role_of(scene_, hit_.point.instance).ao_distance;
+    const float own = object_options_of(scene_, hit_.point.instance).ao_distance;
     return own > 0 ? own : scene_.integrator.ao_distance;
   }
 
@@ -293,7 +294,7 @@ class Scattering {
   KERNEL_FN void go_below(const Lobe& lobe, const Bsdf& bsdf, float4 random) {
     const ShadingPoint& point = hit_.point;
     const float3 direction = entry_direction(lobe, point, {random.x, random.y, random.z});
-    if (is_zero(direction) || is_scouting(path_.flags)) return;
+    if (is_zero(direction) || is_before_catcher(path_.flags)) return;
     path_.throughput *= lobe.share.weight * (bsdf.total_weight / lobe.share.sample_weight);
     path_.flags = (path_.flags & ~kCameraRay) | kFromBelow;
     const PathFootprint footprint = load(path_.paths().footprint + path_.item);
@@ -302,7 +303,8 @@ class Scattering {
                                        {packed_normal_, point.footprint, 0, footprint.time});
     if (place == kNone) return;
     const Queues& queues = launch_.queues;
-    queues.dives[append(&queues.counters->next_dives)] = dive_of(lobe, point, place);
+    queues.subsurface_events[append(&queues.counters->next_subsurface_events)] =
+        subsurface_event_of(lobe, point, place);
   }
 
   const Launch& launch_;

@@ -2,7 +2,7 @@
 
 #include "kernel/film/aovs.h"
 #include "kernel/film/film.h"
-#include "kernel/geometry/roles.h"
+#include "kernel/geometry/object_options.h"
 #include "kernel/geometry/texture.h"
 #include "kernel/shading/side_program.h"
 #include "kernel/stages/stage.h"
@@ -11,7 +11,7 @@ namespace kiln::kernel::stages {
 
 // Runs the emission program of a lamp, a mesh light or the world, for light that is known to
 // arrive.
-template <Repertoire kRepertoire>
+template <ShadingVariant kVariant>
 struct EmitterShading {
   static KERNEL_FN uint32_t count(const Launch& launch) {
     return launch.queues.counters->emitter_jobs;
@@ -26,14 +26,15 @@ struct EmitterShading {
         load(&scene.materials[point.material].programs.emission), launch.queues.counters, nullptr,
         is_world && (job.flags & kCameraRay) != 0 ? film_for_aovs(launch.film, job.flags) : nullptr,
         place_in_tile(launch.film, job.pixel)};
-    const float3 emission = run_side_program<kRepertoire>(program, point).emission;
+    const float3 emission = run_side_program<kVariant>(program, point).emission;
     const uint32_t scatterings = job.bounces.total() + ((job.flags & kLightSample) != 0 ? 1 : 0);
     uint32_t light_group = kNone;
     if (launch.film.planes[kLightGroups] != nullptr)
-      light_group = is_world ? scene.roles.world_group : role_of(scene, point.instance).light_group;
+      light_group = is_world ? scene.object_options.world_group
+                             : object_options_of(scene, point.instance).light_group;
     add_light<true>(launch.film,
                     {clamped(scene.integrator, job.weight * emission, scatterings, job.limit_scale),
-                     job.pixel, job.flags, launch.queues.job_routes + item, scatterings,
+                     job.pixel, job.flags, launch.queues.job_pass_weights + item, scatterings,
                      light_group, is_world ? kEnvironment : kEmission});
   }
 
@@ -105,6 +106,6 @@ struct EmitterShading {
   }
 };
 
-using shade_emitter = EmitterShading<Repertoire::Plain>;
+using shade_emitter = EmitterShading<ShadingVariant::Plain>;
 
 }  // namespace kiln::kernel::stages

@@ -5,9 +5,9 @@
 
 namespace kiln::kernel::stages {
 
-// Traces a veiled shadow ray again, and multiplies the transparency of all that it crosses. The
-// order does not matter, so the hits need no sorting.
-template <Repertoire kRepertoire>
+// Traces a transparent shadow ray again, and multiplies the transparency of all that it crosses.
+// The order does not matter, so the hits need no sorting.
+template <ShadingVariant kVariant>
 struct ShadowShading {
   struct Filter : ShadowRay {
     uint32_t mark = 0;
@@ -21,11 +21,11 @@ struct ShadowShading {
   };
 
   static KERNEL_FN uint32_t count(const Launch& launch) {
-    return launch.queues.counters->veiled_shadows;
+    return launch.queues.counters->transparent_shadows;
   }
 
   static KERNEL_FN void run(const Launch& launch, uint32_t rank) {
-    Filter ray = {{launch, load(launch.queues.veiled_shadows + rank)}};
+    Filter ray = {{launch, load(launch.queues.transparent_shadows + rank)}};
     float3 transmittance = splat(1);
     uint32_t crossed = 0;
     const auto dim = [&](const Intersection& met) {
@@ -62,12 +62,12 @@ struct ShadowShading {
         share = end == 0 ? 1 - along : along;
       }
       const SideProgram program = {programs.shadow, ray.launch.queues.counters};
-      clear += saturate(run_side_program<kRepertoire>(program, point).transparency) * share;
+      clear += saturate(run_side_program<kVariant>(program, point).transparency) * share;
     }
     return clear;
   }
 };
 
-using shade_shadow = ShadowShading<Repertoire::Plain>;
+using shade_shadow = ShadowShading<ShadingVariant::Plain>;
 
 }  // namespace kiln::kernel::stages

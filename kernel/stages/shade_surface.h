@@ -12,9 +12,9 @@
 
 namespace kiln::kernel::stages {
 
-template <Repertoire kRepertoire>
+template <ShadingVariant kVariant>
 struct SurfaceShading {
-  static constexpr bool kFull = kRepertoire == Repertoire::Full;
+  static constexpr bool kFull = kVariant == ShadingVariant::Full;
 
   static KERNEL_FN uint32_t count(const Launch& launch) { return launch.queues.counters->surfaces; }
 
@@ -57,17 +57,17 @@ struct SurfaceShading {
       run_generated(load(&material.transparency.sort_key),
                     scene.code + load(&material.programs.surface), surface.point, closures);
 #else
-      run_program<kRepertoire>(load(&material.programs.surface), surface.point, closures,
-                               queues.counters);
+      run_program<kVariant>(load(&material.programs.surface), surface.point, closures,
+                            queues.counters);
 #endif
     }
     // Shading is bound by fetching instructions. A block that fills a multiprocessor, and whose
     // warps go on together, fetches each once.
-    if constexpr (kRepertoire != Repertoire::Plain) wait_for_block();
+    if constexpr (kVariant != ShadingVariant::Plain) wait_for_block();
     Scattering<kFull>(launch, item, surface, closures).run();
   }
 };
 
-using shade_surface = SurfaceShading<Repertoire::Usual>;
+using shade_surface = SurfaceShading<ShadingVariant::Usual>;
 
 }  // namespace kiln::kernel::stages

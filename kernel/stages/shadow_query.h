@@ -1,7 +1,7 @@
 #pragma once
 
 #include "kernel/film/film.h"
-#include "kernel/geometry/roles.h"
+#include "kernel/geometry/object_options.h"
 #include "kernel/geometry/surface.h"
 #include "kernel/stages/stage.h"
 #include "kernel/trace/queries.h"
@@ -37,14 +37,15 @@ struct ShadowRay {
   // Shadow catchers and shadow linking let some rays pass some objects.
   KERNEL_FN bool ignores(uint32_t instance) const {
     const SceneView& scene = launch.scene;
-    if (scene.roles.hides_surfaces == 0) return false;
+    if (scene.object_options.hides_surfaces == 0) return false;
     const ShadowQueue& shadows = launch.queues.shadows;
     if (is_hidden(scene, instance, load(shadows.path_flags + item))) return true;
     const uint32_t emitter = load(&shadows.light[item].emitter);
     if (emitter == kNone) return false;
     const uint32_t lamp = load(&scene.lights.emitters[emitter].shape.instance);
-    return lamp != kNone &&
-           (role_of(scene, lamp).shadow_sets >> role_of(scene, instance).blocker_set & 1) == 0;
+    return lamp != kNone && (object_options_of(scene, lamp).shadow_sets >>
+                                 object_options_of(scene, instance).blocker_set &
+                             1) == 0;
   }
 
   // Leaves the light to its emitter's program. Returns the job's place.
@@ -65,7 +66,8 @@ struct ShadowRay {
   // Adds a boundary of a volume with these material flags to an arrival's mark.
   KERNEL_FN void mark_boundary(uint32_t& mark, uint32_t flags, uint32_t instance) const {
     if ((mark & kManyBoundaries) != kManyBoundaries) mark += kOneBoundary;
-    if ((flags & kVolumeProgram) != 0 || (role_of(launch.scene, instance).flags & kVoxels) != 0)
+    if ((flags & kVolumeProgram) != 0 ||
+        (object_options_of(launch.scene, instance).flags & kVoxels) != 0)
       mark |= kAmongPrograms;
   }
 

@@ -54,8 +54,8 @@ struct PathStarting {
     paths.weight[place] = {splat(1), 0};
     paths.history[place] = {sample, {}, kLargest};
     paths.footprint[place] = {0, ray.width, ray.spread, time};
-    if (paths.route != nullptr) paths.route[place] = {{}, kNone};
-    if (paths.notes != nullptr) paths.notes[place] = {1, 0, 0, 0};
+    if (paths.pass_weights != nullptr) paths.pass_weights[place] = {{}, kNone};
+    if (paths.extras != nullptr) paths.extras[place] = {1, 0, 0, 0};
   }
 };
 

@@ -6,7 +6,7 @@
 #include "kernel/closure/closures.h"
 #include "kernel/film/planes.h"
 #include "kernel/geometry/attribute.h"
-#include "kernel/geometry/roles.h"
+#include "kernel/geometry/object_options.h"
 #include "kernel/stages/vector_pass.h"
 
 namespace kiln::kernel {
@@ -18,7 +18,7 @@ class SurfacePasses {
       : film_(film), pixel_(pixel), point_(point), closures_(closures) {}
 
   // Those that a pixel takes from one surface alone. Returns whether this one is solid enough.
-  // Many files have the first sample's on by default, so every repertoire writes those.
+  // Many files have the first sample's on by default, so every variant writes those.
   template <bool kFull>
   KERNEL_FN bool write_geometry(uint32_t sample) const {
     const SceneView& scene = point_.scene;
@@ -59,9 +59,10 @@ class SurfacePasses {
 
     const float coverage = average(throughput) * (1 - average(closures_.transparency));
     if (film_.matte_slots == 0 || !(coverage > 0)) return;
-    const Role& role = role_of(scene, point_.instance);
-    const uint32_t ids[] = {role.object_matte, scene.roles.material_mattes[point_.material],
-                            role.asset_matte};
+    const ObjectOptions& options = object_options_of(scene, point_.instance);
+    const uint32_t ids[] = {options.object_matte,
+                            scene.object_options.material_mattes[point_.material],
+                            options.asset_matte};
     KERNEL_NO_UNROLL
     for (uint32_t kind = 0; kind < 3; ++kind)
       add_to_matte(film_, Plane(kObjectMattes + kind), pixel_, ids[kind], coverage);

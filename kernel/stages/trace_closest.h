@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernel/geometry/roles.h"
+#include "kernel/geometry/object_options.h"
 #include "kernel/stages/stage.h"
 #include "kernel/trace/queries.h"
 
@@ -29,7 +29,8 @@ struct ClosestTracing {
 
     // Writing each nearer hit at once is cheaper than the registers that would hold it.
     KERNEL_FN bool meet(const Intersection& met, float& t_max) const {
-      if (scene.roles.hides_surfaces != 0 && is_hidden(scene, met.instance, source().flags))
+      if (scene.object_options.hides_surfaces != 0 &&
+          is_hidden(scene, met.instance, source().flags))
         return false;
       if (met.hit.t == t_max && loses_tie(met)) return false;
       t_max = met.hit.t;

@@ -8,7 +8,7 @@ namespace kiln::kernel::stages {
 // to shade_shadow.
 struct trace_shadow {
   struct Query : ShadowRay {
-    enum : uint32_t { kVeiled = 1, kBlocked = 2 };
+    enum : uint32_t { kCrossedTransparent = 1, kBlocked = 2 };
     uint32_t state = 0;  // Those, and an arrival's mark.
 
     KERNEL_FN void open(uint32_t next) {
@@ -25,7 +25,7 @@ struct trace_shadow {
       if ((flags & kOnlyVolume) != 0) {
         mark_boundary(state, flags, met.instance);
       } else {
-        state |= (flags & kSeeThrough) != 0 ? kVeiled : kBlocked;
+        state |= (flags & kSeeThrough) != 0 ? kCrossedTransparent : kBlocked;
       }
       return (flags & kSeeThrough) == 0;
     }
@@ -35,8 +35,8 @@ struct trace_shadow {
     KERNEL_FN void finish(float transmittance) const {
       const Queues& queues = launch.queues;
       if ((state & kBlocked) != 0) return;
-      if ((state & kVeiled) == 0) return deliver(splat(transmittance), state);
-      queues.veiled_shadows[append(&queues.counters->veiled_shadows)] = item;
+      if ((state & kCrossedTransparent) == 0) return deliver(splat(transmittance), state);
+      queues.transparent_shadows[append(&queues.counters->transparent_shadows)] = item;
     }
   };
 

@@ -36,7 +36,7 @@ struct CutoutShadowTracing {
         transmittance *=
             1 - cutout_alpha<kShapes>(scene, material, hit.primitive, met.instance, u, hit.v);
       } else {
-        state |= kVeiled;
+        state |= kCrossedTransparent;
       }
       if (transmittance == 0) state = kBlocked;
       return state == kBlocked;

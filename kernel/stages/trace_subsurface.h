@@ -14,9 +14,9 @@ namespace kiln::kernel::stages {
 struct trace_subsurface {
   static KERNEL_FN void run(const Launch& launch) {
     Counters& counters = *launch.queues.counters;
-    for (uint32_t next = 0; (next = append(&counters.probes_taken)) < counters.dives;) {
-      if (load(&launch.queues.dives[next].method) == DiveMethod::Burley)
-        probe(launch, load(launch.queues.dives + next));
+    for (uint32_t next = 0; (next = append(&counters.probes_taken)) < counters.subsurface_events;) {
+      if (load(&launch.queues.subsurface_events[next].method) == BssrdfMethod::Burley)
+        probe(launch, load(launch.queues.subsurface_events + next));
     }
     walk_all(launch);
   }
@@ -87,22 +87,22 @@ struct trace_subsurface {
     return sampler.draw(SampleUse::Medium, vertex_number(history.bounces) + 0x8000);
   }
 
-  static KERNEL_FN void probe(const Launch& launch, const Dive& dive) {
+  static KERNEL_FN void probe(const Launch& launch, const SubsurfaceEvent& event) {
     const Queues& queues = launch.queues;
-    const float4 random = draw(launch, dive.path);
-    const BurleyProbe profile(dive.radius, dive.normal, xyz(random));
+    const float4 random = draw(launch, event.path);
+    const BurleyProbe profile(event.radius, event.normal, xyz(random));
     if (!(profile.length > 0)) return;
-    const float3 origin = load(queues.paths.start + dive.path).origin + profile.origin;
-    ProbingRay ray = {{queues, dive.path, origin, {profile.direction, profile.length}},
+    const float3 origin = load(queues.paths.start + event.path).origin + profile.origin;
+    ProbingRay ray = {{queues, event.path, origin, {profile.direction, profile.length}},
                       launch.scene,
                       profile,
                       random.w};
     trace_ray<Shapes::MovingTriangles>(launch.scene, ray, queues.counters);
     if (!ray.found) return;
-    const float3 normal = outward_normal(launch.scene, queues.hits[dive.path].primitive,
+    const float3 normal = outward_normal(launch.scene, queues.hits[event.path].primitive,
                                          ray.own_instance(), ray.time());
-    ray.come_out(dive.from_behind != 0 ? -normal : normal,
-                 queues.paths.weight[dive.path].throughput * ray.color * ray.total);
+    ray.come_out(event.from_behind != 0 ? -normal : normal,
+                 queues.paths.weight[event.path].throughput * ray.color * ray.total);
   }
 
   // A lane takes a new path as soon as its own ends, since walks differ much in length.
@@ -111,14 +111,14 @@ struct trace_subsurface {
     Counters* counters = queues.counters;
     Ray ray = {queues};
     RandomWalk walk = {};
-    bool dives_left = true;
+    bool events_left = true;
     while (true) {
-      if (ray.path == kNone && dives_left) {
-        const uint32_t next = append(&counters->dives_taken);
-        dives_left = next < counters->dives;
-        if (dives_left) begin(launch, load(queues.dives + next), ray, walk);
+      if (ray.path == kNone && events_left) {
+        const uint32_t next = append(&counters->subsurface_events_taken);
+        events_left = next < counters->subsurface_events;
+        if (events_left) begin(launch, load(queues.subsurface_events + next), ray, walk);
       }
-      if (warp_count(ray.path != kNone || dives_left) == 0) return;
+      if (warp_count(ray.path != kNone || events_left) == 0) return;
       if (ray.path == kNone) continue;
 
       ray.to = {walk.direction, walk.free_path()};
@@ -131,14 +131,15 @@ struct trace_subsurface {
     }
   }
 
-  static KERNEL_FN void begin(const Launch& launch, const Dive& dive, Ray& ray, RandomWalk& walk) {
-    if (dive.method == DiveMethod::Burley) return;
+  static KERNEL_FN void begin(const Launch& launch, const SubsurfaceEvent& event, Ray& ray,
+                              RandomWalk& walk) {
+    if (event.method == BssrdfMethod::Burley) return;
     const PathQueue& paths = launch.queues.paths;
-    const float4 random = draw(launch, dive.path);
-    ray.path = dive.path;
-    ray.origin = load(paths.start + dive.path).origin;
-    ray.left_primitive = load(&paths.source[dive.path].primitive);
-    walk.begin(dive, paths.end[dive.path].direction, paths.weight[dive.path].throughput,
+    const float4 random = draw(launch, event.path);
+    ray.path = event.path;
+    ray.origin = load(paths.start + event.path).origin;
+    ray.left_primitive = load(&paths.source[event.path].primitive);
+    walk.begin(event, paths.end[event.path].direction, paths.weight[event.path].throughput,
                {random.x, random.y}, mix_bits(as_uint(random.z)) ^ as_uint(random.w));
   }
 };

@@ -3,7 +3,7 @@
 // What happens to a path on its way through volumes: emission, a light sample, and either a bounce
 // or a dimmer arrival.
 
-#include "kernel/stages/gathering.h"
+#include "kernel/stages/emitter_hits.h"
 #include "kernel/stages/media.h"
 #include "kernel/volume/equiangular.h"
 
@@ -33,13 +33,14 @@ class VolumeScattering {
     if (media.is_empty()) return;
     const float surface = missed ? kLargest : queues.hits[item].t;
     const float reach = nearest_lamp(surface);
-    const Role* role = media.stack.count() == 0
-                           ? nullptr
-                           : &role_of(launch_.scene, volume_instance(media.stack[0]));
+    const ObjectOptions* options =
+        media.stack.count() == 0
+            ? nullptr
+            : &object_options_of(launch_.scene, volume_instance(media.stack[0]));
 
     const bool scatters = !path_.has(kLastBounce | kLastSurface);
     PathState<true> scattered = path_;
-    scattered.notes.receiver_set = role != nullptr ? role->receiver_set : 0;
+    scattered.extras.receiver_set = options != nullptr ? options->receiver_set : 0;
     const float4 aim = draw(SampleUse::Medium, 1);
     const Equiangular aimed = scatters ? aim_at_light(scattered, reach, aim) : Equiangular();
     March march = {path_.throughput, random.x, aimed.span > 0 ? aimed.sample(aim.x) : -1};
@@ -55,33 +56,33 @@ class VolumeScattering {
       if (!march.add(medium, steps.from(step), steps.length(step))) break;
     }
     path_.add(march.emitted, history_.bounces.total(),
-              role != nullptr ? role->light_group : launch_.scene.roles.world_group);
+              options != nullptr ? options->light_group : launch_.scene.object_options.world_group);
 
-    float scatter_odds = 0;
+    float scatter_probability = 0;
     if (scatters && march.scattered > 0) {
       const float t = march.picked.sample(random.z);
-      scatter_odds = march.scattered / (march.scattered + sum(abs(march.throughput)));
+      scatter_probability = march.scattered / (march.scattered + sum(abs(march.throughput)));
       if (!scattered.has(kViaSurface)) scattered.flags |= kViaVolume;
       // An endless ray ends dark in the thinnest fog, so only its way to the light counts.
       const float clearness =
           reach == kLargest ? expf(-average(media.steady.extinction) * max(aimed.nearest, 0.0f))
                             : sum(abs(march.throughput)) / sum(abs(path_.throughput));
-      if (!is_scouting(path_.flags))
+      if (!is_before_catcher(path_.flags))
         sample_light(scattered, march, aimed, saturate(clearness), t, aim.w);
-      if (random.w < scatter_odds) {
-        bounce(scattered, march, t, scatter_odds);
+      if (random.w < scatter_probability) {
+        bounce(scattered, march, t, scatter_probability);
         march.throughput = {};
       }
     }
     if (is_zero(march.throughput)) return cut_ray(0, 0);
-    path_.throughput = march.throughput / (1 - scatter_odds);
+    path_.throughput = march.throughput / (1 - scatter_probability);
     queues.paths.weight[item].throughput = path_.throughput;
     if (reach < surface) pass_lamp(reach);
   }
 
  private:
   KERNEL_FN float4 draw(SampleUse use, uint32_t round = 0) const {
-    const uint32_t segment = 2 * path_.notes.crossings + round + 1;
+    const uint32_t segment = 2 * path_.extras.crossings + round + 1;
     return sampler_.draw(use, vertex_number(history_.bounces) + (segment << 16));
   }
 
@@ -92,7 +93,7 @@ class VolumeScattering {
     uint32_t stack[kMaxLightTreeDepth];
     LampSearch search(lights.tree, start_.origin, end_.direction, reach);
     for (uint32_t lamp = search.next(stack); lamp != kNone; lamp = search.next(stack)) {
-      const LightPath met =
+      const EmitterSample met =
           meet_lamp(load(lights.emitters + lamp), path_.flags, start_, end_.direction, reach);
       if (met.scale != 0) reach = min(reach, met.distance * 1.0001f);
     }
@@ -144,49 +145,53 @@ class VolumeScattering {
   KERNEL_FN void sample_light(const PathState<true>& path, const March& march,
                               const Equiangular& aimed, float clearness, float picked,
                               float random) const {
-    const float aimed_odds = aimed.span > 0 ? mix(0.2f, 0.8f, clearness) : 0.0f;
-    const Stretch stretch = random < aimed_odds ? march.marked : march.picked;
-    const float t = random < aimed_odds ? march.mark : picked;
-    if (stretch.length == 0) return;
-    const float pdf = mix(stretch.density_at(t) / march.scattered, aimed.pdf(t), aimed_odds);
+    const float equiangular_probability = aimed.span > 0 ? mix(0.2f, 0.8f, clearness) : 0.0f;
+    const MarchStep march_step = random < equiangular_probability ? march.marked : march.picked;
+    const float t = random < equiangular_probability ? march.mark : picked;
+    if (march_step.length == 0) return;
+    const float pdf =
+        mix(march_step.density_at(t) / march.scattered, aimed.pdf(t), equiangular_probability);
 
     const Receiver receiver = path.receiver_at(position_at(t), kNoNormal, true);
     LightSample sample =
         path.sample_light(receiver, draw(SampleUse::Light), history_.bounces, kNone, kNone);
     if (sample.pdf == 0 || (sample.flags & kVolumeRay) == 0) return;
-    const PhaseValue phase = stretch.phase.evaluate(dot(sample.direction, end_.direction));
-    const float3 light = stretch.throughput_at(t) * stretch.phase_scattering * sample.arriving *
-                         (phase.value * sample.share(phase.pdf) / (pdf * path.notes.survival));
+    const PhaseValue phase = march_step.phase.evaluate(dot(sample.direction, end_.direction));
+    const float3 light = march_step.throughput_at(t) * march_step.phase_scattering *
+                         sample.arriving *
+                         (phase.value * sample.share(phase.pdf) / (pdf * path.extras.survival));
     if (is_zero(light) || !is_finite(light)) return;
     path.scale_clamp(sample, receiver, light, phase.pdf, history_.bounces);
     const uint32_t place =
         path.queue_shadow(sample, light, position_at(t), {sample.direction, sample.distance},
                           {kNone, kNone, 0, 0}, history_.bounces);
-    launch_.queues.shadows.route[place] = path.route;
+    launch_.queues.shadows.pass_weights[place] = path.pass_weights;
   }
 
-  KERNEL_FN void bounce(PathState<true>& path, const March& march, float t, float odds) const {
-    const Stretch& stretch = march.picked;
+  KERNEL_FN void bounce(PathState<true>& path, const March& march, float t,
+                        float scatter_probability) const {
+    const MarchStep& march_step = march.picked;
     if (path.has(kNeedsGuides)) {
-      const float3 albedo = safe_divide(stretch.scattering, stretch.extinction);
-      add_if_wanted(launch_.film, kGuideAlbedo, path.pixel, albedo * path.route.guide_weight());
+      const float3 albedo = safe_divide(march_step.scattering, march_step.extinction);
+      add_if_wanted(launch_.film, kGuideAlbedo, path.pixel,
+                    albedo * path.pass_weights.guide_weight());
       add_if_wanted(launch_.film, kGuideNormal, path.pixel,
                     transform_direction(launch_.scene.camera.to_world, {0, 0, 1}));
     }
     const float4 random = draw(SampleUse::Scatter);
-    const PhaseSample sample = stretch.phase.sample(random.x);
-    const float pdf = stretch.phase.evaluate(sample.cosine).pdf;
-    path.throughput =
-        stretch.throughput_at(t) * stretch.phase_scattering *
-        (sample.weight * march.scattered / (stretch.density_at(t) * odds * path.notes.survival));
+    const PhaseSample sample = march_step.phase.sample(random.x);
+    const float pdf = march_step.phase.evaluate(sample.cosine).pdf;
+    path.throughput = march_step.throughput_at(t) * march_step.phase_scattering *
+                      (sample.weight * march.scattered /
+                       (march_step.density_at(t) * scatter_probability * path.extras.survival));
 
     Bounces bounces = history_.bounces;
-    count_volume_bounce(launch_.scene.integrator, path.flags, bounces, path.notes);
+    count_volume_bounce(launch_.scene.integrator, path.flags, bounces, path.extras);
     path.decide_fate(bounces, random.w);
     const PathFootprint footprint = load(path.paths().footprint + path.item);
     // As in Cycles, the footprint starts anew from a point.
     const float spread =
-        widened(launch_.scene.integrator, footprint.spread, stretch.phase.spread());
+        widened(launch_.scene.integrator, footprint.spread, march_step.phase.spread());
     path.go_on({position_at(t), 0}, {around(end_.direction, sample.cosine, random.y), kLargest},
                kNone, kNone, pdf, {history_.sample, bounces, min(history_.min_pdf, pdf)},
                {kNoNormal, 0, spread, footprint.time});

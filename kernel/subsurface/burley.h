@@ -28,14 +28,15 @@ struct BurleyProbe {
 
   KERNEL_FN BurleyProbe(float3 radii, float3 normal, float3 random)
       : radii_(radii), frame_(frame_around(normal)) {
-    const float3 odds = {float(radii.x > 0), float(radii.y > 0), float(radii.z > 0)};
-    const float radius = component(radii, pick_channel(odds / sum(odds), random.x));
+    const float3 probabilities = {float(radii.x > 0), float(radii.y > 0), float(radii.z > 0)};
+    const float radius =
+        component(radii, pick_channel(probabilities / sum(probabilities), random.x));
     const float mean = choose(0.25f, random.x) ? radius : 3 * radius;
     const float distance = -logf(1 - random.x) * mean;
-    disc_pdf_ = sum(burley_profile(radii, distance)) / sum(odds);
+    disc_pdf_ = sum(burley_profile(radii, distance)) / sum(probabilities);
 
     const float3 axis = random.z < 0.5f ? normal : random.z < 0.75f ? frame_.x : frame_.y;
-    axis_odds_ = random.z < 0.5f ? 0.5f : 0.25f;
+    axis_probability_ = random.z < 0.5f ? 0.5f : 0.25f;
     const float height = safe_sqrt(square(kBurleyReach * radius) - square(distance));
     origin = around(axis, 0, random.y) * distance + axis * height;
     direction = -axis;
@@ -43,8 +44,9 @@ struct BurleyProbe {
   }
 
   KERNEL_FN float3 weight(float t, float3 exit_normal) const {
-    const float3 odds = abs(frame_.to_local(exit_normal)) * float3{0.25f, 0.25f, 0.5f};
-    const float share = axis_odds_ * fabsf(dot(direction, exit_normal)) / length_squared(odds);
+    const float3 probabilities = abs(frame_.to_local(exit_normal)) * float3{0.25f, 0.25f, 0.5f};
+    const float share =
+        axis_probability_ * fabsf(dot(direction, exit_normal)) / length_squared(probabilities);
     const float distance = kernel::length(origin + direction * t);
     return burley_profile(radii_, distance) * (share / (disc_pdf_ * kBurleyWithin));
   }
@@ -52,7 +54,7 @@ struct BurleyProbe {
  private:
   float3 radii_;
   Frame frame_;
-  float disc_pdf_, axis_odds_;
+  float disc_pdf_, axis_probability_;
 };
 
 }  // namespace kiln::kernel

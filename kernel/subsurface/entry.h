@@ -9,11 +9,11 @@
 
 namespace kiln::kernel {
 
-KERNEL_FN DiveMethod method_of(const Lobe& lobe) { return DiveMethod(lobe.shape.tangent); }
+KERNEL_FN BssrdfMethod method_of(const Lobe& lobe) { return BssrdfMethod(lobe.shape.tangent); }
 
 // Zero when the path is lost.
 KERNEL_FN float3 entry_direction(const Lobe& lobe, const ShadingPoint& point, float3 random) {
-  if (method_of(lobe) == DiveMethod::Burley) return -point.true_normal;
+  if (method_of(lobe) == BssrdfMethod::Burley) return -point.true_normal;
   float3 normal = lobe.orientation.normal;
   if ((material_flags(point.scene, point.material) & kBumpCorrection) != 0)
     normal = reflecting_normal(normal, point.true_normal, point.incoming);
@@ -21,7 +21,7 @@ KERNEL_FN float3 entry_direction(const Lobe& lobe, const ShadingPoint& point, fl
   const float3 view = frame.to_local(point.incoming);
 
   float3 inward = -sample_cosine_hemisphere({random.x, random.y});
-  if (method_of(lobe) != DiveMethod::Skin || random.z < 0.5f) {
+  if (method_of(lobe) != BssrdfMethod::Skin || random.z < 0.5f) {
     if (view.z <= 0) return {};
     const Distribution facets = {lobe.shape.x, lobe.shape.x, false};
     const float3 facet =
@@ -32,8 +32,9 @@ KERNEL_FN float3 entry_direction(const Lobe& lobe, const ShadingPoint& point, fl
   return dot(direction, point.true_normal) < 0 ? normalize(direction) : float3{};
 }
 
-KERNEL_FN Dive dive_of(const Lobe& lobe, const ShadingPoint& point, uint32_t path) {
-  const bool probes = method_of(lobe) == DiveMethod::Burley;
+KERNEL_FN SubsurfaceEvent subsurface_event_of(const Lobe& lobe, const ShadingPoint& point,
+                                              uint32_t path) {
+  const bool probes = method_of(lobe) == BssrdfMethod::Burley;
   return {xyz(lobe.color),
           path,
           xyz(lobe.tint),

@@ -16,27 +16,27 @@ class RandomWalk {
   static constexpr uint32_t kMaxSteps = 256;
   static constexpr uint32_t kAnisotropicSteps = 10;
 
-  KERNEL_FN void begin(const Dive& dive, float3 entry, float3 throughput, float2 random,
+  KERNEL_FN void begin(const SubsurfaceEvent& event, float3 entry, float3 throughput, float2 random,
                        uint32_t seed) {
     direction = entry;
-    normal_ = dive.normal;
-    anisotropy_ = dive.anisotropy;
+    normal_ = event.normal;
+    anisotropy_ = event.anisotropy;
     noise_ = seed;
     steps_ = 0;
-    extinction_ = splat(1) / max(dive.radius, splat(1e-16f));
+    extinction_ = splat(1) / max(event.radius, splat(1e-16f));
     float3 albedo;
-    if (dive.method == DiveMethod::VanDeHulst || anisotropy_ < 0) {
-      albedo = each(dive.albedo, [&](float c) { return van_de_hulst_albedo(c, anisotropy_); });
+    if (event.method == BssrdfMethod::VanDeHulst || anisotropy_ < 0) {
+      albedo = each(event.albedo, [&](float c) { return van_de_hulst_albedo(c, anisotropy_); });
     } else {
-      albedo = fitted_albedo(dive.albedo, anisotropy_);
+      albedo = fitted_albedo(event.albedo, anisotropy_);
       extinction_ = extinction_ / (1 - anisotropy_);
     }
     // Like Cycles, it walks dark channels as if they were lighter, and darkens the result.
     albedo_ = min(max(albedo, splat(0.2f)), splat(0.999999f));
-    kept_ = safe_divide(throughput, dive.albedo) * saturate(albedo * 5);
+    kept_ = safe_divide(throughput, event.albedo) * saturate(albedo * 5);
     blind_ = guided_ = splat(1);
     const float3 worth = abs(throughput) / max(sum(abs(throughput)), 1e-30f);
-    channel_odds_ = worth;
+    channel_probabilities_ = worth;
     channel_ = pick_channel(worth, random.x);
     is_guided_ = random.y < kGuidedShare;
     stretch_ = splat(1);
@@ -80,7 +80,8 @@ class RandomWalk {
   KERNEL_FN float next_random() { return unit_float(mix_bits(noise_ += 0x9E3779B9U)); }
 
   KERNEL_FN float3 weight() const {
-    return kept_ * blind_ * safe_divide(1, dot(channel_odds_, mix(blind_, guided_, kGuidedShare)));
+    return kept_ * blind_ *
+           safe_divide(1, dot(channel_probabilities_, mix(blind_, guided_, kGuidedShare)));
   }
 
   KERNEL_FN void travel(float distance) {
@@ -127,7 +128,7 @@ class RandomWalk {
   float3 stretch_;         // Of the extinction, for guided steps in this direction.
   float3 kept_;            // What absorption has left.
   float3 blind_, guided_;  // The densities of the walk so far, with one common factor.
-  float3 channel_odds_;
+  float3 channel_probabilities_;
   float anisotropy_;
   int channel_;
   bool is_guided_;

@@ -54,7 +54,7 @@ KERNEL_FN float3 mean_reach(float3 extinction, float length) {
 }
 
 // A step in which a path may scatter.
-struct Stretch {
+struct MarchStep {
   float from, length;
   float3 throughput;  // At its start.
   float3 extinction, scattering, phase_scattering;
@@ -78,31 +78,31 @@ struct Stretch {
   }
 };
 
-// One pass gives the emission, the transmittance, and a stretch picked by how much it scatters.
+// One pass gives the emission, the transmittance, and a step picked by how much it scatters.
 struct March {
   float3 throughput;
   float random;
-  float mark;  // The stretch that holds this distance is kept too.
+  float mark;  // The step that holds this distance is kept too.
   float3 emitted = {};
-  float scattered = 0;  // The integral of Stretch::density_at().
-  Stretch picked = {}, marked = {};
+  float scattered = 0;  // The integral of MarchStep::density_at().
+  MarchStep picked = {}, marked = {};
 
   // Returns whether enough light gets through to go on.
   KERNEL_FN bool add(const Medium& medium, float from, float length) {
-    const Stretch stretch = {from,
-                             length,
-                             throughput,
-                             non_negative(medium.extinction),
-                             medium.scattering,
-                             medium.phase_scattering(),
-                             medium.phase};
-    emitted += throughput * medium.emission * mean_reach(stretch.extinction, length);
-    if (const float mass = sum(stretch.masses()); mass > 0) {
+    const MarchStep march_step = {from,
+                                  length,
+                                  throughput,
+                                  non_negative(medium.extinction),
+                                  medium.scattering,
+                                  medium.phase_scattering(),
+                                  medium.phase};
+    emitted += throughput * medium.emission * mean_reach(march_step.extinction, length);
+    if (const float mass = sum(march_step.masses()); mass > 0) {
       scattered += mass;
-      if (choose(mass / scattered, random)) picked = stretch;
-      if (mark >= from && mark - from < length) marked = stretch;
+      if (choose(mass / scattered, random)) picked = march_step;
+      if (mark >= from && mark - from < length) marked = march_step;
     }
-    throughput *= exp(stretch.extinction * -length);
+    throughput *= exp(march_step.extinction * -length);
     if (largest(abs(throughput)) < 1e-6f) throughput = {};
     return !is_zero(throughput);
   }

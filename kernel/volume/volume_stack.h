@@ -3,7 +3,7 @@
 // The volumes that a ray is in.
 
 #include "kernel/data/launch.h"
-#include "kernel/geometry/roles.h"
+#include "kernel/geometry/object_options.h"
 #include "kernel/geometry/surface.h"
 
 namespace kiln::kernel {
@@ -100,7 +100,7 @@ KERNEL_FN VolumeStack shadow_volumes(const Launch& launch, uint32_t place) {
 }
 
 KERNEL_FN bool has_voxels(const SceneView& scene, uint32_t instance) {
-  return instance != kNone && (role_of(scene, instance).flags & kVoxels) != 0;
+  return instance != kNone && (object_options_of(scene, instance).flags & kVoxels) != 0;
 }
 
 KERNEL_FN bool needs_program(const SceneView& scene, uint32_t volume) {

@@ -49,7 +49,7 @@ class Worker : plugin::Listener {
  private:
   void take(plugin::Message& message) {
     switch (message.what) {
-      case Say::WhichDevices: return answer_now(plugin::survey_devices);
+      case Say::WhichDevices: return answer_now(plugin::detect_devices);
       case Say::ImageModule: return answer_now(image::why_no_image_module);
       case Say::ProbeImage:
         return answer_now([&] { return image::why_unreadable(message.body.read<scene::Image>()); });

@@ -21,11 +21,11 @@ DeviceReport report_of(const DeviceChoice& choice) {
   return report;
 }
 
-DeviceSurvey survey_devices() {
+DetectedDevices detect_devices() {
   const DeviceList list = list_devices();
-  DeviceSurvey survey{{}, static_cast<uint32_t>(list.driver_version), list.why_no_gpu};
+  DetectedDevices detected{{}, static_cast<uint32_t>(list.driver_version), list.why_no_gpu};
   for (const DeviceInfo& info : list.devices) {
-    DeviceReport& report = survey.devices.emplace_back(report_of({info, ""}));
+    DeviceReport& report = detected.devices.emplace_back(report_of({info, ""}));
     if (info.ordinal < 0) {
       report.kernels = "Built in";
       continue;
@@ -35,7 +35,7 @@ DeviceSurvey survey_devices() {
     report.usable = kernels.usable;
     report.kernels = kernels.text;
   }
-  return survey;
+  return detected;
 }
 
 }  // namespace kiln::plugin

@@ -18,13 +18,13 @@ struct DeviceReport {
   std::string why_cpu;
 };
 
-struct DeviceSurvey {
+struct DetectedDevices {
   std::vector<DeviceReport> devices;
   uint32_t driver_version = 0;
   std::string why_no_gpu;
 };
 
-DeviceSurvey survey_devices();
+DetectedDevices detect_devices();
 DeviceReport report_of(const DeviceChoice& choice);  // Leaves `kernels` empty.
 
 }  // namespace kiln::plugin

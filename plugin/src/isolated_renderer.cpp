@@ -140,7 +140,9 @@ void IsolatedRenderer::abandon() {
   if (worker_) worker_->process.kill();
 }
 
-DeviceSurvey IsolatedRenderer::survey() { return ask(Say::WhichDevices).read<DeviceSurvey>(); }
+DetectedDevices IsolatedRenderer::detect_devices() {
+  return ask(Say::WhichDevices).read<DetectedDevices>();
+}
 
 DeviceReport IsolatedRenderer::device(const std::stop_token& stop) {
   running_worker().link.send(Say::WhichDevice);

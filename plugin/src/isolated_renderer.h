@@ -13,7 +13,7 @@ class IsolatedRenderer : public Renderer {
   IsolatedRenderer(const std::string& device, uint64_t memory_limit, double stall_seconds);
   ~IsolatedRenderer() override;
 
-  DeviceSurvey survey();
+  DetectedDevices detect_devices();
   DeviceReport device(const std::stop_token& stop) override;
   std::string why_no_image_module() override;
   std::string why_unreadable(const scene::Image& image) override;

@@ -20,7 +20,7 @@ constexpr int kPictureDescriptor = kFirstPassed + 2;
 // The worker answers each question with Answer or Failure; the next is asked only after that.
 enum class Say : uint64_t {
   WhichDevice,   // Question. Answer: DeviceReport.
-  WhichDevices,  // Question. Answer: DeviceSurvey.
+  WhichDevices,  // Question. Answer: DetectedDevices.
   ImageModule,   // Question. Answer: why not.
   ProbeImage,    // Question: Image. Answer: why it cannot be read.
   Render,        // Question: edits, Request. Answer: RenderStatistics.

@@ -56,7 +56,7 @@ KILN_RECORD(plugin::DeviceReport) {
   KILN_FIELD(why_cpu);
 }
 
-KILN_RECORD(plugin::DeviceSurvey) {
+KILN_RECORD(plugin::DetectedDevices) {
   KILN_FIELD(devices);
   KILN_FIELD(driver_version);
   KILN_FIELD(why_no_gpu);

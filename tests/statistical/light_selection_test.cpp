@@ -75,7 +75,8 @@ TEST_F(LightTree, EveryEmitterThatLightsAReceiverCanBeChosen) {
     const Receiver receiver = any_receiver();
     const LightSelector selector(view, receiver);
     for (uint32_t i = 0; i < emitters.size(); ++i) {
-      const LightPath path = sample_emitter(view, emitters[i], receiver.position, random.square());
+      const EmitterSample path =
+          sample_emitter(view, emitters[i], receiver.position, random.square());
       if (path.scale == 0 || (!receiver.both_sides && dot(path.direction, receiver.normal) <= 0))
         continue;
       ASSERT_GT(selector.probability(i), 0) << "emitter " << i << " in round " << round;
@@ -94,7 +95,7 @@ TEST_F(LightTree, TheSearchFindsEveryLampThatARayHits) {
       found[index] = true;
     for (uint32_t i = 1; i < emitters.size(); ++i) {
       if (emitters[i].head.kind == EmitterKind::Triangle) continue;
-      const LightPath path = hit_lamp(emitters[i], ray.position, ray.normal);
+      const EmitterSample path = hit_lamp(emitters[i], ray.position, ray.normal);
       if (path.scale == 0 || path.distance <= 0) continue;
       ++hits;
       ASSERT_TRUE(found[i]) << "lamp " << i << " in round " << round;
@@ -151,7 +152,7 @@ TEST(LightSelection, AFewLampsAreChosenByTheLightThatEachGives) {
   const Lamps lamps(ring);
   std::vector<float> irradiance;
   for (const Emitter& emitter : ring) {
-    const LightPath path = sample_area_lamp(emitter, {}, {0.5f, 0.5f});
+    const EmitterSample path = sample_area_lamp(emitter, {}, {0.5f, 0.5f});
     irradiance.push_back(emitter.source.radiance.x * path.scale * path.direction.z / path.pdf);
   }
   const float total = std::accumulate(irradiance.begin(), irradiance.end(), 0.0f);

@@ -13,7 +13,7 @@ namespace {
 const LightsView kNoWorld = {};
 
 // The receiver is at the origin.
-LightPath hit(const Emitter& emitter, float3 direction) {
+EmitterSample hit(const Emitter& emitter, float3 direction) {
   if (emitter.head.kind != EmitterKind::Triangle) return hit_lamp(emitter, {}, direction);
   const Emitter::Shape& shape = emitter.shape;
   const float distance = dot(shape.position, shape.axis) / dot(direction, shape.axis);
@@ -65,11 +65,11 @@ TEST_P(EveryLight, SamplesFollowThePdfThatRaysFind) {
   const Emitter& emitter = GetParam().emitter;
   EXPECT_TRUE(chi_square_fits(
       [&](Random& random) {
-        const LightPath path = sample_emitter(kNoWorld, emitter, {}, random.square());
+        const EmitterSample path = sample_emitter(kNoWorld, emitter, {}, random.square());
         return path.scale > 0 ? std::optional(path.direction) : std::nullopt;
       },
       [&](float3 direction) {
-        const LightPath path = hit(emitter, direction);
+        const EmitterSample path = hit(emitter, direction);
         return path.scale > 0 ? path.pdf : 0;
       },
       GetParam().cap()));
@@ -81,7 +81,7 @@ TEST_P(EveryLight, SamplesGatherTheLightThatRaysFind) {
   Random random(4);
   double total = 0;
   for (int i = 0; i < kSamples; ++i) {
-    const LightPath path = sample_emitter(kNoWorld, emitter, {}, random.square());
+    const EmitterSample path = sample_emitter(kNoWorld, emitter, {}, random.square());
     if (path.scale > 0) total += path.scale / path.pdf / kSamples;
   }
   EXPECT_NEAR(total / integrate([&](float3 direction) { return hit(emitter, direction).scale; },

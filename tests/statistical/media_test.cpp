@@ -104,14 +104,14 @@ TEST(Burley, ProbesOfAPlaneLoseNoLight) {
 TEST(RandomWalk, ReturnsWhatAPlainWalkDoes) {
   constexpr int kWalks = 60000;
   const float3 color = {0.8f, 0.5f, 0.2f};
-  const Dive dive = {color, 0, {1, 0.4f, 0.1f}, 0, kUp, DiveMethod::VanDeHulst, 0};
+  const SubsurfaceEvent event = {color, 0, {1, 0.4f, 0.1f}, 0, kUp, BssrdfMethod::VanDeHulst, 0};
   Random random(3);
   float3 guided = {};
   float plain[3] = {};
   for (int i = 0; i < kWalks; ++i) {
     const float3 entry = -sample_cosine_hemisphere(random.square());
     RandomWalk walk = {};
-    walk.begin(dive, entry, color, random.square(), mix_bits(i));
+    walk.begin(event, entry, color, random.square(), mix_bits(i));
     for (float height = 0;;) {
       const float distance = walk.free_path();
       if (height + walk.direction.z * distance > 0) {

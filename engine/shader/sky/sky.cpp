@@ -15,16 +15,16 @@ constexpr int kSize = kernel::kSkyTableSize;
 constexpr int kHalf = kSize / 2;
 
 // All that the table depends on.
-struct Weather {
+struct SkyParameters {
   BlenderVersion blender_version;
   bool multiple_scattering;
   Air air;
   double sun_elevation;
-  bool operator==(const Weather&) const = default;
+  bool operator==(const SkyParameters&) const = default;
 };
 
 struct Baked {
-  Weather weather;
+  SkyParameters parameters;
   std::unique_ptr<Atmosphere> atmosphere;
   std::vector<float> table;
 };
@@ -42,21 +42,21 @@ void store(std::vector<float>& table, int row, int column, float3 xyz) {
 
 // Blender samples single scattering at the corners of texels, or a little higher.
 void bake_row(Baked& baked, int row) {
-  const Weather& weather = baked.weather;
-  const double inset = weather.multiple_scattering ? 0.5 : 0;
+  const SkyParameters& parameters = baked.parameters;
+  const double inset = parameters.multiple_scattering ? 0.5 : 0;
   const double stretch =
-      weather.blender_version.has(Behaviour::SkySampledHigher) ? 1 + 0.5 / kHalf : 1;
+      parameters.blender_version.has(Behaviour::SkySampledHigher) ? 1 + 0.5 / kHalf : 1;
   const double elevation = elevation_of_row(row + inset) * stretch;
   const auto sun_cosine = [&](int column) {
-    return std::sin(elevation) * std::sin(weather.sun_elevation) -
-           std::cos(elevation) * std::cos(weather.sun_elevation) *
+    return std::sin(elevation) * std::sin(parameters.sun_elevation) -
+           std::cos(elevation) * std::cos(parameters.sun_elevation) *
                std::cos(pi * (column + inset) / kSize);
   };
 
   // Only the Earth's shadow, under a low sun, needs a ray for every column.
-  const int stride = weather.sun_elevation > 0.15 ? 5 : 1;
+  const int stride = parameters.sun_elevation > 0.15 ? 5 : 1;
   static_assert((kSize - 1) % 5 == 0);
-  const Atmosphere::Ring ring = baked.atmosphere->ring(elevation, weather.sun_elevation);
+  const Atmosphere::Ring ring = baked.atmosphere->ring(elevation, parameters.sun_elevation);
   Inscatter last = {};
   Inscatter next = {};
   for (int column = 0; column < kSize; ++column) {
@@ -78,7 +78,7 @@ void fade_below_horizon(Baked& baked) {
   constexpr size_t kRowFloats = size_t{4} * kSize;
   for (int row = 0; row < kHalf; ++row) {
     const double elevation = elevation_of_row(
-        row + (baked.weather.blender_version.has(Behaviour::SkySampledHigher) ? 0.5 : 0));
+        row + (baked.parameters.blender_version.has(Behaviour::SkySampledHigher) ? 0.5 : 0));
     const auto fade = static_cast<float>(std::pow(std::max(1 + 2.5 * std::sin(elevation), 0.0), 3));
     for (size_t i = 0; i < kRowFloats; ++i) {
       baked.table[row * kRowFloats + i] = fade * baked.table[kHalf * kRowFloats + i];
@@ -86,17 +86,17 @@ void fade_below_horizon(Baked& baked) {
   }
 }
 
-std::shared_ptr<const Baked> baked_for(const Weather& weather) {
+std::shared_ptr<const Baked> baked_for(const SkyParameters& parameters) {
   static std::mutex mutex;
   static auto& latest = *new std::shared_ptr<const Baked>;  // Threads may outlive static objects.
-  if (const std::lock_guard lock(mutex); latest && latest->weather == weather) return latest;
+  if (const std::lock_guard lock(mutex); latest && latest->parameters == parameters) return latest;
 
-  const auto baked =
-      std::make_shared<Baked>(Baked{weather,
-                                    weather.multiple_scattering ? multiple_scattering(weather.air)
-                                                                : single_scattering(weather.air),
-                                    std::vector<float>(size_t{4} * kSize * kSize)});
-  const int first_row = weather.multiple_scattering ? 0 : kHalf;
+  const auto baked = std::make_shared<Baked>(Baked{parameters,
+                                                   parameters.multiple_scattering
+                                                       ? multiple_scattering(parameters.air)
+                                                       : single_scattering(parameters.air),
+                                                   std::vector<float>(size_t{4} * kSize * kSize)});
+  const int first_row = parameters.multiple_scattering ? 0 : kHalf;
   parallel_for_each(kSize - first_row, 1,
                     [&](size_t i) { bake_row(*baked, first_row + static_cast<int>(i)); });
   if (first_row > 0) fade_below_horizon(*baked);
@@ -105,7 +105,7 @@ std::shared_ptr<const Baked> baked_for(const Weather& weather) {
 }
 
 void add_disc(const Settings& settings, const Baked& baked, kernel::SunDisc& sun) {
-  const auto elevation = static_cast<float>(baked.weather.sun_elevation);
+  const auto elevation = static_cast<float>(baked.parameters.sun_elevation);
   const bool adds_to_sky = settings.blender_version.has(Behaviour::SunAddsToSky);
   const float radius = std::max(settings.sun_size, 0.0005f) / 2;
   const float lowest = settings.multiple_scattering ? -kernel::kLargest : 0;

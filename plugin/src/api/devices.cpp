@@ -11,16 +11,16 @@ using namespace kiln::api;
 namespace {
 
 struct OwnedDeviceList : kiln_device_list {
-  explicit OwnedDeviceList(plugin::DeviceSurvey found)
-      : kiln_device_list(), survey(std::move(found)) {
-    static_cast<kiln_device_list&>(*this) = to_c<kiln_device_list>(survey);
-    for (const auto& device : survey.devices) structs.push_back(to_c<kiln_device>(device));
+  explicit OwnedDeviceList(plugin::DetectedDevices found)
+      : kiln_device_list(), detected(std::move(found)) {
+    static_cast<kiln_device_list&>(*this) = to_c<kiln_device_list>(detected);
+    for (const auto& device : detected.devices) structs.push_back(to_c<kiln_device>(device));
     for (const kiln_device& device : structs) pointers.push_back(&device);
     device_count = pointers.size();
     devices = pointers.data();
   }
 
-  plugin::DeviceSurvey survey;
+  plugin::DetectedDevices detected;
   std::vector<kiln_device> structs;
   std::vector<const kiln_device*> pointers;
 };
@@ -31,9 +31,9 @@ kiln_status kiln_device_list_create(kiln_bool isolated, const kiln_device_list**
   return guarded([&] {
     const kiln_device_list*& result = required(list, "The result");
     constexpr double kStallSeconds = kDefaults<kiln_session_options>.stall_seconds;
-    result = new OwnedDeviceList(isolated != 0
-                                     ? plugin::IsolatedRenderer("cpu", 0, kStallSeconds).survey()
-                                     : plugin::survey_devices());
+    result = new OwnedDeviceList(
+        isolated != 0 ? plugin::IsolatedRenderer("cpu", 0, kStallSeconds).detect_devices()
+                      : plugin::detect_devices());
   });
 }
 

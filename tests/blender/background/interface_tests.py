@@ -77,7 +77,7 @@ class Recorder:
 
 
 def drawn_settings(scene, obj, everywhere=False):
-    """In the twins of Cycles' panels; with `everywhere`, also where Kiln adds its own."""
+    """In the clones of Cycles' panels; with `everywhere`, also where Kiln adds its own."""
     drawn = {}
     is_light = obj.type == "LIGHT"
     context = SimpleNamespace(
@@ -99,7 +99,7 @@ def drawn_settings(scene, obj, everywhere=False):
     withheld = addon("ui.withheld")
     for draw in (withheld.draw_panorama, withheld.draw_feature_set) if everywhere else ():
         draw(SimpleNamespace(layout=Recorder(drawn)), context)
-    for panel in addon("ui.panels").twins + [withheld.KILN_PT_adaptive_subdivision] * everywhere:
+    for panel in addon("ui.panels").clones + [withheld.KILN_PT_adaptive_subdivision] * everywhere:
         if panel.bl_space_type == "PROPERTIES" and is_shown(panel, context):
             for method in {"draw", "draw_header"} & vars(panel).keys():
                 getattr(panel, method)(SimpleNamespace(layout=Recorder(drawn)), context)
@@ -216,9 +216,9 @@ def test_every_honoured_setting_can_be_reached(scene):
 
 
 def test_panels_stand_in_cycles_order(scene):
-    twin_name, twins = addon("ui.borrowed").twin_name, addon("ui.panels").twins
-    theirs = [twin_name(panel.__name__) for panel in cycles.ui.classes]
-    ours = [panel.__name__ for panel in twins if panel.__name__ in theirs]
+    clone_name, clones = addon("ui.borrowed").clone_name, addon("ui.panels").clones
+    theirs = [clone_name(panel.__name__) for panel in cycles.ui.classes]
+    ours = [panel.__name__ for panel in clones if panel.__name__ in theirs]
     assert len(ours) > 70
     assert ours == [name for name in theirs if name in ours]
     linking = [name for name in theirs if name.endswith("_linking")]

@@ -26,7 +26,7 @@ def test_every_panel_draws(scene):
     with View().context():
         bpy.ops.kiln.check_scene()
     drawn = set()
-    panels = [*addon("ui.panels").twins, bpy.types.KILN_PT_differences]
+    panels = [*addon("ui.panels").clones, bpy.types.KILN_PT_differences]
     wanted = {panel for panel in panels if panel.bl_space_type == "PROPERTIES"}
 
     class Gallery(bpy.types.Panel):

@@ -122,7 +122,7 @@ kernel::float3 run_in_both_tiers(const std::string& name, const shader::LinkedMa
   const Result result =
       run(linked, [](uint32_t start, const ShadingPoint& point, Closures& closures) {
         kernel::Counters counters{};
-        run_program<kernel::Repertoire::Full>(start, point, closures, &counters);
+        run_program<kernel::ShadingVariant::Full>(start, point, closures, &counters);
       });
   kGeneratedTier->cases.push_back({name, linked, result.all});
   return result.emission;

@@ -14,7 +14,7 @@ using shader::Word;
 using shader::Words;
 
 constexpr Opcode kEveryOperation[] = {
-#define OPERATION(function, repertoire) Opcode::function,
+#define OPERATION(function, variant) Opcode::function,
 #include "kernel/nodes/operations.def"
 };
 

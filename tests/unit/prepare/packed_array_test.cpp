@@ -42,7 +42,8 @@ class PackedArrays : public testing::Test {
 TEST_F(PackedArrays, HoldEveryRunThroughRandomEdits) {
   std::mt19937 random(5);
   for (int edit = 0; edit < 400; ++edit) {
-    if (!parts.empty() && random() % 5 < 2) parts.erase(parts.begin() + long(random() % parts.size()));
+    if (!parts.empty() && random() % 5 < 2)
+      parts.erase(parts.begin() + long(random() % parts.size()));
     for (auto added = random() % 2; added > 0; --added)
       parts.push_back(part_of(edit % 50 == 0 ? 300000 : random() % 900));
     update(edit % 2 == 0);

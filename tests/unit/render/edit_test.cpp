@@ -32,8 +32,8 @@ TestScene textured_scene() {
   scene.world.material = scene.add_material(
       graph_of({where, image, node("Background", link("Color", 1, "Color"))}, "Background"));
   const std::string graph =
-      R"({"version": 1, "trees": [{"output": 5, "nodes": [)" + where + "," + image + "," + node("BsdfDiffuse", link("Color", 1, "Color")) +
-      "," + node("ObjectInfo") + "," +
+      R"({"version": 1, "trees": [{"output": 5, "nodes": [)" + where + "," + image + "," +
+      node("BsdfDiffuse", link("Color", 1, "Color")) + "," + node("ObjectInfo") + "," +
       node("Displacement", link("Height", 1, "Color") + link("Scale", 3, "Random")) + "," +
       node("OutputMaterial", link("Surface", 2, "BSDF") + link("Displacement", 4, "Displacement")) +
       "]}]}";
@@ -102,9 +102,11 @@ TEST_P(Edits, MovingADisplacedObjectInTheViewportKeepsItsShape) {
                   [](scene::Object& object) { object.transforms = {at(0.2f, 0, 3, 0.4f)}; });
   RenderListener silent;
   std::vector<std::string> steps;
-  for (const NamedTime& step : session->render(scene, {.interactive = true}, silent, {}).preparation)
+  for (const NamedTime& step :
+       session->render(scene, {.interactive = true}, silent, {}).preparation)
     steps.push_back(step.name);
-  EXPECT_THAT(steps, testing::ElementsAre("Placing instances", "Building the BVH", "Uploading attributes"));
+  EXPECT_THAT(
+      steps, testing::ElementsAre("Placing instances", "Building the BVH", "Uploading attributes"));
 }
 
 }  // namespace

@@ -46,8 +46,8 @@ kernel::float3 emitted(const scene::Material& source, float x = 0) {
                                       0,    {},        false};
   kernel::Closures closures;
   kernel::Counters counters = {};
-  run_program<kernel::Repertoire::Full>(linked.materials[0].programs.surface, point, closures,
-                                        &counters);
+  run_program<kernel::ShadingVariant::Full>(linked.materials[0].programs.surface, point, closures,
+                                            &counters);
   return closures.emission;
 }
 

@@ -82,7 +82,7 @@ class SimulatedGpu : public WithNvrtc {
     const DeviceChoice automatic = choose_device("auto");
     EXPECT_EQ(automatic.info.id, "cpu");
     EXPECT_THAT(automatic.why_cpu, why);
-    const Diagnosis diagnosis = diagnose(setup_, survey_gpus());
+    const Diagnosis diagnosis = diagnose(setup_, detect_gpus());
     EXPECT_FALSE(diagnosis.gpu_usable);
     EXPECT_THAT(diagnosis.text, why);
   }
@@ -165,9 +165,9 @@ TEST_F(SimulatedGpu, ACardThatWasFullAtTheStartRendersOnceItIsFree) {
   simulation().context_result = 2;
   Session session("cuda");
   EXPECT_THAT(failure_of([&] { render(session); }), HasSubstr("simulated error 2"));
-  GpuSurvey survey = survey_gpus();
-  try_contexts(survey);
-  const Diagnosis diagnosis = diagnose(setup_, survey);
+  DetectedGpus detected = detect_gpus();
+  try_contexts(detected);
+  const Diagnosis diagnosis = diagnose(setup_, detected);
   EXPECT_FALSE(diagnosis.gpu_usable);
   EXPECT_THAT(diagnosis.text, HasSubstr("memory is full"));
   simulation().context_result = 0;

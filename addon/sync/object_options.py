@@ -8,7 +8,7 @@ from .linking import Linking
 from .passes import asset_name
 
 
-def set_roles(
+def set_object_options(
     item: kiln.Object, source: bpy.types.Object, top: bpy.types.Object, linking: Linking
 ) -> None:
     """`top` is the instancer, or the object again."""

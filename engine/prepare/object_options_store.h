@@ -1,11 +1,11 @@
 #pragma once
 
-#include "engine/prepare/volume_survey.h"
+#include "engine/prepare/volume_probe.h"
 
 namespace kiln {
 
 // The objects' parts in linking, compositing and volumes.
-class RoleStore {
+class ObjectOptionsStore {
  public:
   struct Inputs {
     Shared<geometry::InstanceTable> instances;
@@ -16,11 +16,11 @@ class RoleStore {
     bool operator==(const Inputs&) const = default;
   };
 
-  explicit RoleStore(Device& device)
+  explicit ObjectOptionsStore(Device& device)
       : objects_(device, "objects"), material_mattes_(device, "materials") {}
 
   // Leaves `hides_surfaces` to the caller.
-  kernel::RolesView make(const Inputs& in, const std::stop_token& stop);
+  kernel::ObjectOptionsView make(const Inputs& in, const std::stop_token& stop);
 
  private:
   Buffer objects_, material_mattes_;

@@ -15,7 +15,7 @@ struct Bounds {
 // What the objects that hold a volume need.
 struct Volumes {
   struct Marching {
-    uint32_t role_flags = 0;
+    uint32_t option_flags = 0;
     kernel::float3 step = {};  // In the object's space.
   };
 
@@ -27,7 +27,7 @@ struct Volumes {
 
 // Chooses the steps through each volume. Steps pass over wisps that are dense and thin, which makes
 // them too clear, so it probes grids and textured volumes for such wisps.
-class VolumeSurvey {
+class VolumeProbe {
  public:
   struct Inputs {
     Shared<geometry::InstanceTable> instances;
@@ -37,14 +37,14 @@ class VolumeSurvey {
     bool operator==(const Inputs&) const = default;
   };
 
-  explicit VolumeSurvey(HostShading& shading) : shading_(shading) {}
+  explicit VolumeProbe(HostShading& shading) : shading_(shading) {}
 
   Volumes make(const Inputs& in, const std::stop_token& stop);
 
  private:
   // Finds the variance of the extinction over its mean: about the extinction of wisps in clear air,
   // and 0 where it is even.
-  struct Probe {
+  struct WispContrast {
     struct Inputs {
       HostObject object;
       std::vector<uint32_t> slots;
@@ -54,7 +54,7 @@ class VolumeSurvey {
 
     HostShading& shading;
 
-    explicit Probe(HostShading& host) : shading(host) {}
+    explicit WispContrast(HostShading& host) : shading(host) {}
     float make(const Inputs& in, const std::stop_token& stop) const;
   };
 
@@ -63,7 +63,7 @@ class VolumeSurvey {
 
   HostShading& shading_;
   std::map<Shared<geometry::Geometry>, Bounds> mesh_bounds_;
-  std::map<scene::Id, Product<Probe>> probes_;
+  std::map<scene::Id, Product<WispContrast>> contrasts_;
 };
 
 }  // namespace kiln

@@ -1,4 +1,4 @@
-#include "engine/gpus/gpu_survey.h"
+#include "engine/gpus/gpu_detection.h"
 
 #include <array>
 
@@ -46,7 +46,7 @@ void call(const SharedLibrary& driver, const char* name, Arguments... arguments)
   if (const int result = function(arguments...)) throw Error(ErrorKind::Device, explain(result));
 }
 
-SurveyedGpu survey_gpu(const SharedLibrary& driver, int ordinal, int driver_version) {
+DetectedGpu query_gpu(const SharedLibrary& driver, int ordinal, int driver_version) {
   int device = 0;
   int major = 0;
   int minor = 0;
@@ -62,33 +62,33 @@ SurveyedGpu survey_gpu(const SharedLibrary& driver, int ordinal, int driver_vers
 
 }  // namespace
 
-GpuSurvey survey_gpus() {
-  GpuSurvey survey;
+DetectedGpus detect_gpus() {
+  DetectedGpus detected;
   const SharedLibrary driver("libcuda.so.1");
   if (!driver) {
-    survey.why_none =
+    detected.why_none =
         "NVIDIA's driver (libcuda.so.1) is not installed. If this computer has an NVIDIA GPU, "
         "install driver 525 or later.";
-    return survey;
+    return detected;
   }
   try {
     int count = 0;
-    call(driver, "cuDriverGetVersion", &survey.driver_version);
+    call(driver, "cuDriverGetVersion", &detected.driver_version);
     call(driver, "cuInit", 0U);
     call(driver, "cuDeviceGetCount", &count);
-    if (count == 0) survey.why_none = explain(kNoDevice);
+    if (count == 0) detected.why_none = explain(kNoDevice);
     for (int ordinal = 0; ordinal < count; ++ordinal) {
-      survey.gpus.push_back(survey_gpu(driver, ordinal, survey.driver_version));
+      detected.gpus.push_back(query_gpu(driver, ordinal, detected.driver_version));
     }
   } catch (const Error& error) {
-    survey.why_none = error.what();
+    detected.why_none = error.what();
   }
-  return survey;
+  return detected;
 }
 
-void try_contexts(GpuSurvey& survey) {
+void try_contexts(DetectedGpus& detected) {
   const SharedLibrary driver("libcuda.so.1");
-  for (size_t ordinal = 0; ordinal < survey.gpus.size(); ++ordinal) {
+  for (size_t ordinal = 0; ordinal < detected.gpus.size(); ++ordinal) {
     try {
       int device = 0;
       void* context = nullptr;
@@ -96,7 +96,7 @@ void try_contexts(GpuSurvey& survey) {
       call(driver, "cuDevicePrimaryCtxRetain", &context, device);
       call(driver, "cuDevicePrimaryCtxRelease_v2", device);
     } catch (const Error& error) {
-      survey.gpus[ordinal].why_no_context = error.what();
+      detected.gpus[ordinal].why_no_context = error.what();
     }
   }
 }

@@ -1,4 +1,4 @@
-#include "engine/prepare/volume_survey.h"
+#include "engine/prepare/volume_probe.h"
 
 #include <algorithm>
 #include <cmath>
@@ -85,7 +85,7 @@ float contrast_in(const kernel::SceneView& view, uint32_t slot, uint32_t program
 
 }  // namespace
 
-float VolumeSurvey::Probe::make(const Inputs& in, const std::stop_token& stop) const {
+float VolumeProbe::WispContrast::make(const Inputs& in, const std::stop_token& stop) const {
   const Bounds box = bounds_of(*in.geometry);
   float contrast = 0;
   shading.with_view(in.object, {in.geometry, share(geometry::Primitives{})}, stop,
@@ -101,11 +101,11 @@ float VolumeSurvey::Probe::make(const Inputs& in, const std::stop_token& stop) c
 }
 
 // The share of its step in which a wisp is no more than faint.
-float VolumeSurvey::share_of_step(const Inputs& in, const geometry::PlacedObject& placed,
-                                  const Volumes::Marching& marching, const std::stop_token& stop) {
+float VolumeProbe::share_of_step(const Inputs& in, const geometry::PlacedObject& placed,
+                                 const Volumes::Marching& marching, const std::stop_token& stop) {
   constexpr float kDeepestStep = 0.35f;
   const scene::Object& object = *placed.object;
-  const bool has_grids = (marching.role_flags & kernel::kVoxels) != 0;
+  const bool has_grids = (marching.option_flags & kernel::kVoxels) != 0;
   const std::vector<uint32_t> slots =
       slots_with(object, *in.materials, has_grids ? kernel::kHasVolume : kernel::kVolumeVaries);
   if (slots.empty()) return 1;
@@ -113,23 +113,23 @@ float VolumeSurvey::share_of_step(const Inputs& in, const geometry::PlacedObject
   for (const uint32_t slot : slots) programs[slot] = in.materials->of(object.materials[slot]);
   // Grids are too large to look at after each move.
   const float contrast =
-      *probes_.try_emplace(placed.id, shading_)
+      *contrasts_.try_emplace(placed.id, shading_)
            .first->second.update(
                {HostObject::of(object, !has_grids, std::move(programs), in.context), slots,
                 in.instances->meshes[placed.mesh].geometry},
                stop);
-  const bool scales = (marching.role_flags & kernel::kDensityInObject) == 0;
+  const bool scales = (marching.option_flags & kernel::kDensityInObject) == 0;
   const kernel::Transform to_world = to_kernel(scales ? object.transforms[0] : scene::kIdentity);
   const float3 scale = abs(to_world.x.axis) + abs(to_world.y.axis) + abs(to_world.z.axis);
   const float depth = contrast * dot(scale, marching.step) / 3;
   return depth > kDeepestStep ? kDeepestStep / depth : 1;
 }
 
-Volumes VolumeSurvey::make(const Inputs& in, const std::stop_token& stop) {
+Volumes VolumeProbe::make(const Inputs& in, const std::stop_token& stop) {
   const geometry::InstanceTable& table = *in.instances;
   keep_only(mesh_bounds_,
             table.meshes | std::views::transform(&geometry::StoredGeometry::geometry));
-  keep_only(probes_, table.placed | std::views::transform(&geometry::PlacedObject::id));
+  keep_only(contrasts_, table.placed | std::views::transform(&geometry::PlacedObject::id));
   const bool has_steps = in.context.version.has(Behaviour::VolumeSteps);
   Volumes made;
   uint64_t count = 0;
@@ -152,7 +152,7 @@ Volumes VolumeSurvey::make(const Inputs& in, const std::stop_token& stop) {
     add_instances(object, common_of(*geometry), own, made.bounds);
     Volumes::Marching& marching = made.by_object[index];
     if (const auto* volume = std::get_if<geometry::Volume>(geometry.get())) {
-      marching.role_flags =
+      marching.option_flags =
           kernel::kVoxels | (volume->density_in_object ? kernel::kDensityInObject : 0U);
       marching.step = kernel::splat(volume->step * (has_steps ? in.step_rate : 1));
     } else {

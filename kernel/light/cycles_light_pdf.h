@@ -14,14 +14,14 @@ struct LightRange {
   float most, least;
 };
 
-KERNEL_FN LightRange range_of(const OddsNode& node, const Receiver& receiver) {
+KERNEL_FN LightRange range_of(const CyclesLightNode& node, const Receiver& receiver) {
   float3 way = -node.axis;
   float nearest = 1, farthest = 1;
   float half_size = min(node.facing_angle + node.beam_angle, kPi);  // As the receiver sees it.
-  if (node.kind != OddsKind::Distant) {
+  if (node.kind != CyclesNodeKind::Distant) {
     const float distance = max(length(node.center - receiver.position), 1e-10f);
     way = (node.center - receiver.position) / distance;
-    if (node.kind == OddsKind::Group) {
+    if (node.kind == CyclesNodeKind::Group) {
       nearest = farthest = max(distance, node.radius / 2);
       half_size = distance > node.radius ? kPi / 2 - safe_acos(node.radius / distance) : kPi;
     } else {
@@ -33,16 +33,17 @@ KERNEL_FN LightRange range_of(const OddsNode& node, const Receiver& receiver) {
   const float facing = dot(way, receiver.normal);
   const float slant =
       receiver.in_volume ? 0.0f : safe_acos(receiver.both_sides ? fabsf(facing) : facing);
-  const bool is_aimed = node.kind == OddsKind::Distant || node.kind == OddsKind::Point;
+  const bool is_aimed = node.kind == CyclesNodeKind::Distant || node.kind == CyclesNodeKind::Point;
   const float off_axis = is_aimed ? 0.0f : safe_acos(-dot(way, node.axis));
   const float stray = max(off_axis - node.facing_angle - half_size, 0.0f);
-  const bool is_behind = node.kind == OddsKind::Flat && off_axis > node.facing_angle + kPi / 2;
+  const bool is_behind =
+      node.kind == CyclesNodeKind::Flat && off_axis > node.facing_angle + kPi / 2;
   if (slant - half_size >= kPi / 2 || stray > node.beam_angle || is_behind ||
       (node.unlit_sets & receiver.set_bit) != 0)
     return {};
 
   float intensity = node.intensity;
-  if (node.kind == OddsKind::Spot)
+  if (node.kind == CyclesNodeKind::Spot)
     intensity *= smoothstep(saturate((cosf(stray) - cosf(node.beam_angle)) * node.blend_slope));
   const float widest = off_axis + half_size + node.facing_angle;
   const bool is_all_lit = !receiver.in_volume && widest <= node.beam_angle + 1e-5f;
@@ -53,10 +54,11 @@ KERNEL_FN LightRange range_of(const OddsNode& node, const Receiver& receiver) {
 
 // At each fork, Cycles takes the mean of a child's share of the most light and of the least.
 // A parent comes before its children, so the way up ends.
-KERNEL_FN float odds_of_node(const OddsNode* tree, uint32_t index, const Receiver& receiver) {
-  float odds = 1;
+KERNEL_FN float node_probability(const CyclesLightNode* tree, uint32_t index,
+                                 const Receiver& receiver) {
+  float probability = 1;
   KERNEL_NO_UNROLL
-  for (; index != 0 && odds > 0; index = load(&tree[index].parent)) {
+  for (; index != 0 && probability > 0; index = load(&tree[index].parent)) {
     const uint32_t first = load(&tree[index].first_sibling);
     const uint32_t end = first + load(&tree[index].sibling_count);
     LightRange own = {}, all = {};
@@ -70,9 +72,9 @@ KERNEL_FN float odds_of_node(const OddsNode* tree, uint32_t index, const Receive
       if (sibling == index) own = range;
     }
     if (own.most == 0) return 0;
-    odds *= (own.most / all.most + (all.least > 0 ? own.least / all.least : 1 / lit)) / 2;
+    probability *= (own.most / all.most + (all.least > 0 ? own.least / all.least : 1 / lit)) / 2;
   }
-  return odds;
+  return probability;
 }
 
 // Cycles' map follows the radiance, which a cell's weight gives away. It mixes that with a Sky
@@ -100,11 +102,13 @@ template <bool kPortals>
 KERNEL_OUTLINED float cycles_pdf(const LightsView& lights, Receiver receiver, uint32_t index,
                                  float3 direction, float pdf_on_emitter) {
   const Emitter& emitter = lights.emitters[index];
-  const float odds = load(&emitter.shape.odds_share) *
-                     odds_of_node(lights.odds, load(&emitter.beam.odds_node), receiver);
-  const float pdf = odds * (load(&emitter.head.kind) == EmitterKind::World
-                                ? cycles_world_pdf<kPortals>(lights, receiver.position, direction)
-                                : pdf_on_emitter);
+  const float probability =
+      load(&emitter.shape.cycles_share) *
+      node_probability(lights.cycles_tree, load(&emitter.beam.cycles_node), receiver);
+  const float pdf =
+      probability * (load(&emitter.head.kind) == EmitterKind::World
+                         ? cycles_world_pdf<kPortals>(lights, receiver.position, direction)
+                         : pdf_on_emitter);
   return pdf > 0 && pdf < kLargest ? pdf : 0;
 }
 

@@ -8,23 +8,23 @@
 namespace kiln::kernel {
 
 // Where a ray of a path with these flags meets a lamp; a scale of 0 if it does not.
-KERNEL_FN LightPath meet_lamp(const Emitter& lamp, uint32_t flags, const RayStart& start,
-                              float3 direction, float reach) {
+KERNEL_FN EmitterSample meet_lamp(const Emitter& lamp, uint32_t flags, const RayStart& start,
+                                  float3 direction, float reach) {
   const bool found_by_ray = (flags & kCameraRay) != 0 || (lamp.head.flags & kHitByRays) != 0;
   if (!found_by_ray || (ray_visibility(flags) & lamp.head.flags) == 0) return {};
-  const LightPath path = hit_lamp(lamp, start.origin, direction);
+  const EmitterSample path = hit_lamp(lamp, start.origin, direction);
   const bool in_reach = path.distance > start.t_min && path.distance < reach;
-  return lamp.head.kind == EmitterKind::Sun || in_reach ? path : LightPath{};
+  return lamp.head.kind == EmitterKind::Sun || in_reach ? path : EmitterSample{};
 }
 
 template <bool kFull>
-struct Gathering {
+struct EmitterHits {
   const Launch& launch;
   PathState<kFull> path;
   RayStart start;
   RayEnd end;
 
-  KERNEL_FN Gathering(const Launch& source, uint32_t item, uint32_t flags)
+  KERNEL_FN EmitterHits(const Launch& source, uint32_t item, uint32_t flags)
       : launch(source),
         path(source, item, flags),
         start(load(path.paths().start + item)),
@@ -44,13 +44,13 @@ struct Gathering {
       if (index == kNone && suns_left == 0) break;
       if (index == kNone) index = --suns_left;
       const Emitter lamp = load(lights.emitters + index);
-      const LightPath met = meet_lamp(lamp, path.flags, start, end.direction, reach);
+      const EmitterSample met = meet_lamp(lamp, path.flags, start, end.direction, reach);
       if (met.scale == 0) continue;
       uint32_t light_group = kNone;
       if constexpr (kFull) {
-        const Role& role = role_of(launch.scene, lamp.shape.instance);
-        if (!is_found_by_ray(role, path.flags, path.notes.receiver_set)) continue;
-        light_group = role.light_group;
+        const ObjectOptions& options = object_options_of(launch.scene, lamp.shape.instance);
+        if (!is_found_by_ray(options, path.flags, path.extras.receiver_set)) continue;
+        light_group = options.light_group;
       }
       if (lamp.head.kind != EmitterKind::Sun) ++lamps_met;
       const float3 light = lamp.source.radiance * arriving(index, met.pdf) * met.scale;
@@ -89,7 +89,7 @@ struct Gathering {
     }
     if ((load(&world.programs.flags) & (kConstantEmission | needs_program)) == kConstantEmission) {
       return path.add(weight * load(&world.emission).radiance * strength, bounces().total(),
-                      scene.roles.world_group, kEnvironment);
+                      scene.object_options.world_group, kEnvironment);
     }
     queue_job(weight * strength, kNone, kLargest);
   }
@@ -115,7 +115,7 @@ struct Gathering {
     if (path.has(kNeedsGuides) || film.has_surface_passes != 0) describe_background();
     if (launch.scene.integrator.transparent_film != 0 && path.has(kSeesFilm)) {
       add_transparency(film, path.pixel, path.flags, average(path.throughput));
-      if (!kFull || film.planes[kEnvironment] == nullptr || path.has(kTwin)) return;
+      if (!kFull || film.planes[kEnvironment] == nullptr || path.has(kCatcherPass)) return;
       path.flags |= kBackdrop;
     }
     gather_world();
@@ -128,9 +128,10 @@ struct Gathering {
         scene.integrator.blender_version.has(Behaviour::DenoisingDepthOfBackground)) {
       const float depth =
           end.t_max - start.t_min + clipped_distance(scene, end.direction, bounces());
-      add_if_wanted(film, kGuideNormal, path.pixel, {}, depth * average(path.route.guide_weight()));
+      add_if_wanted(film, kGuideNormal, path.pixel, {},
+                    depth * average(path.pass_weights.guide_weight()));
     }
-    if (!path.has(kSeesFilm) || path.has(kTwin | kDescribed)) return;
+    if (!path.has(kSeesFilm) || path.has(kCatcherPass | kDescribed)) return;
     if (load(&path.paths().history[path.item].sample) != film.first_sample) return;
     store_if_wanted(film, kPlace, path.pixel, {});
     store_if_wanted(film, kIndices, path.pixel, {});
@@ -154,7 +155,7 @@ struct Gathering {
     queues.emitter_jobs[place] = {start.origin, 1,        {end.direction, distance},
                                   weight,       emitter,  path.flags,
                                   path.pixel,   bounces()};
-    if (path.has_route()) queues.job_routes[place] = path.route;
+    if (path.has_pass_weights()) queues.job_pass_weights[place] = path.pass_weights;
   }
 };
 

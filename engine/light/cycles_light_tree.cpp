@@ -1,4 +1,4 @@
-#include "engine/light/odds_tree.h"
+#include "engine/light/cycles_light_tree.h"
 
 #include <algorithm>
 #include <array>
@@ -10,12 +10,12 @@
 namespace kiln::light {
 namespace {
 
+using kernel::CyclesLightNode;
+using kernel::CyclesNodeKind;
 using kernel::Emitter;
 using kernel::EmitterKind;
 using kernel::float3;
 using kernel::kPi;
-using kernel::OddsKind;
-using kernel::OddsNode;
 
 // These two are Cycles'.
 constexpr int kBins = 12;
@@ -84,11 +84,11 @@ size_t split(std::span<Member> members, const LightBounds& whole) {
   return members.size() - second.size();
 }
 
-class OddsBuilder {
+class CyclesTreeBuilder {
  public:
-  explicit OddsBuilder(Lights& lights) : lights_(lights) {}
+  explicit CyclesTreeBuilder(Lights& lights) : lights_(lights) {}
 
-  std::vector<OddsNode> run() && {
+  std::vector<CyclesLightNode> run() && {
     std::vector<Member> distant, local;
     std::map<uint32_t, std::vector<Member>> meshes;
     for (uint32_t i = 0; i < lights_.emitters.size(); ++i) {
@@ -134,7 +134,7 @@ class OddsBuilder {
 
   void add_children(uint32_t parent, const std::vector<std::span<Member>>& groups, uint32_t depth) {
     const auto first = uint32_t(nodes_.size());
-    OddsNode child = {};
+    CyclesLightNode child = {};
     child.parent = parent;
     child.first_sibling = first;
     child.sibling_count = groups.size();
@@ -152,7 +152,7 @@ class OddsBuilder {
     if (members.size() == 1 || (is_in_mesh && members.size() <= finest_) || depth == kDeepest)
       return share_out(index, members, bounds.intensity);
 
-    const size_t cut = nodes_[index].kind == OddsKind::Distant ? 0 : split(members, bounds);
+    const size_t cut = nodes_[index].kind == CyclesNodeKind::Distant ? 0 : split(members, bounds);
     std::vector<std::span<Member>> groups = {members.first(cut), members.subspan(cut)};
     if (cut == 0) {
       groups.clear();
@@ -161,7 +161,8 @@ class OddsBuilder {
     add_children(index, groups, depth);
   }
 
-  void describe(OddsNode& node, const LightBounds& bounds, std::span<const Member> members) const {
+  void describe(CyclesLightNode& node, const LightBounds& bounds,
+                std::span<const Member> members) const {
     node.center = bounds.center();
     node.radius = length(bounds.high - bounds.low) / 2;
     node.intensity = bounds.intensity;
@@ -172,19 +173,19 @@ class OddsBuilder {
     if (!members[0].triangles.empty()) return;
     const Emitter& emitter = lights_.emitters[members[0].emitter];
     if (members[0].emitter < lights_.distant_count) {
-      node.kind = OddsKind::Distant;
+      node.kind = CyclesNodeKind::Distant;
     } else if (members.size() > 1) {
-      node.kind = OddsKind::Group;
+      node.kind = CyclesNodeKind::Group;
     } else if (emitter.head.kind == EmitterKind::Point) {
-      node.kind = OddsKind::Point;
+      node.kind = CyclesNodeKind::Point;
       node.radius = emitter.shape.radius;
       node.facing_angle = 0;
     } else if (emitter.head.kind == EmitterKind::Spot) {
-      node.kind = OddsKind::Spot;
+      node.kind = CyclesNodeKind::Spot;
       node.radius = emitter.shape.radius;
       node.blend_slope = emitter.beam.slope;
     } else {
-      node.kind = OddsKind::Flat;
+      node.kind = CyclesNodeKind::Flat;
       if (emitter.head.kind == EmitterKind::Area)
         node.radius = length(emitter.shape.u + emitter.shape.v) / 2;
     }
@@ -197,19 +198,19 @@ class OddsBuilder {
         continue;
       }
       Emitter& emitter = lights_.emitters[member.emitter];
-      emitter.beam.odds_node = node;
-      emitter.shape.odds_share = kernel::safe_divide(member.bounds.intensity, intensity);
+      emitter.beam.cycles_node = node;
+      emitter.shape.cycles_share = kernel::safe_divide(member.bounds.intensity, intensity);
     }
   }
 
   Lights& lights_;
-  std::vector<OddsNode> nodes_ = {OddsNode{}};
+  std::vector<CyclesLightNode> nodes_ = {CyclesLightNode{}};
   size_t finest_ = 0;
 };
 
 }  // namespace
 
-void set_flat_odds(Lights& lights) {
+void set_flat_probabilities(Lights& lights) {
   const auto area_of = [](const Emitter& emitter) {
     return emitter.head.kind == EmitterKind::Triangle
                ? length(cross(emitter.shape.u, emitter.shape.v))
@@ -223,12 +224,14 @@ void set_flat_odds(Lights& lights) {
   }
   const double group = total_area > 0 && lamps > 0 ? 0.5 : 1;
   for (Emitter& emitter : lights.emitters) {
-    emitter.shape.odds_share =
+    emitter.shape.cycles_share =
         float(group * (emitter.head.kind == EmitterKind::Triangle ? area_of(emitter) / total_area
                                                                   : 1 / double(lamps)));
   }
 }
 
-std::vector<OddsNode> build_odds_tree(Lights& lights) { return OddsBuilder(lights).run(); }
+std::vector<CyclesLightNode> build_cycles_tree(Lights& lights) {
+  return CyclesTreeBuilder(lights).run();
+}
 
 }  // namespace kiln::light

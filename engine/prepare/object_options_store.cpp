@@ -1,4 +1,4 @@
-#include "engine/prepare/role_store.h"
+#include "engine/prepare/object_options_store.h"
 
 #include <algorithm>
 
@@ -6,16 +6,17 @@
 
 namespace kiln {
 
-kernel::RolesView RoleStore::make(const Inputs& in, const std::stop_token& /*stop*/) {
+kernel::ObjectOptionsView ObjectOptionsStore::make(const Inputs& in,
+                                                   const std::stop_token& /*stop*/) {
   const auto group_of = [&](const std::string& name) {
     const auto found = std::ranges::find(in.light_groups, name);
     return found == in.light_groups.end() ? kernel::kNone
                                           : uint32_t(found - in.light_groups.begin());
   };
-  std::vector<kernel::Role> roles;
+  std::vector<kernel::ObjectOptions> object_options;
   for (const geometry::PlacedObject& placed : in.instances->placed) {
     const scene::Object& object = *placed.object;
-    roles.push_back(
+    object_options.push_back(
         {.light_sets = object.light_sets,
          .shadow_sets = object.shadow_sets,
          .receiver_set = object.receiver_set,
@@ -29,13 +30,13 @@ kernel::RolesView RoleStore::make(const Inputs& in, const std::stop_token& /*sto
          .volume_step = {}});
   }
   for (const auto& [object, marching] : in.volumes->by_object) {
-    roles[object].flags |= marching.role_flags;
-    roles[object].volume_step = marching.step;
+    object_options[object].flags |= marching.option_flags;
+    object_options[object].volume_step = marching.step;
   }
   std::vector<uint32_t> mattes(in.materials->compiled.size(), name_hash("default_surface"));
   for (const auto& [id, material] : *in.materials->items)
     mattes[in.materials->indices.at(id)] = name_hash(material->name);
-  return {.objects = objects_.upload(roles),
+  return {.objects = objects_.upload(object_options),
           .material_mattes = material_mattes_.upload(mattes),
           .world_group = group_of(in.world_light_group),
           .hides_surfaces = 0,

@@ -6,10 +6,15 @@
 
 namespace kiln::kernel {
 
-enum RoleFlag : uint32_t { kHoldout = 1, kShadowCatcher = 2, kVoxels = 4, kDensityInObject = 8 };
+enum ObjectOptionFlag : uint32_t {
+  kHoldout = 1,
+  kShadowCatcher = 2,
+  kVoxels = 4,
+  kDensityInObject = 8
+};
 
 // An object's part in linking and compositing.
-struct alignas(16) Role {
+struct alignas(16) ObjectOptions {
   uint64_t light_sets;   // Bit n: it lights the objects whose receiver_set is n.
   uint64_t shadow_sets;  // Bit n: the objects whose blocker_set is n shadow its light.
   uint32_t receiver_set;
@@ -25,9 +30,9 @@ struct alignas(16) Role {
 constexpr uint32_t kLastVolumeSlot = 30;  // A material that comes only later has no volume.
 constexpr uint64_t kAllSets = ~uint64_t(0);
 
-// For scenes of the full repertoire; empty in others.
-struct RolesView {
-  const Role* objects;
+// For scenes of the full variant; empty in others.
+struct ObjectOptionsView {
+  const ObjectOptions* objects;
   const uint32_t* material_mattes;
   uint32_t world_group;
   uint32_t hides_surfaces;           // Some rays ignore some objects: see is_hidden().
