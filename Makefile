@@ -27,14 +27,16 @@ render: check-blend extension ## Render the demo scene, or BLEND=file, to build/
 
 release: ## Build build/release/dist/kiln-*.zip, with kernels for every GPU
 	@$(INSTALL) build
-	nvrtc="$$($(TASK) fetch nvrtc-12)" && cmake -S . -B "$(BUILD)/release" -DBUILD_TESTING=OFF \
+	nvrtc="$$($(TASK) fetch nvrtc-12)" && images="$$($(TASK) fetch openimageio)" && \
+	  cmake -S . -B "$(BUILD)/release" -DBUILD_TESTING=OFF -DKILN_OPENIMAGEIO="$$images" \
 	  -DKILN_CUDA_BINARIES=ON -DKILN_CUDA_ARCHITECTURES=all -DKILN_NVRTC="$$nvrtc" $(CMAKE_FLAGS)
 	cmake --build "$(BUILD)/release" --parallel $(JOBS) --target kiln_extension
 
 portable: ## Build build/portable/dist/kiln-*.zip: a release for any Linux from Rocky 8 on
 	@$(INSTALL) build
 	nvrtc="$$($(TASK) fetch nvrtc-12)" && tools="$$($(TASK) fetch toolchain)" && \
-	  cmake -S . -B "$(BUILD)/portable" -DBUILD_TESTING=OFF \
+	  images="$$($(TASK) fetch openimageio)" && \
+	  cmake -S . -B "$(BUILD)/portable" -DBUILD_TESTING=OFF -DKILN_OPENIMAGEIO="$$images" \
 	  --toolchain build_files/cmake/PortableToolchain.cmake -DKILN_TOOLCHAIN="$$tools" \
 	  -DKILN_CUDA_BINARIES=ON -DKILN_CUDA_ARCHITECTURES=all -DKILN_NVRTC="$$nvrtc" $(CMAKE_FLAGS)
 	cmake --build "$(BUILD)/portable" --parallel $(JOBS)
@@ -85,7 +87,8 @@ check-blend:
 
 configure:
 	@$(INSTALL) build
-	cmake -S . -B "$(BUILD)" $(CMAKE_FLAGS)
+	images="$$($(TASK) fetch openimageio)" || echo "Kiln: trying the system's OpenImageIO" >&2; \
+	  cmake -S . -B "$(BUILD)" -DKILN_OPENIMAGEIO="$$images" $(CMAKE_FLAGS)
 
 clean: ## Remove what was compiled; downloads stay in ~/.cache/kiln-tools
 	test ! -e "$(BUILD)/CMakeCache.txt" || cmake --build "$(BUILD)" --target clean

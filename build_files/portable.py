@@ -21,12 +21,15 @@ class Bundle:
         self._build = build
         self._toolchain = toolchain
         self._folder = build / "lib/kiln/third_party"
+        self._openimageio = build / "lib/kiln/openimageio"  # CMake has put it there.
 
     def fill(self) -> None:
         shutil.rmtree(self._folder, ignore_errors=True)
         self._folder.mkdir()
         for module in self._folder.parent.glob("*.so"):
-            self._adopt(module, "$ORIGIN/third_party")
+            self._adopt(module, "$ORIGIN/third_party:$ORIGIN/openimageio")
+        for library in self._openimageio.glob("*.so*"):
+            self._adopt(library, "$ORIGIN:$ORIGIN/../third_party")
         worker = self._build / "bin/kiln"
         for name in set(RUNTIME) - set(self._needed(worker)):
             self._run("patchelf", "--add-needed", name, worker)
@@ -38,7 +41,7 @@ class Bundle:
         for needed in self._needed(binary):
             if UNUSED.match(needed):
                 self._run("patchelf", "--remove-needed", needed, binary)
-            elif not GLIBC_LIBRARIES.match(needed):
+            elif not (GLIBC_LIBRARIES.match(needed) or (self._openimageio / needed).exists()):
                 self._run("patchelf", "--replace-needed", needed, self._copy(needed), binary)
         self._run("patchelf", "--force-rpath", "--set-rpath", search_path, binary)
 

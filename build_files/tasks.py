@@ -14,6 +14,7 @@ from checks.turns import in_turn
 from portable import Bundle
 from setup import toolbox
 from setup.blender import blender_on_path, bpy_python
+from setup.openimageio import openimageio
 from setup.toolbox import SetupError, say
 from setup.toolchain import toolchain
 
@@ -90,10 +91,12 @@ def budgets(build: Path) -> None:
 
 
 def fetch(tools: list[str]) -> None:
-    """Prints where each compiler is. Without names, gets all that the tests need."""
+    """Prints where each tool is. Without names, gets all that the tests need."""
+    others = {"toolchain": toolchain, "openimageio": openimageio}
     for name in tools:
-        print(toolchain() if name == "toolchain" else toolbox.nvrtc(name))
+        print(others[name]() if name in others else toolbox.nvrtc(name))
     if not tools:
+        openimageio()
         toolbox.checking_python()
         toolbox.nvrtc("nvrtc-12")
         suites.environment()
@@ -104,7 +107,7 @@ def main() -> None:
     parser.add_argument("--build", type=Path, default=Path("build"))
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
     parser.add_argument("task", help="one of those that the Makefile names")
-    parser.add_argument("names", nargs="*", help="files for tidy; compilers for fetch")
+    parser.add_argument("names", nargs="*", help="files for tidy; tools for fetch")
     args = parser.parse_args()
     tasks = {
         "architectures": lambda: print(architectures()),

@@ -5,8 +5,8 @@ set -euo pipefail
 
 declare -A groups=(
   [build]="g++ cmake ninja-build pkg-config python3 python3-venv ca-certificates libcli11-dev
-    nlohmann-json3-dev libxxhash-dev libgtest-dev libgmock-dev libopenimageio-dev
-    libopencolorio-dev libopenvdb-dev libboost-dev"
+    nlohmann-json3-dev libxxhash-dev libgtest-dev libgmock-dev libfmt-dev libopenvdb-dev
+    libboost-dev"
   # What the bpy module links to, or opens.
   [blender]="libx11-6 libxrender1 libxfixes3 libxi6 libxxf86vm1 libxkbcommon0 libsm6 libgl1 libegl1"
   [test]="xvfb xauth xdotool debootstrap debian-archive-keyring"
