@@ -23,11 +23,11 @@ struct Loaded {
 Loaded load() {
   const std::filesystem::path path = support_folder() / "libkiln_image.so";
   if (std::error_code ignored; !std::filesystem::exists(path, ignored)) {
-    return {nullptr, "Kiln was built without OpenImageIO and OpenColorIO"};
+    return {nullptr, "Kiln was built without OpenImageIO"};
   }
   const SharedLibrary library(path);
   if (!library) return {nullptr, "Kiln's image module cannot be loaded: " + library.why_not()};
-  const auto entry = library.find<const KilnImageModule*()>("kiln_image_module_2");
+  const auto entry = library.find<const KilnImageModule*()>("kiln_image_module_3");
   if (entry == nullptr) return {nullptr, path.string() + " belongs to another version of Kiln"};
   return {entry(), ""};
 }
@@ -71,9 +71,12 @@ std::string why_unreadable(const ImageSource& image) {
   if (loaded().functions == nullptr) return loaded().why_not;
   KilnImageInfo info{};
   KilnImageMessage message{};
-  KilnImageReader* reader = image_module().open_image(
-      image.path.c_str(), image.file.empty() ? nullptr : image.file.data(), image.file.size(), 0,
-      &info, &message);
+  const KilnImageFile file = {.path = image.path.c_str(),
+                              .contents = image.file.empty() ? nullptr : image.file.data(),
+                              .size = image.file.size(),
+                              .frame = 0,
+                              .premultiply_webp = false};
+  KilnImageReader* reader = image_module().open_image(&file, &info, &message);
   if (reader == nullptr) return std::string("It cannot be read: ") + message.text;
   image_module().close_image(reader);
   return "";

@@ -41,6 +41,16 @@ Sample from_float(float value) {
   }
 }
 
+// Without converting it, as every texel of an image is asked.
+template <typename Sample>
+bool is_finite(Sample sample) {
+  if constexpr (std::same_as<Sample, Half>) {
+    return (static_cast<uint16_t>(sample) & 0x7c00) != 0x7c00;
+  } else {
+    return std::isfinite(sample);
+  }
+}
+
 // Integers round down, as in Cycles.
 template <typename Sample>
 Sample times_alpha(Sample color, Sample alpha) {

@@ -13,6 +13,7 @@
 #include "engine/image/color_space.h"
 #include "engine/image/module_access.h"
 #include "engine/image/samples.h"
+#include "engine/image/widen.h"
 
 namespace kiln::image {
 namespace {
@@ -30,7 +31,6 @@ constexpr TexelFormat kFormat = std::is_same_v<Sample, uint8_t>    ? TexelFormat
 
 // What must happen to decoded pixels before the kernels can sample them.
 struct Recipe {
-  uint32_t channels = 4;
   bool ignore_alpha = false;
   bool multiply = false;       // The colours are straight, and must become premultiplied.
   bool premultiplied = false;  // Of the result.
@@ -47,17 +47,14 @@ struct Texels {
 };
 
 template <typename Sample>
-bool is_finite(const Texel<Sample>& texel) {
-  if constexpr (std::integral<Sample>) return true;
-  return std::ranges::all_of(texel, [](Sample sample) { return std::isfinite(to_float(sample)); });
+bool is_all_finite(const Texel<Sample>& texel) {
+  return is_finite(texel[0]) && is_finite(texel[1]) && is_finite(texel[2]) && is_finite(texel[3]);
 }
 
 template <typename Sample>
-Texel<Sample> as_rgba(const Texel<Sample>& texel, const Recipe& recipe, Sample one) {
-  const bool opaque = recipe.channels % 2 == 1 || recipe.ignore_alpha;
-  const Sample alpha = opaque ? one : texel[recipe.channels - 1];
-  if (recipe.channels < 3) return {texel[0], texel[0], texel[0], alpha};
-  return {texel[0], texel[1], texel[2], alpha};
+Texel<Sample> with_alpha_setting(Texel<Sample> texel, const Recipe& recipe, Sample one) {
+  if (recipe.ignore_alpha) texel[3] = one;
+  return texel;
 }
 
 template <typename Sample>
@@ -65,8 +62,8 @@ void keep_encoding(std::span<const Texel<Sample>> in, std::span<Texel<Sample>> o
                    const Recipe& recipe) {
   const auto one = from_float<Sample>(1);
   parallel_for_each(in.size(), kGrain, [&](size_t i) {
-    Texel<Sample> texel = as_rgba(in[i], recipe, one);
-    if (!is_finite(texel)) texel = {};
+    Texel<Sample> texel = with_alpha_setting(in[i], recipe, one);
+    if (!is_all_finite(texel)) texel = {};
     if (recipe.multiply && texel[3] != one) {
       for (int c = 0; c < 3; ++c) texel[c] = times_alpha(texel[c], texel[3]);
     }
@@ -86,16 +83,16 @@ void make_linear(std::span<const Texel<Sample>> in, std::span<Texel<Result>> out
     std::vector<Texel<float>> pixels(end - begin);
     for (size_t i = begin; i < end; ++i) {
       Texel<float>& pixel = pixels[i - begin];
-      std::ranges::transform(as_rgba(in[i], recipe, one), pixel.begin(),
+      std::ranges::transform(with_alpha_setting(in[i], recipe, one), pixel.begin(),
                              [](Sample sample) { return to_float(sample); });
-      if (!is_finite(pixel)) pixel = {};
+      if (!is_all_finite(pixel)) pixel = {};
       for (int c = 0; c < 3 && !recipe.multiply; ++c) pixel[c] /= coverage(pixel[3]);
     }
     recipe.color_space.transform(pixels);
     for (size_t i = begin; i < end; ++i) {
       Texel<float> pixel = pixels[i - begin];
       for (int c = 0; c < 3; ++c) pixel[c] *= coverage(pixel[3]);
-      if (!is_finite(pixel)) pixel = {};
+      if (!is_all_finite(pixel)) pixel = {};
       std::ranges::transform(pixel, out[i].begin(), from_float<Result>);
     }
   });
@@ -129,9 +126,10 @@ template <typename Sample>
 bool is_ready(std::span<const Texel<Sample>> texels, const Recipe& recipe) {
   if (recipe.color_space.needs_transform()) return false;
   const bool alpha_matters = recipe.multiply || recipe.ignore_alpha;
+  if (std::integral<Sample> && !alpha_matters) return true;
   const auto one = from_float<Sample>(1);
   const auto needs_nothing = [&](const Texel<Sample>& texel) {
-    return is_finite(texel) && (!alpha_matters || texel[3] == one);
+    return is_all_finite(texel) && (!alpha_matters || texel[3] == one);
   };
   std::atomic<bool> ready = true;
   parallel_for(texels.size(), kGrain, [&](size_t begin, size_t end) {
@@ -166,7 +164,6 @@ class Loader {
     const bool straight = version_.has(Behaviour::AlphaSettingOverridesFile)
                               ? source_.alpha == AlphaMode::Straight
                               : file_says_straight;
-    recipe_.channels = channels;
     const bool has_alpha =
         channels == 4 || (channels == 2 && version_.has(Behaviour::GreyImagesPremultiplied));
     recipe_.multiply = recipe_.premultiplied && straight && has_alpha;
@@ -204,10 +201,14 @@ class Loader {
     const KilnImageModule& module = image_module();
     KilnImageMessage message{};
     KilnImageInfo info{};
+    const KilnImageFile file = {
+        .path = source_.path.c_str(),
+        .contents = packed ? source_.file.data() : nullptr,
+        .size = source_.file.size(),
+        .frame = source_.movie_frame,
+        .premultiply_webp = !version_.has(Behaviour::WebpKeepsStraightAlpha)};
     const std::unique_ptr<KilnImageReader, void (*)(KilnImageReader*)> reader(
-        module.open_image(source_.path.c_str(), packed ? source_.file.data() : nullptr,
-                          source_.file.size(), source_.movie_frame, &info, &message),
-        module.close_image);
+        module.open_image(&file, &info, &message), module.close_image);
     if (!reader) throw Error(ErrorKind::File, message.text);
     texture_.width = info.width;
     texture_.height = info.height;
@@ -218,6 +219,8 @@ class Loader {
       if (!module.read_image(reader.get(), texels.all.data(), &message)) {
         throw Error(ErrorKind::File, message.text);
       }
+      widen_to_rgba(texels.all, info.width, info.channels);
+      if (is_ready<Sample>(texels.all, recipe_)) return store(texels, texture_);
       prepare<Sample>(texels.all, &texels, recipe_, texture_);
     };
     switch (info.type) {

@@ -33,7 +33,7 @@ struct Guarded<function> {
 
 }  // namespace
 
-const KilnImageModule* kiln_image_module_2() {
+const KilnImageModule* kiln_image_module_3() {
   namespace module = kiln::image_module;
   static const KilnImageModule functions = {
       .open_image = Guarded<module::open_image>::call,

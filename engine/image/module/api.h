@@ -22,14 +22,21 @@ struct KilnImageInfo {
   bool straight_alpha;  // What the file says of itself.
 };
 
+struct KilnImageFile {
+  const char* path;
+  const void* contents;  // If not null, these take the place of the path.
+  size_t size;
+  uint32_t frame;         // One picture of a movie or a multi-part file.
+  bool premultiply_webp;  // OpenImageIO 2 does so whatever it is asked.
+};
+
 struct KilnImageReader;
 struct KilnColorTransform;
 
 struct KilnImageModule {
-  // Opens `contents`, or if that is null, `path`, at one picture of a movie or a multi-part file.
-  KilnImageReader* (*open_image)(const char* path, const void* contents, size_t size,
-                                 uint32_t frame, KilnImageInfo* info, KilnImageMessage* message);
-  // Bottom row first, four samples apart; samples past `channels` are left as they were.
+  KilnImageReader* (*open_image)(const KilnImageFile* file, KilnImageInfo* info,
+                                 KilnImageMessage* message);
+  // Bottom row first. Each row has room for RGBA, and gets `channels` samples a pixel at its start.
   bool (*read_image)(KilnImageReader* reader, void* pixels, KilnImageMessage* message);
   void (*close_image)(KilnImageReader* reader);
 
@@ -46,5 +53,5 @@ struct KilnImageModule {
 };
 
 // The number in the name changes whenever the layouts above do.
-[[gnu::visibility("default")]] const KilnImageModule* kiln_image_module_2();
+[[gnu::visibility("default")]] const KilnImageModule* kiln_image_module_3();
 }

@@ -6,8 +6,7 @@
 
 namespace kiln::image_module {
 
-KilnImageReader* open_image(const char* path, const void* contents, size_t size, uint32_t frame,
-                            KilnImageInfo* info);
+KilnImageReader* open_image(const KilnImageFile* file, KilnImageInfo* info);
 void read_image(KilnImageReader* reader, void* pixels);
 void close_image(KilnImageReader* reader);
 

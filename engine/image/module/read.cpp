@@ -53,19 +53,28 @@ OIIO::ImageInput::unique_ptr open_in_memory(OIIO::Filesystem::IOProxy& memory,
   throw std::runtime_error("the packed file is damaged, or of an unknown format");
 }
 
-}  // namespace
-
-KilnImageReader* open_image(const char* path, const void* contents, size_t size, uint32_t frame,
-                            KilnImageInfo* info) {
+std::unique_ptr<KilnImageReader> open(const KilnImageFile& file, bool keep_straight) {
   auto reader = std::make_unique<KilnImageReader>();
   OIIO::ImageSpec config;
-  config.attribute("oiio:UnassociatedAlpha", 1);
-  reader->input =
-      contents != nullptr
-          ? open_in_memory(reader->memory.emplace(const_cast<void*>(contents), size), config)
-          : OIIO::ImageInput::open(path, &config);
+  config.attribute("oiio:UnassociatedAlpha", keep_straight ? 1 : 0);
+  if (file.contents != nullptr) {
+    reader->memory.emplace(const_cast<void*>(file.contents), file.size);
+    reader->input = open_in_memory(*reader->memory, config);
+  } else {
+    reader->input = OIIO::ImageInput::open(file.path, &config);
+  }
   if (!reader->input) throw std::runtime_error(OIIO::geterror());
+  return reader;
+}
 
+}  // namespace
+
+KilnImageReader* open_image(const KilnImageFile* file, KilnImageInfo* info) {
+  auto reader = open(*file, /*keep_straight=*/true);
+  if (file->premultiply_webp && std::string_view(reader->input->format_name()) == "webp")
+    reader = open(*file, /*keep_straight=*/false);
+
+  const uint32_t frame = file->frame;
   reader->frame = static_cast<int>(std::min<uint32_t>(frame, INT_MAX));
   if (frame > 0 && !reader->input->seek_subimage(reader->frame, 0)) {
     reader->input->geterror();  // Or it is printed.
@@ -89,11 +98,10 @@ KilnImageReader* open_image(const char* path, const void* contents, size_t size,
 
 void read_image(KilnImageReader* reader, void* pixels) {
   const KilnImageInfo& info = reader->info;
-  const auto pixel_bytes = static_cast<OIIO::stride_t>(4 * reader->type.size());
-  const OIIO::stride_t row_bytes = pixel_bytes * info.width;
+  const auto row_bytes = static_cast<OIIO::stride_t>(4 * reader->type.size() * info.width);
   std::byte* top_row = static_cast<std::byte*>(pixels) + row_bytes * (info.height - 1);
   if (!reader->input->read_image(reader->frame, 0, 0, static_cast<int>(info.channels), reader->type,
-                                 top_row, pixel_bytes, -row_bytes)) {
+                                 top_row, OIIO::AutoStride, -row_bytes)) {
     throw std::runtime_error(reader->input->geterror());
   }
 }

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <fstream>
 #include <limits>
+#include <numeric>
 
 #include "engine/base/error.h"
 #include "engine/image/module.h"
@@ -25,6 +26,13 @@ class ImageFiles : public testing::Test {
   }
   void TearDown() override { fs::remove_all(folder_); }
 
+  static void write(const std::string& path, const OIIO::ImageSpec& spec,
+                    const std::vector<float>& pixels) {
+    const auto output = OIIO::ImageOutput::create(path);
+    EXPECT_TRUE(output->open(path, spec) && output->write_image(TypeDesc::FLOAT, pixels.data()) &&
+                output->close());
+  }
+
   // One column of pixels, from the top.
   ImageSource saved(const std::string& name, int channels, TypeDesc type,
                     const std::vector<float>& pixels, const char* tiff_color_space = "RGB") const {
@@ -35,9 +43,7 @@ class ImageFiles : public testing::Test {
     if (channels == 2) spec.alpha_channel = 1;
     spec.attribute("oiio:UnassociatedAlpha", 1);
     spec.attribute("tiff:ColorSpace", tiff_color_space);
-    const auto output = OIIO::ImageOutput::create(source.path);
-    EXPECT_TRUE(output->open(source.path, spec) &&
-                output->write_image(TypeDesc::FLOAT, pixels.data()) && output->close());
+    write(source.path, spec, pixels);
     return source;
   }
 
@@ -100,6 +106,42 @@ TEST_F(ImageFiles, GreyFillsAllColorsAndIsMultipliedSinceBlender53) {
   EXPECT_THAT(samples<uint8_t>(load(source)), ElementsAre(20, 20, 20, 51));
 }
 
+TEST_F(ImageFiles, EveryLayoutBecomesRgbaInEveryRowAndColumn) {
+  constexpr int kWidth = 7;
+  constexpr int kHeight = 41;
+  for (const int channels : {1, 2, 3, 4}) {
+    std::vector<float> pixels(size_t{kWidth} * kHeight * channels);
+    std::iota(pixels.begin(), pixels.end(), 2.0f);
+    std::vector<float> expected;
+    for (int y = kHeight - 1; y >= 0; --y) {
+      for (int x = 0; x < kWidth; ++x) {
+        const float* in = &pixels[static_cast<size_t>(y * kWidth + x) * channels];
+        for (int c = 0; c < 3; ++c) expected.push_back(in[channels < 3 ? 0 : c]);
+        expected.push_back(channels % 2 == 0 ? in[channels - 1] : 1);
+      }
+    }
+    for (const int tile : {0, 16}) {
+      ImageSource source;
+      source.path = folder_ / "a.tif";
+      source.is_data = true;
+      OIIO::ImageSpec spec(kWidth, kHeight, channels, TypeDesc::FLOAT);
+      spec.tile_width = spec.tile_height = tile;
+      write(source.path, spec, pixels);
+      EXPECT_EQ(samples<float>(load(source)), expected) << channels << " channels, tile " << tile;
+    }
+  }
+}
+
+TEST_F(ImageFiles, AWebpIsMultipliedBeforeBlender5EvenIfChannelPacked) {
+  ImageSource source = saved("a.webp", 4, TypeDesc::UINT8, {1, 1, 1, 0.4f});
+  source.alpha = AlphaMode::ChannelPacked;
+  EXPECT_THAT(values<uint8_t>(load_texture(source, "", 402)),
+              are_near({0.4f, 0.4f, 0.4f, 0.4f}, 0.02f));
+#if OIIO_VERSION >= OIIO_MAKE_VERSION(3, 1, 0)
+  EXPECT_THAT(values<uint8_t>(load(source)), are_near({1, 1, 1, 0.4f}, 0.02f));
+#endif
+}
+
 TEST_F(ImageFiles, CmykBecomesOpaqueRgb) {
   const Texture texture = load(saved("a.tif", 3, TypeDesc::UINT8, {0.8f, 0.4f, 0.2f}, "CMYK"));
   EXPECT_THAT(values<uint8_t>(texture), are_near({0.8f, 0.4f, 0.2f, 1}, 0.01f));
@@ -149,6 +191,17 @@ colorspaces:
 
   source.color_space = "Unheard Of";
   EXPECT_THAT(load_texture(source, config, 503).warning, HasSubstr("Unheard Of"));
+}
+
+TEST_F(ImageFiles, ABadConfigurationOrTransformGivesItsReasonEachTime) {
+  const std::string config = folder_ / "broken.ocio";
+  std::ofstream(config) << "ocio_profile_version: 99\n";
+  ImageSource source = saved("a.png", 3, TypeDesc::UINT8, {1, 0.6f, 0.2f});
+  source.color_space = "Root";
+  for (int time = 0; time < 2; ++time)
+    EXPECT_THAT(load_texture(source, config, 503).warning, HasSubstr("broken.ocio"));
+  source.color_transform = "<ProcessList {";
+  EXPECT_THAT(load(source).warning, HasSubstr("could not be loaded"));
 }
 
 TEST_F(ImageFiles, TheHostsTransformOverridesTheName) {
