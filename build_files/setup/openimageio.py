@@ -60,7 +60,9 @@ def _unpack_headers(source: Path, folder: Path) -> None:
     headers = folder / "include/OpenImageIO"
     text = (headers / "oiioversion.h.in").read_text(encoding="utf-8")
     text = re.sub(r"@(\w+)@", lambda found: str(BUILD_SETTINGS[found[1]]), text)
-    _write(headers / "oiioversion.h", re.sub(r"#cmakedefine01 (\w+)", r"#define \1 0", text).encode())
+    _write(
+        headers / "oiioversion.h", re.sub(r"#cmakedefine01 (\w+)", r"#define \1 0", text).encode()
+    )
     shutil.copytree(FMT_HEADERS, headers / "detail/fmt")
 
 
