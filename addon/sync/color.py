@@ -12,9 +12,9 @@ from mathutils import Color
 from numpy.typing import NDArray
 
 from ..behaviours import blender_has
+from .image_library import NEWEST_CTF_VERSION
 
 _BUILT_IN = {"sRGB", "Linear Rec.709"}  # Kiln converts these to Rec.709 by itself.
-_OLDEST_LIBRARY = (2, 1)  # The OpenColorIO that Kiln's image module may have.
 
 
 @cache
@@ -87,7 +87,7 @@ def transform_text(color_space: str) -> str:
 def is_too_new(transform: str) -> bool:
     """Whether only Blender's own library may be able to apply this CTF file."""
     version = re.search(r'<ProcessList[^>]* version="([\d.]+)"', transform[:1000])
-    return version is not None and tuple(map(int, version[1].split("."))) > _OLDEST_LIBRARY
+    return version is not None and tuple(map(int, version[1].split("."))) > NEWEST_CTF_VERSION
 
 
 def make_linear(pixels: NDArray[np.float32], color_space: str) -> None:

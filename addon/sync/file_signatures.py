@@ -16,3 +16,7 @@ def first_bytes(path: str | Path) -> bytes | None:
 
 def is_webp_with_alpha(start: bytes | None) -> bool:
     return start is not None and start[8:LENGTH] in {b"WEBPVP8X", b"WEBPVP8L"}
+
+
+def is_avif(start: bytes | None) -> bool:
+    return start is not None and start[4:11] == b"ftypavi"

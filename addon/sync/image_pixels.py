@@ -56,6 +56,18 @@ def file_pixels(image: bpy.types.Image, path: str) -> Pixels | None:
     return _through_stand_in(image, lambda images: images.load(path))
 
 
+def stored_samples(path: str) -> Pixels | None:
+    """As the file holds them, without a colour space or a multiplication by alpha."""
+    with bpy.data.temp_data() as data:
+        try:
+            stand_in = data.images.load(path)
+        except RuntimeError:  # There is no such file.
+            return None
+        stand_in.colorspace_settings.is_data = True
+        stand_in.alpha_mode = "CHANNEL_PACKED"
+        return own_pixels(stand_in)
+
+
 def packed_pixels(image: bpy.types.Image, contents: bytes) -> Pixels | None:
     with tempfile.NamedTemporaryFile() as file:
         file.write(contents)

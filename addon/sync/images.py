@@ -14,8 +14,10 @@ from ..behaviours import blender_has
 from . import color, image_pixels
 from .common import Target
 from .differences import Block
-from .file_signatures import first_bytes, is_webp_with_alpha
+from .file_signatures import first_bytes, is_avif, is_webp_with_alpha
+from .image_library import KEEPS_WEBP_ALPHA_STRAIGHT
 from .image_pixels import Pixels
+from .image_png import sixteen_bit_png
 from .image_sources import Source
 from .names import name_of
 from .stopping import check_stop, stoppable
@@ -171,6 +173,12 @@ class ImageSync:
         def stored() -> kiln.Image:
             if self._can_read(on_disk := replace(item, path=path)):
                 return on_disk
+            if is_avif(first_bytes(path)) and self._can_convert(item):
+                # Blender would make a deep one linear before it applies alpha, unlike Cycles.
+                samples = image_pixels.stored_samples(path)
+                if samples and samples.is_float:
+                    return replace(item, file=sixteen_bit_png(samples.rgba))
+                return decoded(samples, cycles_too=False)
             if kind == "FILE":
                 return decoded(image_pixels.own_pixels(image), cycles_too=False)
             return decoded(image_pixels.file_pixels(image, path), cycles_too=False)
@@ -187,8 +195,8 @@ class ImageSync:
         start = item.file or first_bytes(item.path)
         if start is None or start.startswith(_ALWAYS_READ):  # Kiln names a file that is missing.
             return True
-        # OpenImageIO 2 premultiplies a WebP whatever it is asked; Cycles has moved on from it.
-        if blender_has("WebpKeepsStraightAlpha") and is_webp_with_alpha(start):
+        needs_straight_webp = blender_has("WebpKeepsStraightAlpha") and is_webp_with_alpha(start)
+        if needs_straight_webp and not KEEPS_WEBP_ALPHA_STRAIGHT:
             return False
         return self._reads_files(kiln.Image(path=item.path, file=item.file))
 

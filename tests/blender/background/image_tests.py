@@ -2,6 +2,7 @@
 
 import shutil
 from contextlib import suppress
+from pathlib import Path
 
 import bpy
 import numpy as np
@@ -16,6 +17,7 @@ from inside import (
     fill,
     folder,
     render,
+    replaced,
     require_image_module,
     tile,
     write_png,
@@ -85,6 +87,49 @@ def test_every_format(scene):
     assert_looks_as_in_cycles(scene, looks, BYTE_STEP)
 
 
+def decoded_by_blender(images):
+    """The paths of those whose pixels Blender reads for a render with Kiln."""
+    pixels, paths = addon("sync.image_pixels"), set()
+    own_pixels = pixels.own_pixels
+    for image in images:
+        tile(showing(image))
+        image.buffers_free()
+    with replaced(pixels, "own_pixels", lambda it: paths.add(it.filepath) or own_pixels(it)):
+        render()
+    return sorted(paths | {image.filepath for image in images if image.has_data})
+
+
+def require_own_openimageio():
+    if not (Path(addon().__file__).parent / "lib/kiln/openimageio").is_dir():
+        raise Skip("this build has the system's OpenImageIO, or none")
+
+
+def test_kiln_decodes_every_file_but_avif_outside_of_blender(scene):
+    require_own_openimageio()
+    images = [load(path) for path in list(every_kind_of_file(scene))]
+    assert len(images) > 40
+    assert decoded_by_blender(images) == sorted(it.filepath for it in images if "AVIF" in it.name)
+    assert "kiln/openimageio" not in Path("/proc/self/maps").read_text()
+
+
+def test_kiln_converts_every_colour_space(scene):
+    require_own_openimageio()
+    colour_space_looks(scene)
+    images = [image for image in bpy.data.images if image.filepath]
+    assert len(images) > 15
+    assert decoded_by_blender(images) == []
+
+
+def test_webp_alpha_modes(scene):
+    path = saved(scene, folder() / "a.webp", file_format="WEBP", color_mode="RGBA")
+    if (4, 5) <= bpy.app.version < (5, 1):
+        assert_is_reported(showing(load(path)), "WebP")
+        return
+    modes = ("STRAIGHT", "PREMUL", "CHANNEL_PACKED", "NONE")
+    looks = {mode: showing(load(path, alpha_mode=mode)) for mode in modes}
+    assert_looks_as_in_cycles(scene, looks, BYTE_STEP)
+
+
 def test_multilayer_and_truncated_files(scene):
     place, settings = folder(), scene.render.image_settings
     tile(showing(picture())).scale = (4, 4, 4)
@@ -111,11 +156,10 @@ def test_multilayer_and_truncated_files(scene):
 
 def test_every_alpha_mode_projection_and_filter(scene):
     looks, place = {}, folder()
-    for kind, depth, name in (
-        ("PNG", "8", "8.png"),
-        ("PNG", "16", "16.png"),
-        ("OPEN_EXR", "16", "half.exr"),
-    ):
+    kinds = [("PNG", "8", "8.png"), ("PNG", "16", "16.png"), ("OPEN_EXR", "16", "half.exr")]
+    if "AVIF" in scene.render.image_settings.bl_rna.properties["file_format"].enum_items:
+        kinds[:0] = [("AVIF", "8", "8.avif"), ("AVIF", "10", "10.avif")]
+    for kind, depth, name in kinds:
         path = saved(scene, place / name, file_format=kind, color_mode="RGBA", color_depth=depth)
         for mode in ("STRAIGHT", "PREMUL", "CHANNEL_PACKED", "NONE"):
             for used in (False, True):
