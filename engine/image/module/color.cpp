@@ -57,7 +57,7 @@ KilnColorTransform* make_transform(const std::string& config_path, const Create&
   const Version version(config_path, std::filesystem::last_write_time(config_path, ignored));
 
   const std::lock_guard lock(mutex);
-  const OIIO::ColorConfig& config = configs.try_emplace(version, config_path).first->second;
+  OIIO::ColorConfig& config = configs.try_emplace(version, config_path).first->second;
   std::string error = config.geterror();
   OIIO::ColorProcessorHandle processor = create(config);
   error += config.geterror();
