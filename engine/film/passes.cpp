@@ -26,21 +26,40 @@ struct PassType {
 };
 
 PassType light_over(kernel::Plane plane, kernel::Plane color) {
-  return {Formula::OverColor, plane, 3, true, 0, color};
+  return {.formula = Formula::OverColor,
+          .plane = plane,
+          .channels = 3,
+          .is_light = true,
+          .divisor = color};
+}
+
+PassType light(Formula formula, kernel::Plane plane, uint32_t channels = 3) {
+  return {.formula = formula, .plane = plane, .channels = channels, .is_light = true};
+}
+
+PassType one_channel(Formula formula, kernel::Plane plane, uint32_t channel) {
+  return {.formula = formula, .plane = plane, .channels = 1, .first_channel = channel};
+}
+
+bool is_run_of_planes(kernel::Plane plane) {
+  return std::ranges::count(
+             std::array{kLightGroups, kAovs, kObjectMattes, kMaterialMattes, kAssetMattes}, plane) >
+         0;
 }
 
 // docs/passes.md describes them.
 const std::map<std::string, PassType, std::less<>>& pass_types() {
   static const std::map<std::string, PassType, std::less<>> kTypes = {
-      {"combined", {Formula::Picture, kCombined, 4, true}},
-      {"depth", {Formula::Depth, kPlace, 1, false, 3}},
+      {"combined", light(Formula::Picture, kCombined, 4)},
+      {"depth", one_channel(Formula::Depth, kPlace, 3)},
       {"position", {Formula::AsStored, kPlace, 3}},
       {"object_index", {Formula::AsStored, kIndices, 1}},
-      {"material_index", {Formula::AsStored, kIndices, 1, false, 1}},
+      {"material_index", one_channel(Formula::AsStored, kIndices, 1)},
       {"mist", {Formula::Mist, kClearness, 1}},
       {"normal", {Formula::Mean, kSurfaceNormal, 3}},
       {"uv", {Formula::Mean, kUv, 3}},
-      {"vector", {Formula::OverWeight, kMotion, 4, false, 0, kClearness}},
+      {"vector",
+       {.formula = Formula::OverWeight, .plane = kMotion, .channels = 4, .divisor = kClearness}},
       {"diffuse_color", {Formula::Mean, kDiffuseColor, 3}},
       {"glossy_color", {Formula::Mean, kGlossyColor, 3}},
       {"transmission_color", {Formula::Mean, kTransmissionColor, 3}},
@@ -50,19 +69,19 @@ const std::map<std::string, PassType, std::less<>>& pass_types() {
       {"glossy_indirect", light_over(kGlossyIndirect, kGlossyColor)},
       {"transmission_direct", light_over(kTransmissionDirect, kTransmissionColor)},
       {"transmission_indirect", light_over(kTransmissionIndirect, kTransmissionColor)},
-      {"volume_direct", {Formula::Mean, kVolumeDirect, 3, true}},
-      {"volume_indirect", {Formula::Mean, kVolumeIndirect, 3, true}},
-      {"emission", {Formula::Mean, kEmission, 3, true}},
-      {"environment", {Formula::Mean, kEnvironment, 3, true}},
+      {"volume_direct", light(Formula::Mean, kVolumeDirect)},
+      {"volume_indirect", light(Formula::Mean, kVolumeIndirect)},
+      {"emission", light(Formula::Mean, kEmission)},
+      {"environment", light(Formula::Mean, kEnvironment)},
       {"ambient_occlusion", {Formula::Mean, kOcclusion, 3}},
       {"shadow_catcher", {Formula::Shadows, kCombined, 3}},
       {"sample_count", {Formula::Samples, kCombined, 1}},
       {"denoising_albedo", {Formula::Mean, kGuideAlbedo, 3}},
       {"denoising_normal", {Formula::InCamera, kGuideNormal, 3}},
-      {"denoising_depth", {Formula::Mean, kGuideNormal, 1, false, 3}},
+      {"denoising_depth", one_channel(Formula::Mean, kGuideNormal, 3)},
       {"denoising_specular_albedo", {Formula::Mean, kGuideSpecular, 3}},
-      {"denoising_roughness", {Formula::Mean, kGuideSpecular, 1, false, 3}},
-      {"light_group", {Formula::Mean, kLightGroups, 3, true}},
+      {"denoising_roughness", one_channel(Formula::Mean, kGuideSpecular, 3)},
+      {"light_group", light(Formula::Mean, kLightGroups)},
       {"aov_color", {Formula::Mean, kAovs, 4}},
       {"aov_value", {Formula::Mean, kAovs, 1}},
       {"cryptomatte_object", {Formula::Matte, kObjectMattes, 4}},
@@ -127,7 +146,7 @@ class Planner {
 
     plan.layers[type.divisor] = 1;
     uint32_t& layers = plan.layers[type.plane];
-    if (type.plane < kLightGroups) {
+    if (!is_run_of_planes(type.plane)) {
       layers = 1;
     } else {
       (type.formula == Formula::Matte ? recipe.other : recipe.layer) = layers++;
@@ -156,8 +175,11 @@ void catch_shadows(PassPlan& plan, bool in_picture, bool transparent_film) {
 }  // namespace
 
 bool PassPlan::needs_full_variant() const {
-  return std::any_of(&layers[kClearness], layers.data() + layers.size(),
-                     [](uint32_t count) { return count > 0; });
+  auto others = layers;
+  for (const kernel::Plane written_by_all :
+       {kCombined, kOtherHalf, kGuideAlbedo, kGuideNormal, kGuideSpecular, kPlace, kIndices})
+    others[written_by_all] = 0;
+  return std::ranges::any_of(others, [](uint32_t count) { return count > 0; });
 }
 
 PassPlan plan_passes(const scene::Settings& settings, bool guides, bool has_shadow_catchers) {

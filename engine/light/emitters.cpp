@@ -64,7 +64,7 @@ class Gatherer {
     for (const EmittingObject& object : *sources_.objects) {
       if (object.primitives) add_mesh(object);
     }
-    lights_.needs_cycles_tree = sources_.cycles_uses_tree && sources_.needs_cycles_odds;
+    lights_.needs_cycles_tree = sources_.cycles_uses_tree && sources_.needs_cycles_pdf;
     if (!sources_.cycles_uses_tree) set_flat_probabilities(lights_);
     return std::move(lights_);
   }

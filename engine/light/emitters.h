@@ -48,7 +48,7 @@ struct LightSources {
   uint32_t world_visibility, world_max_bounces;
   bool world_casts_shadow;
   bool cycles_uses_tree;
-  bool needs_cycles_odds;  // To clamp samples, or to weigh them.
+  bool needs_cycles_pdf;  // To clamp samples, or to weigh them.
   bool operator==(const LightSources&) const = default;
 };
 
