@@ -54,7 +54,7 @@ class Product {
   template <typename... Services>
   explicit Product(Services&... services) : maker_(services...) {}
 
-  bool is_made_from(const Inputs& inputs) const { return inputs_ == inputs; }
+  bool is_made_from(const Inputs& inputs) const { return inputs_ && *inputs_ == inputs; }
 
   // After an exception, the next call makes it again whatever its inputs.
   const Shared<Result>& update(Inputs inputs, const std::stop_token& stop) {

@@ -19,6 +19,9 @@ inline Mesh validated(const Mesh& mesh) {
   given.normal_domain = mesh.normal_domain;
   given.normals = mesh.normals;
   given.attributes = mesh.attributes;
+  given.motion_steps = mesh.motion_steps;
+  given.motion_positions = mesh.motion_positions;
+  given.motion_normals = mesh.motion_normals;
   Mesh checked = std::get<Mesh>(geometry_of(scene::validated(given)));
   checked.dicing = mesh.dicing;
   return checked;
