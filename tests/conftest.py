@@ -40,7 +40,7 @@ def pytest_collection_modifyitems(items):
     for item in items:
         chosen = getattr(getattr(item, "callspec", None), "params", {})
         shared = [chosen.get(name) for name in SHARED_PARAMETERS]
-        group = [item.path.stem, *(getattr(each, "stem", each) for each in shared if each)]
+        group = [item.path.stem, *(str(getattr(each, "stem", each)) for each in shared if each)]
         item.add_marker(pytest.mark.xdist_group("-".join(group)))
 
 
