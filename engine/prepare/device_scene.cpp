@@ -149,8 +149,7 @@ void DeviceScene::prepare_lights(Update& now) {
                 .world_max_bounces = world.max_bounces,
                 .world_casts_shadow = world.cast_shadow,
                 .cycles_uses_tree = settings.light_tree,
-                .needs_cycles_pdf = settings.clamp_direct > 0 || settings.clamp_indirect > 0 ||
-                                     now.weighs_as_cycles});
+                .needs_cycles_pdf = clamps(settings) || now.weighs_as_cycles});
   if (!lights->warning.empty()) now.warn({lights->warning});
 
   const bool sun_pierces_fog = std::ranges::any_of(now.scene.lights, [](const auto& entry) {

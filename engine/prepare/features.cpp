@@ -79,6 +79,7 @@ WaveFeatures choose_features(const FeatureSources& sources) {
   features.varying_emitters |=
       has_portals || (any_material(kernel::kWritesAovs) && !passes.aovs.empty());
   features.guides = passes.layers[kernel::kGuideAlbedo] > 0;
+  features.clamps_by_tree = settings.light_tree && clamps(settings);
   features.adaptive = passes.is_adaptive;
   features.occlusion = passes.layers[kernel::kOcclusion] > 0 || settings.ao_added > 0;
   features.shapes = sources.shapes;

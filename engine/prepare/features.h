@@ -35,6 +35,10 @@ struct FeatureSources {
   bool has_voxels;
 };
 
+inline bool clamps(const scene::Settings& settings) {
+  return settings.clamp_direct > 0 || settings.clamp_indirect > 0;
+}
+
 // Whether the weights of multiple importance sampling show in the picture.
 bool must_weigh_as_cycles(const FeatureSources& sources);
 // Leaves `overlapping_volumes` to the caller.

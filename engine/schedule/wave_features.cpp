@@ -36,6 +36,7 @@ std::vector<WaveFeatures::Step> WaveFeatures::steps() const {
   add(true, {is_full() ? Stage::meet_lights_full : Stage::meet_lights});
   add(true, {Stage::sort_surfaces});
   add(true, {shade_surfaces()});
+  add(clamps_by_tree, {Stage::scale_clamps, light_samples_per_path()});
   add(true, {rays(Rays::Queue::Shadows), shadows});
   add(transparent_shadows,
       {plain_shadows ? Stage::shade_shadow : Stage::shade_side, shadows, Task::TransparentShadows});

@@ -20,6 +20,7 @@ struct WaveFeatures {
   bool plain_emitters = true;
   bool guides = false;
   bool adaptive = false;
+  bool clamps_by_tree = false;  // Light samples are clamped, and Cycles would use its light tree.
   // These need the full variant.
   bool subsurface = false;
   bool volumes = false;
@@ -36,7 +37,8 @@ struct WaveFeatures {
 
   bool operator==(const WaveFeatures&) const = default;
   bool is_full() const { return variant == kernel::ShadingVariant::Full; }
-  uint32_t shadows_per_path() const { return 1 + (volumes ? 1 : 0) + (occlusion ? 1 : 0); }
+  uint32_t light_samples_per_path() const { return volumes ? 2 : 1; }
+  uint32_t shadows_per_path() const { return light_samples_per_path() + (occlusion ? 1 : 0); }
   // The world, a lamp and a light sample; then one from a volume, and a shadow catcher's backdrop.
   uint32_t emitter_jobs_per_path() const { return !varying_emitters ? 0 : is_full() ? 5 : 3; }
 

@@ -48,8 +48,9 @@ size_t lay_out(kernel::Queues& queues, std::byte* base, size_t paths,
 
   const size_t rays = paths * features.shadows_per_path();
   kernel::ShadowQueue& shadows = queues.shadows;
-  take(rays, shadows.start, shadows.end, shadows.source, shadows.light, shadows.target,
-       queues.transparent_shadows);
+  take(rays, shadows.start, shadows.end, shadows.source, shadows.light, shadows.target);
+  take(features.transparent_shadows ? rays : 0, queues.transparent_shadows);
+  take(features.clamps_by_tree ? paths * features.light_samples_per_path() : 0, queues.clamp_jobs);
   take(full ? rays : 0, shadows.pass_weights, shadows.path_flags, queues.arrivals);
   take_stacks(rays, shadows.volumes);
   take(features.volumes ? rays : 0, queues.in_constants, queues.in_programs);

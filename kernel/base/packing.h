@@ -1,6 +1,6 @@
 #pragma once
 
-// Packs directions and random numbers into 32 bits.
+// Packs directions, floats and random numbers into 32 bits.
 
 #include "kernel/base/vector.h"
 
@@ -21,6 +21,10 @@ KERNEL_FN float3 unpack_direction(uint32_t packed) {
   const float fold = max(-z, 0.0f);
   return normalize({x - copysignf(fold, x), y - copysignf(fold, y), z});
 }
+
+// A float rounded to its high 16 bits, which is bfloat16. The low ones are left for other uses.
+KERNEL_FN uint32_t high_half(float value) { return (as_uint(value) + 0x8000) & 0xFFFF0000; }
+KERNEL_FN float from_high_half(uint32_t bits) { return as_float(bits & 0xFFFF0000); }
 
 KERNEL_FN uint32_t mix_bits(uint32_t bits) {
   // Wellons' "lowbias32" constants.

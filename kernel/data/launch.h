@@ -48,6 +48,7 @@ struct Counters {
   uint32_t surfaces;
   uint32_t shadows;
   uint32_t transparent_shadows;  // Those that cross a surface whose transparency needs its program.
+  uint32_t clamp_jobs;
   uint32_t emitter_jobs;
   uint32_t arrivals;
   struct InVolumes {
@@ -80,6 +81,7 @@ struct Queues {
   uint32_t* surfaces;       // The paths to shade, by material.
   ShadowQueue shadows;
   uint32_t* transparent_shadows;
+  ClampJob* clamp_jobs;
   EmitterJob* emitter_jobs;
   PassWeights* job_pass_weights;
   uint32_t* arrivals;  // The unblocked shadow rays that are routed later.

@@ -191,6 +191,16 @@ struct alignas(16) ShadowTarget {
   float time;
 };
 
+// What scale_clamps needs to know of a light sample, beside its shadow ray.
+struct alignas(16) ClampJob {
+  uint32_t shadow_ray : 26;
+  uint32_t receiver_set : 5;
+  uint32_t both_sides : 1;
+  uint32_t normal;  // Packed, or kNoNormal.
+  float pdf;
+  uint32_t chosen_and_scatter_pdf;  // Each as a high_half(), the second shifted down.
+};
+
 // An emitter that a ray or a light sample reached, waiting for its emission program.
 struct alignas(16) EmitterJob {
   float3 origin;

@@ -4,6 +4,8 @@
 // lights shows in the picture. These functions estimate Cycles' density for a sample of Kiln's.
 // Scaling the limit by the ratio of the two gives Cycles' picture with Kiln's noise.
 
+#include "kernel/data/path.h"
+#include "kernel/data/settings.h"
 #include "kernel/light/importance.h"
 #include "kernel/light/portals.h"
 
@@ -96,20 +98,39 @@ KERNEL_FN float cycles_world_pdf(const LightsView& lights, float3 from, float3 d
   return (pdf + pdf_through_portals(lights, from, direction) / float(facing)) / (total + 1);
 }
 
-// Cycles' density for a direction to an emitter, given the density among those to it. It is 0
-// where there is no estimate.
+// Of Cycles' reaching the emitter's node in its tree. It is 1 without a tree.
+KERNEL_FN float tree_probability(const LightsView& lights, const Receiver& receiver,
+                                 uint32_t index) {
+  return node_probability(lights.cycles_tree, load(&lights.emitters[index].beam.cycles_node),
+                          receiver);
+}
+
+// Cycles' density for a direction to an emitter, given its tree_probability() and the density among
+// the directions to it. It is 0 where there is no estimate.
 template <bool kPortals>
-KERNEL_OUTLINED float cycles_pdf(const LightsView& lights, Receiver receiver, uint32_t index,
-                                 float3 direction, float pdf_on_emitter) {
+KERNEL_FN float cycles_pdf(const LightsView& lights, float3 from, uint32_t index, float in_tree,
+                           float3 direction, float pdf_on_emitter) {
   const Emitter& emitter = lights.emitters[index];
-  const float probability =
-      load(&emitter.shape.cycles_share) *
-      node_probability(lights.cycles_tree, load(&emitter.beam.cycles_node), receiver);
-  const float pdf =
-      probability * (load(&emitter.head.kind) == EmitterKind::World
-                         ? cycles_world_pdf<kPortals>(lights, receiver.position, direction)
+  const float pdf = load(&emitter.shape.cycles_share) * in_tree *
+                    (load(&emitter.head.kind) == EmitterKind::World
+                         ? cycles_world_pdf<kPortals>(lights, from, direction)
                          : pdf_on_emitter);
   return pdf > 0 && pdf < kLargest ? pdf : 0;
+}
+
+KERNEL_OUTLINED float cycles_weighing_pdf(const LightsView& lights, Receiver receiver,
+                                          uint32_t index, float3 direction, float pdf_on_emitter) {
+  return cycles_pdf<true>(lights, receiver.position, index,
+                          tree_probability(lights, receiver, index), direction, pdf_on_emitter);
+}
+
+KERNEL_FN float clamp_limit(const Integrator& integrator, Bounces bounces) {
+  return bounces.total() > 0 ? integrator.clamp_indirect : integrator.clamp_direct;
+}
+
+// See ClampedSample. `flags` are the emitter's.
+KERNEL_FN float excess_of(const LightsView& lights, uint32_t flags, float3 light, float limit) {
+  return (flags & kVaries) != 0 || lights.weighs_as_cycles != 0 ? 0 : sum(abs(light)) / limit;
 }
 
 // A light sample, in the numbers that decide how much of it a clamp leaves.
@@ -134,14 +155,20 @@ KERNEL_FN float scale_among_rays(const ClampedSample& sample, float their_pdf) {
 
 // The factor for the limit of a sample of this emitter.
 template <bool kPortals>
-KERNEL_OUTLINED float clamp_scale(const LightsView& lights, Receiver receiver, uint32_t index,
-                                  ClampedSample sample) {
-  const float pdf =
-      cycles_pdf<kPortals>(lights, receiver, index, sample.direction, sample.pdf / sample.chosen);
+KERNEL_FN float clamp_scale(const LightsView& lights, float3 from, uint32_t index, float in_tree,
+                            const ClampedSample& sample) {
+  const float pdf = cycles_pdf<kPortals>(lights, from, index, in_tree, sample.direction,
+                                         sample.pdf / sample.chosen);
   if (pdf == 0) return 1;
   const float scale = sample.excess > 0 ? scale_among_rays(sample, pdf) : pdf / sample.pdf;
   // A little room keeps rounding from dimming a sample that no clamp would touch.
   return scale > 0.99f * sample.excess ? max(scale, 1.01f * sample.excess) : scale;
+}
+
+template <bool kPortals>
+KERNEL_OUTLINED float clamp_scale_without_tree(const LightsView& lights, float3 from,
+                                               uint32_t index, ClampedSample sample) {
+  return clamp_scale<kPortals>(lights, from, index, 1, sample);
 }
 
 }  // namespace kiln::kernel

@@ -18,6 +18,15 @@ struct RadialTilingOut {
   float id, width, rotation;
 };
 
+// With two sides, all hangs on the sign of the cosine of a right angle, as a float holds that
+// angle. A GPU's fast cosine is too coarse there.
+KERNEL_FN float cosine_of(float angle) {
+  constexpr float kRoundingOfRightAngle = 4.371139e-8f;
+  const float rest = kPi / 2 - fabsf(angle) - kRoundingOfRightAngle;
+  return fabsf(rest) < 1e-3f ? rest : cosf(angle);
+}
+KERNEL_FN float tangent_of(float angle) { return sinf(angle) / cosine_of(angle); }
+
 struct HalfSegment {
   float angle;     // From the segment's middle to its corner.
   float flat;      // The part of that angle where the outline is straight.
@@ -31,31 +40,32 @@ struct HalfSegment {
   KERNEL_FN float easing() const { return bend() * straight; }
   // The length of the whole half, on the outline whose straight part is `depth` from the middle.
   KERNEL_FN float length_at(float depth) const {
-    return depth * tanf(flat) + easing() * (depth - 1) / 2 + bend();
+    return depth * tangent_of(flat) + easing() * (depth - 1) / 2 + bend();
   }
 };
 
 KERNEL_FN float flat_angle(float angle, float roundness) {
-  return roundness == 0 ? angle : atanf((1 - roundness) * tanf(angle));
+  return roundness == 0 ? angle : atanf((1 - roundness) * tangent_of(angle));
 }
 
 // Beside or in the last segment. There the polygon is scaled to bring that segment's side to 1.
 KERNEL_FN HalfSegment half_at_last_corner(float regular, float last, float roundness,
                                           bool in_last) {
   const float flat = flat_angle(last, roundness);
-  const float radius = roundness * tanf(last) / tanf((regular + last) / 2);
-  const float2 center = {cosf(last - flat) / cosf(flat) - radius * cosf(last),
-                         radius * sinf(last) - sinf(last - flat) / cosf(flat)};
-  const float scale = cosf(regular) / cosf(last);
+  const float radius = roundness * tangent_of(last) / tangent_of((regular + last) / 2);
+  const float2 center = {cosine_of(last - flat) / cosine_of(flat) - radius * cosine_of(last),
+                         radius * sinf(last) - sinf(last - flat) / cosine_of(flat)};
+  const float scale = cosine_of(regular) / cosine_of(last);
   if (in_last) return {last, flat, 1 - roundness, {center.x, -center.y}, radius, scale};
   const float bend =
-      atanf((center.y + radius * sinf(regular)) / (center.x + radius * cosf(regular)));
-  return {regular, regular - bend, tanf(regular - bend) / tanf(regular), center, radius, scale};
+      atanf((center.y + radius * sinf(regular)) / (center.x + radius * cosine_of(regular)));
+  return {regular, regular - bend, tangent_of(regular - bend) / tangent_of(regular),
+          center,  radius,         scale};
 }
 
 KERNEL_OUTLINED RadialTilingOut radial_coordinates(RadialTilingIn in) {
   const float sides = max(in.sides, 2.0f), roundness = saturate(in.roundness);
-  const float regular = kPi / sides;
+  const float regular = exact_divide(kPi, sides);
   const float distance = sqrtf(square(in.vector.x) + square(in.vector.y));
   const float bearing = atan2f(in.vector.y, in.vector.x) + (in.vector.y < 0 ? kTwoPi : 0.0f);
   const float id = floorf(bearing / (2 * regular));
@@ -66,7 +76,7 @@ KERNEL_OUTLINED RadialTilingOut radial_coordinates(RadialTilingIn in) {
   const float turn = fabsf(bearing - rotation);
 
   HalfSegment half = {regular,       flat_angle(regular, roundness),
-                      1 - roundness, {(1 - roundness) / cosf(regular), 0},
+                      1 - roundness, {(1 - roundness) / cosine_of(regular), 0},
                       roundness,     1};
   const bool is_slab = sides == 2 && roundness == 0;  // Its sides have no end.
   float width = is_slab ? 0.0f : half.length_at(1);
@@ -74,21 +84,21 @@ KERNEL_OUTLINED RadialTilingOut radial_coordinates(RadialTilingIn in) {
     half = half_at_last_corner(regular, last, roundness, in_last);
   }
   if (in_last)
-    width = tanf(half.flat) + half.scale * half.bend() + half.easing() * (1 - half.scale) / 2;
+    width = tangent_of(half.flat) + half.scale * half.bend() + half.easing() * (1 - half.scale) / 2;
 
   const float own_scale = in_last ? half.scale : 1.0f;
-  float depth = distance * cosf(turn);
+  float depth = distance * cosine_of(turn);
   float along = distance * sinf(turn);
   float whole = half.length_at(depth);
   if (turn > half.flat) {
     const float to_center =
-        half.center.x * cosf(half.angle - turn) + half.center.y * sinf(half.angle - turn);
+        half.center.x * cosine_of(half.angle - turn) + half.center.y * sinf(half.angle - turn);
     const float outline = to_center + sqrtf(square(to_center) + square(half.radius) -
                                             square(half.center.x) - square(half.center.y));
     depth = distance / outline * half.scale / own_scale;
     const float bent = turn - half.flat;
     const float eased = min(bent, half.easing());
-    const float start_depth = distance * cosf(half.flat);
+    const float start_depth = distance * cosine_of(half.flat);
     along = distance * sinf(half.flat) + bent +
             (start_depth - 1) * (eased - safe_divide(square(eased), 2 * half.easing()));
     whole = half.length_at(mix(depth, start_depth, bent / half.bend()));

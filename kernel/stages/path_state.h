@@ -26,6 +26,10 @@ struct LightSample {
   float chosen = 1;  // The probability of its emitter.
   float weighing_pdf = 0;
 
+  // That of a scattered ray, if it can find the same light.
+  KERNEL_FN float rival_pdf(float scatter_pdf) const {
+    return (flags & kHitByRays) != 0 ? scatter_pdf : 0;
+  }
   KERNEL_FN float share(float scatter_pdf) const {
     return (flags & kHitByRays) != 0 ? mis_weight(weighing_pdf, scatter_pdf) : 1.0f;
   }
@@ -111,15 +115,16 @@ struct PathState {
     if (!(path.scale > 0 && path.pdf > 0)) return {};
 
     const float pdf = choice.probability * path.pdf;
-    return {path.direction,
-            path.distance,
-            emitter.source.radiance * (path.scale / pdf),
-            pdf,
-            light_flags,
-            choice.emitter,
-            emitter.shape.primitive,
-            choice.probability,
-            weighing_pdf(receiver, choice.emitter, path.direction, choice.probability, path.pdf)};
+    return {.direction = path.direction,
+            .distance = path.distance,
+            .arriving = emitter.source.radiance * (path.scale / pdf),
+            .pdf = pdf,
+            .flags = light_flags,
+            .emitter = choice.emitter,
+            .primitive = emitter.shape.primitive,
+            .chosen = choice.probability,
+            .weighing_pdf = weighing_pdf(receiver, choice.emitter, path.direction,
+                                         choice.probability, path.pdf)};
   }
 
   KERNEL_FN bool weighs_as_cycles() const {
@@ -132,29 +137,44 @@ struct PathState {
     const float own = chosen * pdf_on_emitter;
     if (!weighs_as_cycles() || own == 0) return own;
     const float theirs =
-        cycles_pdf<kFull>(launch.scene.lights, receiver, emitter, direction, pdf_on_emitter);
+        cycles_weighing_pdf(launch.scene.lights, receiver, emitter, direction, pdf_on_emitter);
     return theirs > 0 ? theirs : own;
   }
 
-  // Gives the sample its clamp_scale(), for the `light` that it would bring.
-  KERNEL_FN void scale_clamp(LightSample& sample, const Receiver& receiver, float3 light,
-                             float scatter_pdf, Bounces bounces) const {
+  // Gives the sample its clamp_scale(), for the `light` that it would bring. Returns whether that
+  // takes Cycles' light tree, and so is left to queue_clamp_job().
+  KERNEL_FN bool scale_clamp(LightSample& sample, float3 position, float3 light, float scatter_pdf,
+                             Bounces bounces) const {
     // The two light trees seldom differ by more, so fainter samples need no estimate.
     constexpr float kMargin = 8;
     const LightsView& lights = launch.scene.lights;
-    const Integrator& integrator = launch.scene.integrator;
-    const float limit = bounces.total() > 0 ? integrator.clamp_indirect : integrator.clamp_direct;
-    const bool is_faint =
-        lights.cycles_tree != nullptr && sum(abs(light)) * kMargin * most_emission(sample) < limit;
+    const float limit = clamp_limit(launch.scene.integrator, bounces);
     float scale = 1;
-    if (limit < kLargest && !is_faint) {
-      scale = clamp_scale<kFull>(
-          lights, receiver, sample.emitter,
-          {sample.direction, sample.chosen, sample.pdf,
-           (sample.flags & kHitByRays) != 0 ? scatter_pdf : 0,
-           (sample.flags & kVaries) != 0 || weighs_as_cycles() ? 0 : sum(abs(light)) / limit});
+    if (limit < kLargest && lights.cycles_tree == nullptr) {
+      scale = clamp_scale_without_tree<kFull>(
+          lights, position, sample.emitter,
+          {.direction = sample.direction,
+           .chosen = sample.chosen,
+           .pdf = sample.pdf,
+           .scatter_pdf = sample.rival_pdf(scatter_pdf),
+           .excess = excess_of(lights, sample.flags, light, limit)});
     }
-    sample.flags |= (as_uint(scale) + 0x8000) & 0xFFFF0000;
+    sample.flags |= high_half(scale);
+    return limit < kLargest && lights.cycles_tree != nullptr &&
+           !(sum(abs(light)) * kMargin * most_emission(sample) < limit);
+  }
+
+  // `normal` and `both_sides` are as for receiver_at().
+  KERNEL_FN void queue_clamp_job(uint32_t shadow_ray, const LightSample& sample, float scatter_pdf,
+                                 uint32_t normal, bool both_sides) const {
+    launch.queues.clamp_jobs[append(&launch.queues.counters->clamp_jobs)] = {
+        .shadow_ray = shadow_ray,
+        .receiver_set = kFull ? extras.receiver_set % 32U : 0U,
+        .both_sides = both_sides,
+        .normal = normal,
+        .pdf = sample.pdf,
+        .chosen_and_scatter_pdf =
+            high_half(sample.chosen) | high_half(sample.rival_pdf(scatter_pdf)) >> 16};
   }
 
   // About the most by which its emitter's program will multiply a sample.

@@ -141,10 +141,8 @@ class Scattering {
   KERNEL_FN void sample_light(const Bsdf& bsdf) const {
     const ShadingPoint& point = hit_.point;
     PathState<kFull> path = as_receiver();
-    const auto receiver = [&] {
-      return path.receiver_at(point.position, packed_normal_, bsdf.transmits);
-    };
-    LightSample sample = path.sample_light(receiver(), draw(SampleUse::Light), point.bounces,
+    const Receiver receiver = path.receiver_at(point.position, packed_normal_, bsdf.transmits);
+    LightSample sample = path.sample_light(receiver, draw(SampleUse::Light), point.bounces,
                                            point.primitive, point.instance);
     if (sample.pdf == 0) return;
 
@@ -157,12 +155,15 @@ class Scattering {
       path.flags |= kViaSurface;
       path.pass_weights.set_shares(parts.diffuse, parts.glossy, scattered.value);
     }
-    path.scale_clamp(sample, receiver(), light, scattered.pdf, point.bounces);
-    queue_shadow(path, sample, light, closures_.normal);
+    const bool needs_job =
+        path.scale_clamp(sample, point.position, light, scattered.pdf, point.bounces);
+    const uint32_t place = queue_shadow(path, sample, light, closures_.normal);
+    if (needs_job)
+      path.queue_clamp_job(place, sample, scattered.pdf, packed_normal_, bsdf.transmits);
   }
 
-  KERNEL_FN void queue_shadow(const PathState<kFull>& path, const LightSample& sample, float3 light,
-                              float3 normal) const {
+  KERNEL_FN uint32_t queue_shadow(const PathState<kFull>& path, const LightSample& sample,
+                                  float3 light, float3 normal) const {
     const ShadingPoint& point = hit_.point;
     const ShadowOrigin origin = shadow_origin(hit_, normal, sample.direction);
     RayEnd end = {sample.direction, sample.distance};
@@ -177,6 +178,7 @@ class Scattering {
     if constexpr (kFull) launch_.queues.shadows.pass_weights[place] = path.pass_weights;
     if (path.has_volumes() && dot(sample.direction, point.true_normal) < 0)
       shadow_volumes(launch_, place).cross(point);
+    return place;
   }
 
   // One ray serves the Ambient Occlusion pass and Fast GI's Add method. Its pass weights hold the
@@ -201,7 +203,14 @@ class Scattering {
     PathState<kFull> path = path_;
     path.flags |= kOcclusionRay;
     path.pass_weights.set_color(color * integrator.ao_added);
-    queue_shadow(path, {direction, integrator.ao_distance, {}, 1, kCastsShadow, kNone, kNone},
+    queue_shadow(path,
+                 {.direction = direction,
+                  .distance = integrator.ao_distance,
+                  .arriving = {},
+                  .pdf = 1,
+                  .flags = kCastsShadow,
+                  .emitter = kNone,
+                  .primitive = kNone},
                  path.throughput * saturate(splat(1) - closures_.transparency), closures_.normal);
   }
 

@@ -32,7 +32,7 @@ struct ShadowRay {
            launch.scene.integrator.transparent_shadow_limit;
   }
 
-  KERNEL_FN float limit_scale() const { return as_float(source().flags & 0xFFFF0000); }
+  KERNEL_FN float limit_scale() const { return from_high_half(source().flags); }
 
   // Shadow catchers and shadow linking let some rays pass some objects.
   KERNEL_FN bool ignores(uint32_t instance) const {

@@ -161,11 +161,13 @@ class VolumeScattering {
                          sample.arriving *
                          (phase.value * sample.share(phase.pdf) / (pdf * path.extras.survival));
     if (is_zero(light) || !is_finite(light)) return;
-    path.scale_clamp(sample, receiver, light, phase.pdf, history_.bounces);
+    const bool needs_job =
+        path.scale_clamp(sample, receiver.position, light, phase.pdf, history_.bounces);
     const uint32_t place =
         path.queue_shadow(sample, light, position_at(t), {sample.direction, sample.distance},
                           {kNone, kNone, 0, 0}, history_.bounces);
     launch_.queues.shadows.pass_weights[place] = path.pass_weights;
+    if (needs_job) path.queue_clamp_job(place, sample, phase.pdf, kNoNormal, true);
   }
 
   KERNEL_FN void bounce(PathState<true>& path, const March& march, float t,

@@ -12,6 +12,7 @@
 #include "kernel/stages/resolve_film.h"
 #include "kernel/stages/review_pixels.h"
 #include "kernel/stages/route_light.h"
+#include "kernel/stages/scale_clamps.h"
 #include "kernel/stages/shade_emitter.h"
 #include "kernel/stages/shade_shadow.h"
 #include "kernel/stages/shade_side.h"

@@ -22,7 +22,7 @@ using kernel::Stage;
 
 // A second stream fills the GPU while the last warps of the first one's kernel finish.
 constexpr unsigned kStreams = 2;
-constexpr uint32_t kPathsPerMultiprocessor = 16384;
+constexpr uint32_t kPathsPerMultiprocessor = 31 * 512;
 constexpr unsigned kWavesPerWait = 4;
 // The most threads that one can hold, each with the largest stack that the budgets allow.
 constexpr uint64_t kStackBytesPerMultiprocessor = uint64_t{2048} * 2048;
