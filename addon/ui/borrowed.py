@@ -1,4 +1,4 @@
-"""Makes Kiln's clone of a Cycles panel: the same layout, less the settings that would do nothing."""
+"""Makes Kiln's clone of a Cycles panel: its layout, less the settings that would do nothing."""
 
 from collections.abc import Callable
 from typing import Any

@@ -105,21 +105,29 @@ class BvhTracer : public Tracer {
     for (const Shared<Tree>& tree : trees)
       total += runs.emplace_back(Packing::Run{tree, 0, leaf_count(tree->contents)}).count;
     geometry::check_primitive_count(total);
-    const auto leaves = leaves_.update(runs, editable, [&](size_t i, const auto&) {
-      return leaves_of(trees[i]->contents, trees[i]->wide.leaves);
-    });
+    const auto leaves =
+        leaves_.update(runs, editable, [&](size_t i, size_t first, auto out, const auto&) {
+          write_leaves(trees[i]->contents, trees[i]->wide.leaves, first, out);
+          return out.size();
+        });
 
     // The top level points into the other trees, so it is made once they all have their places.
     for (size_t i = 0; i < trees.size(); ++i)
       runs[i] = {trees[i], leaves[i].first, trees[i]->wide.nodes.size()};
     runs.push_back({share(0), 0, top_level_room(plan.items.size())});
-    const auto nodes = nodes_.update(runs, editable, [&](size_t i, const auto& places) {
-      if (i < trees.size()) return relocated(trees[i]->wide, places[i].first, leaves[i].first);
-      std::vector<PlacedTree> placed;
-      for (size_t k = 0; k < trees.size(); ++k)
-        placed.push_back({&trees[k]->wide, places[k].first, leaves[k].first});
-      return build_top_level(placed, plan.items, places[i].first, stop);
-    });
+    Bulk<kernel::BvhNode> own;
+    const auto nodes =
+        nodes_.update(runs, editable, [&](size_t i, size_t first, auto out, const auto& places) {
+          if (first == 0 && i < trees.size()) {
+            own = relocated(trees[i]->wide, places[i].first, leaves[i].first);
+          } else if (first == 0) {
+            std::vector<PlacedTree> placed;
+            for (size_t k = 0; k < trees.size(); ++k)
+              placed.push_back({&trees[k]->wide, places[k].first, leaves[k].first});
+            own = build_top_level(placed, plan.items, places[i].first, stop);
+          }
+          return copy_from(own, first, out);
+        });
     return {nodes_.data(), leaves_.data(), nodes.back().first};
   }
 

@@ -14,7 +14,8 @@ using kernel::LeafTriangle;
 
 LeafTriangle leaf_of(const TreeContents::Part& part, uint32_t primitive, size_t state) {
   const geometry::Primitives& all = *part.primitives;
-  const auto& [corners, normals] = all.records[state * all.count() + primitive];
+  const auto& [corners, normals] =
+      all.records[state == 0 ? primitive : state * all.count() + primitive];
   const kernel::Vertex &a = all.vertices[corners.a], &b = all.vertices[corners.b];
   if (corners.label.kind() == kernel::PrimitiveKind::Triangle) {
     const auto placed = [&](const kernel::Vertex& vertex) {
@@ -45,26 +46,26 @@ LeafTriangle leaf_of(const TreeContents::Part& part, uint32_t primitive, size_t 
                           .label = {corners.label.bits | kernel::kAllRays}});
 }
 
-// Fills the first `used` places of each run. item_at(place) says with which primitive.
-Bulk<LeafTriangle> gather(const TreeContents& contents, size_t used, const auto& item_at) {
+// item_at(place) says which primitive has a place in each run, or kNone.
+void gather(const TreeContents& contents, size_t first, std::span<LeafTriangle> out,
+            const auto& item_at) {
   std::vector<size_t> starts = {0};
   for (const TreeContents::Part& part : contents.parts)
     starts.push_back(starts.back() + part.primitives->count());
-  Bulk<LeafTriangle> leaves(leaf_count(contents));
-  for (size_t state = 0; state < contents.states; ++state) {
-    const auto run = std::span(leaves).subspan(state * starts.back(), starts.back());
-    parallel_for(used, 1 << 13, [&](size_t begin, size_t end) {
-      size_t part = 0;
-      for (size_t place = begin; place < end; ++place) {
-        const size_t item = item_at(place);
-        if (item < starts[part] || item >= starts[part + 1])
-          part = std::ranges::upper_bound(starts, item) - starts.begin() - 1;
-        run[place] = leaf_of(contents.parts[part], item - starts[part], state);
+  parallel_for(out.size(), 1 << 12, [&](size_t begin, size_t end) {
+    size_t part = 0;
+    for (size_t i = begin; i < end; ++i) {
+      const size_t state = contents.states == 1 ? 0 : (first + i) / starts.back();
+      const size_t item = item_at(first + i - state * starts.back());
+      if (item == kernel::kNone) {
+        out[i] = {};
+        continue;
       }
-    });
-    std::ranges::fill(run.subspan(used), LeafTriangle{});
-  }
-  return leaves;
+      if (item < starts[part] || item >= starts[part + 1])
+        part = std::ranges::upper_bound(starts, item) - starts.begin() - 1;
+      out[i] = leaf_of(contents.parts[part], item - starts[part], state);
+    }
+  });
 }
 
 }  // namespace
@@ -77,11 +78,15 @@ size_t leaf_count(const TreeContents& contents) {
 }
 
 Bulk<LeafTriangle> leaves_of(const TreeContents& contents) {
-  return gather(contents, leaf_count(contents) / contents.states, std::identity());
+  Bulk<LeafTriangle> leaves(leaf_count(contents));
+  gather(contents, 0, leaves, std::identity());
+  return leaves;
 }
 
-Bulk<LeafTriangle> leaves_of(const TreeContents& contents, std::span<const uint32_t> order) {
-  return gather(contents, order.size(), [&](size_t place) { return order[place]; });
+void write_leaves(const TreeContents& contents, std::span<const uint32_t> order, size_t first,
+                  std::span<LeafTriangle> out) {
+  gather(contents, first, out,
+         [&](size_t place) { return place < order.size() ? order[place] : kernel::kNone; });
 }
 
 }  // namespace kiln::accel

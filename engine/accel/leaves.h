@@ -26,9 +26,12 @@ struct TreeContents {
 
 size_t leaf_count(const TreeContents& contents);
 
-// Both give an equal run for each state, with room for every primitive. `order` counts through all
-// the parts.
+// An equal run for each state, in the order of the parts and their primitives.
 Bulk<kernel::LeafTriangle> leaves_of(const TreeContents& contents);
-Bulk<kernel::LeafTriangle> leaves_of(const TreeContents& contents, std::span<const uint32_t> order);
+
+// Writes some of the same runs, from `first` on, with each in a tree's `order`. That may leave out
+// primitives, whose places at the end of the run stay empty.
+void write_leaves(const TreeContents& contents, std::span<const uint32_t> order, size_t first,
+                  std::span<kernel::LeafTriangle> out);
 
 }  // namespace kiln::accel

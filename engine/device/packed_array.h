@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <vector>
 
@@ -33,37 +34,47 @@ class Packing {
   size_t capacity_ = 0;
 };
 
+// Copies what fits of `all`, from `first` on. Returns how many elements that is.
+template <typename T>
+size_t copy_from(const Bulk<T>& all, size_t first, std::span<T> out) {
+  const size_t count = std::min(out.size(), all.size() - first);
+  std::copy_n(all.data() + first, count, out.data());
+  return count;
+}
+
 // An array on the device that many meshes share.
 template <typename T>
 class PackedArray {
  public:
   PackedArray(Device& device, const char* purpose) : buffer_(device, purpose) {}
 
-  // Returns where each run starts. Calls contents(i, places) for each that is not there yet.
-  template <typename Contents>
+  // Returns where each run starts. For each that is not there yet, fill(run, first, out, places)
+  // writes its elements from `first` on, and returns how many. Fewer than fit end the run.
+  template <typename Fill>
   std::vector<Packing::Place> update(std::span<const Packing::Run> runs, bool leave_room,
-                                     const Contents& contents) {
+                                     const Fill& fill) {
     Packing packing = std::exchange(packing_, {});  // After a failure, nothing is in place.
-    const std::vector<Packing::Place> places = packing.place(runs, leave_room);
+    std::vector<Packing::Place> places = packing.place(runs, leave_room);
     buffer_.reserve<T>(packing.capacity());
-    // Each transfer takes a while to start, so small neighbours go together.
-    constexpr size_t kLargeRun = (1 << 20) / sizeof(T);
-    Bulk<T> batch;
-    size_t batch_start = 0;
-    for (size_t i = 0; i < runs.size(); ++i) {
-      if (!places[i].is_new) continue;
-      const auto& elements = contents(i, places);
-      if (elements.size() >= kLargeRun) {
-        buffer_.write(places[i].first, elements);
-        continue;
+    // Small neighbours share a transfer, and a large run needs no whole copy on the host.
+    Bulk<T> staging(std::min(packing.capacity(), kStagingBytes / sizeof(T)));
+    size_t start = 0, used = 0;
+    const auto flush = [&] {
+      buffer_.write(start, std::span(staging).first(std::exchange(used, 0)));
+    };
+    for (size_t run = 0; run < runs.size(); ++run) {
+      for (size_t done = 0; places[run].is_new && done < runs[run].count;) {
+        if (places[run].first + done != start + used || used == staging.size()) {
+          flush();
+          start = places[run].first + done;
+        }
+        const size_t room = std::min(runs[run].count - done, staging.size() - used);
+        const size_t written = fill(run, done, std::span(staging).subspan(used, room), places);
+        used += written;
+        done = written < room ? runs[run].count : done + written;
       }
-      if (places[i].first != batch_start + batch.size() || batch.size() >= kLargeRun) {
-        buffer_.write(std::exchange(batch_start, places[i].first), batch);
-        batch.clear();
-      }
-      batch.insert(batch.end(), elements.begin(), elements.end());
     }
-    buffer_.write(batch_start, batch);
+    flush();
     packing_ = std::move(packing);
     return places;
   }
@@ -71,6 +82,8 @@ class PackedArray {
   const T* data() const { return buffer_.as<T>(); }
 
  private:
+  static constexpr size_t kStagingBytes = size_t{16} << 20;
+
   Buffer buffer_;
   Packing packing_;
 };

@@ -6,15 +6,15 @@
 namespace kiln {
 namespace {
 
-Bulk<kernel::Primitive> relocated(const geometry::Primitives& own, uint32_t first_vertex) {
-  Bulk<kernel::Primitive> records(own.records.size());
-  parallel_for_each(records.size(), 1 << 14, [&](size_t i) {
-    kernel::Primitive::Corners& corners = (records[i] = own.records[i]).corners;
+size_t relocate(std::span<const kernel::Primitive> own, uint32_t first_vertex,
+                std::span<kernel::Primitive> out) {
+  parallel_for_each(out.size(), 1 << 14, [&](size_t i) {
+    kernel::Primitive::Corners& corners = (out[i] = own[i]).corners;
     corners.a += first_vertex;
     corners.b += first_vertex;
     if (corners.label.kind() == kernel::PrimitiveKind::Triangle) corners.c += first_vertex;
   });
-  return records;
+  return out.size();
 }
 
 }  // namespace
@@ -38,14 +38,17 @@ StoredGeometries PrimitiveStore::make(const Inputs& in, const std::stop_token& s
     total += std::max(own.records.size(), own.vertices.size());
   }
   geometry::check_primitive_count(total);
-  const auto vertices = vertices_.update(runs, in.leaves_room, [&](size_t i, const auto&) {
-    return std::span(meshes[i]->primitives->vertices);
-  });
+  const auto vertices =
+      vertices_.update(runs, in.leaves_room, [&](size_t i, size_t first, auto out, const auto&) {
+        return copy_from(meshes[i]->primitives->vertices, first, out);
+      });
   for (size_t i = 0; i < runs.size(); ++i)
     runs[i] = {meshes[i]->primitives, vertices[i].first, meshes[i]->primitives->records.size()};
-  const auto records = primitives_.update(runs, in.leaves_room, [&](size_t i, const auto&) {
-    return relocated(*meshes[i]->primitives, vertices[i].first);
-  });
+  const auto records =
+      primitives_.update(runs, in.leaves_room, [&](size_t i, size_t first, auto out, const auto&) {
+        return relocate(std::span(meshes[i]->primitives->records).subspan(first), vertices[i].first,
+                        out);
+      });
   for (size_t i = 0; i < runs.size(); ++i) meshes[i]->first_primitive = records[i].first;
   stored.device_primitives = primitives_.data();
   stored.device_vertices = vertices_.data();

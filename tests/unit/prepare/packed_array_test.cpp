@@ -9,7 +9,9 @@
 namespace kiln {
 namespace {
 
-using Numbers = std::vector<uint32_t>;
+using Numbers = Bulk<uint32_t>;
+
+constexpr size_t kMoreThanOneTransfer = 5000000;
 
 class PackedArrays : public testing::Test {
  protected:
@@ -18,17 +20,22 @@ class PackedArrays : public testing::Test {
     std::vector<Packing::Run> runs;
     for (const Shared<Numbers>& part : parts) runs.push_back({part, 0, part->size()});
     size_t uploaded = 0;
-    const auto places = array_.update(runs, leave_room, [&](size_t i, const auto&) {
-      if (fails) throw std::runtime_error("cancelled");
-      ++uploaded;
-      return std::span(*parts[i]);
-    });
+    const auto places =
+        array_.update(runs, leave_room, [&](size_t i, size_t first, auto out, const auto&) {
+          if (fails) throw std::runtime_error("cancelled");
+          uploaded += first == 0 ? 1 : 0;
+          return copy_from(*parts[i], first, out);
+        });
     for (size_t i = 0; i < parts.size(); ++i)
       EXPECT_TRUE(std::equal(parts[i]->begin(), parts[i]->end(), array_.data() + places[i].first));
     return uploaded;
   }
 
-  Shared<Numbers> part_of(size_t count) { return share(Numbers(count, ++made_)); }
+  Shared<Numbers> part_of(size_t count) {
+    Numbers numbers(count);
+    for (uint32_t& number : numbers) number = ++made_;
+    return share(std::move(numbers));
+  }
 
   std::vector<Shared<Numbers>> parts;
   bool fails = false;
@@ -44,8 +51,8 @@ TEST_F(PackedArrays, HoldEveryRunThroughRandomEdits) {
   for (int edit = 0; edit < 400; ++edit) {
     if (!parts.empty() && random() % 5 < 2)
       parts.erase(parts.begin() + long(random() % parts.size()));
-    for (auto added = random() % 2; added > 0; --added)
-      parts.push_back(part_of(edit % 50 == 0 ? 300000 : random() % 900));
+    if (random() % 2 == 0) parts.push_back(part_of(random() % 900));
+    if (edit == 390) parts.push_back(part_of(kMoreThanOneTransfer));
     update(edit % 2 == 0);
   }
 }
