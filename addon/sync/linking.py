@@ -43,8 +43,8 @@ class Sets:
             for mention in named:
                 self._masks[mention] |= 1 << number
 
-    def set_of(self, instancer_uid: int, object_uid: int) -> int:
-        return self._set_of.get(instancer_uid) or self._set_of.get(object_uid, 0)
+    def set_of(self, object_uid: int) -> int:
+        return self._set_of.get(object_uid, 0)
 
     def reached_by(self, emitter_uid: int) -> int:
         key = self.collection_of.get(emitter_uid, 0)

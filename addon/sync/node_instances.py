@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from .attributes import stored_values
 from .properties import Rgba
 
-ARE_READABLE = hasattr(bpy.types, "GeometrySet")
+_ARE_READABLE = hasattr(bpy.types, "GeometrySet")
 _END_OF_PATH = 2**31 - 1
 _COMPONENTS = {
     "MESH": "mesh",
@@ -21,7 +21,18 @@ _COMPONENTS = {
 }
 
 
-def _colors(cloud: bpy.types.PointCloud, name: str) -> NDArray | None:
+def has_node_instances(obj: bpy.types.Object) -> bool:
+    """Whether it may have any that Python can read."""
+    return _ARE_READABLE and any(modifier.type == "NODES" for modifier in obj.modifiers)
+
+
+def component_types(geometry: Any) -> set[str]:
+    """What it holds beside instances, by the types of the objects that hold such data."""
+    return {kind for kind, part in _COMPONENTS.items() if getattr(geometry, part) is not None}
+
+
+def instance_colors(cloud: bpy.types.PointCloud, name: str) -> NDArray | None:
+    """An attribute as the Attribute node reads it, with a row for each instance."""
     values = stored_values(cloud, name)
     if values is None or cloud.attributes[name].data_type == "QUATERNION":
         return None
@@ -36,8 +47,7 @@ class NodeInstances:
     def __init__(self, geometry: Any, names: Iterable[str], own_type: str = "") -> None:
         self._names = tuple(names)
         # Beside other components, instances lie one step deeper in the path.
-        parts = (part for kind, part in _COMPONENTS.items() if kind != own_type)
-        self._skipped = int(any(getattr(geometry, part) is not None for part in parts))
+        self._skipped = int(bool(component_types(geometry) - {own_type}))
         self._references = geometry.instance_references()
         self._below: dict[int, NodeInstances] = {}
         self._values: dict[str, NDArray] = {}
@@ -48,7 +58,7 @@ class NodeInstances:
             self._read(cloud)
 
     def _read(self, cloud: bpy.types.PointCloud) -> None:
-        found = {name: _colors(cloud, name) for name in self._names}
+        found = {name: instance_colors(cloud, name) for name in self._names}
         self._values = {name: colors for name, colors in found.items() if colors is not None}
         kinds, ids = stored_values(cloud, ".reference_index"), stored_values(cloud, "id")
         self._kinds = [] if kinds is None else kinds.ravel().tolist()

@@ -1,12 +1,14 @@
 """What shaders read of an object, and of each of its instances."""
 
+from collections import defaultdict
 from collections.abc import Iterable
+from functools import cache
+from typing import Any
 
 import bpy
 
 from .. import binding as kiln
-from . import node_instances
-from .node_instances import NodeInstances
+from .node_instances import NodeInstances, has_node_instances, instance_colors
 from .placements import Placement, instances_of
 from .properties import INSTANCER, MISSING, OBJECT, Rgba, find_property, packed
 from .unsupported import instancer_differences
@@ -35,27 +37,37 @@ class _InstanceReader:
     def __init__(self, depsgraph: bpy.types.Depsgraph, names: Iterable[str]) -> None:
         self._frame = depsgraph.scene_eval.frame_current_final
         self._names = {n.removeprefix(INSTANCER) for n in names if n.startswith(INSTANCER)}
-        self._nodes: dict[bpy.types.Object, NodeInstances] = {}
+        self._nodes: dict[bpy.types.Object, NodeInstances | None] = {}
+        self._properties: dict[tuple[bpy.types.ID, str], Rgba | None] = {}
 
-    def of_instancer(self, instance: bpy.types.DepsgraphObjectInstance, name: str) -> Rgba | None:
-        if system := instance.particle_system:
-            return find_property(name, [system.settings])
+    def _property(self, owner: bpy.types.ID, name: str) -> Rgba | None:
+        if (owner, name) not in self._properties:
+            self._properties[owner, name] = find_property(name, [owner])
+        return self._properties[owner, name]
+
+    def _of_nodes(self, instance: bpy.types.DepsgraphObjectInstance, name: str) -> Rgba | None:
         instancer = instance.parent
-        if not node_instances.ARE_READABLE or not any(
-            m.type == "NODES" for m in instancer.modifiers
-        ):
-            return None
         if instancer not in self._nodes:
-            geometry = instancer.evaluated_geometry()
-            self._nodes[instancer] = NodeInstances(geometry, self._names, instancer.type)
-        return self._nodes[instancer].values_at(instance.persistent_id).get(name)
+            self._nodes[instancer] = (
+                NodeInstances(instancer.evaluated_geometry(), self._names, instancer.type)
+                if has_node_instances(instancer)
+                else None
+            )
+        nodes = self._nodes[instancer]
+        return nodes.values_at(instance.persistent_id[:]).get(name) if nodes else None
 
     def value(
         self, instance: bpy.types.DepsgraphObjectInstance, name: str
     ) -> Iterable[float] | None:
         field = name.partition(":")[2]
         if name.startswith(INSTANCER):
-            return self.of_instancer(instance, field)
+            system = instance.particle_system
+            own = (
+                self._property(system.settings, field)
+                if system
+                else self._of_nodes(instance, field)
+            )
+            return own or self._property(instance.parent, field)
         if name.startswith(_PARTICLE):
             return _particle_value(instance, field, self._frame)
         if field == "uv":
@@ -64,14 +76,20 @@ class _InstanceReader:
 
 
 def _own_values(placement: Placement, names: list[str]) -> dict[str, Rgba]:
+    """For instances that have no value themselves, nor from their instancer."""
     data = placement.data if isinstance(placement.data, bpy.types.ID) else placement.source.data
-    own = (placement.source, data)
-    owners = {OBJECT: own, INSTANCER: (placement.instancer, *own)}
     found = {}
     for name in names:
-        kind, colon, field = name.partition(":")
-        found[name] = find_property(field, owners.get(kind + colon, ())) or MISSING
+        owners = (placement.source, data) if name.startswith((OBJECT, INSTANCER)) else ()
+        found[name] = find_property(name.partition(":")[2], owners) or MISSING
     return found
+
+
+def _point_values(instancer: bpy.types.Object, name: str) -> Any:
+    """For instances that were read in bulk: a row for each, or one value for all, or None."""
+    geometry = instancer.evaluated_geometry()
+    colors = instance_colors(geometry.instances_pointcloud(), name)
+    return find_property(name, [instancer]) if colors is None else colors
 
 
 def add_object_attributes(
@@ -79,21 +97,29 @@ def add_object_attributes(
 ) -> None:
     """Gives each placement's item the attributes of these names."""
     own = {placement: _own_values(placement, names) for placement, names in wanted.items()}
-    columns: dict[Placement, dict[str, list[Iterable[float]]]] = {}
+    values: dict[Placement, dict[str, Any]] = {each: dict(found) for each, found in own.items()}
+    columns: dict[Placement, dict[str, list[Iterable[float]]]] = defaultdict(dict)
+    on_points = cache(_point_values)
     for placement, names in wanted.items():
-        if placement.instancer and (varying := [n for n in names if n.startswith(_BY_INSTANCE)]):
-            columns[placement] = {name: [] for name in varying}
-            if any(name.startswith(INSTANCER) for name in varying):
-                placement.warnings += instancer_differences(placement.instancer)
+        if not (instances := placement.instances):
+            continue
+        if any(name.startswith(INSTANCER) for name in names):
+            placement.warnings += instancer_differences(placement.instancer)
+        by_instance = _BY_INSTANCE if instances.points is None else _PLACED
+        for name in names:
+            if name.startswith(by_instance):
+                values[placement][name] = columns[placement][name] = []
+            elif name.startswith(INSTANCER):
+                found = on_points(placement.instancer, name.removeprefix(INSTANCER))
+                if found is not None:
+                    is_whole = isinstance(found, tuple)
+                    values[placement][name] = found if is_whole else found[instances.points]
     reader = _InstanceReader(depsgraph, {name for names in columns.values() for name in names})
     for placement, instance in instances_of(columns, depsgraph):
         for name, column in columns[placement].items():
             column.append(reader.value(instance, name) or own[placement][name])
-    for placement, values in own.items():
-        listed = columns.get(placement, {})
+    for placement, named in values.items():
         placement.item.attributes = tuple(
-            packed(name, kiln.Domain.INSTANCE, listed[name])
-            if name in listed
-            else packed(name, kiln.Domain.WHOLE, value)
-            for name, value in values.items()
+            packed(name, kiln.Domain.WHOLE if isinstance(it, tuple) else kiln.Domain.INSTANCE, it)
+            for name, it in named.items()
         )

@@ -11,15 +11,16 @@ import numpy as np
 
 from .. import binding as kiln
 from .attributes import Wanted
-from .common import Target, packed_rows, rows
+from .common import Target, packed_rows
 from .curves import CurveStyle
+from .instancers import Instancers
 from .lights import LightSync
 from .materials import MaterialSync
 from .meshes import MeshSync
 from .motion import MotionReader, Shutter
 from .object_attributes import PREFIXES, add_object_attributes
 from .overlaps import with_overlapping_faces
-from .placements import HAIR, Key, Placement
+from .placements import HAIR, Key, Placement, matrices
 from .stopping import check_stop, stoppable
 from .unsupported import Shaded, at_object, overlap_differences, shading_gaps
 from .volumes import DEFAULT_VOLUME, default_volume
@@ -32,27 +33,11 @@ class _Record:
     mesh_address: int
 
 
-@dataclass(slots=True)
-class _Instancer:
-    """As last read from Blender, so that rounding does not build up over many moves."""
-
-    matrix: np.ndarray
-    transforms: dict[Key, bytearray]
-
-
-def _affine(obj: bpy.types.Object) -> np.ndarray:
-    return np.array([*rows(obj.matrix_world), 0, 0, 0, 1]).reshape(4, 4)
-
-
 def _is_turned(placement: Placement) -> bool:
-    """Whether a normal of its first instance differs between its own space and the world."""
-    axes = np.frombuffer(placement.transforms, np.float32, 12).reshape(3, 4)[:, :3]
-    return not np.allclose(axes, np.eye(3) * abs(axes[0, 0]), atol=1e-4 * abs(axes).max())
-
-
-def _carries_its_instances(obj: bpy.types.Object) -> bool:
-    """Whether they follow it rigidly. Particles stay behind, and children move by themselves."""
-    return obj.instance_type in {"NONE", "COLLECTION"} and not obj.particle_systems
+    """Whether a normal of any instance differs between its own space and the world."""
+    axes = matrices(placement.transforms)[:, :, :3]
+    slack = 1e-4 * abs(axes).max(axis=(1, 2), keepdims=True)
+    return not (abs(axes - np.eye(3) * abs(axes[:, :1, :1])) <= slack).all()
 
 
 class ObjectSync:
@@ -64,35 +49,22 @@ class ObjectSync:
         self._new_ids = itertools.count(1)
         self._records: dict[Key, _Record] = {}
         self._seen: set[Key] = set()  # Also those with nothing to render.
-        self._instancers: dict[int, _Instancer] = {}
-        self._instanced: set[int] = set()
+        self.instancers = Instancers({})  # Only a viewport has any.
         self._found: dict[Key, Placement] = {}  # Only while their motion is yet to come.
 
     def is_listed(self, object_uid: int) -> bool:
         return (0, object_uid, 0) in self._seen
 
-    def is_instancer(self, object_uid: int) -> bool:
-        return object_uid in self._instancers
-
-    def is_instanced(self, object_uid: int) -> bool:
-        return object_uid in self._instanced
-
     def replace_all(
         self, found: dict[Key, Placement], reshaped: Container[int], depsgraph: bpy.types.Depsgraph
     ) -> None:
         self._remove(self._seen - found.keys())
-        self._instancers, self._instanced = {}, set()
         self.update(found, reshaped, depsgraph)
         if depsgraph.mode == "RENDER":
             self._warn_of_overlaps(found.values())
+        else:
+            self.instancers = Instancers(found)
         self._found = {} if self._meshes.kept is None else found
-        for key, placement in found.items():
-            if placement.instancer:
-                if key[1] != key[0]:  # Geometry nodes and text are their own source.
-                    self._instanced.add(key[1])
-                if key[0] not in self._instancers:
-                    self._instancers[key[0]] = _Instancer(_affine(placement.instancer), {})
-                self._instancers[key[0]].transforms[key] = placement.transforms
 
     def update(
         self, found: dict[Key, Placement], reshaped: Container[int], depsgraph: bpy.types.Depsgraph
@@ -136,26 +108,30 @@ class ObjectSync:
 
         for address, keys in meshes.items():
             wanted = wanted_by(frozenset(i for key in keys for i in found[key].item.materials))
-            unchanged = any(self._still_shows(key, address, reshaped) for key in keys)
+            unchanged = any(self._still_shows(key, found[key], address, reshaped) for key in keys)
             mesh_id = self._meshes.require(found[keys[0]], wanted, style, unchanged, is_final)
             for key in keys:
                 found[key].item.mesh = mesh_id
                 let_go |= self._set(key, found[key], address)
         return let_go
 
-    def move(self, object_uid: int, obj: bpy.types.Object) -> bool:
-        """Moves an object and the instances that it makes. False if Blender must list them."""
-        if known := self._instancers.get(object_uid):
-            if not _carries_its_instances(obj) or abs(np.linalg.det(known.matrix)) < 1e-12:
-                return False
-            step = _affine(obj) @ np.linalg.inv(known.matrix)
-            for key, packed in known.transforms.items():
-                moved = step[:3, :3] @ np.frombuffer(packed, np.float32).reshape(-1, 3, 4)
-                moved[:, :, 3] += step[:3, 3]
-                self._place(key, moved.astype(np.float32).tobytes())
-        for count in (0, HAIR):
-            self._place((0, object_uid, count), packed_rows(obj.matrix_world))
-        return True
+    def move(self, moved: dict[int, bpy.types.Object]) -> None:
+        """Moves objects, by uid, and the instances that they make."""
+        changed: dict[Key, bytearray] = {}
+        for object_uid, obj in moved.items():
+            for key, chosen, transforms in self.instancers.follow(object_uid, obj):
+                if record := self._records.get(key):
+                    if key not in changed:
+                        changed[key] = bytearray(record.item.transforms)
+                    matrices(changed[key])[chosen] = transforms
+            for count in (0, HAIR):
+                self._place((0, object_uid, count), packed_rows(obj.matrix_world))
+        for key, packed in changed.items():
+            self._place(key, bytes(packed))
+
+    def hide(self, object_uids: Iterable[int]) -> None:
+        """For objects that neither make instances nor are instanced."""
+        self._remove([(0, object_uid, count) for object_uid in object_uids for count in (0, HAIR)])
 
     def forget_meshes(self) -> None:
         """Blender reuses their addresses by chance, which must not decide their ids."""
@@ -194,11 +170,17 @@ class ObjectSync:
         materials = self._materials
         if not any(name.startswith(PREFIXES) for name in materials.attribute_names()):
             return
-        wanted = {}
-        for placement in placements:
-            ids = (*placement.item.materials, placement.item.light)
+
+        @cache
+        def names_of(*ids: int) -> list[str]:
             names = Wanted.by(materials.needs(i) for i in ids if i in materials).names
-            wanted[placement] = sorted(name for name in names if name.startswith(PREFIXES))
+            return sorted(name for name in names if name.startswith(PREFIXES))
+
+        wanted = {
+            each: names
+            for each in placements
+            if (names := names_of(*each.item.materials, each.item.light))
+        }
         add_object_attributes(wanted, depsgraph)
 
     def _add_shading_differences(
@@ -220,8 +202,8 @@ class ObjectSync:
                 kind = getattr(placement.data, "id_type", "CURVES")
                 is_turned = reads_normals and _is_turned(placement)
                 is_diced = placement.dicing is not None
-                gaps = gaps_of(kind, ids, is_diced, placement.item.shadow_catcher, is_turned)
-                placement.warnings += at_object(placement.source, gaps)
+                if gaps := gaps_of(kind, ids, is_diced, placement.item.shadow_catcher, is_turned):
+                    placement.warnings += at_object(placement.source, gaps)
 
     def _warn_of_overlaps(self, placements: Iterable[Placement]) -> None:
         @cache
@@ -236,18 +218,21 @@ class ObjectSync:
         found = with_overlapping_faces(lit, lambda each: has_subsurface(tuple(each.item.materials)))
         self._target.warn("overlaps", (d for it in found for d in overlap_differences(it.source)))
 
-    def _still_shows(self, key: Key, address: int, reshaped: Container[int]) -> bool:
+    def _still_shows(
+        self, key: Key, placement: Placement, address: int, reshaped: Container[int]
+    ) -> bool:
         record = self._records.get(key)
         if record is None or record.mesh_address != address:
             return False
-        return key[0] not in reshaped and key[1] not in reshaped
+        instancers = placement.instances.crowd.uids if placement.instances else ()
+        return key[1] not in reshaped and not any(each in reshaped for each in instancers)
 
     def _set(self, key: Key, placement: Placement, mesh_address: int) -> bool:
         check_stop()
         item = placement.item
         item.transforms = bytes(placement.transforms)
-        if placement.instancer:
-            item.random_ids = np.array(placement.random_ids, np.int64).astype(np.uint32).tobytes()
+        if instances := placement.instances:
+            item.random_ids = np.asarray(instances.random_ids).astype(np.uint32).tobytes()
         old = self._records.get(key)
         if old and old.item == item:
             return False

@@ -7,13 +7,14 @@ It tests a sample of points on the smaller meshes, so that its cost is bounded i
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from functools import reduce
+from typing import NamedTuple
 
 import bpy
 import numpy as np
 from numpy.typing import NDArray
 
 from .attributes import read
-from .placements import Placement
+from .placements import Placement, matrices
 
 _MAX_CORNERS = 1 << 15  # Of all the instances that are searched.
 _LEAST_CORNERS = 128  # A placement takes as long to read as so many.
@@ -24,42 +25,62 @@ _ROUNDING = 4 * float(np.finfo(np.float32).eps)
 Predicate = Callable[[Placement], bool]
 
 
-def _instance_count(placement: Placement) -> int:
-    return len(placement.transforms) // 48
+class _Part(NamedTuple):
+    """The instances that one instancer makes of a placement, or an object by itself."""
+
+    is_unprobed: bool
+    corners: int
+    mesh_number: int
+    owner: int  # Its instancer's index in the crowd.
+    placement: Placement
 
 
-def _searched(
-    placements: Iterable[Placement], has_subsurface: Predicate
-) -> Iterator[tuple[Placement, bool]]:
-    """With whether to probe it. Those come first, and among them the cheapest."""
-    users: dict[int, list[Placement]] = defaultdict(list)
+def _instance_counts(placement: Placement) -> list[tuple[int, int]]:
+    """By instancer, for as many of the smallest parts as could be searched."""
+    instances = placement.instances
+    if not instances or len(instances.crowd.uids) == 1:
+        return [(0, len(placement.transforms) // 48)]
+    owners, counts = np.unique(instances.owners, return_counts=True)
+    smallest = np.argsort(counts, kind="stable")[: _MAX_CORNERS // _LEAST_CORNERS]
+    return list(zip(owners[smallest].tolist(), counts[smallest].tolist(), strict=True))
+
+
+def _searched(placements: Iterable[Placement], has_subsurface: Predicate) -> Iterator[_Part]:
+    """Those to probe come first, and among them the cheapest."""
+    users: dict[bpy.types.Mesh, list[Placement]] = defaultdict(list)
     for placement in placements:
         if isinstance(placement.data, bpy.types.Mesh):
-            users[placement.data.as_pointer()].append(placement)
+            users[placement.data].append(placement)
+    probed = {
+        each
+        for group in users.values()
+        for each in group
+        if len(group) > 1 or len(each.transforms) > 48 or has_subsurface(each)
+    }
     ranked = []
-    for group in users.values():
-        is_shared = len(group) > 1 or _instance_count(group[0]) > 1
-        mesh: bpy.types.Mesh = group[0].data
+    for number, (mesh, group) in enumerate(users.items() if probed else ()):
         if corners := 0 if mesh.is_editmode else len(mesh.loops):
             ranked += [
-                (is_shared or has_subsurface(each), corners * _instance_count(each), each)
+                _Part(each not in probed, corners * count, number, owner, each)
                 for each in group
+                for owner, count in _instance_counts(each)
             ]
-    if not any(is_probed for is_probed, _, _ in ranked):
-        return
     room = _MAX_CORNERS
-    for is_probed, corners, placement in sorted(ranked, key=lambda it: (not it[0], it[1])):
-        if (cost := max(corners, _LEAST_CORNERS)) <= room:
+    for part in sorted(ranked, key=lambda it: it[:4]):
+        if (cost := max(part.corners, _LEAST_CORNERS)) <= room:
             room -= cost
-            yield placement, is_probed
+            yield part
 
 
-def _world_triangles(placement: Placement) -> NDArray:
+def _world_triangles(part: _Part) -> NDArray:
     """Those of mirrored instances are rewound, so that all face outwards."""
-    mesh: bpy.types.Mesh = placement.data
+    mesh: bpy.types.Mesh = part.placement.data
     positions = read(mesh.attributes["position"].data, "vector", np.float32, 3).reshape(-1, 3)
     local = positions[read(mesh.loop_triangles, "vertices", np.uint32, 3)]
-    transforms = np.frombuffer(placement.transforms, np.float32).reshape(-1, 3, 4).astype(float)
+    transforms = matrices(part.placement.transforms)
+    if instances := part.placement.instances:
+        transforms = transforms[np.asarray(instances.owners) == part.owner]
+    transforms = transforms.astype(float)
     axes = transforms[:, :, :3]
     triangles = (local @ axes.swapaxes(1, 2) + transforms[:, None, :, 3]).reshape(
         len(axes), -1, 3, 3
@@ -115,16 +136,16 @@ def with_overlapping_faces(
     placements: Iterable[Placement], has_subsurface: Predicate
 ) -> list[Placement]:
     searched = list(_searched(placements, has_subsurface))
-    if not any(probe for _, probe in searched):
+    if all(part.is_unprobed for part in searched):
         return []
-    parts = [_world_triangles(placement) for placement, _ in searched]
+    parts = [_world_triangles(part) for part in searched]
     triangles = np.concatenate(parts)
     owners = np.repeat(np.arange(len(parts)), list(map(len, parts)))
     normals = _scaled_normals(triangles)
     areas = np.linalg.norm(normals, axis=1)
-    is_probed = np.array([probe for _, probe in searched])[owners]
+    is_probed = np.array([not part.is_unprobed for part in searched])[owners]
     areas_to_probe = np.where(is_probed & np.isfinite(areas), areas, 0)
     # Each placement gets the same share, or a large floor would take all.
     weights = np.nan_to_num(areas_to_probe / np.bincount(owners, areas_to_probe)[owners])
     covered = _covered(_spread(weights), triangles, normals / areas[:, None])
-    return [searched[owner][0] for owner in dict.fromkeys(owners[covered])]
+    return list(dict.fromkeys(searched[owner].placement for owner in owners[covered]))

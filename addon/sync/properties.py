@@ -46,7 +46,7 @@ def find_property(name: str, owners: Iterable[bpy.types.bpy_struct | None]) -> R
 
 def packed(name: str, domain: kiln.Domain, values: Iterable) -> kiln.Attribute:
     """As bytes, so that items compare by value."""
-    array = np.array(values, np.float32)
+    array = np.asarray(values, np.float32)
     components = array.shape[-1]
     return kiln.Attribute(name=name, domain=domain, components=components, values=array.tobytes())
 

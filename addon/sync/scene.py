@@ -12,12 +12,13 @@ from .changes import Changes, read_changes
 from .common import SyncError, Target, node_tree_of, uid
 from .differences import Difference
 from .finite import ForgivingScene
+from .gathering import gather
 from .images import ImageSync, ReadsFiles
 from .linking import Linking
 from .materials import MaterialSync
 from .motion import MotionReader, Shutter
 from .objects import ObjectSync
-from .placements import PlacementReader
+from .placement_reader import PlacementReader
 from .properties import VIEW_LAYER, view_layer_attributes
 from .unsupported import (
     Shaded,
@@ -26,6 +27,7 @@ from .unsupported import (
     scene_differences,
     shading_gaps,
 )
+from .visibility import View, Visibility
 from .world import describe_world
 
 # Blender lists a material's users as changed along with it. So many are read again at once; the
@@ -65,7 +67,7 @@ class SceneSync:
         self._objects = ObjectSync(self.target, self._materials)
         self._world: kiln.World | None = None
         self._view: tuple[kiln.Camera, kiln.Settings] | None = None
-        self._visibility: object = None
+        self._visibility: Visibility | None = None
         self._frame: float | None = None
         self._linking: Linking  # Each export works it out anew.
         self.moving_cameras: dict[str, kiln.Camera] = {}  # By view.
@@ -89,18 +91,19 @@ class SceneSync:
         check_cycles_settings(depsgraph.scene_eval)
         self._sync_surroundings(depsgraph, space)
         self._linking = Linking(depsgraph)
-        reader = PlacementReader(depsgraph, space, self._linking)
+        view = View(depsgraph, space) if space else None
+        reader = PlacementReader(depsgraph, view, self._linking)
         with _collector_paused():
             if self._reads_anew:
                 self._objects.forget_meshes()
-            self._objects.replace_all(reader.everything(), reshaped, depsgraph)
+            self._objects.replace_all(gather(reader, depsgraph), reshaped, depsgraph)
         if any(name.startswith(VIEW_LAYER) for name in self._materials.attribute_names()):
             self._sync_surroundings(depsgraph, space)
         self._drop_unused()
         self.target.warn(
             "files", file_differences(depsgraph.scene_eval, self._images.files.values())
         )
-        self._visibility = space and reader.visibility_state()
+        self._visibility = view.visibility() if view else None
         self._frame = depsgraph.scene_eval.frame_float
         self.unchecked.clear()
 
@@ -114,14 +117,15 @@ class SceneSync:
             self.unchecked.clear()
         is_new_frame = self._frame != depsgraph.scene_eval.frame_float
         wants_more = self._refresh_materials(changes, depsgraph, is_new_frame)
-        reader = PlacementReader(depsgraph, space, self._linking)
+        view = View(depsgraph, space)
+        reader = PlacementReader(depsgraph, view, self._linking)
         # Switches of the viewport itself come with no list at all.
         may_hide = changes.scene or changes == Changes()
         if (
             wants_more
             or is_new_frame
             or changes.collections
-            or (may_hide and reader.visibility_state() != self._visibility)
+            or (may_hide and not self._update_visibility(view, reader, depsgraph))
             or not self._update_objects(changes, reader, depsgraph)
         ):
             self.export(depsgraph, space, changes.reshaped)
@@ -185,6 +189,29 @@ class SceneSync:
             self._images.keep_only(materials.image_ids())
         return wants_more
 
+    def _update_visibility(
+        self, view: View, reader: PlacementReader, depsgraph: bpy.types.Depsgraph
+    ) -> bool:
+        """Reads only the objects that came into view. False when that cannot be enough."""
+        before, objects = self._visibility, self._objects
+        if before is None or before.switches != view.switches():
+            return False
+        in_view = view.objects()
+        hidden, shown = before.objects.difference(in_view), in_view.keys() - before.objects
+        if not hidden and not shown:
+            return True
+        instancers = objects.instancers
+        if any(key in instancers or key in instancers.sources for key in hidden | shown):
+            return False
+        appeared = {key: in_view[key] for key in sorted(shown)}
+        if any(_may_instance(o) or not self._linking.is_current(o) for o in appeared.values()):
+            return False
+        objects.update({(0, k, 0): reader.single(o) for k, o in appeared.items()}, (), depsgraph)
+        objects.hide(hidden)
+        self._drop_unused()
+        self._visibility = Visibility(frozenset(in_view), before.switches)
+        return True
+
     def _update_objects(
         self, changes: Changes, reader: PlacementReader, depsgraph: bpy.types.Depsgraph
     ) -> bool:
@@ -196,22 +223,25 @@ class SceneSync:
             self.unchecked.update([uid(obj) for obj in restyled])
             restyled = []
         styled = {uid(obj): obj for obj in restyled}
-        found = {}
+        found, carried = {}, {}
         for key, obj in (styled | changes.moved | changes.reshaped).items():
             if not self._linking.is_current(obj):
                 return False
-            is_instanced = objects.is_instanced(key)
-            if not (is_instanced or objects.is_instancer(key) or _may_instance(obj)):
+            is_instanced = key in objects.instancers.sources
+            if not (is_instanced or key in objects.instancers or _may_instance(obj)):
                 if objects.is_listed(key):
                     found[0, key, 0] = reader.single(obj)
                 continue
             # Only Blender's list of all instances tells what such an object now shows.
             if key in changes.reshaped or (key in styled and not by_material):
                 return False
-            if key in changes.moved and (is_instanced or not objects.move(key, obj)):
-                return False
+            if key in changes.moved:
+                if is_instanced or not objects.instancers.can_follow(key, obj):
+                    return False
+                carried[key] = obj
             if key in styled:
                 self.unchecked.add(key)
+        objects.move(carried)
         if objects.update(found, changes.reshaped, depsgraph):
             self._drop_unused()
         return True

@@ -6,6 +6,7 @@ silently, and a feature that lands only has to drop its row.
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import Generic, NamedTuple, TypeVar
 
@@ -38,11 +39,25 @@ class Gap(Generic[Subject]):
     applies: Callable[[Subject], object]  # A list also names the cases.
 
 
+class Kind(NamedTuple):
+    """What most objects have in common with many others."""
+
+    type: str  # Empty when only its particles show.
+    has_modifiers: bool
+    scene: bpy.types.Scene
+
+
 class Placed(NamedTuple):
     obj: bpy.types.Object
     source: bpy.types.Object  # What an instance is a temporary copy of, or the object again.
     scene: bpy.types.Scene
-    type: str  # Empty when only its particles show.
+    type: str  # As its kind's.
+
+
+@dataclass(frozen=True)
+class ObjectGap(Gap[Placed]):
+    # Asked once for each kind. Only objects of the kinds that pass are asked whether it applies.
+    concerns: Callable[[Kind], object]
 
 
 class Layer(NamedTuple):
@@ -107,20 +122,20 @@ def _has_view_dependent_volume(it: Shaded) -> bool:
     return any(word in it.graph for word in (',"Incoming"]', *nodes))
 
 
+def _is_modified_mesh(kind: Kind) -> bool:
+    return kind.type == "MESH" and kind.has_modifiers
+
+
 def _is_traced_otherwise_on_gpus(it: Placed) -> bool:
     scene = it.scene
-    if not blender_has("GpuTracesCurvesDifferently") or scene.cycles.device != "GPU":
-        return False
     if it.type != "CURVES":
         return scene.cycles_curves.shape == "THICK" and bool(hair_modifiers(it.source, True))
     is_blurred = scene.render.use_motion_blur and "velocity" in it.obj.data.attributes
     return is_blurred or scene.cycles_curves.shape == "THICK"
 
 
-def _has_catcher_albedo(it: Placed) -> bool:
-    if not blender_has("CatcherAlbedoShowsWorld") or not it.source.is_shadow_catcher:
-        return False
-    layers = (layer for layer in it.scene.view_layers if layer.use)
+def _stores_albedo(scene: bpy.types.Scene) -> bool:
+    layers = (layer for layer in scene.view_layers if layer.use)
     return any(layer.cycles.denoising_store_passes for layer in layers)
 
 
@@ -149,14 +164,15 @@ def _has_soft_creases(it: Placed) -> bool:
     )
 
 
-def _local_lamp_count(scene: bpy.types.Scene) -> int:
-    return sum(obj.type == "LIGHT" and obj.data.type != "SUN" for obj in scene.objects)
+def _has_local_lamps(scene: bpy.types.Scene, least: int) -> bool:
+    lamps = (obj for obj in scene.objects if obj.type == "LIGHT" and obj.data.type != "SUN")
+    return len(list(islice(lamps, least))) == least
 
 
 def _is_flattened(obj: bpy.types.Object, scene: bpy.types.Scene) -> bool:
     scale = obj.matrix_world.to_scale()
     if obj.data.type == "POINT":  # The light tree gives its branch the other lamps' directions.
-        return scale.z == 0 and scene.cycles.use_light_tree and _local_lamp_count(scene) > 1
+        return scale.z == 0 and scene.cycles.use_light_tree and _has_local_lamps(scene, 2)
     if obj.data.type == "SUN":
         return scale.z == 0
     if obj.data.type != "SPOT":
@@ -175,24 +191,23 @@ def _has_misread_alpha(it: ImageFile) -> bool:
 
 
 def _bumps_flat_custom_normals(obj: bpy.types.Object) -> bool:
-    looks = (slot.material for slot in obj.material_slots)
-    if not blender_has("BumpKeepsCustomNormalsFlat") or not obj.data.has_custom_normals:
+    if not obj.data.has_custom_normals:
         return False
+    looks = (slot.material for slot in obj.material_slots)
     if not any(look and look.displacement_method == "BOTH" for look in looks):
         return False
     is_flat = stored_values(obj.data, "sharp_face")
     return is_flat is not None and bool(is_flat.any())
 
 
-def _is_linked_in_a_light_tree(it: Placed) -> bool:
-    """Cycles misweighs a branch that is the linked lamp's sibling, which takes two more lamps."""
-    if not (it.source.light_linking.receiver_collection and it.scene.cycles.use_light_tree):
-        return False
-    return it.type == "LIGHT" and it.obj.data.type != "SUN" and _local_lamp_count(it.scene) >= 3
+def _shares_a_light_tree(kind: Kind) -> bool:
+    """Cycles misweighs a branch that is a linked lamp's sibling, which takes two more lamps."""
+    scene = kind.scene
+    return kind.type == "LIGHT" and scene.cycles.use_light_tree and _has_local_lamps(scene, 3)
 
 
 def _is_diced_with_velocity(it: Placed) -> bool:
-    if not (it.scene.render.use_motion_blur and "velocity" in it.obj.data.attributes):
+    if "velocity" not in it.obj.data.attributes:
         return False
     return adaptive_modifier(it.source, it.scene, is_final=True) is not None
 
@@ -222,49 +237,57 @@ def _makes_mipmaps(it: Layer) -> bool:
 
 
 # fmt: off
-OBJECTS: tuple[Gap[Placed], ...] = (
-    Gap("gaussian_splats", "Gaussian splats", "they are spheres",
-        lambda it: it.type == "POINTCLOUD" and getattr(it.obj.data, "type", "POINTS") != "POINTS"),
-    Gap("smoke_domain", "smoke domains", "import their cache as a volume object",
-        lambda it: it.type == "MESH" and _is_smoke_domain(it.obj)),
-    Gap("cubic_voxels", "cubic interpolation of voxels", "it is linear",
-        lambda it: it.type == "VOLUME" and _has_cubic_voxels(it.obj)),
-    Gap("voxel_velocity", "motion blur from a velocity grid", "its voxels are sharp",
-        lambda it: it.type == "VOLUME" and it.scene.render.use_motion_blur
-        and it.obj.data.velocity_grid in it.obj.data.grids),
-    Gap("shadow_caustics", "shadow caustics", "its caustics are path traced",
-        lambda it: it.type == "MESH" and it.source.cycles.is_caustics_caster),
-    Gap("adaptive_subdivision",
+OBJECTS: tuple[ObjectGap, ...] = (
+    ObjectGap("gaussian_splats", "Gaussian splats", "they are spheres",
+        lambda it: getattr(it.obj.data, "type", "POINTS") != "POINTS",
+        concerns=lambda kind: kind.type == "POINTCLOUD"),
+    ObjectGap("smoke_domain", "smoke domains", "import their cache as a volume object",
+        lambda it: _is_smoke_domain(it.obj), concerns=_is_modified_mesh),
+    ObjectGap("cubic_voxels", "cubic interpolation of voxels", "it is linear",
+        lambda it: _has_cubic_voxels(it.obj), concerns=lambda kind: kind.type == "VOLUME"),
+    ObjectGap("voxel_velocity", "motion blur from a velocity grid", "its voxels are sharp",
+        lambda it: it.obj.data.velocity_grid in it.obj.data.grids,
+        concerns=lambda kind: kind.type == "VOLUME" and kind.scene.render.use_motion_blur),
+    ObjectGap("shadow_caustics", "shadow caustics", "its caustics are path traced",
+        lambda it: it.source.cycles.is_caustics_caster, concerns=lambda kind: kind.type == "MESH"),
+    ObjectGap("adaptive_subdivision",
         "adaptive Catmull-Clark below 2 render levels, or 3 with poles, as Python gets no limit "
         "surface",
         "its shape is approximate until the modifier has more levels",
-        lambda it: it.type == "MESH" and _is_coarsely_subdivided(it)),
-    Gap("soft_creases",
+        _is_coarsely_subdivided, concerns=_is_modified_mesh),
+    ObjectGap("soft_creases",
         "Cycles' own rounding of creases in adaptive subdivision (below 1, or any before 4.5)",
-        "highlights along them differ",
-        lambda it: it.type == "MESH" and _has_soft_creases(it)),
-    Gap("flattened_spot", "what Cycles makes of suns, spots and point lamps with a scale of zero",
+        "highlights along them differ", _has_soft_creases, concerns=_is_modified_mesh),
+    ObjectGap("flattened_spot",
+        "what Cycles makes of suns, spots and point lamps with a scale of zero",
         "suns and spots are dark, and point lamps shine all around",
-        lambda it: it.type == "LIGHT" and _is_flattened(it.obj, it.scene)),
-    Gap("clamp_with_linking", "what Clamp Direct leaves of other lights beside a linked one",
+        lambda it: _is_flattened(it.obj, it.scene), concerns=lambda kind: kind.type == "LIGHT"),
+    ObjectGap("clamp_with_linking", "what Clamp Direct leaves of other lights beside a linked one",
         "they can differ by some percent",
-        lambda it: bool(it.source.light_linking.receiver_collection)
-        and it.scene.cycles.sample_clamp_direct > 0),
-    Gap("linking_in_light_tree",
+        lambda it: it.source.light_linking.receiver_collection,
+        concerns=lambda kind: kind.scene.cycles.sample_clamp_direct > 0),
+    ObjectGap("linking_in_light_tree",
         "the light that Cycles' light tree adds in rare layouts with a linked lamp",
         "the picture is as in Cycles without Light Tree",
-        _is_linked_in_a_light_tree),
-    Gap("bump_on_flat_faces", "Displacement and Bump on flat faces that have custom normals",
-        "they are shaded as smooth faces are",
-        lambda it: it.type == "MESH" and _bumps_flat_custom_normals(it.obj)),
-    Gap("diced_velocity", "Cycles' own triangles under velocity blur with adaptive subdivision",
-        "the Depth pass differs a little",
-        lambda it: it.type == "MESH" and _is_diced_with_velocity(it)
-        and any(layer.use_pass_z for layer in it.scene.view_layers)),
-    Gap("gpu_curves", "the way Cycles 4 traces round or velocity-blurred curves on a GPU",
-        "they are as on its CPU", _is_traced_otherwise_on_gpus),
-    Gap("catcher_albedo", "the world's colour in a shadow catcher's Denoising Albedo, in Blender 4",
-        "the pass has the catcher's own colour", _has_catcher_albedo),
+        lambda it: it.source.light_linking.receiver_collection and it.obj.data.type != "SUN",
+        concerns=_shares_a_light_tree),
+    ObjectGap("bump_on_flat_faces", "Displacement and Bump on flat faces that have custom normals",
+        "they are shaded as smooth faces are", lambda it: _bumps_flat_custom_normals(it.obj),
+        concerns=lambda kind: kind.type == "MESH" and blender_has("BumpKeepsCustomNormalsFlat")),
+    ObjectGap("diced_velocity",
+        "Cycles' own triangles under velocity blur with adaptive subdivision",
+        "the Depth pass differs a little", _is_diced_with_velocity,
+        concerns=lambda kind: _is_modified_mesh(kind) and kind.scene.render.use_motion_blur
+        and any(layer.use_pass_z for layer in kind.scene.view_layers)),
+    ObjectGap("gpu_curves", "the way Cycles 4 traces round or velocity-blurred curves on a GPU",
+        "they are as on its CPU", _is_traced_otherwise_on_gpus,
+        concerns=lambda kind: blender_has("GpuTracesCurvesDifferently")
+        and kind.scene.cycles.device == "GPU"),
+    ObjectGap("catcher_albedo",
+        "the world's colour in a shadow catcher's Denoising Albedo, in Blender 4",
+        "the pass has the catcher's own colour", lambda it: it.source.is_shadow_catcher,
+        concerns=lambda kind: blender_has("CatcherAlbedoShowsWorld")
+        and _stores_albedo(kind.scene)),
 )
 _PIECES = {"CURVES", "POINTCLOUD"}
 SHADING: tuple[Gap[Shaded], ...] = (
@@ -376,15 +399,23 @@ def _found(gaps: Iterable[Gap[Subject]], subject: Subject) -> Iterator[tuple[str
             yield gap.key, f"no support yet for {gap.what}{named}; {gap.instead}."
 
 
-def object_differences(
-    obj: bpy.types.Object,
-    source: bpy.types.Object,
-    scene: bpy.types.Scene,
-    *,
-    show_self: bool,
-) -> list[Difference]:
-    placed = Placed(obj, source, scene, obj.type if show_self else "")
-    return at_object(obj, _found(OBJECTS, placed))
+class ObjectChecks:
+    """For one evaluation of a scene."""
+
+    def __init__(self, scene: bpy.types.Scene) -> None:
+        self._scene = scene
+        self._gaps: dict[tuple[str, bool], list[ObjectGap]] = {}
+
+    def of(
+        self, obj: bpy.types.Object, source: bpy.types.Object, kind: str, has_modifiers: bool
+    ) -> list[Difference]:
+        gaps = self._gaps.get((kind, has_modifiers))
+        if gaps is None:
+            common = Kind(kind, has_modifiers, self._scene)
+            gaps = self._gaps[kind, has_modifiers] = [g for g in OBJECTS if g.concerns(common)]
+        placed = Placed(obj, source, self._scene, kind)
+        found = [gap for gap in gaps if gap.applies(placed)]
+        return at_object(obj, _found(found, placed)) if found else []
 
 
 def shading_gaps(shaded: Iterable[Shaded]) -> list[tuple[str, str]]:
