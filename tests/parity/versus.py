@@ -1,11 +1,12 @@
 #!/usr/bin/env python3
 """Renders .blend files with Cycles and with Kiln in one Blender, and compares picture and time.
 
-Needs numpy alone. Exits 0 when every file matches. docs/blender.md explains the figures.
+Needs numpy alone. Exits 0 when every file matches. docs/testing.md explains the figures.
 """
 
 import argparse
 import math
+import statistics
 import struct
 import sys
 import tempfile
@@ -51,9 +52,24 @@ def write_picture(path: Path, reference: np.ndarray, candidate: np.ndarray) -> N
     path.write_bytes(b"\x89PNG\r\n\x1a\n" + b"".join(framed))
 
 
+def speed_up_of(theirs: np.ndarray, ours: np.ndarray, noise_ratio: float) -> float:
+    """The candidate's first render counts, since its second reuses the worker and the images."""
+    return float(theirs.min() / ours[0] / noise_ratio)
+
+
+def race_summary(speed_ups: list[tuple[Path, float]]) -> str:
+    mean = statistics.geometric_mean(speed_up for _, speed_up in speed_ups)
+    blend, worst = min(speed_ups, key=lambda pair: pair[1])
+    return f"geometric mean speed-up x{mean:.2f}, worst x{worst:.2f} ({name_of(blend)})"
+
+
+def name_of(blend: Path) -> str:
+    return f"{blend.parent.name}/{blend.stem}"
+
+
 def report(args: argparse.Namespace, blend: Path, reference: Outcome, candidate: Outcome) -> float:
     """Prints one line. Returns the speed-up at equal noise, or NaN unless the pictures match."""
-    name = f"{blend.parent.name}/{blend.stem}"
+    name = name_of(blend)
     if isinstance(reference, str):
         print(f"skip {name}: Cycles: {reference}", flush=True)
         return math.nan
@@ -65,7 +81,7 @@ def report(args: argparse.Namespace, blend: Path, reference: Outcome, candidate:
         picture = args.pictures / f"{name.replace('/', '-')}.png"
         write_picture(picture, reference.pixels, candidate.pixels)
     theirs, ours = reference.seconds, candidate.seconds
-    speed_up = theirs.min() / ours.min() / verdict.noise_ratio
+    speed_up = speed_up_of(theirs, ours, verdict.noise_ratio)
     notes = list(verdict.faults)
     if args.race:
         notes.append(
@@ -105,10 +121,10 @@ def main() -> int:
         step = 1 if args.race else FILES_PER_START  # Each race includes a cold start.
         for start in range(0, len(blends), step):
             speed_ups += compare(args, comparison, blends[start : start + step])
-    matches = [speed_up for speed_up in speed_ups if not math.isnan(speed_up)]
+    matches = [pair for pair in zip(blends, speed_ups, strict=True) if not math.isnan(pair[1])]
     summary = f"{len(matches)} of {len(blends)} match"
     if args.race and matches:
-        summary += f", geometric mean speed-up x{math.exp(np.log(matches).mean()):.2f}"
+        summary += f", {race_summary(matches)}"
     print(summary)
     return 0 if len(matches) == len(blends) else 1
 

@@ -1,0 +1,1 @@
+"""Race scenes with the size and habits of paid work, where preparing is much of a frame."""
