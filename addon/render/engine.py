@@ -10,8 +10,15 @@ from ..package import ENGINE_ID
 from ..runtime import Run
 from ..sync.common import SyncError
 from ..sync.passes import passes_of
-from . import dry_run, outcome, viewport
+from . import animation, dry_run, outcome, timeline_log, viewport
 from .final import FinalRender, report_error
+
+_HANDLERS = (
+    (bpy.app.handlers.load_pre, outcome.forget),
+    (bpy.app.handlers.render_pre, timeline_log.note_frame_start),
+    (bpy.app.handlers.render_complete, animation.end),
+    (bpy.app.handlers.render_cancel, animation.end),
+)
 
 
 class KilnEngine(bpy.types.RenderEngine):
@@ -30,7 +37,8 @@ class KilnEngine(bpy.types.RenderEngine):
         self._run = (self._run or Run()) if keeps_data else None
         try:
             if not dry_run.perform(self, depsgraph):
-                FinalRender(self, depsgraph).run(self._run)
+                with timeline_log.logged(self, depsgraph):
+                    FinalRender(self, depsgraph).run(self._run or animation.run_of(self))
         except (kiln.KilnError, SyncError, OSError) as error:
             report_error(self, str(error))
         except UnicodeDecodeError as error:
@@ -79,11 +87,14 @@ def register() -> None:
         bpy.app.timers.unregister(_unregister_when_idle)
     else:
         bpy.utils.register_class(KilnEngine)
-    bpy.app.handlers.load_pre.append(outcome.forget)
+    for handlers, handler in _HANDLERS:
+        handlers.append(handler)
 
 
 def unregister() -> None:
-    bpy.app.handlers.load_pre.remove(outcome.forget)
+    for handlers, handler in _HANDLERS:
+        handlers.remove(handler)
+    animation.end()
     viewport.close_all()
     if _unregister_when_idle():
         bpy.app.timers.register(_unregister_when_idle, persistent=True)

@@ -9,9 +9,11 @@ from .. import binding as kiln
 from ..sync import settings
 from ..sync.camera import border_fractions, final_camera
 from ..sync.common import SyncError
+from ..sync.motion import Shutter
 from ..sync.names import name_of
 from ..sync.scene import SceneSync, check_cycles_settings
 from ..sync.stopping import checked_by
+from ..sync.timeline import interlude
 from .shutter import export_with_motion
 
 HAND_OVER_SECONDS = 0.02
@@ -54,14 +56,19 @@ def export_early(
         nonlocal due
         if (start := time.perf_counter()) >= due:
             check()
-            session.prepare(sync.scene)
+            with interlude("Handing over to the worker"):
+                session.prepare(sync.scene)
             end = time.perf_counter()
             # Its cost grows with the number of items, so keep it to a tenth of the export.
             due = end + max(HAND_OVER_SECONDS, 10 * (end - start))
 
     sync.target.on_bulk = hand_over
     try:
-        export = sync.advance if is_kept else sync.export
+        is_persistent = depsgraph.scene.render.use_persistent_data
+        reads_anew = not is_persistent or Shutter.of(depsgraph) is not None
+        sync.compare_meshes(engine.is_animation and reads_anew)
+        again = sync.advance if is_persistent else sync.export_again
+        export = again if is_kept else sync.export
         with checked_by(check):
             export_with_motion(engine, depsgraph, sync, lambda: export(depsgraph))
     finally:

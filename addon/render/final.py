@@ -11,6 +11,7 @@ from .. import jobs, labels
 from ..runtime import Loan, Run, renderer
 from ..sync import settings
 from ..sync.common import SyncError
+from ..sync.timeline import begin, interlude
 from . import outcome
 from .cryptomatte import stamp_cryptomattes
 from .export import export_early, set_active_view
@@ -64,6 +65,7 @@ class FinalRender:
         set_active_view(engine, depsgraph, sync)  # The worker needs the colour settings early.
         export_early(engine, depsgraph, sync, session, self._check, loan.is_kept)
         loan.is_exported = True
+        begin("Waiting for the device")
         self._announce(self._await_device(session))
         differences = [*sync.target.warnings(), *jobs.differences(depsgraph.scene)]
         self._warn(*differences, *(sync.unsupported_nodes() if self._is_strict else ()))
@@ -75,6 +77,7 @@ class FinalRender:
             checkpoint = (
                 None if engine.is_preview else jobs.checkpoint(depsgraph, self._view, sync.scene)
             )
+            begin("Handing over to the worker")
             try:
                 statistics = session.render(
                     sync.scene,
@@ -88,10 +91,12 @@ class FinalRender:
             finally:
                 self._end_tile()
             rendering += statistics.render_seconds
+        begin("Stamps")
         stamp_samples(engine.get_result(), depsgraph, sync.scene, self._samples)
         stamp_times(engine.get_result(), depsgraph, time.perf_counter() - start, rendering)
         stamp_cryptomattes(engine.get_result(), depsgraph, session.library)
         self._status.show(f"Finished on {self._status.device}", at_once=True)
+        begin("Freeing the scene")
 
     def _await_device(self, session: kiln.Session) -> kiln.Device:
         """On another thread, since a driver can take seconds to start and Esc must not wait."""
@@ -118,6 +123,10 @@ class FinalRender:
             raise _Stopped
 
     def _on_tile(self, tile: kiln.Tile) -> None:
+        with interlude("Delivering pixels"):
+            self._deliver(tile)
+
+    def _deliver(self, tile: kiln.Tile) -> None:
         engine, rect = self._engine, tile.rect
         self._samples = max(self._samples, tile.samples)
         if rect != self._result_rect:  # Tiles that wait for the denoiser come unfinished.
@@ -151,6 +160,7 @@ class FinalRender:
 
     def _on_progress(self, progress: kiln.Progress) -> None:
         self._check()
+        begin(f"Worker: {progress.activity}")
         self._status.show_progress(progress)
 
     def _warn(self, *messages: str) -> None:

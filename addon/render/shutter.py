@@ -11,6 +11,7 @@ from ..behaviours import blender_has
 from ..sync.camera import final_camera
 from ..sync.motion import Shutter
 from ..sync.scene import SceneSync
+from ..sync.timeline import begin
 
 CURVE_SAMPLES = 256
 
@@ -77,6 +78,7 @@ def export_with_motion(
             sync.export(depsgraph)
         else:
             seen = {0.0: _cameras(engine, camera.evaluated_get(depsgraph))}
+        begin("Export: motion")
         reader, camera_times = sync.motion_reader(shutter, depsgraph), shutter.times(camera)
         for time in sorted({*reader.times(), *camera_times} - {0.0}):
             seen[time] = go_to(time)

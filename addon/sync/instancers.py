@@ -1,4 +1,4 @@
-"""Remembers who instances what, so that moving an instancer needs no walk through Blender's list."""
+"""Remembers who instances what, so that an instancer can move without a new walk."""
 
 from collections import defaultdict
 from collections.abc import Iterator

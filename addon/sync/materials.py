@@ -74,6 +74,7 @@ class MaterialSync:
         self._target = target
         self._images = images
         self._records: dict[int, _Record] = {}
+        self._doubted: dict[int, _Record] = {}  # They are in the scene, but may be out of date.
 
     def __contains__(self, material_id: int) -> bool:
         return material_id in self._records
@@ -90,6 +91,11 @@ class MaterialSync:
             check_stop()
             self.refresh(owner.evaluated_get(depsgraph), depsgraph.scene_eval)
         return material_id
+
+    def doubt(self) -> None:
+        """Each is described again when it is next required, and sent only if it differs."""
+        self._doubted |= self._records
+        self._records = {}
 
     def refresh(self, owner: bpy.types.ID, scene: bpy.types.Scene) -> None:
         """Describes an evaluated material, light or world."""
@@ -135,7 +141,7 @@ class MaterialSync:
         self._store(material_id, item, self._inspect(material_id, item), sources, False)
 
     def _inspect(self, material_id: int, item: kiln.Material) -> kiln.Needs:
-        record = self._records.get(material_id)
+        record = self._records.get(material_id) or self._doubted.get(material_id)
         if record and record.item == item:
             return record.needs
         return self._target.scene.library.inspect(item, BLENDER_VERSION)
@@ -148,7 +154,8 @@ class MaterialSync:
         sources: dict[int, Source],
         reads_time: bool,
     ) -> None:
-        if material_id not in self._records or self._records[material_id].item != item:
+        before = self._records.get(material_id) or self._doubted.pop(material_id, None)
+        if before is None or before.item != item:
             self._target.edit().set_material(material_id, item)
         is_animated = reads_time or any(source.is_animated for source in sources.values())
         self._records[material_id] = _Record(item, needs, is_animated)
@@ -180,8 +187,9 @@ class MaterialSync:
         ]
 
     def keep_only(self, material_ids: Iterable[int]) -> None:
-        for material_id in self._records.keys() - material_ids:
+        for material_id in (*(self._records.keys() - material_ids), *self._doubted):
             self._target.edit().remove_material(material_id)
             self._target.note(material_id)
             self._target.warn(("material", material_id))
-            del self._records[material_id]
+            self._records.pop(material_id, None)
+        self._doubted = {}

@@ -1,6 +1,7 @@
 """Reads evaluated geometry in bulk, and keeps one copy however many objects show it."""
 
 import itertools
+from collections import deque
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -12,6 +13,7 @@ from ..behaviours import blender_has
 from .attributes import Geometry, Wanted, read, read_attributes, read_edges, texture_space
 from .common import Target
 from .curves import CurveStyle, read_curves, read_points
+from .mesh_digest import digest_of
 from .names import name_of
 from .normals import add_normals, flat_face_marks, normal_attributes
 from .particle_hair import ParticleHair, read_particle_hair
@@ -19,6 +21,7 @@ from .placements import Placement
 from .subdivision import Dicing
 from .volumes import Bounds, read_volume
 
+_STRANDS = (bpy.types.Curves, ParticleHair)
 _FROM_EDGES = frozenset({"pointiness", "random_per_island"})
 
 
@@ -94,7 +97,7 @@ def read_geometry(
         obj.to_mesh_clear()
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class _Record:
     id: int
     name: str
@@ -109,6 +112,9 @@ class MeshSync:
         self._target = target
         self._new_ids = itertools.count(1)
         self._records: dict[int, _Record] = {}
+        self._doubted: dict[str, deque[int]] = {}  # Ids by name, in the order of their export.
+        self._digests: dict[int, bytes | None] = {}
+        self.compares = False  # A mesh that is read again is then sent only if it differs.
         self.kept: dict[int, kiln.Mesh] | None = None  # By id, while their motion is yet to come.
 
     def require(
@@ -117,20 +123,39 @@ class MeshSync:
         """In a final render the mesh is just what a new export would give, as checkpoints need."""
         data: Geometry | ParticleHair = first.data
         address, name = data.as_pointer(), first.item.name
-        detail = style if isinstance(data, bpy.types.Curves | ParticleHair) else first.dicing
+        detail = style if isinstance(data, _STRANDS) else first.dicing
         record = self._records.get(address)
         if record and not is_final:  # Objects that this sync does not visit may share it.
             wanted, name = wanted | record.wanted, record.name
         if record is None or not unchanged or record != _Record(record.id, name, wanted, detail):
-            record = _Record(record.id if record else next(self._new_ids), name, wanted, detail)
             item = read_geometry(data, first.source, wanted, style, first.dicing, first.bounds)
-            self._target.edit().set_mesh(record.id, item)
+            record = _Record(record.id if record else self._id_for(name), name, wanted, detail)
             if self.kept is not None:
                 self.kept[record.id] = item
             self._records[address] = record
-            self._target.on_bulk()
+            digest = digest_of(item) if self.compares else None
+            if digest is None or digest != self._digests.get(record.id):
+                self.set(record.id, item, digest)
+                self._target.on_bulk()
         return record.id
 
+    def set(self, mesh_id: int, item: kiln.Mesh, digest: bytes | None = None) -> None:
+        self._target.edit().set_mesh(mesh_id, item)
+        self._digests[mesh_id] = digest
+
+    def doubt(self) -> None:
+        """For when addresses no longer hold: each mesh is read again, and known by its name."""
+        for record in sorted(self._records.values(), key=lambda it: it.id):
+            self._doubted.setdefault(record.name, deque()).append(record.id)
+        self._records = {}
+
     def keep_only(self, addresses: Iterable[int]) -> None:
-        for address in self._records.keys() - addresses:
-            self._target.edit().remove_mesh(self._records.pop(address).id)
+        unused = [self._records.pop(address).id for address in self._records.keys() - addresses]
+        for mesh_id in itertools.chain(unused, *self._doubted.values()):
+            self._target.edit().remove_mesh(mesh_id)
+            self._digests.pop(mesh_id, None)
+        self._doubted = {}
+
+    def _id_for(self, name: str) -> int:
+        earlier = self._doubted.get(name)
+        return earlier.popleft() if earlier else next(self._new_ids)

@@ -22,6 +22,7 @@ from .object_attributes import PREFIXES, add_object_attributes
 from .overlaps import with_overlapping_faces
 from .placements import HAIR, Key, Placement, matrices
 from .stopping import check_stop, stoppable
+from .timeline import begin
 from .unsupported import Shaded, at_object, overlap_differences, shading_gaps
 from .volumes import DEFAULT_VOLUME, default_volume
 
@@ -41,10 +42,10 @@ def _is_turned(placement: Placement) -> bool:
 
 
 class ObjectSync:
-    def __init__(self, target: Target, materials: MaterialSync) -> None:
+    def __init__(self, target: Target, materials: MaterialSync, meshes: MeshSync) -> None:
         self._target = target
         self._materials = materials
-        self._meshes = MeshSync(target)
+        self._meshes = meshes
         self._lights = LightSync(target, materials)
         self._new_ids = itertools.count(1)
         self._records: dict[Key, _Record] = {}
@@ -61,6 +62,7 @@ class ObjectSync:
         self._remove(self._seen - found.keys())
         self.update(found, reshaped, depsgraph)
         if depsgraph.mode == "RENDER":
+            begin("Export: looking for overlapping faces")
             self._warn_of_overlaps(found.values())
         else:
             self.instancers = Instancers(found)
@@ -74,6 +76,7 @@ class ObjectSync:
         meshes: dict[int, list[Key]] = defaultdict(list)
         let_go = False
         material_id = cache(lambda m: self._materials.require(m, depsgraph) if m else 0)
+        begin("Export: materials, images and lights")
         # Materials come first, since they decide what is read of each mesh.
         for key, placement in stoppable(found.items()):
             if isinstance(placement.data, bpy.types.Light):
@@ -87,12 +90,14 @@ class ObjectSync:
             elif record := self._records.pop(key, None):
                 self._target.edit().remove_object(record.id)
                 let_go = True
+        begin("Export: attributes and checks of objects")
         self._add_attributes(found.values(), depsgraph)
         self._add_shading_differences(found.values(), depsgraph)
         for key, placement in found.items():
             self._target.warn(key, placement.warnings)
             if placement.item.light:
                 let_go |= self._set(key, placement, 0)
+        begin("Export: geometry and objects")
         style = CurveStyle.of(depsgraph.scene_eval)
         always = Wanted(
             roles=frozenset({kiln.Role.DEFAULT_UV} if depsgraph.view_layer.use_pass_uv else ())
@@ -133,10 +138,6 @@ class ObjectSync:
         """For objects that neither make instances nor are instanced."""
         self._remove([(0, object_uid, count) for object_uid in object_uids for count in (0, HAIR)])
 
-    def forget_meshes(self) -> None:
-        """Blender reuses their addresses by chance, which must not decide their ids."""
-        self._meshes.keep_only(())
-
     def keep_for_motion(self, keep: bool) -> None:
         self._meshes.kept, self._found = {} if keep else None, {}
 
@@ -148,7 +149,7 @@ class ObjectSync:
 
     def add_motion(self, reader: MotionReader) -> None:
         for mesh_id, mesh in reader.deformed():
-            self._target.edit().set_mesh(mesh_id, mesh)
+            self._meshes.set(mesh_id, mesh)
         for key, middle, steps in reader.moved():
             record = self._records[key]
             record.item = replace(record.item, transforms=middle, motion_transforms=steps)
@@ -235,6 +236,7 @@ class ObjectSync:
             item.random_ids = np.asarray(instances.random_ids).astype(np.uint32).tobytes()
         old = self._records.get(key)
         if old and old.item == item:
+            old.mesh_address = mesh_address
             return False
         record = _Record(old.id if old else next(self._new_ids), item, mesh_address)
         self._target.edit().set_object(record.id, item)

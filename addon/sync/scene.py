@@ -16,10 +16,12 @@ from .gathering import gather
 from .images import ImageSync, ReadsFiles
 from .linking import Linking
 from .materials import MaterialSync
+from .meshes import MeshSync
 from .motion import MotionReader, Shutter
 from .objects import ObjectSync
 from .placement_reader import PlacementReader
 from .properties import VIEW_LAYER, view_layer_attributes
+from .timeline import begin
 from .unsupported import (
     Shaded,
     camera_differences,
@@ -64,7 +66,8 @@ class SceneSync:
         self.unchecked: set[int] = set()  # Objects to `recheck` once the user pauses.
         self._images = ImageSync(self.target, reads_image_files)
         self._materials = MaterialSync(self.target, self._images)
-        self._objects = ObjectSync(self.target, self._materials)
+        self._meshes = MeshSync(self.target)
+        self._objects = ObjectSync(self.target, self._materials, self._meshes)
         self._world: kiln.World | None = None
         self._view: tuple[kiln.Camera, kiln.Settings] | None = None
         self._visibility: Visibility | None = None
@@ -89,14 +92,17 @@ class SceneSync:
     ) -> None:
         """Visits every object. Meshes and materials that are in the scene already stay."""
         check_cycles_settings(depsgraph.scene_eval)
+        begin("Export: world and settings")
         self._sync_surroundings(depsgraph, space)
+        begin("Export: listing objects and instances")
         self._linking = Linking(depsgraph)
         view = View(depsgraph, space) if space else None
         reader = PlacementReader(depsgraph, view, self._linking)
         with _collector_paused():
             if self._reads_anew:
-                self._objects.forget_meshes()
+                self._meshes.doubt()
             self._objects.replace_all(gather(reader, depsgraph), reshaped, depsgraph)
+        begin("Export: world and settings")
         if any(name.startswith(VIEW_LAYER) for name in self._materials.attribute_names()):
             self._sync_surroundings(depsgraph, space)
         self._drop_unused()
@@ -134,9 +140,21 @@ class SceneSync:
 
     def advance(self, depsgraph: bpy.types.Depsgraph) -> None:
         """In place of `export`, for a final render's depsgraph that Blender kept from the last."""
+        begin("Export: materials, images and lights")
         changes = read_changes(depsgraph)
         self._refresh_materials(changes, depsgraph, is_new_frame=True)
         self.export(depsgraph, None, changes.reshaped)
+
+    def export_again(self, depsgraph: bpy.types.Depsgraph) -> None:
+        """In place of `export`, for a new depsgraph. It reads all, and sends what differs."""
+        self._images.doubt()
+        self._materials.doubt()
+        self._meshes.doubt()
+        self.export(depsgraph)
+
+    def compare_meshes(self, compares: bool) -> None:
+        """It takes a digest of each, which pays if the next frame will read them all again."""
+        self._meshes.compares = compares
 
     def keep_for_motion(self, keep: bool) -> None:
         """Call it before an export that `motion_reader` will follow."""
