@@ -1,7 +1,7 @@
 """The node trees of surfaces, lights and worlds. A material's id is its data-block's uid."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import bpy
@@ -75,6 +75,8 @@ class MaterialSync:
         self._images = images
         self._records: dict[int, _Record] = {}
         self._doubted: dict[int, _Record] = {}  # They are in the scene, but may be out of date.
+        # By graph, since lamps and imported materials often differ only by their names.
+        self._inspected: dict[str, tuple[kiln.Material, kiln.Needs]] = {}
 
     def __contains__(self, material_id: int) -> bool:
         return material_id in self._records
@@ -144,7 +146,14 @@ class MaterialSync:
         record = self._records.get(material_id) or self._doubted.get(material_id)
         if record and record.item == item:
             return record.needs
-        return self._target.scene.library.inspect(item, BLENDER_VERSION)
+        if record:  # An edit: each step of a slider would otherwise be remembered.
+            self._inspected.pop(record.item.graph, None)
+        twin = self._inspected.get(item.graph)
+        if twin and replace(twin[0], name=item.name) == item:
+            return twin[1]
+        needs = self._target.scene.library.inspect(item, BLENDER_VERSION)
+        self._inspected[item.graph] = item, needs
+        return needs
 
     def _store(
         self,
@@ -192,4 +201,4 @@ class MaterialSync:
             self._target.note(material_id)
             self._target.warn(("material", material_id))
             self._records.pop(material_id, None)
-        self._doubted = {}
+        self._doubted, self._inspected = {}, {}

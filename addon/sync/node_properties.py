@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import cache
+from math import isfinite
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ from .names import value_of
 ImageIds = Callable[[bpy.types.Node], dict[int, int]]
 
 TABLE_SIZE = 257
+_AS_THEY_ARE = (int, str)
 _PLAIN_TYPES = {"BOOLEAN", "INT", "FLOAT", "STRING", "ENUM"}
 _NEUTRAL_MAPPING = {
     "translation": [0, 0, 0],
@@ -29,10 +31,11 @@ _NEUTRAL_MAPPING = {
 def plain(value: Any) -> Any:
     """A property's value for JSON, which has no infinity. Typing "inf" gives one."""
     if isinstance(value, float):
-        return finite(value)
-    if isinstance(value, int | str):
+        return value if isfinite(value) else finite(value)
+    if isinstance(value, _AS_THEY_ARE):
         return value
-    return [plain(part) for part in (sorted(value) if isinstance(value, set) else value[:])]
+    parts = sorted(value) if isinstance(value, set) else value[:]
+    return [part if type(part) is float and isfinite(part) else plain(part) for part in parts]
 
 
 def _ramp(ramp: bpy.types.ColorRamp) -> dict[str, Any]:

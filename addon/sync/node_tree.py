@@ -1,10 +1,13 @@
 """Describes a node tree as docs/graph-format.md lays it out."""
 
 import json
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import bpy
+from mathutils import Color
 
 from . import color, node_links
 from .names import name_of, value_of
@@ -14,6 +17,7 @@ from .node_properties import ImageIds, describe_properties, plain
 _SOCKET_TYPES = {"VALUE", "INT", "BOOLEAN", "VECTOR", "RGBA", "SHADER", "STRING"}
 _SHADER_NODES = ("ShaderNode", "NodeReroute", "NodeGroupInput", "NodeGroupOutput")
 _SCENE_TIME = "GeometryNodeInputSceneTime"
+_encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 
 @dataclass(frozen=True)
@@ -24,11 +28,15 @@ class Description:
     could_be_inlined: bool = False
 
 
+@cache
+def _working_space(_probe: tuple[float, ...]) -> dict[str, Any]:
+    """Cached by a colour in that space, which is much quicker to get than the answer."""
+    return {} if color.is_rec709() else {"from_xyz": color.xyz_to_working_space()}
+
+
 def graph_text(trees: list[dict[str, Any]]) -> str:
-    graph: dict[str, Any] = {"version": 1, "trees": trees}
-    if not color.is_rec709():
-        graph["from_xyz"] = color.xyz_to_working_space()
-    return json.dumps(graph, separators=(",", ":"))
+    space = _working_space(Color((0.9, 0.1, 0.4)).from_xyz_d65_to_scene_linear()[:])
+    return _encode({"version": 1, "trees": trees} | space)
 
 
 def chain(*nodes: dict[str, Any]) -> str:
@@ -61,17 +69,17 @@ def describe_tree(
     )
 
 
-def _socket(socket: bpy.types.NodeSocket) -> dict[str, Any]:
-    described = {"type": socket.type}
-    if socket.type == "STRING":
-        described["value"] = value_of(socket, "default_value")
-    elif (value := getattr(socket, "default_value", None)) is not None:
-        described["value"] = plain(value)
-    return described
-
-
-def _available(sockets: Any) -> list[bpy.types.NodeSocket]:
-    return [socket for socket in sockets if socket.enabled and socket.type in _SOCKET_TYPES]
+def _sockets(sockets: Any) -> Iterator[tuple[bpy.types.NodeSocket, dict[str, Any]]]:
+    """Those that are available, each with its description."""
+    for socket in sockets:
+        if not socket.enabled or (kind := socket.type) not in _SOCKET_TYPES:
+            continue
+        if kind == "STRING":
+            yield socket, {"type": kind, "value": value_of(socket, "default_value")}
+        elif (value := getattr(socket, "default_value", None)) is None:
+            yield socket, {"type": kind}
+        else:
+            yield socket, {"type": kind, "value": plain(value)}
 
 
 def _conversion_shows(link: bpy.types.NodeLink) -> bool:
@@ -104,13 +112,14 @@ class _Writer:
         for node in reached:  # It grows as links are followed.
             described = self._node(node)
             passes_on = node.mute or "tree" in described or node.bl_idname == "NodeGroupOutput"
-            for socket in _available(node.inputs):
-                entry = described["inputs"][socket.identifier] = _socket(socket)
-                if "tree" in described and socket.hide_value:
+            has_own_values, is_group = not node_links.only_passes_on(node), "tree" in described
+            for socket, entry in _sockets(node.inputs):
+                described["inputs"][socket.identifier] = entry
+                if is_group and socket.hide_value:
                     entry["hide_value"] = True
                 link = links.get(socket)
-                self.is_unusual |= link is not None and socket.type == "STRING"
                 if link and node_links.carries_value(link, links):
+                    self.is_unusual |= entry["type"] == "STRING"
                     source = link.from_node
                     self.is_unusual |= passes_on and _conversion_shows(link)
                     if source not in indices:
@@ -118,13 +127,14 @@ class _Writer:
                         reached.append(source)
                     entry["link"] = [indices[source], link.from_socket.identifier]
                     continue
-                self.is_unusual |= link is not None
-                if node_links.only_passes_on(node):
+                if link:
+                    self.is_unusual = True
+                if not has_own_values:
                     entry.pop("value", None)
             nodes.append(described)
 
     def _node(self, node: bpy.types.Node) -> dict[str, Any]:
-        outputs = {socket.identifier: _socket(socket) for socket in _available(node.outputs)}
+        outputs = {socket.identifier: entry for socket, entry in _sockets(node.outputs)}
         described = {
             "type": node.bl_idname,
             "name": name_of(node),

@@ -1,11 +1,12 @@
 """Reads the hair of an object's particle systems, which Blender gives out a point at a time."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, islice
 
 import bpy
 import numpy as np
+from mathutils import Vector
 from numpy.typing import NDArray
 
 from .. import binding as kiln
@@ -13,7 +14,17 @@ from .attributes import Wanted, texture_space
 from .color import decode_srgb
 from .curves import CurveStyle
 from .names import name_of
-from .stopping import stoppable
+from .stopping import check_stop
+
+_VECTORS_AT_ONCE = 1024
+
+
+def _packed_by_slices(vectors: list[Vector]) -> bytes:
+    return np.fromiter(chain.from_iterable([each[:] for each in vectors]), np.float32).tobytes()
+
+
+# The buffer protocol of Blender 5 leaves next to nothing beside the calls that make the vectors.
+_packed = b"".join if hasattr(Vector, "__buffer__") else _packed_by_slices
 
 
 def hair_modifiers(obj: bpy.types.Object, is_final: bool) -> list[bpy.types.ParticleSystemModifier]:
@@ -38,10 +49,12 @@ class ParticleHair:
         return self.emitter.as_pointer()
 
 
-def _table(rows: Iterable[Sequence[float]], width: int) -> NDArray:
-    return np.fromiter(chain.from_iterable(row[:] for row in stoppable(rows)), np.float32).reshape(
-        -1, width
-    )
+def _table(vectors: Iterable[Vector], width: int) -> NDArray:
+    packed, rest = bytearray(), iter(vectors)
+    while some := list(islice(rest, _VECTORS_AT_ONCE)):
+        check_stop()
+        packed += _packed(some)
+    return np.frombuffer(packed, np.float32).reshape(-1, width)
 
 
 class _Strands:
