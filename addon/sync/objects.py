@@ -69,9 +69,17 @@ class ObjectSync:
         self._found = {} if self._meshes.kept is None else found
 
     def update(
-        self, found: dict[Key, Placement], reshaped: Container[int], depsgraph: bpy.types.Depsgraph
+        self,
+        found: dict[Key, Placement],
+        reshaped: Container[int],
+        depsgraph: bpy.types.Depsgraph,
+        addresses_hold: bool = False,
     ) -> bool:
-        """`reshaped` holds the uids of objects with new geometry. True if something fell unused."""
+        """True if something fell unused.
+
+        `reshaped` holds the uids of objects with new geometry. With `addresses_hold`, no mesh has
+        changed or gone, so that an object that is new can share one that is known.
+        """
         self._seen.update(found)
         meshes: dict[int, list[Key]] = defaultdict(list)
         let_go = False
@@ -113,7 +121,9 @@ class ObjectSync:
 
         for address, keys in meshes.items():
             wanted = wanted_by(frozenset(i for key in keys for i in found[key].item.materials))
-            unchanged = any(self._still_shows(key, found[key], address, reshaped) for key in keys)
+            unchanged = addresses_hold or any(
+                self._still_shows(key, found[key], address, reshaped) for key in keys
+            )
             mesh_id = self._meshes.require(found[keys[0]], wanted, style, unchanged, is_final)
             for key in keys:
                 found[key].item.mesh = mesh_id

@@ -71,6 +71,7 @@ class SceneSync:
         self._world: kiln.World | None = None
         self._view: tuple[kiln.Camera, kiln.Settings] | None = None
         self._visibility: Visibility | None = None
+        self._hidden: set[int] = set()  # The uids of objects hidden since the last export.
         self._frame: float | None = None
         self._linking: Linking  # Each export works it out anew.
         self.moving_cameras: dict[str, kiln.Camera] = {}  # By view.
@@ -110,6 +111,7 @@ class SceneSync:
             "files", file_differences(depsgraph.scene_eval, self._images.files.values())
         )
         self._visibility = view.visibility() if view else None
+        self._hidden = set()
         self._frame = depsgraph.scene_eval.frame_float
         self.unchecked.clear()
 
@@ -131,7 +133,7 @@ class SceneSync:
             wants_more
             or is_new_frame
             or changes.collections
-            or (may_hide and not self._update_visibility(view, reader, depsgraph))
+            or (may_hide and not self._update_visibility(view, changes, reader, depsgraph))
             or not self._update_objects(changes, reader, depsgraph)
         ):
             self.export(depsgraph, space, changes.reshaped)
@@ -208,9 +210,9 @@ class SceneSync:
         return wants_more
 
     def _update_visibility(
-        self, view: View, reader: PlacementReader, depsgraph: bpy.types.Depsgraph
+        self, view: View, changes: Changes, reader: PlacementReader, depsgraph: bpy.types.Depsgraph
     ) -> bool:
-        """Reads only the objects that came into view. False when that cannot be enough."""
+        """Reads only the objects that came back into view. False when that cannot be enough."""
         before, objects = self._visibility, self._objects
         if before is None or before.switches != view.switches():
             return False
@@ -219,14 +221,19 @@ class SceneSync:
         if not hidden and not shown:
             return True
         instancers = objects.instancers
-        if any(key in instancers or key in instancers.sources for key in hidden | shown):
+        if any(key in instancers or key in instancers.sources for key in hidden):
             return False
-        appeared = {key: in_view[key] for key in sorted(shown)}
-        if any(_may_instance(o) or not self._linking.is_current(o) for o in appeared.values()):
+        # Of an object that the last export did not see, it is not known whether it is instanced.
+        if not shown <= self._hidden:
             return False
-        objects.update({(0, k, 0): reader.single(o) for k, o in appeared.items()}, (), depsgraph)
+        back = {key: in_view[key] for key in sorted(shown)}
+        if any(_may_instance(obj) or not self._linking.is_current(obj) for obj in back.values()):
+            return False
+        found = {(0, key, 0): reader.single(obj) for key, obj in back.items()}
+        objects.update(found, (), depsgraph, addresses_hold=not hidden and not changes.reshaped)
         objects.hide(hidden)
         self._drop_unused()
+        self._hidden |= hidden
         self._visibility = Visibility(frozenset(in_view), before.switches)
         return True
 

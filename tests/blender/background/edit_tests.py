@@ -123,6 +123,51 @@ def test_hiding(scene):
     live.expect(...)
 
 
+def test_hiding_reads_no_other_object(scene):
+    first = tile(RED, -2)
+    second = link(first.data, location=(2, 0, 0))
+    live, walks = Checked(), []
+    export = live.sync.export
+    live.sync.export = lambda *arguments: (walks.append(1), export(*arguments))
+    second.hide_set(True)
+    live.expect("remove_object")
+    second.hide_set(False)
+    live.expect("set_object")
+    assert not walks
+
+
+def test_showing_an_object_that_is_also_instanced(scene):
+    asset, part = bpy.data.collections.new("Asset"), tile(RED, -2)
+    asset.objects.link(part)
+    link(None, instance_type="COLLECTION", instance_collection=asset, location=(4, 0, 0))
+    part.hide_viewport = True
+    live = Checked()
+    for part.hide_viewport in (False, True, False):
+        live.expect(...)
+
+
+def test_instancers_that_share_their_placements(scene):
+    asset, part = bpy.data.collections.new("Asset"), tile(glow_from("ObjectInfo", "Color"))
+    asset.objects.link(part)
+    scene.collection.objects.unlink(part)
+    first, second, third = (
+        link(None, instance_type="COLLECTION", instance_collection=asset, location=(x, 0, 0))
+        for x in (-3, 0, 3)
+    )
+    live = Checked()
+    second.location.y = 2
+    assert live.expect(...) == ["set_object"]
+    first.location.y = third.location.y = -2
+    assert live.expect(...) == ["set_object"]
+    second.color = (*BLUE, 1)
+    live.expect(...)
+    first.hide_set(True)
+    live.expect(...)
+    part.data.vertices[0].co.y = -2
+    part.data.update()
+    live.expect(...)
+
+
 def test_materials_lights_and_world(scene):
     obj, _ = tile(RED, -2), tile(matte(1, 1, 1), 2)
     light = lamp("POINT", 100, (2, 0, 2))
