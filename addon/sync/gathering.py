@@ -12,7 +12,7 @@ import numpy as np
 from .common import packed_rows, uid
 from .culling import Culling
 from .flat_instances import FlatInstances
-from .placement_reader import Inherited, PlacementReader
+from .placement_reader import Inherited, Listed, PlacementReader
 from .placements import HAIR, Crowd, Instances, Key, Placement, Prototype, matrices
 from .stopping import ITEMS_BETWEEN_CHECKS, check_stop
 
@@ -89,8 +89,8 @@ class _Walk:
         prototype = (source, obj.data)
         if prototype not in gathered.groups:
             shows = (instance.show_self, instance.show_particles)
-            first = crowd.instancers[0]
-            placement = self._reader.describe(obj, source, first, gathered.inherited, *shows)
+            listed = Listed(obj, source, instance.matrix_world, *shows)
+            placement = self._reader.describe(listed, crowd.instancers[0], gathered.inherited)
             placement.instances = Instances(crowd, prototype)
             gathered.groups[prototype] = placement, placement.instances
             source_uid = uid(source)

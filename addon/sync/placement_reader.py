@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import bpy
+from mathutils import Matrix
 
 from .. import binding as kiln
 from .common import packed_rows, uid
@@ -15,7 +16,7 @@ from .particle_hair import ParticleHair, hair_modifiers
 from .passes import asset_name
 from .placements import Placement
 from .subdivision import dicing_of
-from .unsupported import ObjectChecks
+from .unsupported import ObjectChecks, Placed
 from .visibility import View
 from .volumes import bounds_of, has_volume
 
@@ -52,6 +53,16 @@ class Inherited(NamedTuple):
     blocker_set: int
 
 
+class Listed(NamedTuple):
+    """An entry of Blender's list of objects and instances."""
+
+    obj: bpy.types.Object
+    source: bpy.types.Object
+    matrix: Matrix
+    show_self: bool
+    show_particles: bool
+
+
 class PlacementReader:
     def __init__(self, depsgraph: bpy.types.Depsgraph, view: View | None, linking: Linking) -> None:
         self._linking = linking
@@ -60,7 +71,7 @@ class PlacementReader:
         layer = self._layer = depsgraph.view_layer_eval
         self._override = layer.material_override
         self._frustum = None if view else culling_frustum(self._scene)
-        self._checks = ObjectChecks(self._scene)
+        self._checks = ObjectChecks()
         self._shown = {
             "MESH": layer.use_solid,
             "CURVES": layer.use_strand,
@@ -72,8 +83,10 @@ class PlacementReader:
     def single(
         self, obj: bpy.types.Object, show_self: bool = True, show_particles: bool = False
     ) -> Placement:
-        placement = self.describe(obj, obj, None, self.inherited(obj), show_self, show_particles)
-        placement.transforms += packed_rows(obj.matrix_world)
+        matrix = obj.matrix_world
+        listed = Listed(obj, obj, matrix, show_self, show_particles)
+        placement = self.describe(listed, None, self.inherited(obj))
+        placement.transforms += packed_rows(matrix)
         return placement
 
     def inherited(self, obj: bpy.types.Object) -> Inherited | None:
@@ -105,17 +118,12 @@ class PlacementReader:
         return inherited, cycles.use_motion_blur, cycles.motion_steps, cycles.use_deform_motion
 
     def describe(
-        self,
-        obj: bpy.types.Object,
-        source: bpy.types.Object,
-        instancer: bpy.types.Object | None,
-        inherited: Inherited | None,
-        show_self: bool,
-        show_particles: bool,
+        self, listed: Listed, instancer: bpy.types.Object | None, inherited: Inherited | None
     ) -> Placement:
         """An instance's `obj` is a temporary with its instancer's colour and visibility, or, once
         Python has seen the source, the source itself. So those are read from the instancer. Its
         `cycles` is never touched: Blender would leak it, and log an "Error" when it quits."""
+        obj, source, matrix, show_self, show_particles = listed
         item, kind = kiln.Object(name=exact_name(source)), obj.type
         placement = Placement(source, instancer, item, [])
         if inherited is None or (self._view and not self._view.shows_type(kind)):
@@ -126,7 +134,8 @@ class PlacementReader:
         if not visibility:
             return placement
         has_modifiers = bool(source.modifiers)
-        placement.warnings = self._checks.of(obj, source, kind if show_self else "", has_modifiers)
+        placed = Placed(obj, source, self._scene, kind if show_self else "", matrix)
+        placement.warnings = self._checks.of(placed, has_modifiers)
         # Text, curves and metaballs come twice, and only their second coming is a mesh.
         if show_self and self._shown.get(kind):
             placement.data = obj.data

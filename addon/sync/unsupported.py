@@ -12,6 +12,7 @@ from typing import Generic, NamedTuple, TypeVar
 
 import bpy
 import numpy as np
+from mathutils import Matrix
 
 from .. import binding as kiln
 from ..behaviours import NEWEST_BLENDER, blender_has, is_blender_too_new
@@ -52,6 +53,7 @@ class Placed(NamedTuple):
     source: bpy.types.Object  # What an instance is a temporary copy of, or the object again.
     scene: bpy.types.Scene
     type: str  # As its kind's.
+    matrix: Matrix  # Of its first instance. Unlike `obj`, it always has the instancer's share.
 
 
 @dataclass(frozen=True)
@@ -169,8 +171,8 @@ def _has_local_lamps(scene: bpy.types.Scene, least: int) -> bool:
     return len(list(islice(lamps, least))) == least
 
 
-def _is_flattened(obj: bpy.types.Object, scene: bpy.types.Scene) -> bool:
-    scale = obj.matrix_world.to_scale()
+def _is_flattened(it: Placed) -> bool:
+    obj, scene, scale = it.obj, it.scene, it.matrix.to_scale()
     if obj.data.type == "POINT":  # The light tree gives its branch the other lamps' directions.
         return scale.z == 0 and scene.cycles.use_light_tree and _has_local_lamps(scene, 2)
     if obj.data.type == "SUN":
@@ -261,7 +263,7 @@ OBJECTS: tuple[ObjectGap, ...] = (
     ObjectGap("flattened_spot",
         "what Cycles makes of suns, spots and point lamps with a scale of zero",
         "suns and spots are dark, and point lamps shine all around",
-        lambda it: _is_flattened(it.obj, it.scene), concerns=lambda kind: kind.type == "LIGHT"),
+        _is_flattened, concerns=lambda kind: kind.type == "LIGHT"),
     ObjectGap("clamp_with_linking", "what Clamp Direct leaves of other lights beside a linked one",
         "they can differ by some percent",
         lambda it: it.source.light_linking.receiver_collection,
@@ -402,20 +404,16 @@ def _found(gaps: Iterable[Gap[Subject]], subject: Subject) -> Iterator[tuple[str
 class ObjectChecks:
     """For one evaluation of a scene."""
 
-    def __init__(self, scene: bpy.types.Scene) -> None:
-        self._scene = scene
+    def __init__(self) -> None:
         self._gaps: dict[tuple[str, bool], list[ObjectGap]] = {}
 
-    def of(
-        self, obj: bpy.types.Object, source: bpy.types.Object, kind: str, has_modifiers: bool
-    ) -> list[Difference]:
-        gaps = self._gaps.get((kind, has_modifiers))
+    def of(self, placed: Placed, has_modifiers: bool) -> list[Difference]:
+        gaps = self._gaps.get(key := (placed.type, has_modifiers))
         if gaps is None:
-            common = Kind(kind, has_modifiers, self._scene)
-            gaps = self._gaps[kind, has_modifiers] = [g for g in OBJECTS if g.concerns(common)]
-        placed = Placed(obj, source, self._scene, kind)
+            kind = Kind(*key, placed.scene)
+            gaps = self._gaps[key] = [gap for gap in OBJECTS if gap.concerns(kind)]
         found = [gap for gap in gaps if gap.applies(placed)]
-        return at_object(obj, _found(found, placed)) if found else []
+        return at_object(placed.obj, _found(found, placed)) if found else []
 
 
 def shading_gaps(shaded: Iterable[Shaded]) -> list[tuple[str, str]]:

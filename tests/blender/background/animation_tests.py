@@ -1,6 +1,7 @@
 """Runs of frames, with and without Persistent Data."""
 
 import os
+from collections import defaultdict
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -100,16 +101,72 @@ def test_a_frame_alone_equals_that_frame_in_a_run(scene):
             np.testing.assert_allclose(run, alone, atol=1e-4)
 
 
-def test_persistent_data_prepares_a_fly_through_once(scene):
+def test_a_fly_through_is_prepared_once(scene):
     tile(glow_from("TexImage", image=filled(GREEN)))
     tile(RED, 2).modifiers.new("Subdivision", "SUBSURF")
     animate(scene.camera, "location", (0, 0, 10), (1, 0, 10), (2, 0, 10))
     work = {"Building the BVH", "Loading textures", "Compiling materials"}
-    for scene.render.use_persistent_data, redone in ((False, work), (True, set())):
+    for scene.render.use_persistent_data in (False, True):
         with activities_by_frame() as seen:
             last = render_run(scene, 3)[-1]
-        assert [seen[frame] & work for frame in (1, 2, 3)] == [work, redone, redone], seen
+        assert [seen[frame] & work for frame in (1, 2, 3)] == [work, set(), set()], seen
         assert_colour(load_pixels(last), GREEN, -2)
+
+
+@contextmanager
+def sent_by_frame():
+    """The names of the meshes, materials and objects that the scene is given."""
+    seen, scene_type = defaultdict(set), addon("sync.finite").ForgivingScene
+
+    def noting(kind):
+        send = getattr(scene_type, f"set_{kind}")
+
+        def note(scene, item_id, item):
+            seen[bpy.context.scene.frame_current].add(f"{kind} {item.name}")
+            send(scene, item_id, item)
+
+        return replaced(scene_type, f"set_{kind}", note)
+
+    with noting("mesh"), noting("material"), noting("object"):
+        yield seen
+
+
+def test_a_frame_sends_only_what_differs(scene):
+    tile(RED, -3, name="Still")
+    animate(tile(RED, name="Moving"), "location", (0, 0, 0), (0, 1, 0), (0, 1, 0))
+    edited, look = tile(GREEN, 3, name="Edited"), assign(glow(BLUE), name="Fading")
+    tile(look, 0, -3)
+    animate(look.node_tree.nodes["Emission"].inputs[1], "default_value", 1, 1, 0.5)
+
+    def edit(scene, *_):
+        edited.data.vertices[0].co.y = -2 if scene.frame_current == 3 else -1
+
+    bpy.app.handlers.frame_change_pre.append(edit)
+    with sent_by_frame() as sent:
+        render_run(scene, 3)
+    assert (sent[2], sent[3]) == ({"object Moving"}, {"mesh Edited", "material Fading"}), sent
+
+
+def test_a_mesh_that_stops_deforming_loses_its_blur(scene):
+    square = tile(RED)
+    square.shape_key_add()
+    key = square.shape_key_add()
+    key.data[0].co.x = key.data[3].co.x = -4
+    animate(key, "value", 1, 0, 0, 0)  # Frames 2 and 3 have one shape, but only the first moves.
+    assign(scene.render, use_motion_blur=True, motion_blur_shutter=1.5)
+    scene.cycles.samples = 64
+    for scene.render.use_persistent_data in (False, True):
+        blurred, still = (load_pixels(path)[16, 10, 0] for path in render_run(scene, 3)[1:])
+        assert blurred > 0 == still, (blurred, still)
+
+
+def test_the_end_of_an_animation_frees_the_scene(scene):
+    tile(RED)
+    released, frames = [], []
+    with replaced(kiln.Session, "release", lambda _: released.append(len(frames))):
+        bpy.app.handlers.render_post.append(lambda *_: frames.append(1))
+        render_run(scene, 3)
+    assert released == [3], released
 
 
 def test_persistent_data_follows_edits_layers_and_eyes(scene):
