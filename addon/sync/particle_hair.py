@@ -1,8 +1,9 @@
 """Reads the hair of an object's particle systems, which Blender gives out a point at a time."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, islice
+from typing import Any
 
 import bpy
 import numpy as np
@@ -16,15 +17,15 @@ from .curves import CurveStyle
 from .names import name_of
 from .stopping import check_stop
 
-_VECTORS_AT_ONCE = 1024
+_ROWS_AT_ONCE = 1024
 
 
-def _packed_by_slices(vectors: list[Vector]) -> bytes:
-    return np.fromiter(chain.from_iterable([each[:] for each in vectors]), np.float32).tobytes()
+def _packed_by_slices(rows: list[Any]) -> bytes:
+    return np.fromiter(chain.from_iterable([row[:] for row in rows]), np.float32).tobytes()
 
 
 # The buffer protocol of Blender 5 leaves next to nothing beside the calls that make the vectors.
-_packed = b"".join if hasattr(Vector, "__buffer__") else _packed_by_slices
+_packed_vectors = b"".join if hasattr(Vector, "__buffer__") else _packed_by_slices
 
 
 def hair_modifiers(obj: bpy.types.Object, is_final: bool) -> list[bpy.types.ParticleSystemModifier]:
@@ -49,11 +50,13 @@ class ParticleHair:
         return self.emitter.as_pointer()
 
 
-def _table(vectors: Iterable[Vector], width: int) -> NDArray:
-    packed, rest = bytearray(), iter(vectors)
-    while some := list(islice(rest, _VECTORS_AT_ONCE)):
+def _table(
+    rows: Iterable[Any], width: int, pack: Callable[[list[Any]], bytes] = _packed_by_slices
+) -> NDArray:
+    packed, rest = bytearray(), iter(rows)
+    while some := list(islice(rest, _ROWS_AT_ONCE)):
         check_stop()
-        packed += _packed(some)
+        packed += pack(some)
     return np.frombuffer(packed, np.float32).reshape(-1, width)
 
 
@@ -78,7 +81,7 @@ class _Strands:
         """By strand and key, in the emitter's space."""
         place, emitter, keys = self._system.co_hair, self._emitter, range(self.keys)
         found = (place(emitter, particle_no=n, step=key) for n in self.numbers for key in keys)
-        world = _table(found, 3).reshape(-1, self.keys, 3)
+        world = _table(found, 3, _packed_vectors).reshape(-1, self.keys, 3)
         for key in keys[1:]:  # Blender gives zeros past the end of a strand that is cut short.
             ended = ~world[:, key].any(axis=1)
             world[ended, key] = world[ended, key - 1]
