@@ -5,6 +5,7 @@ from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
 from itertools import islice
 from operator import attrgetter
+from typing import TypeAlias
 
 import bpy
 import numpy as np
@@ -16,7 +17,7 @@ from .placement_reader import Inherited, Listed, PlacementReader
 from .placements import HAIR, Crowd, Instances, Key, Placement, Prototype, matrices
 from .stopping import ITEMS_BETWEEN_CHECKS, check_stop
 
-Instance = bpy.types.DepsgraphObjectInstance
+Instance: TypeAlias = bpy.types.DepsgraphObjectInstance
 _BULK_STRIDE = 4096  # One in so many instances that are read in bulk is compared with Blender's.
 
 

@@ -22,7 +22,7 @@ def digest_of(mesh: kiln.Mesh) -> bytes | None:
     digest = hashlib.sha256()
     for index, value in enumerate(values):
         if isinstance(value, np.ndarray):
-            digest.update(np.ascontiguousarray(value))
+            digest.update(np.ascontiguousarray(value).data)
             values[index] = (value.dtype.char, value.shape)
         elif isinstance(value, bytes):
             digest.update(value)

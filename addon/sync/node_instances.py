@@ -8,7 +8,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .attributes import stored_values
-from .properties import Rgba
 
 _ARE_READABLE = hasattr(bpy.types, "GeometrySet")
 _END_OF_PATH = 2**31 - 1
@@ -41,52 +40,50 @@ def instance_colors(cloud: bpy.types.PointCloud, name: str) -> NDArray | None:
     return colors
 
 
-class NodeInstances:
-    """One level of nesting. Blender must be followed through its instances in their order."""
+def _places(numbers: NDArray, ids: NDArray | None, count: int) -> NDArray:
+    """The points that these steps of paths name, which come in Blender's order."""
+    is_first = np.diff(numbers, prepend=_END_OF_PATH) != 0  # One point can place many instances.
+    named = numbers[is_first]
+    if ids is None:
+        places, is_known = named, (named >= 0) & (named < count)
+    else:
+        known, firsts = np.unique(ids, return_index=True)
+        nearest = np.searchsorted(known, named).clip(max=len(known) - 1)
+        places, is_known = firsts[nearest], known[nearest] == named
+    # Blender gives a repeated id a random one, so that instance goes by its turn.
+    turns = np.arange(len(named))
+    last_known = np.maximum.accumulate(np.where(is_known, turns, -1))
+    places = (np.where(last_known < 0, -1, places[last_known]) + turns - last_known) % count
+    return places[is_first.cumsum() - 1]
 
-    def __init__(self, geometry: Any, names: Iterable[str], own_type: str = "") -> None:
-        self._names = tuple(names)
+
+class NodeValues:
+    """Of instances at any depth. The innermost level that has an attribute gives its value."""
+
+    def __init__(self, instancer: bpy.types.Object, paths: NDArray, names: Iterable[str]) -> None:
+        """`paths` has a row with the persistent id of each instance, in Blender's order."""
+        self._paths = paths
+        self.values = {name: np.zeros((len(paths), 4), np.float32) for name in names}
+        self.is_found = {name: np.zeros(len(paths), bool) for name in self.values}
+        depths = (paths != _END_OF_PATH).sum(axis=1)
+        self._follow(instancer.evaluated_geometry(), np.arange(len(paths)), depths, instancer.type)
+
+    def _follow(self, geometry: Any, rows: NDArray, depths: NDArray, own_type: str = "") -> None:
+        """Reads one level. A path's outermost step comes last, and `depths` counts those left."""
+        cloud = geometry.instances_pointcloud()
+        kinds = stored_values(cloud, ".reference_index") if cloud else None
         # Beside other components, instances lie one step deeper in the path.
-        self._skipped = int(bool(component_types(geometry) - {own_type}))
-        self._references = geometry.instance_references()
-        self._below: dict[int, NodeInstances] = {}
-        self._values: dict[str, NDArray] = {}
-        self._kinds: list[int] = []
-        self._places: dict[int, int] = {}
-        self._last = (_END_OF_PATH, -1)
-        if cloud := geometry.instances_pointcloud():
-            self._read(cloud)
-
-    def _read(self, cloud: bpy.types.PointCloud) -> None:
-        found = {name: instance_colors(cloud, name) for name in self._names}
-        self._values = {name: colors for name, colors in found.items() if colors is not None}
-        kinds, ids = stored_values(cloud, ".reference_index"), stored_values(cloud, "id")
-        self._kinds = [] if kinds is None else kinds.ravel().tolist()
-        numbers = range(len(self._kinds)) if ids is None else ids.ravel().tolist()
-        for place, number in enumerate(numbers):
-            self._places.setdefault(number, place)
-
-    def _place_of(self, number: int) -> int:
-        """Blender gives a repeated id a random one, so that instance goes by its turn."""
-        last_number, place = self._last
-        if number != last_number:
-            place = self._places.get(number, (place + 1) % len(self._kinds))
-        self._last = (number, place)
-        return place
-
-    def _follow(self, path: list[int]) -> dict[str, Rgba]:
-        path = path[self._skipped :]
-        if not path or not self._kinds:
-            return {}
-        place = self._place_of(path[0])
-        values = {name: tuple(colors[place].tolist()) for name, colors in self._values.items()}
-        kind = self._kinds[place]
-        if isinstance(reference := self._references[kind], bpy.types.GeometrySet):
-            if kind not in self._below:
-                self._below[kind] = NodeInstances(reference, self._names)
-            values |= self._below[kind]._follow(path[1:])
-        return values
-
-    def values_at(self, persistent_id: Iterable[int]) -> dict[str, Rgba]:
-        """The innermost level that has a name gives its value."""
-        return self._follow([step for step in persistent_id if step != _END_OF_PATH][::-1])
+        depths = depths - 1 - bool(component_types(geometry) - {own_type})
+        rows, depths = rows[depths >= 0], depths[depths >= 0]
+        if kinds is None or not len(kinds) or not len(rows):
+            return
+        numbers = self._paths[rows, depths].astype(np.int64)
+        places = _places(numbers, stored_values(cloud, "id"), len(kinds))
+        for name, values in self.values.items():
+            if (colors := instance_colors(cloud, name)) is not None:
+                values[rows], self.is_found[name][rows] = colors[places], True
+        shown = kinds.ravel()[places]
+        by_kind = np.split(np.argsort(shown, kind="stable"), np.bincount(shown).cumsum()[:-1])
+        for reference, chosen in zip(geometry.instance_references(), by_kind, strict=False):
+            if len(chosen) and isinstance(reference, bpy.types.GeometrySet):
+                self._follow(reference, rows[chosen], depths[chosen])

@@ -1,22 +1,24 @@
 """What shaders read of an object, and of each of its instances."""
 
-from collections import defaultdict
+from array import array
 from collections.abc import Iterable
+from dataclasses import dataclass, field
 from functools import cache
-from typing import Any
 
 import bpy
+import numpy as np
+from numpy.typing import NDArray
 
 from .. import binding as kiln
-from .node_instances import NodeInstances, has_node_instances, instance_colors
-from .placements import Placement, instances_of
+from .node_instances import NodeValues, has_node_instances, instance_colors
+from .placements import Instances, Placement, instances_of
 from .properties import INSTANCER, MISSING, OBJECT, Rgba, find_property, packed
 from .unsupported import instancer_differences
 
 _PARTICLE = ".particle:"
 _PLACED = ".placed:"
-_BY_INSTANCE = (INSTANCER, _PARTICLE, _PLACED)
-PREFIXES = (OBJECT, *_BY_INSTANCE)
+PREFIXES = (OBJECT, INSTANCER, _PARTICLE, _PLACED)
+_PATH_LENGTH = bpy.types.DepsgraphObjectInstance.bl_rna.properties["persistent_id"].array_length
 
 
 def _particle_value(
@@ -33,93 +35,113 @@ def _particle_value(
     return (value, value, value, 1) if isinstance(value, int | float) else (*value, 1)
 
 
-class _InstanceReader:
-    def __init__(self, depsgraph: bpy.types.Depsgraph, names: Iterable[str]) -> None:
-        self._frame = depsgraph.scene_eval.frame_current_final
-        self._names = {n.removeprefix(INSTANCER) for n in names if n.startswith(INSTANCER)}
-        self._nodes: dict[bpy.types.Object, NodeInstances | None] = {}
-        self._properties: dict[tuple[bpy.types.ID, str], Rgba | None] = {}
-
-    def _property(self, owner: bpy.types.ID, name: str) -> Rgba | None:
-        if (owner, name) not in self._properties:
-            self._properties[owner, name] = find_property(name, [owner])
-        return self._properties[owner, name]
-
-    def _of_nodes(self, instance: bpy.types.DepsgraphObjectInstance, name: str) -> Rgba | None:
-        instancer = instance.parent
-        if instancer not in self._nodes:
-            self._nodes[instancer] = (
-                NodeInstances(instancer.evaluated_geometry(), self._names, instancer.type)
-                if has_node_instances(instancer)
-                else None
-            )
-        nodes = self._nodes[instancer]
-        return nodes.values_at(instance.persistent_id[:]).get(name) if nodes else None
-
-    def value(
-        self, instance: bpy.types.DepsgraphObjectInstance, name: str
-    ) -> Iterable[float] | None:
-        field = name.partition(":")[2]
-        if name.startswith(INSTANCER):
-            system = instance.particle_system
-            own = (
-                self._property(system.settings, field)
-                if system
-                else self._of_nodes(instance, field)
-            )
-            return own or self._property(instance.parent, field)
-        if name.startswith(_PARTICLE):
-            return _particle_value(instance, field, self._frame)
-        if field == "uv":
-            return (*instance.uv, 0, 1)
-        return (*(part / 2 - 0.5 for part in instance.orco), 1)
+def _listed_value(
+    instance: bpy.types.DepsgraphObjectInstance, name: str, frame: float
+) -> Iterable[float]:
+    field = name.partition(":")[2]
+    if name.startswith(_PARTICLE):
+        return _particle_value(instance, field, frame)
+    if field == "uv":
+        return (*instance.uv, 0, 1)
+    return (*(part / 2 - 0.5 for part in instance.orco), 1)
 
 
-def _own_values(placement: Placement, names: list[str]) -> dict[str, Rgba]:
-    """For instances that have no value themselves, nor from their instancer."""
-    data = placement.data if isinstance(placement.data, bpy.types.ID) else placement.source.data
-    found = {}
-    for name in names:
+@dataclass(slots=True)
+class _Listing:
+    """What only Blender's list tells of one placement's instances."""
+
+    columns: dict[str, list[Iterable[float]]]  # Of particles, and of the places on an emitter.
+    paths: array | None  # Persistent ids, shared by all placements of one instancer.
+    rows: array = field(default_factory=lambda: array("q"))  # Its own, among those.
+    settings: list[bpy.types.ParticleSettings | None] | None = None
+
+
+class _AttributeReader:
+    def __init__(self, wanted: dict[Placement, list[str]], depsgraph: bpy.types.Depsgraph) -> None:
+        self._listings: dict[Placement, _Listing] = {}
+        self._paths: dict[bpy.types.Object, array] = {}
+        self._property = cache(lambda owner, name: find_property(name, [owner]))
+        self._on_points = cache(_values_on_points)
+        names = {name for each in wanted.values() for name in each if name.startswith(INSTANCER)}
+        for placement, own_names in wanted.items():
+            self._plan(placement, own_names)
+        self._read_list(depsgraph)
+        fields = [name.removeprefix(INSTANCER) for name in names]
+        self._nodes = {
+            instancer: NodeValues(instancer, np.reshape(paths, (-1, _PATH_LENGTH)), fields)
+            for instancer, paths in self._paths.items()
+        }
+
+    def _plan(self, placement: Placement, names: list[str]) -> None:
+        if not (instances := placement.instances):
+            return
+        is_listed = instances.points is None
+        may_be_particles = is_listed and bool(bpy.data.particles)
+        listed = (_PLACED, _PARTICLE) if may_be_particles else _PLACED
+        listing = _Listing({name: [] for name in names if name.startswith(listed)}, None)
+        if any(name.startswith(INSTANCER) for name in names):
+            placement.warnings += instancer_differences(placement.instancer)
+            listing.settings = [] if may_be_particles else None
+            if is_listed and has_node_instances(placement.instancer):
+                listing.paths = self._paths.setdefault(placement.instancer, array("i"))
+        if listing.columns or listing.paths is not None or listing.settings is not None:
+            self._listings[placement] = listing
+
+    def _read_list(self, depsgraph: bpy.types.Depsgraph) -> None:
+        frame = depsgraph.scene_eval.frame_current_final
+        for placement, instance in instances_of(self._listings, depsgraph):
+            listing = self._listings[placement]
+            if (paths := listing.paths) is not None:
+                listing.rows.append(len(paths) // _PATH_LENGTH)
+                paths.extend(instance.persistent_id[:])
+            if listing.settings is not None:
+                system = instance.particle_system
+                listing.settings.append(system and system.settings)
+            for name, column in listing.columns.items():
+                column.append(_listed_value(instance, name, frame))
+
+    def _of_instances(
+        self, placement: Placement, instances: Instances, name: str, own: Rgba
+    ) -> NDArray:
+        """From its particle settings or its point, else from its instancer, else `own`."""
+        inherited = [self._property(obj, name) or own for obj in instances.crowd.instancers]
+        values = np.array(inherited, np.float32)[np.asarray(instances.owners)]
+        if instances.points is not None:
+            colors = self._on_points(placement.instancer, name)
+            return values if colors is None else colors[instances.points]
+        if (listing := self._listings.get(placement)) is None:
+            return values
+        if listing.paths is not None:
+            nodes, rows = self._nodes[placement.instancer], np.asarray(listing.rows)
+            is_found = nodes.is_found[name][rows]
+            values[is_found] = nodes.values[name][rows[is_found]]
+        for index, settings in enumerate(listing.settings or ()):
+            if settings:
+                values[index] = self._property(settings, name) or inherited[instances.owners[index]]
+        return values
+
+    def attribute(self, placement: Placement, name: str) -> kiln.Attribute:
+        if (listing := self._listings.get(placement)) and name in listing.columns:
+            return packed(name, kiln.Domain.INSTANCE, listing.columns[name])
+        data = placement.data if isinstance(placement.data, bpy.types.ID) else placement.source.data
         owners = (placement.source, data) if name.startswith((OBJECT, INSTANCER)) else ()
-        found[name] = find_property(name.partition(":")[2], owners) or MISSING
-    return found
+        path = name.partition(":")[2]
+        own = find_property(path, owners) or MISSING
+        if placement.instances and name.startswith(INSTANCER):
+            values = self._of_instances(placement, placement.instances, path, own)
+            return packed(name, kiln.Domain.INSTANCE, values)
+        return packed(name, kiln.Domain.WHOLE, own)
 
 
-def _point_values(instancer: bpy.types.Object, name: str) -> Any:
-    """For instances that were read in bulk: a row for each, or one value for all, or None."""
-    geometry = instancer.evaluated_geometry()
-    colors = instance_colors(geometry.instances_pointcloud(), name)
-    return find_property(name, [instancer]) if colors is None else colors
+def _values_on_points(instancer: bpy.types.Object, name: str) -> NDArray | None:
+    geometry = instancer.evaluated_geometry()  # It owns the point cloud.
+    return instance_colors(geometry.instances_pointcloud(), name)
 
 
 def add_object_attributes(
     wanted: dict[Placement, list[str]], depsgraph: bpy.types.Depsgraph
 ) -> None:
     """Gives each placement's item the attributes of these names."""
-    own = {placement: _own_values(placement, names) for placement, names in wanted.items()}
-    values: dict[Placement, dict[str, Any]] = {each: dict(found) for each, found in own.items()}
-    columns: dict[Placement, dict[str, list[Iterable[float]]]] = defaultdict(dict)
-    on_points = cache(_point_values)
+    reader = _AttributeReader(wanted, depsgraph)
     for placement, names in wanted.items():
-        if not (instances := placement.instances):
-            continue
-        if any(name.startswith(INSTANCER) for name in names):
-            placement.warnings += instancer_differences(placement.instancer)
-        by_instance = _BY_INSTANCE if instances.points is None else _PLACED
-        for name in names:
-            if name.startswith(by_instance):
-                values[placement][name] = columns[placement][name] = []
-            elif name.startswith(INSTANCER):
-                found = on_points(placement.instancer, name.removeprefix(INSTANCER))
-                if found is not None:
-                    is_whole = isinstance(found, tuple)
-                    values[placement][name] = found if is_whole else found[instances.points]
-    reader = _InstanceReader(depsgraph, {name for names in columns.values() for name in names})
-    for placement, instance in instances_of(columns, depsgraph):
-        for name, column in columns[placement].items():
-            column.append(reader.value(instance, name) or own[placement][name])
-    for placement, named in values.items():
-        placement.item.attributes = tuple(
-            packed(name, kiln.Domain.WHOLE if isinstance(it, tuple) else kiln.Domain.INSTANCE, it)
-            for name, it in named.items()
-        )
+        placement.item.attributes = tuple(reader.attribute(placement, name) for name in names)

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Container, Iterable
 from dataclasses import dataclass, replace
 from functools import cache
+from typing import cast
 
 import bpy
 import numpy as np
@@ -137,7 +138,7 @@ class ObjectSync:
             for key, chosen, transforms in self.instancers.follow(object_uid, obj):
                 if record := self._records.get(key):
                     if key not in changed:
-                        changed[key] = bytearray(record.item.transforms)
+                        changed[key] = bytearray(cast("bytes", record.item.transforms))
                     matrices(changed[key])[chosen] = transforms
             for count in (0, HAIR):
                 self._place((0, object_uid, count), packed_rows(obj.matrix_world))

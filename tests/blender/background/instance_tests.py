@@ -109,6 +109,21 @@ def test_points_that_place_several_objects_are_read_one_by_one(scene):
     assert_read_as_listed(in_bulk=False)
 
 
+def test_steps_of_paths_find_their_points(scene):
+    places = addon("sync.node_instances")._places
+    assert places(np.array([0, 0, 2, 3, 3]), None, 4).tolist() == [0, 0, 2, 3, 3]
+    # Blender has replaced the repeats of 7 by random numbers.
+    steps, ids = np.array([9, 7, 7, -511, 88, 88, 3]), np.array([[9], [7], [7], [7], [3]])
+    assert places(steps, ids, 5).tolist() == [0, 1, 1, 2, 3, 3, 4]
+
+
+def test_each_object_that_a_point_places_has_its_attribute(scene):
+    obj = scatter(collection_of(tile(tinted()), tile(tinted(), 1)), picks=False)
+    tints = np.float32([each.color[:] for each in obj.data.attributes["tint"].data])
+    found = [each.values for item in exported_objects()[0] for each in item.attributes]
+    assert found == [tints.tobytes()] * 2
+
+
 def test_a_wrong_prediction_is_noticed(scene):
     scatter(collection_of(tile(tinted()), tile(tinted(), 1)), picks=False)
     with replaced(flat_instances, "_is_one_geometry", lambda _: True):
