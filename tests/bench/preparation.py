@@ -1,0 +1,84 @@
+#!/usr/bin/env python3
+"""Times what comes before the first sample, in Cycles and in Kiln, for each kind of content.
+
+Each render has a new Blender, 32 x 32 pixels and one sample, so that preparing is nearly all of it.
+CPU time and peak memory are those of Blender and Kiln's worker together. "Export" is the add-on's
+share of the CPU time, and "floor" is that of the least that any Python must do to read the scene.
+"""
+
+import argparse
+import json
+import sys
+import tempfile
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+sys.dont_write_bytecode = True
+sys.path.insert(0, str(HERE.parent / "parity"))
+
+from launcher import Blender  # noqa: E402
+
+KINDS = (
+    *("scanned", "assembly", "scatter", "village", "lanterns", "composite"),
+    *("curves", "particle_hair", "materials", "lamps", "animation", "persistent_animation"),
+)
+HEADER = """\
+| Content | Size | Cycles, s | Kiln, s | Cycles, CPU s | Kiln, CPU s \
+| Export, CPU s | Floor, CPU s | Cycles, MiB | Kiln, MiB |
+|---|---|---|---|---|---|---|---|---|---|"""
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
+    add = parser.add_argument
+    add("addon", type=Path, help="Kiln's extension zip")
+    add("--blender", default="blender", help="command that starts Blender")
+    add("--bpy", help="a Python that has the bpy module, used instead of --blender")
+    add("--kinds", nargs="+", choices=KINDS, default=KINDS)
+    add("--sizes", nargs="+", type=float, default=[0.1, 1], help="shares of the full size")
+    add("--gpu", action="store_true", help="both engines on CUDA")
+    return parser.parse_args()
+
+
+def run(blender: Blender, script: str, *arguments: object, **variables: str) -> str:
+    done = blender.run(HERE / script, *arguments, timeout=3600, **variables)
+    if done.returncode:
+        sys.exit(done.stdout)
+    return done.stdout
+
+
+def measure(blender: Blender, blend: Path, engine: str, device: str) -> dict[str, float]:
+    figures = blend.with_suffix(".json")
+    variables = {"KILN_DEVICE": device, "KILN_TIMELINE": "1"}
+    log = run(blender, "preparation_render.py", blend, engine, figures, **variables)
+    steps = [line.split() for line in log.splitlines() if line.startswith("Kiln timeline:")]
+    export = sum(float(words[4]) for words in steps if "Export:" in words)
+    return json.loads(figures.read_text()) | {"export": export}
+
+
+def row(blender: Blender, kind: str, size: float, device: str) -> str:
+    with tempfile.TemporaryDirectory() as folder:
+        blend = Path(folder) / "scene.blend"
+        run(blender, "preparation_scenes.py", blend, kind, size)
+        cycles, kiln, floor = (
+            measure(blender, blend, engine, device) for engine in ("CYCLES", "KILN", "FLOOR")
+        )
+    seconds = [each[name] for name in ("seconds", "cpu") for each in (cycles, kiln)]
+    cells = [f"{value:.2f}" for value in (*seconds, kiln["export"], floor["floor"])]
+    cells += [f"{each['mebibytes']:.0f}" for each in (cycles, kiln)]
+    return f"| {kind} | {size:g} | {' | '.join(cells)} |"
+
+
+def main() -> None:
+    args = parse_arguments()
+    with tempfile.TemporaryDirectory() as profile:
+        blender = Blender(args.bpy or args.blender, bool(args.bpy), Path(profile))
+        blender.install(args.addon)
+        print(f"{blender.version}\n\n{HEADER}")
+        for kind in args.kinds:
+            for size in args.sizes:
+                print(row(blender, kind, size, "cuda" if args.gpu else "cpu"), flush=True)
+
+
+if __name__ == "__main__":
+    main()
