@@ -15,7 +15,7 @@ from ..sync.timeline import begin, interlude
 from . import outcome
 from .cryptomatte import stamp_cryptomattes
 from .export import export_early, set_active_view
-from .stamps import stamp_samples, stamp_times
+from .stamps import stamp_samples, stamp_times, wants_digest
 from .status_line import StatusLine
 
 PICTURE_SECONDS = 1.0
@@ -58,7 +58,7 @@ class FinalRender:
 
     def _render(self, loan: Loan) -> None:
         engine, depsgraph, session, sync = self._engine, self._depsgraph, loan.session, loan.sync
-        start, rendering = time.perf_counter(), 0.0
+        start = time.perf_counter()
         self._check()
         self._is_strict = not engine.is_preview and jobs.is_strict(depsgraph.scene)
         self._status.show("Exporting the scene")
@@ -69,34 +69,48 @@ class FinalRender:
         self._announce(self._await_device(session))
         differences = [*sync.target.warnings(), *jobs.differences(depsgraph.scene)]
         self._warn(*differences, *(sync.unsupported_nodes() if self._is_strict else ()))
-        interval = PREVIEW_PICTURE_SECONDS if engine.is_preview else PICTURE_SECONDS
-        denoising = settings.final_denoising(depsgraph)
-        for self._view in [view.name for view in engine.get_result().views]:
-            engine.active_view_set(self._view)
-            self._border = set_active_view(engine, depsgraph, sync)
-            checkpoint = (
-                None if engine.is_preview else jobs.checkpoint(depsgraph, self._view, sync.scene)
-            )
-            begin("Handing over to the worker")
-            try:
-                statistics = session.render(
-                    sync.scene,
-                    on_tile=self._on_tile,
-                    on_progress=self._on_progress,
-                    on_warning=self._warn,
-                    picture_interval=-1 if bpy.app.background else interval,
-                    denoising=denoising,
-                    checkpoint=checkpoint,
-                )
-            finally:
-                self._end_tile()
-            rendering += statistics.render_seconds
-        begin("Stamps")
-        stamp_samples(engine.get_result(), depsgraph, sync.scene, self._samples)
+        rendering, digest = self._render_views(loan)
+        stamp_samples(engine.get_result(), depsgraph, sync.scene, self._samples, digest)
         stamp_times(engine.get_result(), depsgraph, time.perf_counter() - start, rendering)
         stamp_cryptomattes(engine.get_result(), depsgraph, session.library)
         self._status.show(f"Finished on {self._status.device}", at_once=True)
         begin("Freeing the scene")
+
+    def _render_views(self, loan: Loan) -> tuple[float, int | None]:
+        """Returns the seconds of sampling, and the scene's digest if the picture needs it."""
+        engine, depsgraph, scene = self._engine, self._depsgraph, loan.sync.scene
+        views = [view.name for view in engine.get_result().views]
+        seconds, early_digest, is_stamped = 0.0, None, wants_digest(depsgraph)
+        with ThreadPoolExecutor(1) as pool:
+            for self._view in views:
+                engine.active_view_set(self._view)
+                self._border = set_active_view(engine, depsgraph, loan.sync)
+                saved = None if engine.is_preview else jobs.checkpoint(depsgraph, self._view, scene)
+                # The digest reads every mesh and image file, so it runs while the worker does, once
+                # the scene is final. It cannot be stopped, and in a window Esc must not wait.
+                if is_stamped and bpy.app.background and self._view == views[-1]:
+                    early_digest = pool.submit(scene.digest)
+                seconds += self._render_view(loan, saved).render_seconds
+            begin("Stamps")
+        if early_digest:
+            return seconds, early_digest.result()
+        return seconds, scene.digest() if is_stamped else None
+
+    def _render_view(self, loan: Loan, checkpoint: kiln.Checkpoint | None) -> kiln.Statistics:
+        interval = PREVIEW_PICTURE_SECONDS if self._engine.is_preview else PICTURE_SECONDS
+        begin("Handing over to the worker")
+        try:
+            return loan.session.render(
+                loan.sync.scene,
+                on_tile=self._on_tile,
+                on_progress=self._on_progress,
+                on_warning=self._warn,
+                picture_interval=-1 if bpy.app.background else interval,
+                denoising=settings.final_denoising(self._depsgraph),
+                checkpoint=checkpoint,
+            )
+        finally:
+            self._end_tile()
 
     def _await_device(self, session: kiln.Session) -> kiln.Device:
         """On another thread, since a driver can take seconds to start and Esc must not wait."""

@@ -23,8 +23,18 @@ def stamp_times(
         result.stamp_data_add_field(field, _duration(seconds))
 
 
+def wants_digest(depsgraph: bpy.types.Depsgraph) -> bool:
+    """Whether the picture could be merged with others, which must then be of the same scene."""
+    is_exr = depsgraph.scene.render.image_settings.file_format.startswith("OPEN_EXR")
+    return is_exr or bool(settings.frame_samples(depsgraph))
+
+
 def stamp_samples(
-    result: bpy.types.RenderResult, depsgraph: bpy.types.Depsgraph, scene: kiln.Scene, taken: int
+    result: bpy.types.RenderResult,
+    depsgraph: bpy.types.Depsgraph,
+    scene: kiln.Scene,
+    taken: int,
+    digest: int | None,
 ) -> None:
     """For merging. The first has Cycles' name, so that its own tool reads it too."""
     layer, item = name_of(depsgraph.view_layer), scene.settings()
@@ -32,7 +42,7 @@ def stamp_samples(
     fields = {"sample_offset": item.sample_offset, "seed": item.seed}
     if whole := settings.frame_samples(depsgraph):
         fields |= {"part_samples": item.samples, "frame_samples": whole}
-    if whole or depsgraph.scene.render.image_settings.file_format.startswith("OPEN_EXR"):
-        fields["scene"] = scene.digest()
+    if digest is not None:
+        fields["scene"] = digest
     for name, value in fields.items():
         result.stamp_data_add_field(f"kiln.{layer}.{name}", str(value))

@@ -54,8 +54,9 @@ class Sets:
 class Linking:
     def __init__(self, depsgraph: bpy.types.Depsgraph) -> None:
         receivers, blockers = {}, {}
+        object_type = bpy.types.Object  # Slow to look up.
         for block in depsgraph.ids if bpy.data.collections else ():
-            if isinstance(block, bpy.types.Object):
+            if isinstance(block, object_type):
                 linking = block.original.light_linking
                 if collection := linking.receiver_collection:
                     receivers[uid(block)] = collection

@@ -22,6 +22,7 @@ from .subdivision import Dicing
 from .volumes import Bounds, read_volume
 
 _STRANDS = (bpy.types.Curves, ParticleHair)
+_MESH = bpy.types.Mesh  # Looking a type up takes longer than reading a property.
 _FROM_EDGES = frozenset({"pointiness", "random_per_island"})
 
 
@@ -40,7 +41,7 @@ def _add_generated(item: kiln.Mesh, mesh: bpy.types.Mesh, obj: bpy.types.Object)
 def _read_mesh(
     mesh: bpy.types.Mesh | None, obj: bpy.types.Object, wanted: Wanted, dicing: Dicing | None
 ) -> kiln.Mesh:
-    if mesh is None or not mesh.polygons:
+    if mesh is None or not (face_count := len(mesh.polygons)):
         return kiln.Mesh(name=name_of(obj))
     attributes = mesh.attributes
     item = kiln.Mesh(
@@ -49,8 +50,8 @@ def _read_mesh(
         corner_vertices=read(attributes[".corner_vert"].data, "value", np.int32),
         triangle_corners=read(mesh.loop_triangles, "loops", np.uint32, 3),
         triangle_faces=read(mesh.loop_triangle_polygons, "value", np.int32),
-        face_count=len(mesh.polygons),
-        attributes=list(read_attributes(mesh, obj, wanted)),
+        face_count=face_count,
+        attributes=list(read_attributes(mesh, obj, wanted)) if wanted.names or wanted.roles else [],
     )
     slots = attributes.get("material_index")
     if slots and slots.domain == "FACE" and slots.data_type == "INT":
@@ -71,6 +72,17 @@ def _read_mesh(
     return item
 
 
+def _read_any_mesh(
+    mesh: bpy.types.Mesh, obj: bpy.types.Object, wanted: Wanted, dicing: Dicing | None
+) -> kiln.Mesh:
+    if not mesh.is_editmode or obj.type != "MESH":
+        return _read_mesh(mesh, obj, wanted, dicing)
+    try:  # In Edit Mode the object's data is only a wrapper.
+        return _read_mesh(obj.to_mesh(), obj, wanted, dicing)
+    finally:
+        obj.to_mesh_clear()
+
+
 def read_geometry(
     data: Geometry | ParticleHair,
     obj: bpy.types.Object,
@@ -79,6 +91,8 @@ def read_geometry(
     dicing: Dicing | None,
     bounds: Bounds | None = None,
 ) -> kiln.Mesh:
+    if isinstance(data, _MESH):
+        return _read_any_mesh(data, obj, wanted, dicing)
     if isinstance(data, ParticleHair):
         return read_particle_hair(data, wanted, style)
     if isinstance(data, bpy.types.Curves):
@@ -87,14 +101,7 @@ def read_geometry(
         return read_points(data, name_of(obj), wanted)
     if isinstance(data, bpy.types.Volume):
         return read_volume(data, obj, wanted, bounds)
-    if not isinstance(data, bpy.types.Mesh):  # At another time an instance can be anything.
-        return kiln.Mesh(name=name_of(obj))
-    if not data.is_editmode or obj.type != "MESH":
-        return _read_mesh(data, obj, wanted, dicing)
-    try:  # In Edit Mode the object's data is only a wrapper.
-        return _read_mesh(obj.to_mesh(), obj, wanted, dicing)
-    finally:
-        obj.to_mesh_clear()
+    return kiln.Mesh(name=name_of(obj))  # At another time an instance can be anything.
 
 
 @dataclass(slots=True)

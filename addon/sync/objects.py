@@ -86,13 +86,14 @@ class ObjectSync:
         let_go = False
         material_id = cache(lambda m: self._materials.require(m, depsgraph) if m else 0)
         begin("Export: materials, images and lights")
+        light_type, volume_type = bpy.types.Light, bpy.types.Volume  # Slow to look up.
         # Materials come first, since they decide what is read of each mesh.
         for key, placement in stoppable(found.items()):
-            if isinstance(placement.data, bpy.types.Light):
+            if isinstance(placement.data, light_type):
                 placement.item.light = self._lights.require(placement.data, depsgraph)
             elif placement.data:
                 placement.item.materials = tuple(map(material_id, placement.materials))
-                if isinstance(placement.data, bpy.types.Volume) and not placement.materials[0]:
+                if isinstance(placement.data, volume_type) and not placement.materials[0]:
                     self._materials.set(DEFAULT_VOLUME, default_volume(), {})
                     placement.item.materials = (DEFAULT_VOLUME,)
                 meshes[placement.data.as_pointer()].append(key)

@@ -48,8 +48,9 @@ def _instance_counts(placement: Placement) -> list[tuple[int, int]]:
 def _searched(placements: Iterable[Placement], has_subsurface: Predicate) -> Iterator[_Part]:
     """Those to probe come first, and among them the cheapest."""
     users: dict[bpy.types.Mesh, list[Placement]] = defaultdict(list)
+    mesh_type = bpy.types.Mesh  # Slow to look up.
     for placement in placements:
-        if isinstance(placement.data, bpy.types.Mesh):
+        if isinstance(placement.data, mesh_type):
             users[placement.data].append(placement)
     probed = {
         each
