@@ -3,7 +3,8 @@
 
 Each render has a new Blender, 32 x 32 pixels and one sample, so that preparing is nearly all of it.
 CPU time and peak memory are those of Blender and Kiln's worker together. "Export" is the add-on's
-share of the CPU time, and "floor" is that of the least that any Python must do to read the scene.
+share of the CPU time. "Floor" is that of a bare loop, which fetches each instance's matrix and each
+geometry's arrays or hair points, but no settings and no nodes. Reading in bulk can beat it.
 """
 
 import argparse
