@@ -1,8 +1,8 @@
 """Reads the hair of an object's particle systems, which Blender gives out a point at a time."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import chain
 from typing import Any
 
 import bpy
@@ -15,12 +15,12 @@ from .attributes import Wanted, texture_space
 from .color import decode_srgb
 from .curves import CurveStyle
 from .names import name_of
-from .stopping import check_stop
+from .stopping import check_stop, stoppable
 
-_ROWS_AT_ONCE = 1024
+_STRANDS_AT_ONCE = 32
 
 
-def _packed_by_slices(rows: list[Any]) -> bytes:
+def _packed_by_slices(rows: Iterable[Any]) -> bytes:
     return np.fromiter(chain.from_iterable([row[:] for row in rows]), np.float32).tobytes()
 
 
@@ -50,14 +50,8 @@ class ParticleHair:
         return self.emitter.as_pointer()
 
 
-def _table(
-    rows: Iterable[Any], width: int, pack: Callable[[list[Any]], bytes] = _packed_by_slices
-) -> NDArray:
-    packed, rest = bytearray(), iter(rows)
-    while some := list(islice(rest, _ROWS_AT_ONCE)):
-        check_stop()
-        packed += pack(some)
-    return np.frombuffer(packed, np.float32).reshape(-1, width)
+def _table(rows: Iterable[Sequence[float]], width: int) -> NDArray:
+    return np.frombuffer(_packed_by_slices(stoppable(rows)), np.float32).reshape(-1, width)
 
 
 class _Strands:
@@ -80,8 +74,14 @@ class _Strands:
     def positions(self) -> NDArray:
         """By strand and key, in the emitter's space."""
         place, emitter, keys = self._system.co_hair, self._emitter, range(self.keys)
-        found = (place(emitter, particle_no=n, step=key) for n in self.numbers for key in keys)
-        world = _table(found, 3, _packed_vectors).reshape(-1, self.keys, 3)
+        packed = bytearray()
+        for start in range(0, len(self.numbers), _STRANDS_AT_ONCE):
+            check_stop()
+            some = self.numbers[start : start + _STRANDS_AT_ONCE]
+            packed += _packed_vectors(
+                [place(emitter, particle_no=n, step=key) for n in some for key in keys]
+            )
+        world = np.frombuffer(packed, np.float32).reshape(-1, self.keys, 3)
         for key in keys[1:]:  # Blender gives zeros past the end of a strand that is cut short.
             ended = ~world[:, key].any(axis=1)
             world[ended, key] = world[ended, key - 1]
