@@ -11,10 +11,11 @@ from .. import jobs, labels
 from ..runtime import Loan, Run, renderer
 from ..sync import settings
 from ..sync.common import SyncError
+from ..sync.timeline import begin, interlude
 from . import outcome
 from .cryptomatte import stamp_cryptomattes
 from .export import export_early, set_active_view
-from .stamps import stamp_samples, stamp_times
+from .stamps import stamp_samples, stamp_times, wants_digest
 from .status_line import StatusLine
 
 PICTURE_SECONDS = 1.0
@@ -57,41 +58,59 @@ class FinalRender:
 
     def _render(self, loan: Loan) -> None:
         engine, depsgraph, session, sync = self._engine, self._depsgraph, loan.session, loan.sync
-        start, rendering = time.perf_counter(), 0.0
+        start = time.perf_counter()
         self._check()
         self._is_strict = not engine.is_preview and jobs.is_strict(depsgraph.scene)
         self._status.show("Exporting the scene")
         set_active_view(engine, depsgraph, sync)  # The worker needs the colour settings early.
         export_early(engine, depsgraph, sync, session, self._check, loan.is_kept)
         loan.is_exported = True
+        begin("Waiting for the device")
         self._announce(self._await_device(session))
         differences = [*sync.target.warnings(), *jobs.differences(depsgraph.scene)]
         self._warn(*differences, *(sync.unsupported_nodes() if self._is_strict else ()))
-        interval = PREVIEW_PICTURE_SECONDS if engine.is_preview else PICTURE_SECONDS
-        denoising = settings.final_denoising(depsgraph)
-        for self._view in [view.name for view in engine.get_result().views]:
-            engine.active_view_set(self._view)
-            self._border = set_active_view(engine, depsgraph, sync)
-            checkpoint = (
-                None if engine.is_preview else jobs.checkpoint(depsgraph, self._view, sync.scene)
-            )
-            try:
-                statistics = session.render(
-                    sync.scene,
-                    on_tile=self._on_tile,
-                    on_progress=self._on_progress,
-                    on_warning=self._warn,
-                    picture_interval=-1 if bpy.app.background else interval,
-                    denoising=denoising,
-                    checkpoint=checkpoint,
-                )
-            finally:
-                self._end_tile()
-            rendering += statistics.render_seconds
-        stamp_samples(engine.get_result(), depsgraph, sync.scene, self._samples)
+        rendering, digest = self._render_views(loan)
+        stamp_samples(engine.get_result(), depsgraph, sync.scene, self._samples, digest)
         stamp_times(engine.get_result(), depsgraph, time.perf_counter() - start, rendering)
         stamp_cryptomattes(engine.get_result(), depsgraph, session.library)
         self._status.show(f"Finished on {self._status.device}", at_once=True)
+        begin("Freeing the scene")
+
+    def _render_views(self, loan: Loan) -> tuple[float, int | None]:
+        """Returns the seconds of sampling, and the scene's digest if the picture needs it."""
+        engine, depsgraph, scene = self._engine, self._depsgraph, loan.sync.scene
+        views = [view.name for view in engine.get_result().views]
+        seconds, early_digest, is_stamped = 0.0, None, wants_digest(depsgraph)
+        with ThreadPoolExecutor(1) as pool:
+            for self._view in views:
+                engine.active_view_set(self._view)
+                self._border = set_active_view(engine, depsgraph, loan.sync)
+                saved = None if engine.is_preview else jobs.checkpoint(depsgraph, self._view, scene)
+                # The digest reads every mesh and image file, so it runs while the worker does, once
+                # the scene is final. It cannot be stopped, and in a window Esc must not wait.
+                if is_stamped and bpy.app.background and self._view == views[-1]:
+                    early_digest = pool.submit(scene.digest)
+                seconds += self._render_view(loan, saved).render_seconds
+            begin("Stamps")
+        if early_digest:
+            return seconds, early_digest.result()
+        return seconds, scene.digest() if is_stamped else None
+
+    def _render_view(self, loan: Loan, checkpoint: kiln.Checkpoint | None) -> kiln.Statistics:
+        interval = PREVIEW_PICTURE_SECONDS if self._engine.is_preview else PICTURE_SECONDS
+        begin("Handing over to the worker")
+        try:
+            return loan.session.render(
+                loan.sync.scene,
+                on_tile=self._on_tile,
+                on_progress=self._on_progress,
+                on_warning=self._warn,
+                picture_interval=-1 if bpy.app.background else interval,
+                denoising=settings.final_denoising(self._depsgraph),
+                checkpoint=checkpoint,
+            )
+        finally:
+            self._end_tile()
 
     def _await_device(self, session: kiln.Session) -> kiln.Device:
         """On another thread, since a driver can take seconds to start and Esc must not wait."""
@@ -118,6 +137,10 @@ class FinalRender:
             raise _Stopped
 
     def _on_tile(self, tile: kiln.Tile) -> None:
+        with interlude("Delivering pixels"):
+            self._deliver(tile)
+
+    def _deliver(self, tile: kiln.Tile) -> None:
         engine, rect = self._engine, tile.rect
         self._samples = max(self._samples, tile.samples)
         if rect != self._result_rect:  # Tiles that wait for the denoiser come unfinished.
@@ -151,6 +174,7 @@ class FinalRender:
 
     def _on_progress(self, progress: kiln.Progress) -> None:
         self._check()
+        begin(f"Worker: {progress.activity}")
         self._status.show_progress(progress)
 
     def _warn(self, *messages: str) -> None:

@@ -43,8 +43,8 @@ class Sets:
             for mention in named:
                 self._masks[mention] |= 1 << number
 
-    def set_of(self, instancer_uid: int, object_uid: int) -> int:
-        return self._set_of.get(instancer_uid) or self._set_of.get(object_uid, 0)
+    def set_of(self, object_uid: int) -> int:
+        return self._set_of.get(object_uid, 0)
 
     def reached_by(self, emitter_uid: int) -> int:
         key = self.collection_of.get(emitter_uid, 0)
@@ -54,8 +54,9 @@ class Sets:
 class Linking:
     def __init__(self, depsgraph: bpy.types.Depsgraph) -> None:
         receivers, blockers = {}, {}
+        object_type = bpy.types.Object  # Slow to look up.
         for block in depsgraph.ids if bpy.data.collections else ():
-            if isinstance(block, bpy.types.Object):
+            if isinstance(block, object_type):
                 linking = block.original.light_linking
                 if collection := linking.receiver_collection:
                     receivers[uid(block)] = collection

@@ -1,6 +1,7 @@
 """Reads evaluated geometry in bulk, and keeps one copy however many objects show it."""
 
 import itertools
+from collections import deque
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -12,6 +13,7 @@ from ..behaviours import blender_has
 from .attributes import Geometry, Wanted, read, read_attributes, read_edges, texture_space
 from .common import Target
 from .curves import CurveStyle, read_curves, read_points
+from .mesh_digest import digest_of
 from .names import name_of
 from .normals import add_normals, flat_face_marks, normal_attributes
 from .particle_hair import ParticleHair, read_particle_hair
@@ -19,6 +21,8 @@ from .placements import Placement
 from .subdivision import Dicing
 from .volumes import Bounds, read_volume
 
+_STRANDS = (bpy.types.Curves, ParticleHair)
+_MESH = bpy.types.Mesh  # Looking a type up takes longer than reading a property.
 _FROM_EDGES = frozenset({"pointiness", "random_per_island"})
 
 
@@ -37,7 +41,7 @@ def _add_generated(item: kiln.Mesh, mesh: bpy.types.Mesh, obj: bpy.types.Object)
 def _read_mesh(
     mesh: bpy.types.Mesh | None, obj: bpy.types.Object, wanted: Wanted, dicing: Dicing | None
 ) -> kiln.Mesh:
-    if mesh is None or not mesh.polygons:
+    if mesh is None or not (face_count := len(mesh.polygons)):
         return kiln.Mesh(name=name_of(obj))
     attributes = mesh.attributes
     item = kiln.Mesh(
@@ -46,8 +50,8 @@ def _read_mesh(
         corner_vertices=read(attributes[".corner_vert"].data, "value", np.int32),
         triangle_corners=read(mesh.loop_triangles, "loops", np.uint32, 3),
         triangle_faces=read(mesh.loop_triangle_polygons, "value", np.int32),
-        face_count=len(mesh.polygons),
-        attributes=list(read_attributes(mesh, obj, wanted)),
+        face_count=face_count,
+        attributes=list(read_attributes(mesh, obj, wanted)) if wanted.names or wanted.roles else [],
     )
     slots = attributes.get("material_index")
     if slots and slots.domain == "FACE" and slots.data_type == "INT":
@@ -68,6 +72,17 @@ def _read_mesh(
     return item
 
 
+def _read_any_mesh(
+    mesh: bpy.types.Mesh, obj: bpy.types.Object, wanted: Wanted, dicing: Dicing | None
+) -> kiln.Mesh:
+    if not mesh.is_editmode or obj.type != "MESH":
+        return _read_mesh(mesh, obj, wanted, dicing)
+    try:  # In Edit Mode the object's data is only a wrapper.
+        return _read_mesh(obj.to_mesh(), obj, wanted, dicing)
+    finally:
+        obj.to_mesh_clear()
+
+
 def read_geometry(
     data: Geometry | ParticleHair,
     obj: bpy.types.Object,
@@ -76,6 +91,8 @@ def read_geometry(
     dicing: Dicing | None,
     bounds: Bounds | None = None,
 ) -> kiln.Mesh:
+    if isinstance(data, _MESH):
+        return _read_any_mesh(data, obj, wanted, dicing)
     if isinstance(data, ParticleHair):
         return read_particle_hair(data, wanted, style)
     if isinstance(data, bpy.types.Curves):
@@ -84,17 +101,10 @@ def read_geometry(
         return read_points(data, name_of(obj), wanted)
     if isinstance(data, bpy.types.Volume):
         return read_volume(data, obj, wanted, bounds)
-    if not isinstance(data, bpy.types.Mesh):  # At another time an instance can be anything.
-        return kiln.Mesh(name=name_of(obj))
-    if not data.is_editmode or obj.type != "MESH":
-        return _read_mesh(data, obj, wanted, dicing)
-    try:  # In Edit Mode the object's data is only a wrapper.
-        return _read_mesh(obj.to_mesh(), obj, wanted, dicing)
-    finally:
-        obj.to_mesh_clear()
+    return kiln.Mesh(name=name_of(obj))  # At another time an instance can be anything.
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class _Record:
     id: int
     name: str
@@ -109,6 +119,9 @@ class MeshSync:
         self._target = target
         self._new_ids = itertools.count(1)
         self._records: dict[int, _Record] = {}
+        self._doubted: dict[str, deque[int]] = {}  # Ids by name, in the order of their export.
+        self._digests: dict[int, bytes | None] = {}
+        self.compares = False  # A mesh that is read again is then sent only if it differs.
         self.kept: dict[int, kiln.Mesh] | None = None  # By id, while their motion is yet to come.
 
     def require(
@@ -117,20 +130,39 @@ class MeshSync:
         """In a final render the mesh is just what a new export would give, as checkpoints need."""
         data: Geometry | ParticleHair = first.data
         address, name = data.as_pointer(), first.item.name
-        detail = style if isinstance(data, bpy.types.Curves | ParticleHair) else first.dicing
+        detail = style if isinstance(data, _STRANDS) else first.dicing
         record = self._records.get(address)
         if record and not is_final:  # Objects that this sync does not visit may share it.
             wanted, name = wanted | record.wanted, record.name
         if record is None or not unchanged or record != _Record(record.id, name, wanted, detail):
-            record = _Record(record.id if record else next(self._new_ids), name, wanted, detail)
             item = read_geometry(data, first.source, wanted, style, first.dicing, first.bounds)
-            self._target.edit().set_mesh(record.id, item)
+            record = _Record(record.id if record else self._id_for(name), name, wanted, detail)
             if self.kept is not None:
                 self.kept[record.id] = item
             self._records[address] = record
-            self._target.on_bulk()
+            digest = digest_of(item) if self.compares else None
+            if digest is None or digest != self._digests.get(record.id):
+                self.set(record.id, item, digest)
+                self._target.on_bulk()
         return record.id
 
+    def set(self, mesh_id: int, item: kiln.Mesh, digest: bytes | None = None) -> None:
+        self._target.edit().set_mesh(mesh_id, item)
+        self._digests[mesh_id] = digest
+
+    def doubt(self) -> None:
+        """For when addresses no longer hold: each mesh is read again, and known by its name."""
+        for record in sorted(self._records.values(), key=lambda it: it.id):
+            self._doubted.setdefault(record.name, deque()).append(record.id)
+        self._records = {}
+
     def keep_only(self, addresses: Iterable[int]) -> None:
-        for address in self._records.keys() - addresses:
-            self._target.edit().remove_mesh(self._records.pop(address).id)
+        unused = [self._records.pop(address).id for address in self._records.keys() - addresses]
+        for mesh_id in itertools.chain(unused, *self._doubted.values()):
+            self._target.edit().remove_mesh(mesh_id)
+            self._digests.pop(mesh_id, None)
+        self._doubted = {}
+
+    def _id_for(self, name: str) -> int:
+        earlier = self._doubted.get(name)
+        return earlier.popleft() if earlier else next(self._new_ids)

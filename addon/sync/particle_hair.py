@@ -3,9 +3,11 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
+from typing import Any
 
 import bpy
 import numpy as np
+from mathutils import Vector
 from numpy.typing import NDArray
 
 from .. import binding as kiln
@@ -13,7 +15,17 @@ from .attributes import Wanted, texture_space
 from .color import decode_srgb
 from .curves import CurveStyle
 from .names import name_of
-from .stopping import stoppable
+from .stopping import check_stop, stoppable
+
+_STRANDS_AT_ONCE = 32
+
+
+def _packed_by_slices(rows: Iterable[Any]) -> bytes:
+    return np.fromiter(chain.from_iterable([row[:] for row in rows]), np.float32).tobytes()
+
+
+# The buffer protocol of Blender 5 leaves next to nothing beside the calls that make the vectors.
+_packed_vectors = b"".join if hasattr(Vector, "__buffer__") else _packed_by_slices
 
 
 def hair_modifiers(obj: bpy.types.Object, is_final: bool) -> list[bpy.types.ParticleSystemModifier]:
@@ -39,9 +51,7 @@ class ParticleHair:
 
 
 def _table(rows: Iterable[Sequence[float]], width: int) -> NDArray:
-    return np.fromiter(chain.from_iterable(row[:] for row in stoppable(rows)), np.float32).reshape(
-        -1, width
-    )
+    return np.frombuffer(_packed_by_slices(stoppable(rows)), np.float32).reshape(-1, width)
 
 
 class _Strands:
@@ -64,8 +74,14 @@ class _Strands:
     def positions(self) -> NDArray:
         """By strand and key, in the emitter's space."""
         place, emitter, keys = self._system.co_hair, self._emitter, range(self.keys)
-        found = (place(emitter, particle_no=n, step=key) for n in self.numbers for key in keys)
-        world = _table(found, 3).reshape(-1, self.keys, 3)
+        packed = bytearray()
+        for start in range(0, len(self.numbers), _STRANDS_AT_ONCE):
+            check_stop()
+            some = self.numbers[start : start + _STRANDS_AT_ONCE]
+            packed += _packed_vectors(
+                [place(emitter, particle_no=n, step=key) for n in some for key in keys]
+            )
+        world = np.frombuffer(packed, np.float32).reshape(-1, self.keys, 3)
         for key in keys[1:]:  # Blender gives zeros past the end of a strand that is cut short.
             ended = ~world[:, key].any(axis=1)
             world[ended, key] = world[ended, key - 1]
