@@ -106,12 +106,15 @@ def sample_part() -> SamplePart | None:
     return SamplePart(int(found[1]), int(found[2]))
 
 
+def uses_checkpoints(scene: bpy.types.Scene) -> bool:
+    return bool(_variable("KILN_CHECKPOINTS") or scene.kiln.use_checkpoints)
+
+
 def checkpoint_folder(scene: bpy.types.Scene) -> Path | None:
     """None when checkpoints are off."""
-    text = _variable("KILN_CHECKPOINTS")
-    if not text and not scene.kiln.use_checkpoints:
+    if not uses_checkpoints(scene):
         return None
-    if not (text := text or scene.kiln.checkpoint_folder.strip()):
+    if not (text := _variable("KILN_CHECKPOINTS") or scene.kiln.checkpoint_folder.strip()):
         raise SyncError("checkpoints are on, but have no folder")
     if text.startswith("//") and not bpy.data.filepath:
         raise SyncError(f'checkpoints go to "{text}", beside a .blend file that is not saved yet')

@@ -62,7 +62,13 @@ def export_early(
             # Its cost grows with the number of items, so keep it to a tenth of the export.
             due = end + max(HAND_OVER_SECONDS, 10 * (end - start))
 
-    sync.target.on_bulk = hand_over
+    def hand_over_at_once() -> None:
+        """Decoding may take longer than all else, so no image waits for the next turn."""
+        nonlocal due
+        due = 0.0
+        hand_over()
+
+    sync.target.on_bulk, sync.target.on_image = hand_over, hand_over_at_once
     try:
         is_persistent = depsgraph.scene.render.use_persistent_data
         reads_anew = not is_persistent or Shutter.of(depsgraph) is not None
@@ -72,4 +78,4 @@ def export_early(
         with checked_by(check):
             export_with_motion(engine, depsgraph, sync, lambda: export(depsgraph))
     finally:
-        sync.target.on_bulk = lambda: None
+        sync.target.on_bulk = sync.target.on_image = lambda: None

@@ -23,6 +23,7 @@ class Target:
         self.edited = False  # Set by each write; the reader clears it.
         # Called after each mesh and image. It may raise to stop the sync.
         self.on_bulk: Callable[[], None] = lambda: None
+        self.on_image: Callable[[], None] = lambda: None
         # A material past the limits then becomes a difference, and not the end of the export.
         self.goes_past_refusals = False
         self._warnings: dict[Hashable, tuple[Difference, ...]] = {}

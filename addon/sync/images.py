@@ -114,7 +114,7 @@ class ImageSync:
             check_stop()
             self._target.edit().set_image(image_id, item)
             self._versions[image_id] = version
-            self._target.on_bulk()
+            self._target.on_image()
         if source.image:
             self._target.warn(("image", image_id), image_differences(source.image))
             self.files.pop(image_id, None)

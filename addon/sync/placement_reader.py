@@ -8,6 +8,7 @@ import bpy
 from mathutils import Matrix
 
 from .. import binding as kiln
+from ..jobs import uses_checkpoints
 from .common import packed_rows, uid
 from .culling import culling_frustum, culling_of
 from .linking import Linking
@@ -15,6 +16,7 @@ from .names import exact_name
 from .particle_hair import ParticleHair, hair_modifiers
 from .passes import asset_name
 from .placements import Placement
+from .settings import frame_samples
 from .subdivision import dicing_of
 from .unsupported import ObjectChecks, Placed
 from .visibility import View
@@ -72,6 +74,10 @@ class PlacementReader:
         self._override = layer.material_override
         self._frustum = None if view else culling_frustum(self._scene)
         self._checks = ObjectChecks()
+        # Checkpoints and parts of a frame recognise their scene by its objects, and those of
+        # earlier releases have one for each instancer.
+        is_recognised = not view and (uses_checkpoints(self._scene) or frame_samples(depsgraph))
+        self._gathers_instancers = not is_recognised
         self._shown = {
             "MESH": layer.use_solid,
             "CURVES": layer.use_strand,
@@ -111,7 +117,9 @@ class PlacementReader:
 
     def likeness(self, instancer: bpy.types.Object, inherited: Inherited | None) -> Hashable:
         """Equal for instancers whose instances of a prototype differ only by their transforms."""
-        is_plain = instancer.type == "EMPTY" and not instancer.modifiers
+        is_plain = (
+            self._gathers_instancers and instancer.type == "EMPTY" and not instancer.modifiers
+        )
         if not is_plain or not instancer.matrix_world.determinant():  # That may flatten a lamp.
             return instancer
         cycles = instancer.cycles

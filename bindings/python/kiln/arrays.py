@@ -21,12 +21,21 @@ def _flat(values: ArrayLike, dtype: DTypeLike) -> NDArray:
     return np.ascontiguousarray(values, dtype).reshape(-1)
 
 
+def _address(array: NDArray) -> int:
+    if array.flags.writeable and array.size:  # Three times as fast as the other way.
+        return ctypes.addressof(ctypes.c_char.from_buffer(array))
+    return array.ctypes.data
+
+
 def _point(struct: Any, field: str, values: ArrayLike, dtype: DTypeLike, width: int = 1) -> int:
     """Points a field at the values, which the struct keeps alive. Returns the number of rows."""
-    array = _flat(values, dtype)
+    if type(values) is tuple and not values:
+        return 0
+    is_ready = type(values) is np.ndarray and values.dtype == dtype and values.flags.c_contiguous
+    array: Any = values if is_ready else _flat(values, dtype)
     if array.size % width:
         raise ValueError(f"{field} has {array.size} values, which is no multiple of {width}")
-    setattr(struct, field, array.ctypes.data)
+    setattr(struct, field, _address(array))
     struct._arrays.append(array)
     return array.size // width
 
@@ -85,7 +94,8 @@ def mesh_struct(library: Library, mesh: Mesh) -> Any:
     if mesh.normals is not None and mesh.normal_domain != Domain.FACE:
         _expect("normals", _point(struct, "normals", mesh.normals, np.float32, 3), normals)
     _point_motion(struct, mesh, normals)
-    _point_attributes(library, struct, mesh.attributes)
+    if mesh.attributes:
+        _point_attributes(library, struct, mesh.attributes)
     return struct
 
 

@@ -23,6 +23,7 @@ class Library:
     def __init__(self, path: str | os.PathLike[str] = "libkiln.so") -> None:
         """Raises OSError when the file cannot be loaded."""
         self.c = ctypes.CDLL(os.fspath(path))
+        self._defaults: dict[Any, Any] = {}  # An initialised struct of each type.
         if (found := self.c.kiln_api_version()) < abi.API_VERSION:
             raise OSError(f"{path} has interface version {found}, older than {abi.API_VERSION}")
         for name, (result, *arguments) in abi.INFALLIBLE.items():
@@ -79,9 +80,12 @@ class Library:
 
     def struct(self, struct_type: Any, item: Any = None) -> Any:
         """A C struct with Kiln's defaults, and the item's plain fields over them."""
-        struct = struct_type()
+        if (defaults := self._defaults.get(struct_type)) is None:
+            defaults = struct_type()
+            getattr(self.c, f"{struct_type.__name__}_init")(defaults, ctypes.sizeof(defaults))
+            self._defaults[struct_type] = defaults
+        struct = struct_type.from_buffer_copy(defaults)
         struct._arrays = []
-        getattr(self.c, f"{struct_type.__name__}_init")(struct, ctypes.sizeof(struct))
         if item is not None:
             fields.write(item, struct)
         return struct

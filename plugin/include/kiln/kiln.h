@@ -490,7 +490,8 @@ KILN_API kiln_status kiln_scene_save(const kiln_scene* scene, const char* path);
 KILN_API kiln_status kiln_scene_load(const char* path, kiln_scene** scene);
 
 /* A number that renders of different samples of one frame share, also on different computers.
- * It leaves out the settings of sampling, the images' contents and the detail of meshes. */
+ * It leaves out the settings of sampling, the images' contents and the detail of meshes. It only
+ * reads the scene, and so may overlap a render of it. */
 KILN_API kiln_status kiln_scene_digest(const kiln_scene* scene, uint64_t* digest);
 
 /* The index of the first file that is a checkpoint of this scene and not in use, or `count`. */

@@ -1,5 +1,7 @@
 """Instances that are gathered or read in bulk are those that Blender lists one by one."""
 
+import tempfile
+
 import bpy
 import numpy as np
 from inside import BLUE, GREEN, RED, Skip, addon, assert_colour, glow_from, render, replaced, tile
@@ -87,6 +89,16 @@ def scatter(source, picks=True):
     tree.links.new(position.outputs[0], copies.inputs["Rotation"])
     tree.links.new(copies.outputs[0], end)
     return obj
+
+
+def test_a_render_with_checkpoints_keeps_the_objects_that_older_checkpoints_know(scene):
+    asset = collection_of(tile(tinted()))
+    for x in range(3):
+        copy_of(asset, x)
+    assert [len(item.transforms) for item in exported_objects()[0]] == [3 * 48]
+    with tempfile.TemporaryDirectory() as folder:
+        assign(scene.kiln, use_checkpoints=True, checkpoint_folder=folder)
+        assert [len(item.transforms) for item in exported_objects()[0]] == [48] * 3
 
 
 def test_scattered_geometry_is_read_in_bulk(scene):
