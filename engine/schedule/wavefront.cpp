@@ -15,7 +15,7 @@ constexpr double kLongestWaveSeconds = 0.06;
 // The next paths may meet something far slower, as when the camera rays leave the sky.
 constexpr double kFastestGrowth = 2;
 constexpr uint32_t kSmallestWave = 256;
-constexpr uint32_t kBytesPerPath = 340;  // Where paths need more, there are fewer.
+constexpr uint32_t kBytesPerPath = 352;  // Where paths need more, there are fewer.
 constexpr uint32_t kFirstWaveShare = 8;  // Nothing is known of the scene's speed yet.
 
 // Lays the queues out from `base`, and returns the bytes that they take.
