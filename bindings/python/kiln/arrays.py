@@ -23,13 +23,13 @@ def _flat(values: ArrayLike, dtype: DTypeLike) -> NDArray:
 
 def _address(array: NDArray) -> int:
     if array.flags.writeable and array.size:  # Three times as fast as the other way.
-        return ctypes.addressof(ctypes.c_char.from_buffer(array))
+        return ctypes.addressof(ctypes.c_char.from_buffer(array.data))
     return array.ctypes.data
 
 
 def _point(struct: Any, field: str, values: ArrayLike, dtype: DTypeLike, width: int = 1) -> int:
     """Points a field at the values, which the struct keeps alive. Returns the number of rows."""
-    if type(values) is tuple and not values:
+    if isinstance(values, tuple) and not values:
         return 0
     is_ready = type(values) is np.ndarray and values.dtype == dtype and values.flags.c_contiguous
     array: Any = values if is_ready else _flat(values, dtype)
