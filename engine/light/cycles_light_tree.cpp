@@ -86,7 +86,8 @@ size_t split(std::span<Member> members, const LightBounds& whole) {
 
 class CyclesTreeBuilder {
  public:
-  explicit CyclesTreeBuilder(Lights& lights) : lights_(lights) {}
+  CyclesTreeBuilder(Lights& lights, size_t triangles_in_all)
+      : lights_(lights), finest_(triangles_in_all / kMostTriangleGroups) {}
 
   std::vector<CyclesLightNode> run() && {
     std::vector<Member> distant, local;
@@ -99,7 +100,6 @@ class CyclesTreeBuilder {
                                    : local)
           .push_back({bounds_of(i), i});
     }
-    finest_ = (lights_.emitters.size() - distant.size() - local.size()) / kMostTriangleGroups;
     for (auto& [instance, triangles] : meshes) local.push_back({merged(triangles), 0, triangles});
 
     std::vector<std::span<Member>> halves = {local, distant};
@@ -174,7 +174,7 @@ class CyclesTreeBuilder {
     const Emitter& emitter = lights_.emitters[members[0].emitter];
     if (members[0].emitter < lights_.distant_count) {
       node.kind = CyclesNodeKind::Distant;
-    } else if (members.size() > 1) {
+    } else if (members.size() > 1 || emitter.head.kind == EmitterKind::Mesh) {
       node.kind = CyclesNodeKind::Group;
     } else if (emitter.head.kind == EmitterKind::Point) {
       node.kind = CyclesNodeKind::Point;
@@ -205,33 +205,34 @@ class CyclesTreeBuilder {
 
   Lights& lights_;
   std::vector<CyclesLightNode> nodes_ = {CyclesLightNode{}};
-  size_t finest_ = 0;
+  size_t finest_;
 };
 
 }  // namespace
 
 void set_flat_probabilities(Lights& lights) {
-  const auto area_of = [](const Emitter& emitter) {
-    return emitter.head.kind == EmitterKind::Triangle
-               ? length(cross(emitter.shape.u, emitter.shape.v))
-               : 0.0f;
+  const auto is_lamp = [](const Emitter& emitter) {
+    return emitter.head.kind != EmitterKind::Triangle && emitter.head.kind != EmitterKind::Mesh;
+  };
+  const auto area_of = [&](const Emitter& emitter) {
+    if (emitter.head.kind == EmitterKind::Mesh) return emitter.shape.radius;
+    return is_lamp(emitter) ? 0.0f : length(cross(emitter.shape.u, emitter.shape.v)) / 2;
   };
   double total_area = 0;
   size_t lamps = 0;
   for (const Emitter& emitter : lights.emitters) {
     total_area += area_of(emitter);
-    lamps += emitter.head.kind == EmitterKind::Triangle ? 0 : 1;
+    lamps += is_lamp(emitter) ? 1 : 0;
   }
   const double group = total_area > 0 && lamps > 0 ? 0.5 : 1;
   for (Emitter& emitter : lights.emitters) {
     emitter.shape.cycles_share =
-        float(group * (emitter.head.kind == EmitterKind::Triangle ? area_of(emitter) / total_area
-                                                                  : 1 / double(lamps)));
+        float(group * (is_lamp(emitter) ? 1 / double(lamps) : area_of(emitter) / total_area));
   }
 }
 
-std::vector<CyclesLightNode> build_cycles_tree(Lights& lights) {
-  return CyclesTreeBuilder(lights).run();
+std::vector<CyclesLightNode> build_cycles_tree(Lights& lights, size_t triangles_in_all) {
+  return CyclesTreeBuilder(lights, triangles_in_all).run();
 }
 
 }  // namespace kiln::light

@@ -12,6 +12,6 @@ void set_flat_probabilities(Lights& lights);
 
 // With it, Cycles' probabilities depend on how its emitters are grouped. Groups them alike, and
 // sets their nodes and shares.
-std::vector<kernel::CyclesLightNode> build_cycles_tree(Lights& lights);
+std::vector<kernel::CyclesLightNode> build_cycles_tree(Lights& lights, size_t triangles_in_all);
 
 }  // namespace kiln::light

@@ -1,12 +1,12 @@
 #include "engine/light/emitters.h"
 
-#include <algorithm>
-
+#include "engine/base/tasks.h"
 #include "engine/geometry/instances.h"
 #include "engine/geometry/kernel_types.h"
 #include "engine/light/cycles_light_tree.h"
 #include "engine/light/lamps.h"
-#include "kernel/geometry/primitive.h"
+#include "engine/light/light_tree.h"
+#include "engine/light/mesh_lights.h"
 
 namespace kiln::light {
 namespace {
@@ -14,38 +14,7 @@ namespace {
 using kernel::Emitter;
 using kernel::EmitterKind;
 
-// Triangles beyond this many are found by scattered rays alone.
-constexpr size_t kMaxTriangleEmitters = 1 << 23;
-constexpr uint32_t kLitRays =
-    scene::kDiffuse | scene::kGlossy | scene::kTransmission | scene::kVolumeScatter;
-
-// The light tree has one bit for each two sets.
-uint32_t unlit_sets(const EmittingObject& object) {
-  return ~uint32_t(object.light_sets | object.light_sets >> 32);
-}
-
-// Nothing for one without area.
-std::optional<Emitter::Shape> triangle_shape(const geometry::Primitives& mesh, uint32_t primitive,
-                                             const kernel::Transform& to_world, uint32_t flags) {
-  const kernel::Primitive::Corners& corners = mesh.records[primitive].corners;
-  const kernel::float3 a = mesh.vertices[corners.a].position;
-  const auto edge_to = [&](uint32_t vertex) {
-    const kernel::float3 end = mesh.vertices[vertex].position;
-    return (flags & kernel::kMerged) != 0
-               ? merged_position(to_world, end) - merged_position(to_world, a)
-               : transform_direction(to_world, end - a);
-  };
-  Emitter::Shape shape = {};
-  shape.primitive = primitive;
-  shape.position = merged_position(to_world, a);
-  shape.u = edge_to(corners.b);
-  shape.v = edge_to(corners.c);
-  shape.axis =
-      normalize_or(cross(shape.u, shape.v), {}) * ((flags & kernel::kMirrored) != 0 ? -1.0f : 1.0f);
-  if (is_zero(shape.axis) || !is_finite(shape.axis)) return std::nullopt;
-  return shape;
-}
-
+// Adds the emitters that are no meshes.
 class Gatherer {
  public:
   explicit Gatherer(const LightSources& sources) : sources_(sources) {}
@@ -61,36 +30,10 @@ class Gatherer {
     }
     lights_.distant_count = lights_.emitters.size();
     add_lamps(false);
-    for (const EmittingObject& object : *sources_.objects) {
-      if (object.primitives) add_mesh(object);
-    }
-    lights_.needs_cycles_tree = sources_.cycles_uses_tree && sources_.needs_cycles_pdf;
-    if (!sources_.cycles_uses_tree) set_flat_probabilities(lights_);
     return std::move(lights_);
   }
 
  private:
-  // Applies the material to an emitter's radiance, or leaves that to its emission program.
-  void add(Emitter emitter, const Emission& emission) {
-    const kernel::float3 radiance = emitter.source.radiance * to_kernel(emission.radiance);
-    emitter.source.material = emission.material;
-    if (emission.is_constant) {
-      emitter.source.radiance = radiance;
-    } else {
-      emitter.head.flags |= kernel::kVaries;
-    }
-    add(emitter, average(abs(radiance)));
-  }
-
-  void add(Emitter emitter, float brightness) {
-    if (emitter.head.kind == EmitterKind::Sun) {
-      emitter.shape.u.x =
-          brightness * (emitter.shape.radius > 0 ? kernel::kTwoPi * emitter.shape.radius : 1.0f);
-    }
-    lights_.emitters.push_back(emitter);
-    lights_.brightness.push_back(brightness);
-  }
-
   void add_portals() {
     if (!(sources_.world_radiance.mean > 0 || sources_.world_estimate > 0)) return;
     for (const EmittingObject& object : *sources_.objects) {
@@ -116,7 +59,7 @@ class Gatherer {
             lamp_emitter(light, geometry::placed_at(object.transforms[i]), object.visibility);
         if (!emitter) continue;
         emitter->shape.instance = object.first_instance + i;
-        emitter->beam.unlit_sets = unlit_sets(object);
+        emitter->beam.unlit_sets = object.unlit_sets();
         const bool hit_by_rays = (emitter->head.flags & kernel::kHitByRays) != 0;
         if (suns && !hit_by_rays) emitter->head.flags &= ~scene::kCamera;
         if (!suns && (light.type == scene::LightType::Area || light.radius > 0)) {
@@ -124,9 +67,9 @@ class Gatherer {
               object.visibility & (scene::kCamera | (hit_by_rays ? kLitRays : 0));
         }
         if (object.slots.empty()) {
-          add(*emitter, average(abs(emitter->source.radiance)));
+          lights_.add(*emitter, average(abs(emitter->source.radiance)));
         } else {
-          add(*emitter, object.slots[0]);
+          lights_.add(*emitter, object.slots[0]);
         }
       }
     }
@@ -143,51 +86,7 @@ class Gatherer {
     emitter.source.radiance = kernel::splat(1);
     emitter.shape.u.x = kernel::kPi * radiance.mean;
     emitter.shape.instance = emitter.shape.primitive = kernel::kNone;
-    add(emitter, radiance.mean);
-  }
-
-  void add_mesh(const EmittingObject& object) {
-    lights_.first_triangles.resize(object.first_instance + object.transforms.size(), kernel::kNone);
-    if ((object.visibility & kLitRays) == 0) return;
-    for (uint32_t i = 0; i < object.transforms.size(); ++i) {
-      if ((object.instance_flags[i] & (kernel::kSegments | kernel::kVanished)) != 0) continue;
-      if (lights_.triangle_emitters.size() + object.primitives->count() > kMaxTriangleEmitters) {
-        lights_.warning = "Object \"" + object.name +
-                          "\" is not sampled as a light, since the scene's mesh lights have more "
-                          "than 8 million triangles. It is noisier, and clamps may dim it";
-        return;
-      }
-      lights_.first_triangles[object.first_instance + i] = lights_.triangle_emitters.size();
-      for (uint32_t triangle = 0; triangle < object.primitives->count(); ++triangle)
-        lights_.triangle_emitters.push_back(add_triangle(object, i, triangle));
-    }
-  }
-
-  // Returns its emitter, or kNone.
-  uint32_t add_triangle(const EmittingObject& object, uint32_t copy, uint32_t triangle) {
-    const size_t slot = object.primitives->records[triangle].corners.label.slot();
-    const Emission& emission = object.slots[std::min(slot, object.slots.size() - 1)];
-    const uint32_t flags = object.instance_flags[copy];
-    // An emission program would be run on the triangle as it is in the middle of the shutter's
-    // time.
-    if (!emission.is_sampled() || (!emission.is_constant && (flags & kernel::kBlurred) != 0))
-      return kernel::kNone;
-    const std::optional<Emitter::Shape> shape =
-        triangle_shape(*object.primitives, triangle, to_kernel(object.transforms[copy]), flags);
-    if (!shape) return kernel::kNone;
-
-    Emitter emitter = {};
-    emitter.head.kind = EmitterKind::Triangle;
-    emitter.head.flags = object.visibility | kernel::kHitByRays | kernel::kCastsShadow |
-                         (emission.is_sampled_front ? kernel::kEmitsFront : 0U) |
-                         (emission.is_sampled_back ? kernel::kEmitsBack : 0U);
-    emitter.head.max_bounces = kernel::kNone;
-    emitter.source.radiance = kernel::splat(1);
-    emitter.shape = *shape;
-    emitter.shape.instance = object.first_instance + copy;
-    emitter.beam.unlit_sets = unlit_sets(object);
-    add(emitter, emission);
-    return lights_.emitters.size() - 1;
+    lights_.add(emitter, radiance.mean);
   }
 
   const LightSources& sources_;
@@ -196,6 +95,47 @@ class Gatherer {
 
 }  // namespace
 
-Lights gather_lights(const LightSources& sources) { return Gatherer(sources).run(); }
+void Lights::add(Emitter emitter, const Emission& emission) {
+  const kernel::float3 radiance = emitter.source.radiance * to_kernel(emission.radiance);
+  emitter.source.material = emission.material;
+  if (emission.is_constant) {
+    emitter.source.radiance = radiance;
+  } else {
+    emitter.head.flags |= kernel::kVaries;
+  }
+  add(emitter, average(abs(radiance)));
+}
+
+void Lights::add(Emitter emitter, float its_brightness) {
+  if (emitter.head.kind == EmitterKind::Sun) {
+    const float radius = emitter.shape.radius;
+    emitter.shape.u.x = its_brightness * (radius > 0 ? kernel::kTwoPi * radius : 1.0f);
+  }
+  emitters.push_back(emitter);
+  brightness.push_back(its_brightness);
+}
+
+void build_trees(Lights& lights, const LightSources& sources, size_t triangles_in_all) {
+  if (!sources.cycles_uses_tree) set_flat_probabilities(lights);
+  // They write different fields of the emitters.
+  parallel_for_each(
+      sources.cycles_uses_tree && sources.needs_cycles_pdf ? 2 : 1, 1, [&](size_t task) {
+        if (task == 0) {
+          lights.tree = build_light_tree(lights.emitters, lights.brightness, lights.distant_count);
+        } else {
+          lights.cycles_tree = build_cycles_tree(lights, triangles_in_all);
+        }
+      });
+}
+
+Lights build_lights(const LightSources& sources, const EmitterLimits& limits) {
+  Lights lights = Gatherer(sources).run();
+  const size_t without_meshes = lights.emitters.size();
+  const MeshLights meshes(sources, limits);
+  meshes.add_instances(lights);
+  build_trees(lights, sources, lights.emitters.size() - without_meshes);
+  meshes.append_shared(lights);
+  return lights;
+}
 
 }  // namespace kiln::light

@@ -1,6 +1,7 @@
 #pragma once
 
-// Lists a scene's emitters: one for each lamp, for each glowing triangle and for the world.
+// Lists a scene's emitters: one for each lamp, for the world, and for each glowing triangle or
+// each copy of a shared mesh.
 
 #include <vector>
 
@@ -10,6 +11,9 @@
 #include "kernel/data/material.h"
 
 namespace kiln::light {
+
+constexpr uint32_t kLitRays =
+    scene::kDiffuse | scene::kGlossy | scene::kTransmission | scene::kVolumeScatter;
 
 // What light sampling knows of a material.
 struct Emission {
@@ -32,6 +36,9 @@ struct EmittingObject {
   Shared<scene::Light> lamp;
   Shared<geometry::Primitives> primitives;
   std::vector<Emission> slots;  // A lamp has one if it has nodes.
+
+  // The light tree has one bit for each two sets.
+  uint32_t unlit_sets() const { return ~uint32_t(light_sets | light_sets >> 32); }
   bool operator==(const EmittingObject&) const = default;
 };
 
@@ -55,18 +62,34 @@ struct LightSources {
 // The arrays of a kernel::LightsView.
 struct Lights {
   std::vector<kernel::Emitter> emitters;
-  std::vector<float> brightness;  // Of each emitter: its mean radiance, or an estimate.
-  std::vector<uint32_t> first_triangles, triangle_emitters;
+  std::vector<float> brightness;  // As build_light_tree() takes it.
+  std::vector<kernel::LightNode> tree;
+  std::vector<kernel::CyclesLightNode> cycles_tree;
+  std::vector<kernel::MeshLight> mesh_lights;
+  std::vector<uint32_t> triangle_emitters;
   std::vector<kernel::Emitter> portals;
   uint32_t sun_count = 0;
   uint32_t distant_count = 0;
   uint32_t lamp_visibility = 0;
-  bool needs_cycles_tree = false;
   float cycles_world_radiance = 0;
   std::string warning;
+
+  // Applies the material to the emitter's radiance, or leaves that to its emission program.
+  void add(kernel::Emitter emitter, const Emission& emission);
+  void add(kernel::Emitter emitter, float its_brightness);
 };
 
-// Leaves the trees to build_light_tree() and build_cycles_tree().
-Lights gather_lights(const LightSources& sources);
+struct EmitterLimits {
+  // One tree tells overlapping copies apart better than two levels do, and this many triangles of
+  // copies cost little. Past it, the meshes with the most are shared.
+  size_t copied = 1 << 15;
+  // Meshes beyond this many emitters are found by scattered rays alone, with a warning.
+  size_t total = 1 << 23;
+};
+
+Lights build_lights(const LightSources& sources, const EmitterLimits& limits = {});
+
+// Over the emitters so far. The more triangles there are in all, the coarser Cycles' tree is.
+void build_trees(Lights& lights, const LightSources& sources, size_t triangles_in_all);
 
 }  // namespace kiln::light

@@ -48,6 +48,11 @@ LightBounds LightBounds::of(const kernel::Emitter& emitter, float brightness) {
     bounds.two_sided = (flags & kernel::kEmitsFront) != 0 && (flags & kernel::kEmitsBack) != 0;
     if ((flags & kernel::kEmitsFront) == 0) bounds.axis = -shape.axis;
     bounds.thickness = std::abs(dot(bounds.center() - shape.position, shape.axis));
+  } else if (emitter.head.kind == EmitterKind::Mesh) {
+    bounds.low = shape.position - shape.u;
+    bounds.high = shape.position + shape.u;
+    bounds.facing_angle = emitter.beam.edge;
+    bounds.two_sided = (flags & kernel::kEmitsBack) != 0;
   } else if (emitter.head.kind == EmitterKind::Area) {
     const float3 reach = (abs(shape.u) + abs(shape.v)) * 0.5f;
     bounds.low = shape.position - reach;

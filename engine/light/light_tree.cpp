@@ -119,7 +119,9 @@ struct TreeBuilder {
     if (entries.size() == 1 && place.depth > 0) {
       const auto& [bounds, emitter] = entries[0];
       emitters[emitter].head.trail = place.trail;
-      nodes[place.node] = bounds.node(kernel::kLeafBit | emitter, place.is_last);
+      const bool is_mesh = emitters[emitter].head.kind == kernel::EmitterKind::Mesh;
+      nodes[place.node] =
+          bounds.node(kernel::kLeafBit | (is_mesh ? kernel::kMeshBit : 0) | emitter, place.is_last);
       return bounds;
     }
     const uint32_t bits = place.depth == 0 ? kernel::kRootForkBits : kernel::kForkBits;

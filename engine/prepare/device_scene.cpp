@@ -156,6 +156,7 @@ void DeviceScene::prepare_lights(Update& now) {
     return entry.second->type == scene::LightType::Sun && !entry.second->cast_shadow;
   });
   view = lights->view;
+  view.instances = now.out.view.instances;
   view.is_fogged = smallest(material->record.fill.extinction) > 0 && !sun_pierces_fog;
   view.weighs_as_cycles = now.weighs_as_cycles;
   view.world_material = world_material;

@@ -2,10 +2,7 @@
 
 #include <algorithm>
 
-#include "engine/base/tasks.h"
 #include "engine/geometry/kernel_types.h"
-#include "engine/light/cycles_light_tree.h"
-#include "engine/light/light_tree.h"
 
 namespace kiln {
 namespace {
@@ -60,22 +57,12 @@ std::vector<light::EmittingObject> EmitterFinder::make(const Inputs& in,
 }
 
 StoredLights LightStore::make(const Inputs& in, const std::stop_token& /*stop*/) {
-  light::Lights lights = gather_lights(in);
-  std::vector<kernel::LightNode> tree;
-  std::vector<kernel::CyclesLightNode> cycles_tree;
-  // They write different fields of the emitters.
-  parallel_for_each(lights.needs_cycles_tree ? 2 : 1, 1, [&](size_t task) {
-    if (task == 0) {
-      tree = light::build_light_tree(lights.emitters, lights.brightness, lights.distant_count);
-    } else {
-      cycles_tree = light::build_cycles_tree(lights);
-    }
-  });
+  const light::Lights lights = build_lights(in);
   kernel::LightsView view = {};
   view.emitters = emitters_.upload(lights.emitters);
-  view.tree = tree_.upload(tree);
-  view.cycles_tree = cycles_tree_.upload(cycles_tree);
-  view.first_triangles = first_triangles_.upload(lights.first_triangles);
+  view.tree = tree_.upload(lights.tree);
+  view.cycles_tree = cycles_tree_.upload(lights.cycles_tree);
+  view.mesh_lights = mesh_lights_.upload(lights.mesh_lights);
   view.triangle_emitters = triangle_emitters_.upload(lights.triangle_emitters);
   view.portals = portals_.upload(lights.portals);
   view.portal_count = lights.portals.size();

@@ -20,7 +20,7 @@ struct EmitterFinder {
 };
 
 struct StoredLights {
-  kernel::LightsView view;  // Without what it says of the world, and of weighing.
+  kernel::LightsView view;  // Without what it says of the instances, the world and weighing.
   std::string warning;
 };
 
@@ -35,13 +35,13 @@ class LightStore {
         portals_(device, "lights"),
         tree_(device, "the light tree"),
         cycles_tree_(device, "the light tree"),
-        first_triangles_(device, "mesh lights"),
+        mesh_lights_(device, "mesh lights"),
         triangle_emitters_(device, "mesh lights") {}
 
   StoredLights make(const Inputs& in, const std::stop_token& stop);
 
  private:
-  Buffer emitters_, portals_, tree_, cycles_tree_, first_triangles_, triangle_emitters_;
+  Buffer emitters_, portals_, tree_, cycles_tree_, mesh_lights_, triangle_emitters_;
 };
 
 }  // namespace kiln

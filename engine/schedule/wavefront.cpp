@@ -56,7 +56,7 @@ size_t lay_out(kernel::Queues& queues, std::byte* base, size_t paths,
   take(features.volumes ? rays : 0, queues.in_constants, queues.in_programs);
 
   const size_t jobs = paths * features.emitter_jobs_per_path();
-  take(jobs, queues.emitter_jobs);
+  take(jobs, queues.emitter_jobs, queues.job_primitives);
   take(has_pass_weights ? jobs : 0, queues.job_pass_weights);
   return used;
 }

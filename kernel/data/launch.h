@@ -83,6 +83,7 @@ struct Queues {
   uint32_t* transparent_shadows;
   ClampJob* clamp_jobs;
   EmitterJob* emitter_jobs;
+  uint32_t* job_primitives;  // Set for light samples alone.
   PassWeights* job_pass_weights;
   uint32_t* arrivals;  // The unblocked shadow rays that are routed later.
   // The paths, and later the arrivals, that go through a volume. They have a kernel

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "kernel/base/transform.h"
+#include "kernel/data/geometry.h"
 
 namespace kiln::kernel {
 
-enum class EmitterKind : uint32_t { Triangle, Point, Spot, Area, Sun, World };
+enum class EmitterKind : uint32_t { Triangle, Point, Spot, Area, Sun, World, Mesh };
 
 enum EmitterFlag : uint32_t {
   // The low byte is the visibility to each kind of ray.
@@ -17,7 +17,9 @@ enum EmitterFlag : uint32_t {
   kVaries = 1 << 14,  // Its radiance must be multiplied by its material's emission program.
 };
 
-// A lamp, an emitting triangle or the world.
+// A lamp, an emitting triangle or the world. Many copies of a glowing mesh share its triangles'
+// emitters, which are then in the mesh's space and have trees of their own. Each copy is one
+// emitter of the kind Mesh. Its shape is a box, with the centre `position` and the half size `u`.
 struct alignas(16) Emitter {
   struct alignas(16) Kind {
     EmitterKind kind;
@@ -32,20 +34,35 @@ struct alignas(16) Emitter {
   struct alignas(16) Shape {
     float3 position;  // A triangle's first corner.
     uint32_t instance;
-    float3 u;  // Area: the full edges. Triangle: the edges from its first corner.
-    uint32_t primitive;
+    float3 u;            // Area: the full edges. Triangle: the edges from its first corner.
+    uint32_t primitive;  // Mesh: the first child of the root of its light tree.
     float3 v;
-    float radius;        // Sun: one minus the cosine of its half angle.
+    float radius;        // Sun: one minus the cosine of its half angle. Mesh: its area.
     float3 axis;         // Where it shines; a triangle's front.
     float cycles_share;  // Of Cycles' choosing it among the emitters of its CyclesLightNode, or
                          // among all.
   } shape;
   struct alignas(16) Beam {
     float edge;   // Spot: the cosine of its half angle. Area: the tangent of half its spread.
+                  // Mesh: the angle from the axis that all its normals are within.
     float slope;  // Spot: of the blend at its edge. Area: normalises the spread; 0 for none.
     uint32_t unlit_sets;   // Light linking: bit n if it lights neither set n nor n + 32.
     uint32_t cycles_node;  // 0 for none.
   } beam;
+};
+
+// What light sampling chooses: an emitter of the scene, and for a Mesh also one of its triangles.
+struct LightId {
+  uint32_t emitter;
+  uint32_t triangle = kNone;
+
+  KERNEL_FN bool is_shared() const { return triangle != kNone; }
+};
+
+// The emitters of an instance whose material glows.
+struct alignas(8) MeshLight {
+  uint32_t first_triangle = kNone;  // In LightsView::triangle_emitters; kNone if none is sampled.
+  uint32_t emitter = kNone;         // Its Mesh, where it shares its triangles' emitters.
 };
 
 // A group's bounds say little about its members, so the tree is wide: eight children at the root,
@@ -56,6 +73,8 @@ constexpr uint32_t kMostLightChildren = 1 << kRootForkBits;
 constexpr uint32_t kMaxLightTreeDepth = 15;  // So that a trail fits a word.
 constexpr uint32_t kRootChildren = 1;        // The root is never a leaf.
 constexpr uint32_t kLeafBit = 0x80000000U;
+constexpr uint32_t kMeshBit = 0x40000000U;  // The leaf is a Mesh.
+constexpr uint32_t kLinkedEmitter = kMeshBit - 1;
 
 // Bounds on where some emitters are, where they face and how bright they are, after Conty Estevez
 // and Kulla, "Importance Sampling of Many Lights with Adaptive Tree Splitting", 2018.
@@ -117,13 +136,13 @@ struct WorldMap {
 };
 
 struct LightsView {
-  // Suns, then the world if it is sampled, then the emitters in the tree.
+  // Suns, then the world if it is sampled, then the emitters in the tree, then shared triangles.
   const Emitter* emitters;
   const LightNode* tree;               // Null when it is empty.
   const CyclesLightNode* cycles_tree;  // Null without Cycles' Light Tree, or where nothing asks it.
-  // For an instance whose material emits: where its triangles start in the next array, or kNone.
-  const uint32_t* first_triangles;
+  const MeshLight* mesh_lights;  // By instance, as far as the last one whose material is sampled.
   const uint32_t* triangle_emitters;  // kNone for one that is not sampled.
+  const Instance* instances;
   uint32_t sun_count;
   uint32_t distant_count;
   uint32_t lamp_visibility;  // The kinds of ray that can hit some lamp in the tree.

@@ -51,7 +51,7 @@ class LampSearch {
         continue;
       }
       node_ = sibling == kNone && depth_ > 0 ? stack[--depth_] : sibling;
-      if (met) return node.link & ~kLeafBit;
+      if (met) return node.link & kLinkedEmitter;
     }
     return kNone;
   }

@@ -6,7 +6,7 @@
 
 #include "kernel/data/path.h"
 #include "kernel/data/settings.h"
-#include "kernel/light/importance.h"
+#include "kernel/light/mesh_light.h"
 #include "kernel/light/portals.h"
 
 namespace kiln::kernel {
@@ -98,20 +98,27 @@ KERNEL_FN float cycles_world_pdf(const LightsView& lights, float3 from, float3 d
   return (pdf + pdf_through_portals(lights, from, direction) / float(facing)) / (total + 1);
 }
 
-// Of Cycles' reaching the emitter's node in its tree. It is 1 without a tree.
-KERNEL_FN float tree_probability(const LightsView& lights, const Receiver& receiver,
-                                 uint32_t index) {
-  return node_probability(lights.cycles_tree, load(&lights.emitters[index].beam.cycles_node),
-                          receiver);
+// Of Cycles' reaching the light's node in its tree. It is 1 without a tree.
+KERNEL_FN float tree_probability(const LightsView& lights, Receiver receiver, LightId light) {
+  float probability = 1;
+  KERNEL_NO_UNROLL
+  for (bool in_mesh = false;; in_mesh = true) {
+    const Emitter& emitter = lights.emitters[in_mesh ? light.triangle : light.emitter];
+    probability *= node_probability(lights.cycles_tree, load(&emitter.beam.cycles_node), receiver);
+    if (in_mesh || !light.is_shared()) return probability;
+    receiver = in_mesh_space(lights, light.emitter, receiver);
+  }
 }
 
 // Cycles' density for a direction to an emitter, given its tree_probability() and the density among
 // the directions to it. It is 0 where there is no estimate.
 template <bool kPortals>
-KERNEL_FN float cycles_pdf(const LightsView& lights, float3 from, uint32_t index, float in_tree,
+KERNEL_FN float cycles_pdf(const LightsView& lights, float3 from, LightId light, float in_tree,
                            float3 direction, float pdf_on_emitter) {
-  const Emitter& emitter = lights.emitters[index];
-  const float pdf = load(&emitter.shape.cycles_share) * in_tree *
+  const Emitter& emitter = lights.emitters[light.emitter];
+  const float in_mesh =
+      light.is_shared() ? load(&lights.emitters[light.triangle].shape.cycles_share) : 1.0f;
+  const float pdf = load(&emitter.shape.cycles_share) * in_mesh * in_tree *
                     (load(&emitter.head.kind) == EmitterKind::World
                          ? cycles_world_pdf<kPortals>(lights, from, direction)
                          : pdf_on_emitter);
@@ -119,9 +126,9 @@ KERNEL_FN float cycles_pdf(const LightsView& lights, float3 from, uint32_t index
 }
 
 KERNEL_OUTLINED float cycles_weighing_pdf(const LightsView& lights, Receiver receiver,
-                                          uint32_t index, float3 direction, float pdf_on_emitter) {
-  return cycles_pdf<true>(lights, receiver.position, index,
-                          tree_probability(lights, receiver, index), direction, pdf_on_emitter);
+                                          LightId light, float3 direction, float pdf_on_emitter) {
+  return cycles_pdf<true>(lights, receiver.position, light,
+                          tree_probability(lights, receiver, light), direction, pdf_on_emitter);
 }
 
 KERNEL_FN float clamp_limit(const Integrator& integrator, Bounces bounces) {
@@ -155,9 +162,9 @@ KERNEL_FN float scale_among_rays(const ClampedSample& sample, float their_pdf) {
 
 // The factor for the limit of a sample of this emitter.
 template <bool kPortals>
-KERNEL_FN float clamp_scale(const LightsView& lights, float3 from, uint32_t index, float in_tree,
+KERNEL_FN float clamp_scale(const LightsView& lights, float3 from, LightId light, float in_tree,
                             const ClampedSample& sample) {
-  const float pdf = cycles_pdf<kPortals>(lights, from, index, in_tree, sample.direction,
+  const float pdf = cycles_pdf<kPortals>(lights, from, light, in_tree, sample.direction,
                                          sample.pdf / sample.chosen);
   if (pdf == 0) return 1;
   const float scale = sample.excess > 0 ? scale_among_rays(sample, pdf) : pdf / sample.pdf;
@@ -167,8 +174,10 @@ KERNEL_FN float clamp_scale(const LightsView& lights, float3 from, uint32_t inde
 
 template <bool kPortals>
 KERNEL_OUTLINED float clamp_scale_without_tree(const LightsView& lights, float3 from,
-                                               uint32_t index, ClampedSample sample) {
-  return clamp_scale<kPortals>(lights, from, index, 1, sample);
+                                               uint32_t emitter, uint32_t primitive,
+                                               ClampedSample sample) {
+  return clamp_scale<kPortals>(lights, from, light_of_sample(lights, emitter, primitive), 1,
+                               sample);
 }
 
 }  // namespace kiln::kernel

@@ -2,7 +2,7 @@
 
 // Picks one emitter for a receiver, in proportion to an estimate of the light that it gives.
 
-#include "kernel/light/importance.h"
+#include "kernel/light/mesh_light.h"
 
 namespace kiln::kernel {
 
@@ -59,7 +59,7 @@ class LightFork {
 };
 
 struct LightChoice {
-  uint32_t emitter;
+  LightId light;
   float probability;  // 0 when no emitter can light the receiver.
 };
 
@@ -74,13 +74,16 @@ class LightSelector {
       distant_ += distant_importance(lights.emitters[i], receiver);
   }
 
-  KERNEL_FN LightChoice select(float random) const {
+  // A shared mesh takes a number of its own, as one has too few digits for both trees.
+  KERNEL_FN LightChoice select(float random, float random_in_mesh) const {
+    Receiver receiver = receiver_;
     float probability = 1;
     uint32_t link = kRootChildren;
+    uint32_t mesh = kNone;
     KERNEL_NO_UNROLL
-    for (uint32_t depth = 0; depth < kMaxLightTreeDepth && (link & kLeafBit) == 0; ++depth) {
+    for (uint32_t depth = 0; depth < kMostForks && (link & kLeafBit) == 0; ++depth) {
       float estimates[kMostLightChildren];
-      const LightFork fork(lights_.tree, link, receiver_,
+      const LightFork fork(lights_.tree, link, receiver,
                            [&](uint32_t child, float estimate) { estimates[child] = estimate; });
       if (depth == 0) {
         const float share = distant_share(fork);
@@ -91,21 +94,30 @@ class LightSelector {
       const uint32_t child = fork.pick(estimates, random);
       probability *= fork.probability(estimates[child]);
       link = load(&lights_.tree[link + child].link);
+      if ((link & kMeshBit) != 0) {
+        mesh = link & kLinkedEmitter;
+        link = enter_mesh(mesh, receiver);
+        random = random_in_mesh;
+      }
     }
-    return {link & ~kLeafBit, probability};
+    const uint32_t leaf = link & kLinkedEmitter;
+    return {mesh == kNone ? LightId{leaf} : LightId{mesh, leaf}, probability};
   }
 
-  KERNEL_FN float probability(uint32_t emitter) const {
+  KERNEL_FN float probability(LightId light) const {
+    const uint32_t emitter = light.emitter;
+    Receiver receiver = receiver_;
     uint32_t trail = load(&lights_.emitters[emitter].head.trail);
+    uint32_t bits = kRootForkBits;
     float probability = 1;
     uint32_t link = kRootChildren;
     KERNEL_NO_UNROLL
-    for (uint32_t depth = 0; depth < kMaxLightTreeDepth && (link & kLeafBit) == 0; ++depth) {
-      const uint32_t bits = depth == 0 ? kRootForkBits : kForkBits;
+    for (uint32_t depth = 0; depth < kMostForks && (link & kLeafBit) == 0; ++depth) {
       const uint32_t child = trail & ((1U << bits) - 1);
       trail >>= bits;
+      bits = kForkBits;
       float own = 0;
-      const LightFork fork(lights_.tree, link, receiver_,
+      const LightFork fork(lights_.tree, link, receiver,
                            [&](uint32_t i, float estimate) { own = i == child ? estimate : own; });
       if (depth == 0) {
         const float share = distant_share(fork);
@@ -116,11 +128,24 @@ class LightSelector {
       }
       probability *= fork.probability(own);
       link = load(&lights_.tree[link + child].link);
+      if (light.is_shared() && (link & kMeshBit) != 0) {
+        link = enter_mesh(emitter, receiver);
+        trail = load(&lights_.emitters[light.triangle].head.trail);
+        bits = kRootForkBits;
+      }
     }
     return probability;
   }
 
  private:
+  static constexpr uint32_t kMostForks = 2 * kMaxLightTreeDepth;  // The scene's tree, and a mesh's.
+
+  // Returns the link to its tree.
+  KERNEL_FN uint32_t enter_mesh(uint32_t mesh, Receiver& receiver) const {
+    receiver = in_mesh_space(lights_, mesh, receiver);
+    return load(&lights_.emitters[mesh].shape.primitive);
+  }
+
   KERNEL_FN float distant_share(const LightFork& top) const {
     if (!(distant_ > 0) || !(top.total() > 0)) return distant_ > 0 ? 1.0f : 0.0f;
     if (lights_.is_fogged != 0) return kLeastGroupShare;
@@ -132,7 +157,7 @@ class LightSelector {
     float left = random * distant_;
     for (uint32_t i = 0; i < lights_.distant_count && left >= 0; ++i) {
       const float weight = distant_importance(lights_.emitters[i], receiver_);
-      if (weight > 0) choice = {i, share * weight / distant_};
+      if (weight > 0) choice = {{i}, share * weight / distant_};
       left -= weight;
     }
     return choice;

@@ -141,10 +141,10 @@ struct EmitterHits {
   KERNEL_FN float3 arriving(uint32_t emitter, float pdf) const {
     if (path.has(kUnsampled)) return path.throughput;
     const Receiver receiver = path.last_receiver();
-    const float chosen = LightSelector(launch.scene.lights, receiver).probability(emitter);
+    const float chosen = LightSelector(launch.scene.lights, receiver).probability({emitter});
     return path.throughput *
            mis_weight(load(&path.paths().weight[path.item].pdf),
-                      path.weighing_pdf(receiver, emitter, end.direction, chosen, pdf));
+                      path.weighing_pdf(receiver, {emitter}, end.direction, chosen, pdf));
   }
 
   KERNEL_FN Bounces bounces() const { return path.paths().history[path.item].bounces; }

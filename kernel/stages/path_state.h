@@ -6,7 +6,7 @@
 #include "kernel/geometry/object_options.h"
 #include "kernel/light/any_light.h"
 #include "kernel/light/cycles_light_pdf.h"
-#include "kernel/light/moving_light.h"
+#include "kernel/light/placed_triangle.h"
 #include "kernel/sampling/sobol.h"
 #include "kernel/stages/path_rules.h"
 #include "kernel/stages/stage.h"
@@ -88,9 +88,9 @@ struct PathState {
   KERNEL_FN LightSample sample_light(const Receiver& receiver, float4 random, Bounces bounces,
                                      uint32_t primitive, uint32_t instance) const {
     const LightsView& lights = launch.scene.lights;
-    const LightChoice choice = LightSelector(lights, receiver).select(random.z);
+    const LightChoice choice = LightSelector(lights, receiver).select(random.z, random.w);
     if (!(choice.probability > 0)) return {};
-    Emitter emitter = load(lights.emitters + choice.emitter);
+    Emitter emitter = emitter_of(launch.scene, choice.light);
     if (bounces.total() > emitter.head.max_bounces) return {};
     if (primitive != kNone && emitter.shape.primitive == primitive &&
         emitter.shape.instance == instance)
@@ -120,11 +120,11 @@ struct PathState {
             .arriving = emitter.source.radiance * (path.scale / pdf),
             .pdf = pdf,
             .flags = light_flags,
-            .emitter = choice.emitter,
+            .emitter = choice.light.emitter,
             .primitive = emitter.shape.primitive,
             .chosen = choice.probability,
-            .weighing_pdf = weighing_pdf(receiver, choice.emitter, path.direction,
-                                         choice.probability, path.pdf)};
+            .weighing_pdf =
+                weighing_pdf(receiver, choice.light, path.direction, choice.probability, path.pdf)};
   }
 
   KERNEL_FN bool weighs_as_cycles() const {
@@ -132,12 +132,12 @@ struct PathState {
   }
 
   // The density by which a light sample is weighed against a scattered ray.
-  KERNEL_FN float weighing_pdf(const Receiver& receiver, uint32_t emitter, float3 direction,
+  KERNEL_FN float weighing_pdf(const Receiver& receiver, LightId light, float3 direction,
                                float chosen, float pdf_on_emitter) const {
     const float own = chosen * pdf_on_emitter;
     if (!weighs_as_cycles() || own == 0) return own;
     const float theirs =
-        cycles_weighing_pdf(launch.scene.lights, receiver, emitter, direction, pdf_on_emitter);
+        cycles_weighing_pdf(launch.scene.lights, receiver, light, direction, pdf_on_emitter);
     return theirs > 0 ? theirs : own;
   }
 
@@ -152,7 +152,7 @@ struct PathState {
     float scale = 1;
     if (limit < kLargest && lights.cycles_tree == nullptr) {
       scale = clamp_scale_without_tree<kFull>(
-          lights, position, sample.emitter,
+          lights, position, sample.emitter, sample.primitive,
           {.direction = sample.direction,
            .chosen = sample.chosen,
            .pdf = sample.pdf,

@@ -26,15 +26,17 @@ struct scale_clamps {
                                .in_volume = in_volume};
     const ShadowLight light = load(shadows.light + ray);
     uint32_t& flags = shadows.source[ray].flags;
-    const float limit = clamp_limit(launch.scene.integrator, load(shadows.target + ray).bounces);
+    const ShadowTarget target = load(shadows.target + ray);
+    const float limit = clamp_limit(launch.scene.integrator, target.bounces);
     const ClampedSample sample = {.direction = load(shadows.end + ray).direction,
                                   .chosen = from_high_half(job.chosen_and_scatter_pdf),
                                   .pdf = job.pdf,
                                   .scatter_pdf = from_high_half(job.chosen_and_scatter_pdf << 16),
                                   .excess = excess_of(lights, flags, light.radiance, limit)};
-    const float in_tree = tree_probability(lights, receiver, light.emitter);
+    const LightId source = light_of_sample(lights, light.emitter, target.primitive);
+    const float in_tree = tree_probability(lights, receiver, source);
     flags = (flags & 0xFFFF) |
-            high_half(clamp_scale<true>(lights, receiver.position, light.emitter, in_tree, sample));
+            high_half(clamp_scale<true>(lights, receiver.position, source, in_tree, sample));
   }
 };
 

@@ -117,17 +117,15 @@ class Scattering {
   KERNEL_FN float share_against_light_sample() const {
     const ShadingPoint& point = hit_.point;
     const LightsView& lights = scene_.lights;
-    const uint32_t first = load(lights.first_triangles + point.instance);
-    if (first == kNone) return 1;
-    const uint32_t emitter = load(lights.triangle_emitters + first + point.primitive);
-    if (emitter == kNone) return 1;
+    const LightId light = light_of_triangle(lights, point.instance, point.primitive);
+    if (light.emitter == kNone) return 1;
 
     const Receiver receiver = path_.last_receiver();
-    const float chosen = LightSelector(lights, receiver).probability(emitter);
-    const Emitter::Shape shape = path_.at_own_time(load(&lights.emitters[emitter].shape));
+    const float chosen = LightSelector(lights, receiver).probability(light);
+    const Emitter::Shape shape = path_.at_own_time(emitter_of(scene_, light).shape);
     const float pdf = TriangleView(shape, receiver.position).pdf(shape, point.ray_length);
     return mis_weight(load(&path_.paths().weight[path_.item].pdf),
-                      path_.weighing_pdf(receiver, emitter, -point.incoming, chosen, pdf));
+                      path_.weighing_pdf(receiver, light, -point.incoming, chosen, pdf));
   }
 
   // The path as the lights see it from here. A transparent bounce leaves the real one as it is.

@@ -4,6 +4,8 @@
 #include "kernel/film/film.h"
 #include "kernel/geometry/object_options.h"
 #include "kernel/geometry/texture.h"
+#include "kernel/light/mesh_light.h"
+#include "kernel/light/placed_triangle.h"
 #include "kernel/shading/side_program.h"
 #include "kernel/stages/stage.h"
 
@@ -20,7 +22,7 @@ struct EmitterShading {
   static KERNEL_FN void run(const Launch& launch, uint32_t item) {
     const SceneView& scene = launch.scene;
     const EmitterJob job = load(launch.queues.emitter_jobs + item);
-    const ShadingPoint point = point_on_emitter(scene, job);
+    const ShadingPoint point = point_on_emitter(scene, job, launch.queues.job_primitives + item);
     const bool is_world = point.instance == kNone;
     const SideProgram program = {
         load(&scene.materials[point.material].programs.emission), launch.queues.counters, nullptr,
@@ -39,7 +41,8 @@ struct EmitterShading {
   }
 
  private:
-  static KERNEL_FN ShadingPoint point_on_emitter(const SceneView& scene, const EmitterJob& job) {
+  static KERNEL_FN ShadingPoint point_on_emitter(const SceneView& scene, const EmitterJob& job,
+                                                 const uint32_t* primitive) {
     const float3 direction = job.end.direction;
     const uint32_t index = job.emitter;
     if (index == kNone || load(&scene.lights.emitters[index].head.kind) == EmitterKind::World) {
@@ -58,7 +61,9 @@ struct EmitterShading {
               .bounces = job.bounces};
     }
 
-    const Emitter emitter = load(scene.lights.emitters + index);
+    const bool is_sample = (job.flags & kLightSample) != 0;
+    const Emitter emitter = emitter_of(
+        scene, is_sample ? light_of_sample(scene.lights, index, load(primitive)) : LightId{index});
     const Emitter::Shape& shape = emitter.shape;
     const float3 position = job.origin + direction * job.end.t_max;
     if (emitter.head.kind == EmitterKind::Triangle) {

@@ -60,6 +60,7 @@ struct ShadowRay {
                                   path_flags | kLightSample,
                                   source().pixel,
                                   target().bounces};
+    queues.job_primitives[place] = target().primitive;
     return place;
   }
 

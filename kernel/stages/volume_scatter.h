@@ -133,10 +133,11 @@ class VolumeScattering {
       const float t = attempt < 4 ? start_.t_min + range * fract(random.y + float(attempt) / 4)
                                   : clamp(dot(to_lights, end_.direction), start_.t_min, reach);
       const LightChoice choice =
-          LightSelector(lights, path.receiver_at(position_at(t), kNoNormal, true)).select(pick);
-      if (!(choice.probability > 0) || choice.emitter < lights.distant_count) continue;
+          LightSelector(lights, path.receiver_at(position_at(t), kNoNormal, true))
+              .select(pick, random.z);
+      if (!(choice.probability > 0) || choice.light.emitter < lights.distant_count) continue;
       return {start_.origin, end_.direction, start_.t_min, reach,
-              load(lights.emitters + choice.emitter)};
+              emitter_of(launch_.scene, choice.light)};
     }
     return {};
   }

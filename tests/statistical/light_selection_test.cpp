@@ -55,16 +55,16 @@ TEST_F(LightTree, ChoicesFollowTheirProbabilities) {
     std::vector<double> observed(emitters.size() + 1);
     std::vector<double> expected;
     for (uint32_t i = 0; i < emitters.size(); ++i)
-      expected.push_back(double{selector.probability(i)} * kSamples);
+      expected.push_back(double{selector.probability({i})} * kSamples);
     expected.push_back(kSamples - std::accumulate(expected.begin(), expected.end(), 0.0));
     for (int i = 0; i < kSamples; ++i) {
-      const LightChoice choice = selector.select(random.next());
+      const LightChoice choice = selector.select(random.next(), 0);
       if (choice.probability == 0) {
         ++observed.back();
         continue;
       }
-      ASSERT_NEAR(choice.probability * kSamples / expected[choice.emitter], 1, 1e-4);
-      ++observed[choice.emitter];
+      ASSERT_NEAR(choice.probability * kSamples / expected[choice.light.emitter], 1, 1e-4);
+      ++observed[choice.light.emitter];
     }
     EXPECT_TRUE(counts_fit(observed, expected));
   }
@@ -79,7 +79,7 @@ TEST_F(LightTree, EveryEmitterThatLightsAReceiverCanBeChosen) {
           sample_emitter(view, emitters[i], receiver.position, random.square());
       if (path.scale == 0 || (!receiver.both_sides && dot(path.direction, receiver.normal) <= 0))
         continue;
-      ASSERT_GT(selector.probability(i), 0) << "emitter " << i << " in round " << round;
+      ASSERT_GT(selector.probability({i}), 0) << "emitter " << i << " in round " << round;
     }
   }
 }
@@ -119,7 +119,7 @@ struct Lamps {
     LightsView view = {};
     view.emitters = emitters.data();
     view.tree = tree.data();
-    return LightSelector(view, receiver).probability(lamp);
+    return LightSelector(view, receiver).probability({lamp});
   }
 
   uint32_t depth_below(uint32_t node) const {

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "engine/scene/matrix.h"
 #include "tests/unit/render/test_scene.h"
 
 namespace kiln {
@@ -115,6 +116,34 @@ TEST_P(Transport, AMeshLightGivesTheSameHoweverItIsFound) {
                         [&](scene::Material& material) { material.emission_sampling = sampling; });
         EXPECT_NEAR(render(scene, {.interactive = instanced}).mean(), expected, 0.005);
       }
+    }
+  }
+}
+
+// Twelve balls have too many triangles for one light tree. Each glows only on its lower half.
+TEST_P(Transport, CopiesThatShareTheirEmittersGiveTheLightOfEach) {
+  const std::string lower_half =
+      graph_of({node("TexCoord"), node("SeparateXYZ", link("Vector", 0, "Object")),
+                node("Math", link("Value", 1, "Z") + value("Value_001", 0.5f),
+                     R"("operation": "LESS_THAN")"),
+                node("Emission", value("Color", 1) + link("Strength", 2, "Value"))},
+               "Emission");
+  std::vector<scene::Matrix> ring;
+  double expected = 0;
+  for (int i = 0; i < 12; ++i) {
+    const float around = float(i) * float(kPi) / 6, radius = 0.1f + 0.01f * float(i);
+    ring.push_back(scene::compose({std::cos(around), std::sin(around), 3}, {0, 0, float(i)},
+                                  {i % 2 == 0 ? radius : -radius, radius, radius}));
+    expected += radius * radius / 10 * 3 / std::sqrt(10.0);
+  }
+  for (const std::string& graph : {emission(1), lower_half}) {
+    for (const bool instanced : {false, true}) {
+      TestScene scene = white_spot();
+      scene.add(ball(), graph, ring);
+      const Picture picture = render(scene, {.interactive = instanced});
+      EXPECT_NEAR(picture.mean() / expected, 1, 0.015);
+      // Scattered rays alone would miss them in many pixels.
+      for (uint32_t x = 0; x < picture.width; ++x) EXPECT_GT(picture.at(x, 0), expected / 2);
     }
   }
 }
