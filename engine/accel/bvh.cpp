@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "engine/accel/node_encoding.h"
-#include "engine/accel/primitive_bounds.h"
 #include "engine/base/tasks.h"
 
 namespace kiln::accel {
@@ -73,9 +72,7 @@ void drop_unusable(Bulk<Reference>& references) {
 
 }  // namespace
 
-WideTree build_triangle_tree(std::span<const kernel::LeafTriangle> triangles,
-                             const std::stop_token& stop, size_t states) {
-  Bulk<Reference> references = references_to(triangles, states);
+WideTree build_triangle_tree(Bulk<Reference> references, const std::stop_token& stop) {
   drop_unusable(references);
   return build_wide_tree(std::move(references), Leaves::Triangles, stop);
 }

@@ -9,9 +9,8 @@
 
 namespace kiln::accel {
 
-// Takes primitives as references_to() does, and leaves out those that cannot be hit.
-WideTree build_triangle_tree(std::span<const kernel::LeafTriangle> triangles,
-                             const std::stop_token& stop, size_t states = 1);
+// Leaves out the references whose item is kNone.
+WideTree build_triangle_tree(Bulk<Reference> references, const std::stop_token& stop);
 
 // The tree's nodes for when they and its triangles start at these places in the scene's arrays.
 Bulk<kernel::BvhNode> relocated(const WideTree& tree, uint32_t first_node, uint32_t first_leaf);

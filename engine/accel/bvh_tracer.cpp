@@ -1,7 +1,7 @@
 #include "engine/accel/bvh_tracer.h"
 
 #include "engine/accel/bvh.h"
-#include "engine/accel/leaves.h"
+#include "engine/accel/merged_trees.h"
 #include "engine/accel/refit.h"
 #include "engine/base/tasks.h"
 #include "engine/device/packed_array.h"
@@ -25,14 +25,16 @@ struct Tree {
 // `before` is the tree of a mesh that is gone, and may have become this one. A mesh's first
 // deformation builds anew, so that meshes that stay as they are pay nothing.
 Tree build_tree(const TreeContents& contents, const Tree* before, const std::stop_token& stop) {
-  const Bulk<kernel::LeafTriangle> leaves = leaves_of(contents);
-  if (before != nullptr && before->looseness) {
+  Bulk<Reference> references = references_to(contents);
+  if (before == nullptr)
+    return {contents, build_triangle_tree(std::move(references), stop), std::nullopt};
+  if (before->looseness) {
     Tree tree = {contents, before->wide, before->looseness};
-    const std::optional<double> looseness = refit(tree.wide, leaves, contents.states);
+    const std::optional<double> looseness = refit(tree.wide, references);
     if (looseness && *looseness <= kMostLoosening * *before->looseness) return tree;
   }
-  Tree tree = {contents, build_triangle_tree(leaves, stop, contents.states), std::nullopt};
-  if (before != nullptr) tree.looseness = refit(tree.wide, leaves, contents.states);
+  Tree tree = {contents, build_triangle_tree(references, stop), std::nullopt};
+  tree.looseness = refit(tree.wide, references);
   return tree;
 }
 
@@ -42,7 +44,8 @@ struct Plan {
   std::vector<TopItem> items;
 };
 
-Plan plan_for(const geometry::InstanceTable& scene) {
+// The last two are as for divide_merged().
+Plan plan_for(const geometry::InstanceTable& scene, const TreeContents* last_merged, double paths) {
   Plan plan;
   TreeContents merged;
   std::vector<uint32_t> tree_of_mesh(scene.meshes.size(), kernel::kNone);
@@ -73,9 +76,10 @@ Plan plan_for(const geometry::InstanceTable& scene) {
            .poses = std::span(scene.poses).subspan(motion.first_pose, motion.pose_count)});
     }
   }
-  if (!merged.parts.empty()) {
+  if (merged.parts.empty()) return plan;
+  for (TreeContents& tree : divide_merged(std::move(merged), last_merged, paths)) {
     plan.items.push_back({.placed_tree = uint32_t(plan.trees.size())});
-    plan.trees.push_back(std::move(merged));
+    plan.trees.push_back(std::move(tree));
   }
   return plan;
 }
@@ -95,10 +99,10 @@ class BvhTracer : public Tracer {
  public:
   explicit BvhTracer(Device& device) : nodes_(device, "the BVH"), leaves_(device, "the BVH") {}
 
-  kernel::TracerView build(const geometry::InstanceTable& scene, bool editable,
+  kernel::TracerView build(const geometry::InstanceTable& scene, const TracerUse& use,
                            const std::stop_token& stop) override {
-    const Plan plan = plan_for(scene);
-    const std::vector<Shared<Tree>> trees = trees_for(plan, scene, editable, stop);
+    const Plan plan = plan_for(scene, merged_.empty() ? nullptr : &merged_[0]->contents, use.paths);
+    const std::vector<Shared<Tree>> trees = trees_for(plan, scene, use.is_editable, stop);
 
     std::vector<Packing::Run> runs;
     size_t total = 0;
@@ -106,7 +110,7 @@ class BvhTracer : public Tracer {
       total += runs.emplace_back(Packing::Run{tree, 0, leaf_count(tree->contents)}).count;
     geometry::check_primitive_count(total);
     const auto leaves =
-        leaves_.update(runs, editable, [&](size_t i, size_t first, auto out, const auto&) {
+        leaves_.update(runs, use.is_editable, [&](size_t i, size_t first, auto out, const auto&) {
           write_leaves(trees[i]->contents, trees[i]->wide.leaves, first, out);
           return out.size();
         });
@@ -116,8 +120,10 @@ class BvhTracer : public Tracer {
       runs[i] = {trees[i], leaves[i].first, trees[i]->wide.nodes.size()};
     runs.push_back({share(0), 0, top_level_room(plan.items.size())});
     Bulk<kernel::BvhNode> own;
+    // The tree of what moves has another number of nodes in each frame.
+    const bool leaves_room = use.is_editable || merged_.size() > 1;
     const auto nodes =
-        nodes_.update(runs, editable, [&](size_t i, size_t first, auto out, const auto& places) {
+        nodes_.update(runs, leaves_room, [&](size_t i, size_t first, auto out, const auto& places) {
           if (first == 0 && i < trees.size()) {
             own = relocated(trees[i]->wide, places[i].first, leaves[i].first);
           } else if (first == 0) {
@@ -139,7 +145,7 @@ class BvhTracer : public Tracer {
   }
 
  private:
-  // Null for the merged tree.
+  // Null for a merged tree.
   static const geometry::Primitives* mesh_of(const TreeContents& contents) {
     const TreeContents::Part& first = contents.parts[0];
     return first.instance == kernel::kNone ? first.primitives.get() : nullptr;
@@ -156,31 +162,41 @@ class BvhTracer : public Tracer {
     auto gone = std::exchange(trees_, {});
     for (const geometry::StoredGeometry& mesh : scene.meshes)
       trees_.insert(gone.extract(mesh.primitives.get()));
-    if (!plan.trees.empty()) trees_.insert(gone.extract(mesh_of(plan.trees.back())));
+    std::erase_if(merged_, [&](const Shared<Tree>& tree) {
+      return std::ranges::find(plan.trees, tree->contents) == plan.trees.end();
+    });
     std::multimap<std::tuple<size_t, size_t, uint32_t>, Shared<Tree>> spares;
     for (const auto& [mesh, tree] : gone) {
-      if (refits && mesh != nullptr) spares.emplace(counts_of(*mesh), tree);
+      if (refits) spares.emplace(counts_of(*mesh), tree);
     }
     gone.clear();
 
     std::vector<Shared<Tree>> trees(plan.trees.size()), befores(plan.trees.size());
     for (size_t i = 0; i < trees.size(); ++i) {
       const geometry::Primitives* mesh = mesh_of(plan.trees[i]);
-      if (const auto known = trees_.find(mesh);
-          known != trees_.end() && known->second->contents == plan.trees[i]) {
+      if (mesh == nullptr) {
+        const auto known = std::ranges::find(merged_, plan.trees[i], &Tree::contents);
+        if (known != merged_.end()) trees[i] = *known;
+      } else if (const auto known = trees_.find(mesh);
+                 known != trees_.end() && known->second->contents == plan.trees[i]) {
         trees[i] = known->second;
-      } else if (mesh != nullptr) {
-        if (auto spare = spares.extract(counts_of(*mesh))) befores[i] = spare.mapped();
+      } else if (auto spare = spares.extract(counts_of(*mesh))) {
+        befores[i] = spare.mapped();
       }
     }
     parallel_for_each(trees.size(), 1 + trees.size() / 256, [&](size_t i) {
       if (!trees[i]) trees[i] = share(build_tree(plan.trees[i], befores[i].get(), stop));
     });
-    for (const Shared<Tree>& tree : trees) trees_[mesh_of(tree->contents)] = tree;
+    merged_.clear();
+    for (const Shared<Tree>& tree : trees) {
+      const geometry::Primitives* mesh = mesh_of(tree->contents);
+      (mesh == nullptr ? merged_.emplace_back() : trees_[mesh]) = tree;
+    }
     return trees;
   }
 
   std::map<const geometry::Primitives*, Shared<Tree>> trees_;  // By mesh_of().
+  std::vector<Shared<Tree>> merged_;
   PackedArray<kernel::BvhNode> nodes_;
   PackedArray<kernel::LeafTriangle> leaves_;
 };

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "engine/accel/primitive_bounds.h"
 #include "engine/base/tasks.h"
 #include "engine/geometry/kernel_types.h"
 #include "kernel/base/packing.h"
@@ -46,27 +47,28 @@ LeafTriangle leaf_of(const TreeContents::Part& part, uint32_t primitive, size_t 
                           .label = {corners.label.bits | kernel::kAllRays}});
 }
 
-// item_at(place) says which primitive has a place in each run, or kNone.
-void gather(const TreeContents& contents, size_t first, std::span<LeafTriangle> out,
-            const auto& item_at) {
+constexpr size_t kGrain = 1 << 12;
+
+// Where each part's primitives start, and then their number.
+std::vector<size_t> starts_of(const TreeContents& contents) {
   std::vector<size_t> starts = {0};
   for (const TreeContents::Part& part : contents.parts)
     starts.push_back(starts.back() + part.primitives->count());
-  parallel_for(out.size(), 1 << 12, [&](size_t begin, size_t end) {
-    size_t part = 0;
-    for (size_t i = begin; i < end; ++i) {
-      const size_t state = contents.states == 1 ? 0 : (first + i) / starts.back();
-      const size_t item = item_at(first + i - state * starts.back());
-      if (item == kernel::kNone) {
-        out[i] = {};
-        continue;
-      }
-      if (item < starts[part] || item >= starts[part + 1])
-        part = std::ranges::upper_bound(starts, item) - starts.begin() - 1;
-      out[i] = leaf_of(contents.parts[part], item - starts[part], state);
-    }
-  });
+  return starts;
 }
+
+// Finds leaves by their numbers. Most are in the same part as the one before.
+struct LeafReader {
+  const TreeContents& contents;
+  std::span<const size_t> starts;
+  size_t part = 0;
+
+  LeafTriangle leaf(size_t item, size_t state) {
+    if (item < starts[part] || item >= starts[part + 1])
+      part = std::ranges::upper_bound(starts, item) - starts.begin() - 1;
+    return leaf_of(contents.parts[part], item - starts[part], state);
+  }
+};
 
 }  // namespace
 
@@ -77,16 +79,32 @@ size_t leaf_count(const TreeContents& contents) {
   return count * contents.states;
 }
 
-Bulk<LeafTriangle> leaves_of(const TreeContents& contents) {
-  Bulk<LeafTriangle> leaves(leaf_count(contents));
-  gather(contents, 0, leaves, std::identity());
-  return leaves;
+Bulk<Reference> references_to(const TreeContents& contents) {
+  const std::vector<size_t> starts = starts_of(contents);
+  Bulk<Reference> references(leaf_count(contents) / contents.states);
+  parallel_for(references.size(), kGrain, [&](size_t begin, size_t end) {
+    LeafReader reader = {contents, starts};
+    for (size_t item = begin; item < end; ++item) {
+      PrimitiveBounds bounds;
+      for (size_t state = 0; state < contents.states; ++state)
+        bounds.add_state(reader.leaf(item, state));
+      references[item] = bounds.reference(item);
+    }
+  });
+  return references;
 }
 
 void write_leaves(const TreeContents& contents, std::span<const uint32_t> order, size_t first,
                   std::span<LeafTriangle> out) {
-  gather(contents, first, out,
-         [&](size_t place) { return place < order.size() ? order[place] : kernel::kNone; });
+  const std::vector<size_t> starts = starts_of(contents);
+  parallel_for(out.size(), kGrain, [&](size_t begin, size_t end) {
+    LeafReader reader = {contents, starts};
+    for (size_t i = begin; i < end; ++i) {
+      const size_t state = contents.states == 1 ? 0 : (first + i) / starts.back();
+      const size_t place = first + i - state * starts.back();
+      out[i] = place < order.size() ? reader.leaf(order[place], state) : LeafTriangle{};
+    }
+  });
 }
 
 }  // namespace kiln::accel

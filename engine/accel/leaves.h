@@ -2,6 +2,7 @@
 
 // The tracer's own copy of the primitives, with all that a ray needs in one record.
 
+#include "engine/accel/box.h"
 #include "engine/base/shared.h"
 #include "engine/geometry/primitives.h"
 #include "kernel/data/path.h"
@@ -26,11 +27,11 @@ struct TreeContents {
 
 size_t leaf_count(const TreeContents& contents);
 
-// An equal run for each state, in the order of the parts and their primitives.
-Bulk<kernel::LeafTriangle> leaves_of(const TreeContents& contents);
+// One for each primitive, numbered in the order of the parts. See PrimitiveBounds.
+Bulk<Reference> references_to(const TreeContents& contents);
 
-// Writes some of the same runs, from `first` on, with each in a tree's `order`. That may leave out
-// primitives, whose places at the end of the run stay empty.
+// The leaves are an equal run for each state. This writes some, from `first` on, with each run in a
+// tree's `order`. That may leave out primitives, whose places at the end of the run stay empty.
 void write_leaves(const TreeContents& contents, std::span<const uint32_t> order, size_t first,
                   std::span<kernel::LeafTriangle> out);
 

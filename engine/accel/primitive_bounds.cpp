@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "engine/base/tasks.h"
-
 namespace kiln::accel {
 namespace {
 
@@ -32,18 +30,9 @@ bool has_area(const kernel::LeafTriangle& triangle) {
 
 }  // namespace
 
-Bulk<Reference> references_to(std::span<const kernel::LeafTriangle> triangles, size_t states) {
-  Bulk<Reference> references(triangles.size() / states);
-  parallel_for_each(references.size(), 1 << 13, [&](size_t i) {
-    Box box = Box::empty();
-    bool shows = false;
-    for (size_t at = i; at < triangles.size(); at += references.size()) {
-      box.grow(box_of(triangles[at]));
-      shows = shows || has_area(triangles[at]);
-    }
-    references[i] = Reference::to(shows && is_usable(box) ? i : kernel::kNone, box);
-  });
-  return references;
+void PrimitiveBounds::add_state(const kernel::LeafTriangle& primitive) {
+  box_.grow(box_of(primitive));
+  shows_ = shows_ || has_area(primitive);
 }
 
 }  // namespace kiln::accel

@@ -4,7 +4,6 @@
 #include <atomic>
 
 #include "engine/accel/node_encoding.h"
-#include "engine/accel/primitive_bounds.h"
 #include "engine/base/tasks.h"
 
 namespace kiln::accel {
@@ -92,9 +91,7 @@ class Refitter {
 
 }  // namespace
 
-std::optional<double> refit(WideTree& tree, std::span<const kernel::LeafTriangle> triangles,
-                            size_t states) {
-  const Bulk<Reference> references = references_to(triangles, states);
+std::optional<double> refit(WideTree& tree, std::span<const Reference> references) {
   const Refitter refitter(tree, references);
   if (!refitter.holds_what_can_be_hit()) return std::nullopt;
   const Fitted all = refitter.fit_node(0, tree.leaves.size());

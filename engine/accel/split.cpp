@@ -4,7 +4,6 @@
 #include <array>
 #include <vector>
 
-#include "engine/base/bulk.h"
 #include "engine/base/tasks.h"
 
 namespace kiln::accel {
@@ -128,11 +127,11 @@ Split split_alone(std::span<Reference> references, const Box& centers) {
   return {left, center_bounds(references.first(left)), center_bounds(references.subspan(left))};
 }
 
-Split split_together(std::span<Reference> references, const Box& centers) {
+Split split_together(std::span<Reference> references, const Box& centers,
+                     std::span<Reference> copy) {
   const Grid grid(centers, references.size());
   const size_t chunks = (references.size() + kChunk - 1) / kChunk;
   std::vector<Bins> parts(chunks, Bins(grid.bins));
-  Bulk<Reference> copy(references.size());
   parallel_for(references.size(), kChunk, [&](size_t begin, size_t end) {
     parts[begin / kChunk].add(grid, references.subspan(begin, end - begin));
     std::copy_n(&references[begin], end - begin, &copy[begin]);
@@ -174,10 +173,11 @@ Box center_bounds(std::span<const Reference> references) {
   return bounds;
 }
 
-Split split_by_area(std::span<Reference> references, const Box& centers) {
+Split split_by_area(std::span<Reference> references, const Box& centers,
+                    std::span<Reference> scratch) {
   if (references.size() == 2) return {1, centers, centers};
   return references.size() < kSharedFrom ? split_alone(references, centers)
-                                         : split_together(references, centers);
+                                         : split_together(references, centers, scratch);
 }
 
 Split split_in_half(std::span<Reference> references, const Box& centers) {

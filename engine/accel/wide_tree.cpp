@@ -29,7 +29,6 @@ struct Range {
 };
 
 struct BinaryNode {
-  Reference bounds;  // Its item is how many nodes lie below it when it is a wide node.
   uint32_t left_middle, right_middle;
   // With n + 1 slots to fill, how many go to the left; 0 when fewer slots do as well. For one slot,
   // 1 makes it a leaf.
@@ -52,7 +51,8 @@ class Builder {
         leaves_(leaves),
         area_depth_(area_depth),
         stop_(stop),
-        binary_(references.size()) {}
+        binary_(references.size()),
+        bounds_(references.size()) {}
 
   // False when the tree is too deep for the traversal's stack.
   bool run(WideTree& tree) {
@@ -60,7 +60,7 @@ class Builder {
     tree.leaves.resize(count);
     Range root = {0, 0, count};
     if (count > 0) root.middle = build(0, count, center_bounds(references_), 0).middle;
-    tree.nodes.resize(1 + (count > 1                  ? binary_[root.middle].bounds.item
+    tree.nodes.resize(1 + (count > 1                  ? bounds_[root.middle].item
                            : leaves_ == Leaves::Nodes ? count
                                                       : 0));
     emit(tree, {root, 0, 1, 0}, 1);
@@ -76,8 +76,10 @@ class Builder {
       return single;
     }
     const std::span<Reference> span(&references_[begin], end - begin);
+    // No node within the range has its bounds yet, so their room is free.
+    const std::span<Reference> scratch(&bounds_[begin], end - begin);
     const Split split =
-        depth < area_depth_ ? split_by_area(span, centers) : split_in_half(span, centers);
+        depth < area_depth_ ? split_by_area(span, centers, scratch) : split_in_half(span, centers);
     const uint32_t middle = begin + split.left_count;
     std::array<Subtree, 2> sides;
     const auto build_side = [&](size_t side) {
@@ -123,7 +125,7 @@ class Builder {
     const float as_leaf = area * kTriangleCost * float(range.size());
     const bool is_leaf = leaves_ == Leaves::Triangles &&
                          range.size() <= kernel::kMaxLeafTriangles && as_leaf <= as_node;
-    node.bounds = Reference::to(shared_counts.back(), both.box);
+    bounds_[range.middle] = Reference::to(shared_counts.back(), both.box);
     node.left_slots[0] = is_leaf ? 1 : 0;
     both.costs[0] = is_leaf ? as_leaf : as_node;
     both.node_counts[0] = is_leaf ? 0 : 1 + shared_counts.back();
@@ -137,7 +139,7 @@ class Builder {
   }
 
   Box box_of(const Range& range) const {
-    return (range.size() == 1 ? references_[range.begin] : binary_[range.middle].bounds).box();
+    return (range.size() == 1 ? references_[range.begin] : bounds_[range.middle]).box();
   }
 
   struct Children {
@@ -198,7 +200,7 @@ class Builder {
     for (Placement& child : std::span(inner).first(inner_count)) {
       child.first_child = next_node;
       child.first_leaf = next_triangle;
-      next_node += binary_[child.range.middle].bounds.item;
+      next_node += bounds_[child.range.middle].item;
       next_triangle += child.range.size();
     }
     if (at.range.size() > kTaskSize) {
@@ -213,6 +215,8 @@ class Builder {
   uint32_t area_depth_;
   const std::stop_token& stop_;
   Bulk<BinaryNode> binary_;
+  // Of the binary nodes. The item is how many nodes lie below one when it is a wide node.
+  Bulk<Reference> bounds_;
   std::atomic<bool> too_deep_ = false;
 };
 

@@ -187,7 +187,9 @@ PreparedScene DeviceScene::update(const scene::Scene& scene, const RenderOptions
 
   // What is allocated last spills to the host first, and the BVH is read the most. So nothing but
   // the kernels goes beside it.
-  auto acceleration = steps.start(acceleration_, {now.instances, options.interactive});
+  const double paths =
+      double(scene.settings.width) * scene.settings.height * scene.settings.samples;
+  auto acceleration = steps.start(acceleration_, {now.instances, options.interactive, {paths}});
   load_kernels(now);
   now.out.view.tracer = *acceleration.get();
 

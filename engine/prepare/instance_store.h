@@ -2,6 +2,7 @@
 
 #include "engine/device/tracer.h"
 #include "engine/prepare/primitive_store.h"
+#include "engine/prepare/product.h"
 
 namespace kiln {
 
@@ -53,6 +54,7 @@ struct AccelerationBuilder {
   struct Inputs {
     Shared<Instances> instances;
     bool is_editable;
+    Unwatched<double> paths;
     bool operator==(const Inputs&) const = default;
   };
 
@@ -60,7 +62,7 @@ struct AccelerationBuilder {
 
   explicit AccelerationBuilder(Tracer& of_device) : tracer(of_device) {}
   kernel::TracerView make(const Inputs& in, const std::stop_token& stop) const {
-    return tracer.build(*in.instances, in.is_editable, stop);
+    return tracer.build(*in.instances, {in.is_editable, in.paths.value}, stop);
   }
 };
 

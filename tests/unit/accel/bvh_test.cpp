@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <random>
 
+#include "engine/accel/primitive_bounds.h"
 #include "engine/accel/refit.h"
 #include "engine/base/error.h"
 #include "engine/geometry/kernel_types.h"
@@ -33,12 +34,22 @@ struct Nearest {
 
 LeafTriangle triangle(float3 a, float3 b, float3 c) { return {a, 0, b, 0, c, {kAllRays}}; }
 
+Bulk<accel::Reference> references_to(const std::vector<LeafTriangle>& triangles) {
+  Bulk<accel::Reference> references;
+  for (const LeafTriangle& each : triangles) {
+    accel::PrimitiveBounds bounds;
+    bounds.add_state(each);
+    references.push_back(bounds.reference(references.size()));
+  }
+  return references;
+}
+
 // One mesh, once in world space as instance 0 and once for each transform.
 class TestScene {
  public:
   explicit TestScene(const std::vector<LeafTriangle>& mesh,
                      const std::vector<scene::Matrix>& transforms = {})
-      : TestScene(mesh, accel::build_triangle_tree(mesh, {}), transforms) {}
+      : TestScene(mesh, accel::build_triangle_tree(references_to(mesh), {}), transforms) {}
 
   TestScene(const std::vector<LeafTriangle>& mesh, accel::WideTree tree,
             const std::vector<scene::Matrix>& transforms)
@@ -150,7 +161,7 @@ TEST_F(Bvh, LeavesOutWhatCannotBeHit) {
   const std::vector<LeafTriangle> broken = {triangle({}, {}, {}),
                                             triangle({nan, 0, 0}, {1, 0, 0}, {0, 1, 0}),
                                             triangle({}, {1e30f, 0, 0}, {0, 1, 0})};
-  EXPECT_TRUE(accel::build_triangle_tree(broken, {}).leaves.empty());
+  EXPECT_TRUE(accel::build_triangle_tree(references_to(broken), {}).leaves.empty());
   EXPECT_EQ(TestScene(broken, {scene::kIdentity}).traced({0.1f, 0.1f, 1}, {0, 0, -1}).instance,
             kNone);
 }
@@ -187,11 +198,11 @@ TEST_F(Bvh, NoRayEscapesAClosedMeshThroughAnEdgeOrAVertex) {
 TEST_F(Bvh, ARefittedTreeFindsWhatBruteForceFinds) {
   for (const size_t count : {1, 4, 25, 700, 80000}) {
     std::vector<LeafTriangle> triangles = soup(count, count < 1000 ? 2 : 0.04f);
-    accel::WideTree tree = accel::build_triangle_tree(triangles, {});
+    accel::WideTree tree = accel::build_triangle_tree(references_to(triangles), {});
     for (LeafTriangle& moved : triangles) {
       for (float3* p : {&moved.a, &moved.b, &moved.c}) *p = {p->y, sinf(2 * p->y) - p->x, p->z / 2};
     }
-    ASSERT_TRUE(accel::refit(tree, triangles));
+    ASSERT_TRUE(accel::refit(tree, references_to(triangles)));
     const TestScene scene(triangles, tree, {scene::compose(vec3(2), vec3(6), {1, 1, 1})});
     EXPECT_GT(expect_brute_force(scene, count < 1000 ? 3000 : 100, 2), 0) << count;
   }
@@ -199,31 +210,32 @@ TEST_F(Bvh, ARefittedTreeFindsWhatBruteForceFinds) {
 
 TEST_F(Bvh, ARefitSaysHowLooseTheTreeHasBecome) {
   std::vector<LeafTriangle> triangles = soup(5000, 0.1f);
-  accel::WideTree tree = accel::build_triangle_tree(triangles, {});
-  const double built = accel::refit(tree, triangles).value_or(0);
+  accel::WideTree tree = accel::build_triangle_tree(references_to(triangles), {});
+  const double built = accel::refit(tree, references_to(triangles)).value_or(0);
   EXPECT_GT(built, 1);
   for (LeafTriangle& grown : triangles) grown = triangle(grown.a * 8, grown.b * 8, grown.c * 8);
-  EXPECT_NEAR(accel::refit(tree, triangles).value_or(0), built, 1e-6);
+  EXPECT_NEAR(accel::refit(tree, references_to(triangles)).value_or(0), built, 1e-6);
   std::ranges::reverse(triangles);
-  EXPECT_GT(accel::refit(tree, triangles).value_or(0), 10 * built);
+  EXPECT_GT(accel::refit(tree, references_to(triangles)).value_or(0), 10 * built);
 }
 
 TEST_F(Bvh, ARefitRefusesWhenOtherTrianglesCanBeHit) {
   std::vector<LeafTriangle> triangles = soup(50, 1);
   const LeafTriangle hidden = std::exchange(triangles[7], triangle({}, {}, {}));
-  accel::WideTree tree = accel::build_triangle_tree(triangles, {});
-  EXPECT_TRUE(accel::refit(tree, triangles));
-  EXPECT_FALSE(accel::refit(tree, std::span(triangles).first(49)));
+  accel::WideTree tree = accel::build_triangle_tree(references_to(triangles), {});
+  EXPECT_TRUE(accel::refit(tree, references_to(triangles)));
+  EXPECT_FALSE(accel::refit(tree, references_to({triangles.begin(), triangles.begin() + 49})));
   triangles[7] = hidden;
-  EXPECT_FALSE(accel::refit(tree, triangles));
+  EXPECT_FALSE(accel::refit(tree, references_to(triangles)));
   triangles[8].a.x = std::nanf("");
-  EXPECT_FALSE(accel::refit(tree, triangles));
+  EXPECT_FALSE(accel::refit(tree, references_to(triangles)));
 }
 
 TEST_F(Bvh, TheBuildCanBeCancelled) {
   const std::stop_source source;
   source.request_stop();
-  EXPECT_THROW(accel::build_triangle_tree(soup(10000, 0.1f), source.get_token()), Error);
+  EXPECT_THROW(accel::build_triangle_tree(references_to(soup(10000, 0.1f)), source.get_token()),
+               Error);
 }
 
 }  // namespace

@@ -109,5 +109,23 @@ TEST_P(Edits, MovingADisplacedObjectInTheViewportKeepsItsShape) {
       steps, testing::ElementsAre("Placing instances", "Building the BVH", "Uploading attributes"));
 }
 
+// With so few samples, the object that moves gets a tree apart from the rest.
+TEST_P(Edits, EachFrameOfAnAnimationIsAsItIsByItself) {
+  TestScene scene = busy_scene();
+  scene.settings.samples = 2;
+  scene.add(ball(), diffuse(0.5f), {at(-0.5f, 0.5f, 2, 0.2f), at(0.5f, 0.5f, 2, 0.2f)});
+  const scene::Id moving = scene.add(ball(), diffuse(0.8f));
+  Picture before;
+  for (const float x : {-0.6f, -0.2f, 0.2f, 0.6f}) {
+    TestScene::edit(scene.objects, moving,
+                    [&](scene::Object& object) { object.transforms = {at(x, 0, 3, 0.3f)}; });
+    const Picture frame = render(scene);
+    Session fresh(GetParam());
+    EXPECT_TRUE(same_picture(frame, kiln::render(fresh, scene))) << x;
+    EXPECT_NE(frame.pixels, before.pixels);
+    before = frame;
+  }
+}
+
 }  // namespace
 }  // namespace kiln
