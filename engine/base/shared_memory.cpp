@@ -17,6 +17,10 @@ namespace kiln {
 namespace {
 
 constexpr size_t kFirstSegmentBytes = size_t{64} << 20;
+// The last array to live keeps its whole block, so these stay small.
+constexpr size_t kPackBytes = size_t{256} << 10;
+constexpr size_t kPackAlignment = 16;
+constexpr int kPopulateWrite = 23;  // MADV_POPULATE_WRITE, which the oldest headers lack.
 
 size_t whole_pages(size_t size) {
   static const auto page = static_cast<size_t>(sysconf(_SC_PAGESIZE));
@@ -76,6 +80,10 @@ struct SharedPool::State {
   std::mutex mutex;
   std::vector<Segment> segments;
 
+  std::mutex pack_mutex;
+  std::weak_ptr<std::byte> pack;  // The block that small arrays now go to.
+  size_t packed_bytes = 0;
+
   std::byte* take(size_t length) {
     const std::lock_guard lock(mutex);
     for (Segment& segment : segments) {
@@ -120,7 +128,10 @@ std::shared_ptr<std::byte> SharedPool::allocate(size_t size) {
   if (size >= kSmallestSharedBytes && getpid() == state_->owner) {
     const size_t length = whole_pages(size);
     if (std::byte* block = state_->take(length)) {
-      return {block, [state = state_, length](std::byte* done) { state->give_back(done, length); }};
+      // A weak pointer to the block keeps this function, which must not keep the pool.
+      return {block, [state = state_, length](std::byte* done) mutable {
+                std::exchange(state, nullptr)->give_back(done, length);
+              }};
     }
   }
   return {new std::byte[size], [](const std::byte* done) { delete[] done; }};
@@ -128,9 +139,26 @@ std::shared_ptr<std::byte> SharedPool::allocate(size_t size) {
 
 Array<std::byte> SharedPool::copy(std::span<const std::byte> bytes) {
   if (bytes.empty()) return {};
+  const bool is_small = bytes.size() >= kSmallestPackedBytes && bytes.size() < kSmallestSharedBytes;
+  if (is_small && getpid() == state_->owner) return pack(bytes);
   const std::shared_ptr<std::byte> block = allocate(bytes.size());
   parallel_copy(bytes, block.get());
   return {{block.get(), bytes.size()}, block};
+}
+
+Array<std::byte> SharedPool::pack(std::span<const std::byte> bytes) {
+  const std::lock_guard lock(state_->pack_mutex);
+  std::shared_ptr<std::byte> block = state_->pack.lock();
+  if (!block || state_->packed_bytes + bytes.size() > kPackBytes) {
+    state_->pack = block = allocate(kPackBytes);
+    state_->packed_bytes = 0;
+    // Quicker than a fault for each page. Kernels before 5.14 refuse, which does no harm.
+    madvise(block.get(), kPackBytes, kPopulateWrite);
+  }
+  std::byte* place = block.get() + state_->packed_bytes;
+  state_->packed_bytes += (bytes.size() + kPackAlignment - 1) / kPackAlignment * kPackAlignment;
+  std::memcpy(place, bytes.data(), bytes.size());
+  return {{place, bytes.size()}, std::move(block)};
 }
 
 std::optional<SharedPlace> SharedPool::locate(const void* address) const {

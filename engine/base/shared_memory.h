@@ -15,8 +15,10 @@
 
 namespace kiln {
 
-// Less than this is cheaper to copy than to share.
+// Less than this is not worth pages of its own.
 constexpr size_t kSmallestSharedBytes = size_t{16} << 10;
+// Less than this is cheaper to copy than to share, even in a block that holds many arrays.
+constexpr size_t kSmallestPackedBytes = 256;
 
 struct SharedPlace {
   uint64_t segment_start = 0;  // In the pool's file.
@@ -36,11 +38,14 @@ class SharedPool {
 
   // Uninitialised. Small blocks, and those that the system will not share, come from the heap.
   std::shared_ptr<std::byte> allocate(size_t size);
-  Array<std::byte> copy(std::span<const std::byte> bytes);  // On all cores.
+  // On all cores. Small arrays are packed into one block, which is the owner of them all.
+  Array<std::byte> copy(std::span<const std::byte> bytes);
 
   std::optional<SharedPlace> locate(const void* address) const;
 
  private:
+  Array<std::byte> pack(std::span<const std::byte> bytes);
+
   struct State;
   std::shared_ptr<State> state_;
 };

@@ -62,7 +62,31 @@ void apply(bool set, Id /*id*/, Reader& reader, Single& single) {
   single = set ? reader.read<Single>() : Single();
 }
 
+template <typename Item>
+void catch_up_part(Items<Item>& copy, const Items<Item>& items) {
+  auto old = copy.begin();
+  for (const auto& [id, item] : items) {
+    while (old != copy.end() && old->first < id) old = copy.erase(old);
+    if (old == copy.end() || old->first != id) {
+      copy.emplace_hint(old, id, item);
+      continue;
+    }
+    if (old->second != item) old->second = item;
+    ++old;
+  }
+  copy.erase(old, copy.end());
+}
+
+template <Record Single>
+void catch_up_part(Single& copy, const Single& single) {
+  copy = single;
+}
+
 }  // namespace
+
+void catch_up(Scene& copy, const Scene& scene) {
+  each_part([&](const char* /*kind*/, auto part) { catch_up_part(copy.*part, scene.*part); });
+}
 
 void write_edits(const Scene& before, const Scene& after, Writer& writer) {
   each_part(

@@ -10,7 +10,10 @@ namespace kiln::scene {
 // Writes the edits that turn `before` into `after`. Items that they share are left out.
 void write_edits(const Scene& before, const Scene& after, Writer& writer);
 
-// Applies them, without validating the items.
+// Makes `copy` equal to `scene`. Where they share most items, that is far quicker than assigning.
+void catch_up(Scene& copy, const Scene& scene);
+
+// Applies edits, without validating the items.
 void apply_edits(Reader& reader, Scene& scene);
 
 }  // namespace kiln::scene

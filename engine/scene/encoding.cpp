@@ -22,11 +22,12 @@ void Writer::bytes(std::span<const std::byte> bytes) {
 }
 
 void Writer::array(const Array<std::byte>& array) {
-  if (array.size() < kSmallestSharedBytes) return bytes(array.span());
-  if (const std::optional<Loan> loan = lender_ ? lender_(array) : std::nullopt) {
+  const bool may_lend = lender_ && array.size() >= kSmallestPackedBytes;
+  if (const std::optional<Loan> loan = may_lend ? lender_(array) : std::nullopt) {
     word(array.size() | kLent);
     return value(*loan);
   }
+  if (array.size() < kSmallestSharedBytes) return bytes(array.span());
   word(array.size());
   pieces_.emplace_back(std::exchange(open_, {}));
   pieces_.push_back(array);

@@ -192,12 +192,11 @@ void IsolatedRenderer::release() {
 void IsolatedRenderer::send_edits(Say what, const scene::Scene& scene, const Request* request) {
   Worker& worker = running_worker();
   may_be_busy_ = true;
-  scene::Scene sent = scene;
   worker.link.write(what, [&](scene::Writer& writer) {
-    scene::write_edits(worker.scene, sent, writer);
+    scene::write_edits(worker.scene, scene, writer);
     if (request != nullptr) writer.value(*request);
   });
-  worker.scene = std::move(sent);
+  scene::catch_up(worker.scene, scene);
 }
 
 scene::Reader IsolatedRenderer::ask(Say question) {

@@ -18,16 +18,26 @@ struct Link::State : std::enable_shared_from_this<State> {
   std::unordered_map<uint64_t, std::shared_ptr<const void>> lent;
   Channel channel;
 
-  std::optional<scene::Loan> lend(const Array<std::byte>& array) {
+  // Arrays that follow each other in a message, and have one owner, are one loan.
+  struct LastLoan {
+    uint64_t id = 0;
+    std::shared_ptr<const void> owner;
+  };
+
+  std::optional<scene::Loan> lend(const Array<std::byte>& array, LastLoan& last) {
     const std::optional<SharedPlace> place = own.locate(array.data());
     if (!place) return std::nullopt;
-    const std::lock_guard lock(mutex);
-    lent.emplace(++loan_count, array.owner());
-    return scene::Loan{loan_count, *place};
+    if (array.owner() != last.owner) {
+      const std::lock_guard lock(mutex);
+      lent.emplace(++loan_count, array.owner());
+      last = {loan_count, array.owner()};
+    }
+    return scene::Loan{last.id, *place};
   }
 
-  Array<std::byte> borrow(const scene::Loan& loan, size_t size) {
+  Array<std::byte> borrow(const scene::Loan& loan, size_t size, LastLoan& last) {
     const Array<std::byte> mapped = other.read(loan.place, size);
+    if (loan.id == last.id) return {mapped.span(), last.owner};
     const auto give_back = [link = weak_from_this(), id = loan.id, mapped](const void*) {
       const std::shared_ptr<State> state = link.lock();
       if (!state) return;
@@ -36,7 +46,8 @@ struct Link::State : std::enable_shared_from_this<State> {
       writer.word(id);
       state->channel.send(writer.finish());
     };
-    return {mapped.span(), {mapped.data(), give_back}};
+    last = {loan.id, {mapped.data(), give_back}};
+    return {mapped.span(), last.owner};
   }
 };
 
@@ -44,7 +55,8 @@ Link::Link(Descriptor socket, const SharedPool& own_memory, Descriptor other_mem
     : state_(std::make_shared<State>(std::move(socket), own_memory, std::move(other_memory))) {}
 
 void Link::write(Say what, const std::function<void(scene::Writer&)>& body) {
-  scene::Writer writer([&](const Array<std::byte>& array) { return state_->lend(array); });
+  State::LastLoan last;
+  scene::Writer writer([&](const Array<std::byte>& array) { return state_->lend(array, last); });
   writer.value(what);
   body(writer);
   state_->channel.send(writer.finish());
@@ -52,9 +64,11 @@ void Link::write(Say what, const std::function<void(scene::Writer&)>& body) {
 
 std::optional<Message> Link::receive(double seconds) {
   while (std::optional<Array<std::byte>> bytes = state_->channel.receive(seconds)) {
-    scene::Reader body(std::move(*bytes), [state = state_](const scene::Loan& loan, size_t size) {
-      return state->borrow(loan, size);
-    });
+    auto borrow = [state = state_, last = State::LastLoan()](const scene::Loan& loan,
+                                                             size_t size) mutable {
+      return state->borrow(loan, size, last);
+    };
+    scene::Reader body(std::move(*bytes), std::move(borrow));
     const auto what = body.read<Say>();
     if (what != Say::LoanReturned) return Message{what, std::move(body)};
     const std::lock_guard lock(state_->mutex);

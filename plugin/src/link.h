@@ -44,7 +44,7 @@ struct Message {
   scene::Reader body;
 };
 
-// Large arrays in the sender's pool are not copied: the other side reads them in place, and they
+// Arrays in the sender's pool are not copied: the other side reads them in place, and they
 // live until it lets go of them. So every message that can hold one must be read.
 class Link {
  public:

@@ -1,6 +1,7 @@
 #include "plugin/src/api/items.h"
 
 #include "engine/base/tasks.h"
+#include "engine/geometry/smooth_normals.h"
 #include "engine/scene/check_fields.h"
 #include "engine/scene/encoding.h"
 #include "engine/scene/limits.h"
@@ -58,6 +59,19 @@ std::vector<scene::Attribute> attributes_of(const std::string& item, const C& ow
   return attributes;
 }
 
+// Validation repairs positions that are not finite, after which the engine would derive other
+// normals around them than Blender does.
+scene::Mesh validated_with_normals_as_given(scene::Mesh given) {
+  const Array<Vec3> positions = given.positions;
+  const Array<scene::Index3> triangles = given.triangle_corners;
+  scene::Mesh mesh = validated(std::move(given));
+  if (mesh.positions.data() == positions.data() || !geometry::lacks_normals(mesh)) return mesh;
+  mesh.positions = positions;
+  mesh.triangle_corners = triangles;
+  mesh.normals = geometry::smooth_normals(mesh);
+  return validated(std::move(mesh));
+}
+
 }  // namespace
 
 scene::Mesh item_of(const kiln_mesh* given) {
@@ -75,7 +89,7 @@ scene::Mesh item_of(const kiln_mesh* given) {
   check_limit(item, c.voxel_file_size, scene::kMaxImageFileBytes, "bytes of file");
 
   size_t normal_count = 0;
-  if (c.normal_domain == KILN_DOMAIN_POINT) normal_count = c.vertex_count;
+  if (c.normal_domain == KILN_DOMAIN_POINT && c.normals != nullptr) normal_count = c.vertex_count;
   if (c.normal_domain == KILN_DOMAIN_CORNER) normal_count = c.corner_count;
   const size_t radius_count = c.shape == KILN_SHAPE_TRIANGLES ? 0 : c.vertex_count;
   const size_t steps = c.motion_steps;
@@ -99,7 +113,7 @@ scene::Mesh item_of(const kiln_mesh* given) {
       .motion_normals = optional_copy_of<Vec3>(c.motion_normals, steps * normal_count),
       .voxel_file = copy_of<std::byte>(item, "voxel_file", c.voxel_file, c.voxel_file_size),
   };
-  return validated(record_of(c, std::move(arrays)));
+  return validated_with_normals_as_given(record_of(c, std::move(arrays)));
 }
 
 scene::Image item_of(const kiln_image* given) {

@@ -48,6 +48,27 @@ TEST(SharedPool, BlocksStayIntactAndAllMemoryComesBack) {
   EXPECT_EQ(view.read(place, 1)[0], std::byte{7});
 }
 
+TEST(SharedPool, PacksSmallArraysAndFreesABlockWithItsLast) {
+  SharedPool pool;
+  SharedView view(Descriptor(dup(pool.descriptor())));
+  std::vector<Array<std::byte>> arrays(1000);
+  for (size_t i = 0; i < arrays.size(); ++i)
+    arrays[i] = pool.copy(std::vector(kSmallestPackedBytes + i, static_cast<std::byte>(i)));
+  for (size_t i = 0; i < arrays.size(); ++i) {
+    const SharedPlace place = pool.locate(arrays[i].data()).value_or(SharedPlace());
+    ASSERT_EQ(place.offset % alignof(std::max_align_t), 0);
+    ASSERT_EQ(std::ranges::count(view.read(place, arrays[i].size()), static_cast<std::byte>(i)),
+              kSmallestPackedBytes + i);
+  }
+  EXPECT_EQ(arrays[0].owner(), arrays[1].owner());
+  const auto blocks_of_all = status_of(pool).st_blocks;
+  arrays.resize(1);
+  EXPECT_LT(status_of(pool).st_blocks, blocks_of_all / 2);
+  EXPECT_EQ(arrays[0][0], std::byte{0});
+  arrays.clear();
+  EXPECT_EQ(status_of(pool).st_blocks, 0);
+}
+
 TEST(SharedPool, UsesTheHeapUnderAFileSizeLimit) {
   const auto allocate_under_limit = [] {
     const rlimit limit{1 << 20, 1 << 20};

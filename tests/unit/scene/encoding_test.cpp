@@ -57,7 +57,8 @@ TEST(Edits, TurnAnySceneIntoAnyOtherAndLeaveTheRestAlone) {
       if (!sent.lights.contains(id)) continue;
       EXPECT_EQ(received.lights.at(id) == before.lights.at(id), light == sent.lights.at(id));
     }
-    sent = next;
+    catch_up(sent, next);
+    ASSERT_EQ(sent.lights, next.lights);
   }
 }
 
