@@ -3,10 +3,13 @@
 #include <algorithm>
 #include <map>
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "engine/base/checksum.h"
 #include "engine/base/error.h"
 #include "engine/base/files.h"
+#include "engine/base/tasks.h"
+#include "engine/geometry/smooth_normals.h"
 #include "engine/scene/encoding.h"
 #include "engine/scene/fields.h"
 
@@ -34,10 +37,18 @@ uint64_t hash_of_value(const auto& value) {
 // Leaves out fields that have their default, so that a release may add some.
 template <scene::Record T>
 void each_set_field(const T& record, const auto& visit) {
-  static const T kDefaults;
+  static const std::vector<uint64_t> kOfDefaults = [] {
+    const T defaults;
+    std::vector<uint64_t> hashes;
+    scene::Fields<T>::each([&](const char* /*name*/, auto member, auto...) {
+      hashes.push_back(hash_of_value(member(defaults)));
+    });
+    return hashes;
+  }();
+  auto of_default = kOfDefaults.begin();
   scene::Fields<T>::each([&](const char* name, auto member, auto...) {
     const uint64_t hash = hash_of_value(member(record));
-    if (hash != hash_of_value(member(kDefaults))) visit(name, hash);
+    if (hash != *of_default++) visit(name, hash);
   });
 }
 
@@ -61,6 +72,7 @@ class SceneHasher {
     scene::World world = scene_.world;
     world.material = follow("material", scene_.materials, world.material);
     add("the world", hash_of(world));
+    add_meshes();
     for (const auto& [id, object] : scene_.objects) follow("object", scene_.objects, id);
     for (const auto& [id, image] : scene_.images) follow("image", scene_.images, id);
     Fingerprint parts;
@@ -85,18 +97,39 @@ class SceneHasher {
     });
   }
 
+  // Those that objects show. They refer to nothing, so they can be hashed side by side.
+  void add_meshes() {
+    std::set<Id> shown;
+    for (const auto& [id, object] : scene_.objects) {
+      if (scene_.meshes.contains(object->mesh)) shown.insert(object->mesh);
+    }
+    const std::vector<Id> ids(shown.begin(), shown.end());
+    std::vector<uint64_t> hashes(ids.size());
+    parallel_for_each(ids.size(), 1 + ids.size() / (size_t{8} * core_count()), [&](size_t i) {
+      throw_if_stopped(stop_);
+      hashes[i] = hash_of(resolved(*scene_.meshes.at(ids[i])));
+    });
+    for (size_t i = 0; i < ids.size(); ++i)
+      remember("mesh", ids[i], scene_.meshes.at(ids[i])->name, hashes[i]);
+  }
+
+  uint64_t remember(const std::string& kind, Id id, const std::string& name, uint64_t hash) {
+    add("the " + kind + " \"" + name + "\"", hash);
+    return hashes_[{kind, id}] = hash;
+  }
+
   template <typename Item>
   uint64_t follow(const std::string& kind, const scene::Items<Item>& items, Id id) {
     const auto found = items.find(id);
     if (found == items.end()) return scene::kNoId;
     if (const auto known = hashes_.find({kind, id}); known != hashes_.end()) return known->second;
     throw_if_stopped(stop_);
-    const uint64_t hash = hash_of(resolved(*found->second));
-    add("the " + kind + " \"" + found->second->name + "\"", hash);
-    return hashes_[{kind, id}] = hash;
+    return remember(kind, id, found->second->name, hash_of(resolved(*found->second)));
   }
 
   scene::Mesh resolved(scene::Mesh mesh) const {
+    // So it does not matter whether Blender or the engine computes them.
+    if (geometry::lacks_normals(mesh)) mesh.normals = geometry::smooth_normals(mesh);
     mesh.voxel_path = contents_of(mesh.voxel_path);
     if (const Array<std::byte>& file = mesh.voxel_file; file.size() > kVdbHeaderBytes)
       mesh.voxel_file = Array(file.span().subspan(kVdbHeaderBytes), file.owner());

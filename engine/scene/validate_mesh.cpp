@@ -184,8 +184,10 @@ Mesh validated(Mesh mesh) {
   }
 
   const bool shades_flat = mesh.normal_domain == Domain::Face;
+  const bool derives_normals = mesh.normal_domain == Domain::Point && mesh.normals.empty() &&
+                               mesh.shape == Shape::Triangles && mesh.motion_steps == 0;
   check_count(item, "normals", mesh.normals.size(),
-              shades_flat ? 0 : domain_size(mesh, mesh.normal_domain));
+              shades_flat || derives_normals ? 0 : domain_size(mesh, mesh.normal_domain));
   zero_what_is_not_finite(mesh.normals);
 
   validate_motion(item, mesh);

@@ -8,6 +8,7 @@
 #include "engine/base/host.h"
 #include "engine/schedule/frame.h"
 #include "engine/schedule/together.h"
+#include "engine/session/mesh_completer.h"
 #include "engine/session/object_order.h"
 #include "engine/session/session_device.h"
 
@@ -27,6 +28,7 @@ struct Session::State {
   DeviceChoice choice;
   uint64_t memory_limit = 0;
   std::deque<SessionDevice> devices;
+  MeshCompleter completer;
 
   // A viewport uses only the first device, and so never starts the others.
   size_t start_work(const scene::Scene& scene, bool interactive) {
@@ -52,15 +54,20 @@ Session::~Session() = default;
 
 const DeviceChoice& Session::device() const { return state_->choice; }
 
-void Session::prepare(const scene::Scene& scene) { state_->start_work(scene, false); }
+void Session::prepare(const scene::Scene& scene) {
+  state_->start_work(scene, false);
+  state_->completer.start(scene.meshes);
+}
 
 RenderStatistics Session::render(const scene::Scene& given, const RenderOptions& options,
                                  RenderListener& listener, const std::stop_token& stop) try {
   const Stopwatch watch;
   std::vector<FrameDevice*> devices(state_->start_work(given, options.interactive));
-  std::optional<scene::Scene> ordered;
-  const scene::Scene& scene =
-      options.interactive ? given : ordered.emplace(with_objects_in_order(given));
+  std::optional<scene::Scene> changed;
+  if (!options.interactive) changed = with_objects_in_order(given);
+  if (state_->completer.finish(given.meshes, stop))
+    state_->completer.put_results_in((changed ? *changed : changed.emplace(given)).meshes);
+  const scene::Scene& scene = changed ? *changed : given;
 
   RenderStatistics statistics;
   const auto update = [&](size_t index, const std::stop_token& halt) {
@@ -88,6 +95,7 @@ RenderStatistics Session::render(const scene::Scene& given, const RenderOptions&
 
 void Session::release() {
   for (SessionDevice& device : state_->devices) device.release();
+  state_->completer.clear();
 }
 
 }  // namespace kiln

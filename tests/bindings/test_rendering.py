@@ -104,6 +104,57 @@ def test_file_gives_the_same_scene(library, session, scene, tmp_path):
     assert_quad(session.render_picture(loaded), (0.5, 0.25, 2))
 
 
+def test_small_meshes_arrive_from_the_blocks_that_they_share(session, scene):
+    positions, shown = np.pad(QUAD.positions, ((0, 900), (0, 0))), (2, 30, 55, 99)
+    for mesh_id in range(2, 100):
+        scene.set_mesh(mesh_id, replace(QUAD, positions=positions * (mesh_id in shown)))
+        if mesh_id % 10 == 0:
+            session.prepare(scene)
+    for mesh_id in shown:
+        scene.set_object(1, kiln.Object(mesh=mesh_id, materials=[1]))
+        assert_quad(session.render_picture(scene), (0.5, 0.25, 2))
+        scene.remove_mesh(mesh_id)
+
+
+@pytest.mark.parametrize(
+    "positions",
+    [
+        np.float32(QUAD.positions).tobytes(),
+        bytearray(np.float32(QUAD.positions)),
+        np.frombuffer(np.float32(QUAD.positions).tobytes(), np.float32),
+        np.asfortranarray(QUAD.positions, np.float32),
+        np.float32(QUAD.positions).repeat(2, axis=0)[::2],
+        np.array(QUAD.positions, ">f4"),
+        np.int32(QUAD.positions),
+    ],
+    ids=["bytes", "bytearray", "read-only", "columns", "gaps", "big-endian", "integers"],
+)
+def test_arrays_may_have_any_layout(scene, positions):
+    expected = scene.digest()
+    scene.set_mesh(1, replace(QUAD, positions=positions))
+    assert scene.digest() == expected
+
+
+def test_missing_vertex_normals_are_derived_after_each_edit(session, scene):
+    scene.set_material(1, glowing({"link": [2, "Normal"]}, {"type": "ShaderNodeNewGeometry"}))
+    for slope in (0.75, 0):
+        positions = [(x, y, -20 - slope * x) for x in (-40, 0) for y in (-40, 0)]
+        # A triangle that is too small to see turns the normal of each corner halfway to +Y.
+        flaps = [np.add(at, step) for at in positions for step in ((0, 0, 0.01), (0.01, 0, 0))]
+        mesh = kiln.Mesh(
+            positions=[*positions, *flaps],
+            corner_vertices=[0, 2, 3, 1, *(k for i in range(4) for k in (i, 4 + 2 * i, 5 + 2 * i))],
+            triangle_corners=[0, 1, 2, 0, 2, 3, *range(4, 16)],
+            triangle_faces=[0, 0, 1, 2, 3, 4],
+            face_count=5,
+            normal_domain=kiln.Domain.POINT,
+        )
+        scene.set_mesh(1, mesh)
+        session.prepare(scene)
+        expected = np.array([slope / np.hypot(slope, 1), 1, 1 / np.hypot(slope, 1)]) / 2**0.5
+        np.testing.assert_allclose(session.render_picture(scene)[4, 6, :3], expected, atol=1e-3)
+
+
 def test_exception_in_a_callback_ends_the_render(session, scene):
     def fail(_progress):
         raise ZeroDivisionError
@@ -136,6 +187,11 @@ def test_viewport_follows_edits(library, scene):
             {"normal_domain": kiln.Domain.CORNER, "normals": np.ones((4, 3))},
             ValueError,
             "normals has 4",
+        ),
+        (
+            {"normal_domain": kiln.Domain.POINT, "motion_positions": [QUAD.positions] * 2},
+            kiln.KilnError,
+            "normals has 0 entries instead of 4",
         ),
         ({"corner_vertices": [0, 1, 4]}, kiln.KilnError, "4 vertices"),
     ],

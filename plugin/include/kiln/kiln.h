@@ -135,7 +135,8 @@ typedef struct kiln_mesh {
   size_t face_count;              /* Ignored without `triangle_faces`. */
   /* Clamped to the object's last. NULL: slot 0. */
   const uint32_t* face_slots; /* [1 per face, optional] */
-  /* KILN_DOMAIN_FACE shades flat, and ignores `normals`. */
+  /* KILN_DOMAIN_FACE shades flat, and ignores `normals`. With KILN_DOMAIN_POINT and no motion
+   * steps they may be NULL: Kiln then computes smooth ones, as Blender does. */
   uint32_t normal_domain; /* [default KILN_DOMAIN_FACE, at most KILN_DOMAIN_FACE] */
   const float* normals;   /* [3 per vertex or corner] */
   size_t attribute_count;

@@ -42,7 +42,7 @@ TEST(Validation, FindsAWrongIndexAnywhereInALargeMesh) {
 }
 
 TEST(Validation, CountsMustAgree) {
-  EXPECT_EQ(refusal(quad(), [](Mesh& m) { m.normal_domain = Domain::Point; }),
+  EXPECT_EQ(refusal(quad(), [](Mesh& m) { m.normal_domain = Domain::Corner; }),
             "Mesh \"Quad\": normals has 0 entries instead of 4");
   EXPECT_EQ(refusal(quad(), [](Mesh& m) { m.face_slots = {0, 0}; }),
             "Mesh \"Quad\": face_slots has 2 entries instead of 1");

@@ -6,7 +6,8 @@ target_compile_options(session_test_objects PRIVATE -O0)
 # The same tests under ThreadSanitizer. Only the files that share work between threads are compiled
 # again; they come first, so that the linker also takes their copies of inline functions.
 set(threaded base/tasks device/memory_ledger prepare/attribute_store prepare/device_scene
-  prepare/texture_store schedule/shared_tile schedule/together schedule/wavefront session/session session/session_device)
+  prepare/texture_store schedule/shared_tile schedule/together schedule/wavefront
+  session/mesh_completer session/session session/session_device)
 list(TRANSFORM threaded REPLACE ".+" "${PROJECT_SOURCE_DIR}/engine/\\0.cpp")
 add_library(watched_objects OBJECT ${threaded})
 target_link_libraries(watched_objects PRIVATE engine_session)
