@@ -100,6 +100,7 @@ class Renderer:
         self._syncs: dict[bool, SceneSync] = {}
         self._kept_for: weakref.ref[Run] | None = None  # The run whose scene F12's sync holds.
         self._idle = _IdleTimer(self._rest)
+        self._clearing: threading.Thread | None = None
 
     def warm_up(self) -> None:
         with self._if_idle() as is_idle, suppress(OSError, kiln.KilnError):  # F12 will say why.
@@ -112,6 +113,7 @@ class Renderer:
         """With a run, the scene stays on the device until that ends or another begins."""
         with self._lock:
             session = self._start()
+            self._await_clearing()
             # Taken out, since after an exception it may be half updated.
             sync = self._syncs.pop(is_preview, None)
             is_kept = False
@@ -128,8 +130,9 @@ class Renderer:
                     self._kept_for = weakref.ref(run)
                     if not is_kept:  # Unlike a callback, this stays quiet once Python is exiting.
                         weakref.finalize(run, self._end_run_if_gone).atexit = False
-                else:
-                    sync.clear()
+                else:  # Meanwhile Blender frees its own copy of the scene, and saves the frame.
+                    self._clearing = threading.Thread(target=sync.clear, name="Kiln's clearing")
+                    self._clearing.start()
                 self._syncs[is_preview] = sync
             finally:
                 if is_preview or not self._kept_for:
@@ -159,6 +162,11 @@ class Renderer:
         finally:
             if is_idle:
                 self._lock.release()
+
+    def _await_clearing(self) -> None:
+        if self._clearing:
+            self._clearing.join()
+        self._clearing = None
 
     def _end_run_if_gone(self) -> None:
         if (kept_for := self._kept_for) and kept_for() is None:
@@ -196,6 +204,7 @@ class Renderer:
 
     def _close(self) -> None:
         self._idle.cancel()
+        self._await_clearing()
         if self._session:
             self._session.close()
         self._session = self._kept_for = None

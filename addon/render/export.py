@@ -59,8 +59,8 @@ def export_early(
             with interlude("Handing over to the worker"):
                 session.prepare(sync.scene)
             end = time.perf_counter()
-            # Its cost grows with the number of items, so keep it to a tenth of the export.
-            due = end + max(HAND_OVER_SECONDS, 10 * (end - start))
+            # Its cost grows with the number of items, so keep it to a small part of the export.
+            due = end + max(HAND_OVER_SECONDS, 16 * (end - start))
 
     def hand_over_at_once() -> None:
         """Decoding may take longer than all else, so no image waits for the next turn."""

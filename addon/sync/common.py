@@ -21,12 +21,12 @@ class Target:
     def __init__(self, scene: kiln.Scene) -> None:
         self.scene = scene
         self.edited = False  # Set by each write; the reader clears it.
-        # Called after each mesh and image. It may raise to stop the sync.
+        # Called after each object with geometry, and each image. It may raise to stop the sync.
         self.on_bulk: Callable[[], None] = lambda: None
         self.on_image: Callable[[], None] = lambda: None
         # A material past the limits then becomes a difference, and not the end of the export.
         self.goes_past_refusals = False
-        self._warnings: dict[Hashable, tuple[Difference, ...]] = {}
+        self._warnings: dict[Hashable, list[Difference]] = {}
         self._findings: dict[int, Findings] = {}
 
     def edit(self) -> kiln.Scene:
@@ -35,7 +35,7 @@ class Target:
 
     def warn(self, owner: Hashable, messages: Iterable[Difference | str] = ()) -> None:
         """Replaces the owner's warnings."""
-        if found := tuple(Difference(m) if isinstance(m, str) else m for m in messages):
+        if found := [Difference(m) if isinstance(m, str) else m for m in messages]:
             self._warnings[owner] = found
         else:
             self._warnings.pop(owner, None)

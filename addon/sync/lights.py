@@ -13,26 +13,27 @@ from .names import name_of
 def describe_light(light: bpy.types.Light) -> kiln.Light:
     power = light.energy * 2 ** getattr(light, "exposure", 0)
     tint = light.temperature_color if getattr(light, "use_temperature", False) else (1, 1, 1)
+    (red, green, blue), kind, cycles = light.color[:], light.type, light.cycles
     item = kiln.Light(
         name=name_of(light),
-        type=kiln.LightType[light.type],
-        strength=tuple(power * c * t for c, t in zip(light.color, tint, strict=True)),
+        type=kiln.LightType[kind],
+        strength=(power * red * tint[0], power * green * tint[1], power * blue * tint[2]),
         normalize=getattr(light, "normalize", True),
-        multiple_importance=light.cycles.use_multiple_importance_sampling,
+        multiple_importance=cycles.use_multiple_importance_sampling,
         cast_shadow=light.use_shadow,
-        max_bounces=light.cycles.max_bounces,
+        max_bounces=cycles.max_bounces,
     )
-    if light.type == "SUN":
+    if kind == "SUN":
         item.sun_angle = light.angle
-    elif light.type == "AREA":
+    elif kind == "AREA":
         item.size_x = light.size
         item.size_y = light.size_y if light.shape in {"RECTANGLE", "ELLIPSE"} else light.size
         item.ellipse = light.shape in {"DISK", "ELLIPSE"}
-        item.spread, item.portal = light.spread, light.cycles.is_portal
+        item.spread, item.portal = light.spread, cycles.is_portal
     else:
         item.radius = light.shadow_soft_size
         item.soft_falloff = light.use_soft_falloff
-    if light.type == "SPOT":
+    if kind == "SPOT":
         item.spot_size, item.spot_blend = light.spot_size, light.spot_blend
     return item
 

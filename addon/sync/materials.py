@@ -1,22 +1,24 @@
 """The node trees of surfaces, lights and worlds. A material's id is its data-block's uid."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from functools import partial
 
 import bpy
 
 from .. import binding as kiln
-from ..behaviours import BLENDER_VERSION, blender_has
+from ..behaviours import blender_has
 from .common import Target, node_tree_of, uid
 from .differences import Block, Difference, Findings, ImageUse, at_node
 from .image_sources import Source, sources_of
 from .images import ImageSync
+from .inspections import Inspections
 from .names import exact_name, name_of, readable
 from .node_properties import plain
 from .node_tree import Description, chain, describe_tree
 from .stopping import check_stop
 
+_BATCH = 128  # Described before any is stored, so their images wait for no more than these.
 _UNDEFINED = "this Blender does not know its type, so it is left out"
 _EMISSION_SAMPLING = {
     "AUTO": kiln.EmissionSampling.AUTO,
@@ -37,6 +39,19 @@ class _Record:
     item: kiln.Material
     needs: kiln.Needs
     is_animated: bool  # It depends on the frame in a way that Blender does not list.
+
+
+@dataclass(slots=True)
+class _Draft:
+    """What Blender says of a material, before Kiln has been asked what that reads."""
+
+    owner: bpy.types.ID
+    block: Block
+    item: kiln.Material
+    tree: Description
+    inlined: Callable[[], Description]
+    sources: dict[int, Source]
+    uses: dict[tuple[int, str], ImageUse]
 
 
 def _without_nodes(owner: bpy.types.Material | bpy.types.World) -> str:
@@ -75,8 +90,7 @@ class MaterialSync:
         self._images = images
         self._records: dict[int, _Record] = {}
         self._doubted: dict[int, _Record] = {}  # They are in the scene, but may be out of date.
-        # By graph, since lamps and imported materials often differ only by their names.
-        self._inspected: dict[str, tuple[kiln.Material, kiln.Needs]] = {}
+        self._inspections = Inspections(target.scene.library)
 
     def __contains__(self, material_id: int) -> bool:
         return material_id in self._records
@@ -94,6 +108,21 @@ class MaterialSync:
             self.refresh(owner.evaluated_get(depsgraph), depsgraph.scene_eval)
         return material_id
 
+    def require_all(self, owners: Iterable[bpy.types.ID], depsgraph: bpy.types.Depsgraph) -> None:
+        """Quicker than `require` for each."""
+        new = list({key: it for it in owners if (key := uid(it)) not in self._records}.values())
+        scene = depsgraph.scene_eval
+        for first in range(0, len(new), _BATCH):
+            drafts = []
+            for owner in new[first : first + _BATCH]:
+                check_stop()
+                drafts.append(self._draft(owner.evaluated_get(depsgraph), scene))
+            self._inspections.prepare(
+                draft.item for draft in drafts if not self._unchanged(draft.block.uid, draft.item)
+            )
+            for draft in drafts:
+                self._settle(draft)
+
     def doubt(self) -> None:
         """Each is described again when it is next required, and sent only if it differs."""
         self._doubted |= self._records
@@ -101,7 +130,10 @@ class MaterialSync:
 
     def refresh(self, owner: bpy.types.ID, scene: bpy.types.Scene) -> None:
         """Describes an evaluated material, light or world."""
-        block, material_id = Block.of(owner), uid(owner)
+        self._settle(self._draft(owner, scene))
+
+    def _draft(self, owner: bpy.types.ID, scene: bpy.types.Scene) -> _Draft:
+        block = Block.of(owner)
         sources: dict[int, Source] = {}
         uses: dict[tuple[int, str], ImageUse] = {}
 
@@ -113,12 +145,14 @@ class MaterialSync:
                 uses[image_id, name_of(node)] = ImageUse(Block.of(node.image), block, name_of(node))
             return ids
 
-        if node_tree_of(owner):
-            describe = partial(describe_tree, owner, scene, image_ids)
-            tree = describe()
-        else:
-            tree = Description(_without_nodes(owner))
-        item, refusals = _material(owner, tree.graph), []
+        describe = partial(describe_tree, owner, scene, image_ids)
+        tree = describe() if node_tree_of(owner) else Description(_without_nodes(owner))
+        inlined = partial(describe, inline=True)
+        return _Draft(owner, block, _material(owner, tree.graph), tree, inlined, sources, uses)
+
+    def _settle(self, draft: _Draft) -> None:
+        block, item, tree, refusals = draft.block, draft.item, draft.tree, []
+        material_id = block.uid
         try:
             needs = self._inspect(material_id, item)
         except kiln.KilnError as error:
@@ -129,31 +163,30 @@ class MaterialSync:
             needs = self._inspect(material_id, item)
         if needs.unsupported and tree.could_be_inlined:
             # Blender folds constants for Cycles, which may leave nothing of the node.
-            flat = _material(owner, describe(inline=True).graph)
+            flat = _material(draft.owner, draft.inlined().graph)
             if not (flat_needs := self._inspect(material_id, flat)).unsupported:
                 item, needs = flat, flat_needs
         unsupported = [at_node(block, found.node, found.reason) for found in needs.unsupported]
-        shown = [use for (image_id, _), use in uses.items() if image_id in needs.images]
+        shown = [use for (image_id, _), use in draft.uses.items() if image_id in needs.images]
         self._target.note(material_id, Findings(refusals + unsupported, shown))
         undefined = [at_node(block, name, _UNDEFINED) for name in tree.undefined_nodes]
         self._target.warn(("material", material_id), undefined)
-        self._store(material_id, item, needs, sources, tree.reads_time)
+        self._store(material_id, item, needs, draft.sources, tree.reads_time)
 
     def set(self, material_id: int, item: kiln.Material, sources: dict[int, Source]) -> None:
         self._store(material_id, item, self._inspect(material_id, item), sources, False)
+
+    def _unchanged(self, material_id: int, item: kiln.Material) -> bool:
+        record = self._records.get(material_id) or self._doubted.get(material_id)
+        return record is not None and record.item == item
 
     def _inspect(self, material_id: int, item: kiln.Material) -> kiln.Needs:
         record = self._records.get(material_id) or self._doubted.get(material_id)
         if record and record.item == item:
             return record.needs
         if record:  # An edit: each step of a slider would otherwise be remembered.
-            self._inspected.pop(record.item.graph, None)
-        twin = self._inspected.get(item.graph)
-        if twin and replace(twin[0], name=item.name) == item:
-            return twin[1]
-        needs = self._target.scene.library.inspect(item, BLENDER_VERSION)
-        self._inspected[item.graph] = item, needs
-        return needs
+            self._inspections.forget(record.item)
+        return self._inspections.needs_of(item)
 
     def _store(
         self,
@@ -201,4 +234,5 @@ class MaterialSync:
             self._target.note(material_id)
             self._target.warn(("material", material_id))
             self._records.pop(material_id, None)
-        self._doubted, self._inspected = {}, {}
+        self._doubted = {}
+        self._inspections.clear()

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import bpy
 import numpy as np
+from numpy.typing import NDArray
 
 from .. import binding as kiln
 from ..behaviours import blender_has
@@ -38,26 +39,18 @@ def _add_generated(item: kiln.Mesh, mesh: bpy.types.Mesh, obj: bpy.types.Object)
             item.attributes = [*item.attributes, generated]
 
 
-def _read_mesh(
-    mesh: bpy.types.Mesh | None, obj: bpy.types.Object, wanted: Wanted, dicing: Dicing | None
-) -> kiln.Mesh:
-    if mesh is None or not (face_count := len(mesh.polygons)):
-        return kiln.Mesh(name=name_of(obj))
-    attributes = mesh.attributes
-    item = kiln.Mesh(
-        name=name_of(obj),
-        positions=read(attributes["position"].data, "vector", np.float32, 3),
-        corner_vertices=read(attributes[".corner_vert"].data, "value", np.int32),
-        triangle_corners=read(mesh.loop_triangles, "loops", np.uint32, 3),
-        triangle_faces=read(mesh.loop_triangle_polygons, "value", np.int32),
-        face_count=face_count,
-        attributes=list(read_attributes(mesh, obj, wanted)) if wanted.names or wanted.roles else [],
-    )
-    slots = attributes.get("material_index")
-    if slots and slots.domain == "FACE" and slots.data_type == "INT":
-        item.face_slots = read(slots.data, "value", np.int32).clip(0)
-    add_normals(item, mesh)
-    item.attributes = [*item.attributes, *normal_attributes(item, mesh, wanted)]
+def _triangles(mesh: bpy.types.Mesh, face_count: int, corner_count: int) -> tuple[NDArray, NDArray]:
+    """The corners of each, and its face."""
+    if corner_count == 3 * face_count:  # The faces are the triangles.
+        return np.arange(corner_count, dtype=np.uint32), np.arange(face_count, dtype=np.int32)
+    corners = read(mesh.loop_triangles, "loops", np.uint32, 3)
+    return corners, read(mesh.loop_triangle_polygons, "value", np.int32)
+
+
+def _add_wanted(
+    item: kiln.Mesh, mesh: bpy.types.Mesh, obj: bpy.types.Object, wanted: Wanted
+) -> None:
+    item.attributes = [*read_attributes(mesh, obj, wanted), *normal_attributes(item, mesh, wanted)]
     wants_position = "P" in wanted.names and blender_has("PositionAttribute")
     if wants_position and all(each.name != "P" for each in item.attributes):
         item.attributes.append(kiln.Attribute(name="P", components=3, values=item.positions))
@@ -65,18 +58,42 @@ def _read_mesh(
         item.edges = read_edges(mesh)
     if kiln.Role.GENERATED in wanted.roles:
         _add_generated(item, mesh, obj)
+
+
+def _read_mesh(
+    mesh: bpy.types.Mesh | None,
+    obj: bpy.types.Object,
+    wanted: Wanted,
+    dicing: Dicing | None,
+    derives_normals: bool = False,
+) -> kiln.Mesh:
+    if mesh is None or not (face_count := len(mesh.polygons)):
+        return kiln.Mesh(name=name_of(obj))
+    attributes = mesh.attributes
+    vertices = read(attributes[".corner_vert"].data, "value", np.int32)
+    corners, faces = _triangles(mesh, face_count, len(vertices))
+    item = kiln.Mesh(
+        name=name_of(obj),
+        positions=read(attributes["position"].data, "vector", np.float32, 3),
+        corner_vertices=vertices,
+        triangle_corners=corners,
+        triangle_faces=faces,
+        face_count=face_count,
+    )
+    slots = "material_index" in attributes and attributes["material_index"]
+    if slots and slots.domain == "FACE" and slots.data_type == "INT":
+        item.face_slots = read(slots.data, "value", np.int32).clip(0)
+    add_normals(item, mesh, derives_normals)
+    if wanted.names or wanted.roles:
+        _add_wanted(item, mesh, obj, wanted)
     if dicing:
         dicing.apply(item, mesh)
-    else:
-        item.attributes.extend(flat_face_marks(mesh, wanted))
+    elif wanted.for_displacement:
+        item.attributes = [*item.attributes, *flat_face_marks(mesh, wanted)]
     return item
 
 
-def _read_any_mesh(
-    mesh: bpy.types.Mesh, obj: bpy.types.Object, wanted: Wanted, dicing: Dicing | None
-) -> kiln.Mesh:
-    if not mesh.is_editmode or obj.type != "MESH":
-        return _read_mesh(mesh, obj, wanted, dicing)
+def _read_edited_mesh(obj: bpy.types.Object, wanted: Wanted, dicing: Dicing | None) -> kiln.Mesh:
     try:  # In Edit Mode the object's data is only a wrapper.
         return _read_mesh(obj.to_mesh(), obj, wanted, dicing)
     finally:
@@ -90,9 +107,12 @@ def read_geometry(
     style: CurveStyle,
     dicing: Dicing | None,
     bounds: Bounds | None = None,
+    derives_normals: bool = False,
 ) -> kiln.Mesh:
     if isinstance(data, _MESH):
-        return _read_any_mesh(data, obj, wanted, dicing)
+        if data.is_editmode and obj.type == "MESH":
+            return _read_edited_mesh(obj, wanted, dicing)
+        return _read_mesh(data, obj, wanted, dicing, derives_normals)
     if isinstance(data, ParticleHair):
         return read_particle_hair(data, wanted, style)
     if isinstance(data, bpy.types.Curves):
@@ -110,6 +130,7 @@ class _Record:
     name: str
     wanted: Wanted
     detail: CurveStyle | Dicing | None
+    derives_normals: bool
 
 
 class MeshSync:
@@ -124,6 +145,9 @@ class MeshSync:
         self.compares = False  # A mesh that is read again is then sent only if it differs.
         self.kept: dict[int, kiln.Mesh] | None = None  # By id, while their motion is yet to come.
 
+    def __contains__(self, address: int) -> bool:
+        return address in self._records
+
     def require(
         self, first: Placement, wanted: Wanted, style: CurveStyle, unchanged: bool, is_final: bool
     ) -> int:
@@ -134,16 +158,19 @@ class MeshSync:
         record = self._records.get(address)
         if record and not is_final:  # Objects that this sync does not visit may share it.
             wanted, name = wanted | record.wanted, record.name
-        if record is None or not unchanged or record != _Record(record.id, name, wanted, detail):
-            item = read_geometry(data, first.source, wanted, style, first.dicing, first.bounds)
-            record = _Record(record.id if record else self._id_for(name), name, wanted, detail)
+        derives = first.has_plain_normals and self.kept is None  # Motion is made of them.
+        needed = _Record(record.id if record else self._id_for(name), name, wanted, detail, derives)
+        if record is None or not unchanged or record != needed:
+            item = read_geometry(
+                data, first.source, wanted, style, first.dicing, first.bounds, derives
+            )
+            record = needed
             if self.kept is not None:
                 self.kept[record.id] = item
             self._records[address] = record
             digest = digest_of(item) if self.compares else None
             if digest is None or digest != self._digests.get(record.id):
                 self.set(record.id, item, digest)
-                self._target.on_bulk()
         return record.id
 
     def set(self, mesh_id: int, item: kiln.Mesh, digest: bytes | None = None) -> None:

@@ -35,7 +35,9 @@ def plain(value: Any) -> Any:
     if isinstance(value, _AS_THEY_ARE):
         return value
     parts = sorted(value) if isinstance(value, set) else value[:]
-    return [part if type(part) is float and isfinite(part) else plain(part) for part in parts]
+    if parts and type(parts[0]) is float and isfinite(sum(parts)):
+        return list(parts)
+    return [plain(part) for part in parts]
 
 
 def _ramp(ramp: bpy.types.ColorRamp) -> dict[str, Any]:
@@ -90,6 +92,12 @@ def _own_properties(node_type: Any) -> list[tuple[str, Callable[[Any], Any]]]:
     return found
 
 
+@cache
+def _declares(node_type: Any, name: str) -> bool:
+    """Asking a node for a property that it lacks is slow."""
+    return name in node_type.bl_rna.properties
+
+
 def _light_profile(node: bpy.types.ShaderNodeTexIES) -> str | None:
     if node.mode == "INTERNAL":
         return node.ies.as_string() if node.ies else None
@@ -106,11 +114,11 @@ def describe_properties(node: bpy.types.Node, image_ids: ImageIds) -> dict[str, 
     for name, writer in _own_properties(node.__class__):
         if (value := value_of(node, name)) is not None and (written := writer(value)) is not None:
             found[name] = written
-    if hasattr(node, "image_user") and node.image:
+    if _declares(node.__class__, "image_user") and node.image:
         ids = image_ids(node)
         found["image"] = next(iter(ids.values()))
         if 0 not in ids:
             found["tiles"] = {str(number): image_id for number, image_id in ids.items()}
-    if hasattr(node, "ies") and (profile := _light_profile(node)) is not None:
+    if _declares(node.__class__, "ies") and (profile := _light_profile(node)) is not None:
         found["ies"] = profile
     return found

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
+from math import isfinite
 from typing import Any
 
 import bpy
@@ -76,10 +77,11 @@ def _sockets(sockets: Any) -> Iterator[tuple[bpy.types.NodeSocket, dict[str, Any
             continue
         if kind == "STRING":
             yield socket, {"type": kind, "value": value_of(socket, "default_value")}
-        elif (value := getattr(socket, "default_value", None)) is None:
+        elif kind == "SHADER" or (value := getattr(socket, "default_value", None)) is None:
             yield socket, {"type": kind}
         else:
-            yield socket, {"type": kind, "value": plain(value)}
+            is_plain = type(value) is float and isfinite(value)
+            yield socket, {"type": kind, "value": value if is_plain else plain(value)}
 
 
 def _conversion_shows(link: bpy.types.NodeLink) -> bool:

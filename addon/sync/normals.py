@@ -33,18 +33,22 @@ def _on_corners(item: kiln.Mesh) -> NDArray:
     return normals[np.asarray(item.corner_vertices)] if is_on_points else normals.copy()
 
 
-def add_normals(item: kiln.Mesh, mesh: bpy.types.Mesh) -> None:
+def add_normals(item: kiln.Mesh, mesh: bpy.types.Mesh, may_derive: bool) -> None:
+    """With `may_derive`, the engine computes those that it can, while the export goes on."""
     domain = mesh.normals_domain
     if domain == "CORNER":  # Costly: Blender computes these on request.
         item.normal_domain, item.normals = kiln.Domain.CORNER, _vectors(mesh.corner_normals).ravel()
         return
     # Otherwise Cycles goes by each face's own switch, whatever custom normals there are.
-    is_flat = stored_values(mesh, _FLAT)
-    is_all_flat = domain == "FACE" if is_flat is None else is_flat.all()
-    if is_all_flat:
+    is_flat = stored_values(mesh, _FLAT) if _FLAT in mesh.attributes else None
+    flat_count = 0 if is_flat is None else np.count_nonzero(is_flat)
+    if domain == "FACE" if is_flat is None else flat_count == is_flat.size:
         return
-    item.normal_domain, item.normals = kiln.Domain.POINT, _vectors(mesh.vertex_normals).ravel()
-    if is_flat is not None and is_flat.any():
+    item.normal_domain = kiln.Domain.POINT
+    if may_derive and domain == "POINT" and not flat_count and not mesh.has_custom_normals:
+        return
+    item.normals = read(mesh.vertex_normals, "vector", np.float32, 3)
+    if is_flat is not None and flat_count:
         normals = _on_corners(item)
         normals[is_flat.ravel()[_faces_of_corners(mesh)]] = 0  # Which shades a triangle flat.
         item.normal_domain, item.normals = kiln.Domain.CORNER, normals.ravel()
@@ -65,7 +69,7 @@ def normal_attributes(
 
 def flat_face_marks(mesh: bpy.types.Mesh, wanted: Wanted) -> Iterator[kiln.Attribute]:
     """Displacement must tell flat faces from others, which normals on corners do not."""
-    if wanted.for_displacement and mesh.normals_domain == "CORNER" and _FLAT not in wanted.names:
+    if mesh.normals_domain == "CORNER" and _FLAT not in wanted.names:
         is_flat = stored_values(mesh, _FLAT)
         if is_flat is not None and is_flat.any():
             values = is_flat.astype(np.float32)

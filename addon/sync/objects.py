@@ -22,7 +22,7 @@ from .motion import MotionReader, Shutter
 from .object_attributes import PREFIXES, add_object_attributes
 from .overlaps import with_overlapping_faces
 from .placements import HAIR, Key, Placement, matrices
-from .stopping import check_stop, stoppable
+from .stopping import stoppable
 from .timeline import begin
 from .unsupported import Shaded, at_object, overlap_differences, shading_gaps
 from .volumes import DEFAULT_VOLUME, default_volume
@@ -88,6 +88,8 @@ class ObjectSync:
         begin("Export: materials, images and lights")
         light_type, volume_type = bpy.types.Light, bpy.types.Volume  # Slow to look up.
         # Materials come first, since they decide what is read of each mesh.
+        looks = dict.fromkeys(m for each in found.values() if each.data for m in each.materials)
+        self._materials.require_all(filter(None, looks), depsgraph)
         for key, placement in stoppable(found.items()):
             if isinstance(placement.data, light_type):
                 placement.item.light = self._lights.require(placement.data, depsgraph)
@@ -103,7 +105,7 @@ class ObjectSync:
         begin("Export: attributes and checks of objects")
         self._add_attributes(found.values(), depsgraph)
         self._add_shading_differences(found.values(), depsgraph)
-        for key, placement in found.items():
+        for key, placement in stoppable(found.items()):
             self._target.warn(key, placement.warnings)
             if placement.item.light:
                 let_go |= self._set(key, placement, 0)
@@ -116,20 +118,25 @@ class ObjectSync:
         is_final = depsgraph.mode == "RENDER"
 
         @cache
-        def wanted_by(ids: frozenset[int]) -> Wanted:
+        def wanted_by(ids: Iterable[int]) -> Wanted:
             wanted = always | Wanted.by(self._materials.needs(i) for i in ids if i)
             is_still = self._meshes.kept is None  # Otherwise Cycles turns it into motion.
             return wanted if is_still else replace(wanted, names=wanted.names - {"velocity"})
 
         for address, keys in meshes.items():
-            wanted = wanted_by(frozenset(i for key in keys for i in found[key].item.materials))
-            unchanged = addresses_hold or any(
-                self._still_shows(key, found[key], address, reshaped) for key in keys
+            first = found[keys[0]]
+            ids: tuple[int, ...] | frozenset[int] = tuple(first.item.materials)
+            if len(keys) > 1:
+                ids = frozenset(i for key in keys for i in found[key].item.materials)
+            unchanged = addresses_hold or (
+                address in self._meshes
+                and any(self._still_shows(key, found[key], address, reshaped) for key in keys)
             )
-            mesh_id = self._meshes.require(found[keys[0]], wanted, style, unchanged, is_final)
+            mesh_id = self._meshes.require(first, wanted_by(ids), style, unchanged, is_final)
             for key in keys:
                 found[key].item.mesh = mesh_id
                 let_go |= self._set(key, found[key], address)
+                self._target.on_bulk()
         return let_go
 
     def move(self, moved: dict[int, bpy.types.Object]) -> None:
@@ -241,7 +248,6 @@ class ObjectSync:
         return key[1] not in reshaped and not any(each in reshaped for each in instancers)
 
     def _set(self, key: Key, placement: Placement, mesh_address: int) -> bool:
-        check_stop()
         item = placement.item
         item.transforms = bytes(placement.transforms)
         if instances := placement.instances:

@@ -78,6 +78,8 @@ class PlacementReader:
         # earlier releases have one for each instancer.
         is_recognised = not view and (uses_checkpoints(self._scene) or frame_samples(depsgraph))
         self._gathers_instancers = not is_recognised
+        # In a window, sculpting leaves normals of its own, and drawing has computed the others.
+        self._may_derive_normals = bpy.app.background and not is_recognised
         self._shown = {
             "MESH": layer.use_solid,
             "CURVES": layer.use_strand,
@@ -156,6 +158,9 @@ class PlacementReader:
                 placement.bounds = None if obj.data == source.data else bounds_of(obj)
             elif kind == "MESH" and has_modifiers:
                 placement.dicing = dicing_of(source, obj.matrix_world, self._scene, not self._view)
+            elif kind == "MESH" and self._may_derive_normals:
+                # Modifiers and metaballs may give a mesh normals that its faces do not.
+                placement.has_plain_normals = instancer is None or source.type == "MESH"
         item.visibility, item.pass_index = visibility ^ _NO_RAYCAST, obj.pass_index
         self._set_options(item, source, inherited, is_instance=instancer is not None)
         if _HAS_TERMINATOR:

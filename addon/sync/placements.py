@@ -60,6 +60,7 @@ class Placement:
     instances: Instances | None = None
     hair: "Placement | None" = None
     dicing: Dicing | None = None
+    has_plain_normals: bool = False  # Nothing but its stored data decides them.
     bounds: Bounds | None = None  # Of a volume that geometry nodes made.
     culling: Culling | None = None
     culled: NDArray | bool = False  # For each instance. Their transforms are zero.

@@ -1,43 +1,53 @@
 """Fills in the arrays of an item's C struct. C trusts their lengths, so they are checked here."""
 
 import ctypes
+from array import array
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from . import abi, fields
 from .enums import Domain, PixelFormat, Shape
 from .items import Attribute, Camera, Image, Mesh, Object, World
 from .library import Library
 
+# The types of element that C reads as they are. The first is the one that it declares.
+Elements = tuple[np.dtype, ...]
+_FLOATS: Elements = (np.dtype(np.float32),)
+_INDICES: Elements = (np.dtype(np.uint32), np.dtype(np.int32))  # Some of Blender's are signed.
+_IDS: Elements = (np.dtype(np.uint64),)
+_BYTES: Elements = (np.dtype(np.uint8),)
+_NOTHING = ()  # The default of an array. Testing for it first is quicker than reading it.
 
-def _flat(values: ArrayLike, dtype: DTypeLike) -> NDArray:
-    if isinstance(values, bytes | bytearray):
-        return np.frombuffer(values, dtype)
-    if isinstance(values, np.ndarray) and values.dtype == np.int32 and dtype is np.uint32:
-        values = values.view(np.uint32)  # Blender's indices, without a copy.
-    return np.ascontiguousarray(values, dtype).reshape(-1)
-
-
-def _address(array: NDArray) -> int:
-    if array.flags.writeable and array.size:  # Three times as fast as the other way.
-        return ctypes.addressof(ctypes.c_char.from_buffer(array.data))
-    return array.ctypes.data
+_first_byte = ctypes.c_char.from_buffer
+_pointer_in = ctypes.c_void_p.from_buffer
 
 
-def _point(struct: Any, field: str, values: ArrayLike, dtype: DTypeLike, width: int = 1) -> int:
+def _point(struct: Any, field: str, values: Any, elements: Elements, width: int = 1) -> int:
     """Points a field at the values, which the struct keeps alive. Returns the number of rows."""
-    if isinstance(values, tuple) and not values:
+    if type(values) is bytes and not len(values) % elements[0].itemsize:
+        address, size = (
+            _pointer_in(ctypes.c_char_p(values)).value,
+            len(values) // elements[0].itemsize,
+        )
+    elif values is _NOTHING:
         return 0
-    is_ready = type(values) is np.ndarray and values.dtype == dtype and values.flags.c_contiguous
-    array: Any = values if is_ready else _flat(values, dtype)
-    if array.size % width:
-        raise ValueError(f"{field} has {array.size} values, which is no multiple of {width}")
-    setattr(struct, field, _address(array))
-    struct._arrays.append(array)
-    return array.size // width
+    else:
+        if type(values) is not np.ndarray or values.dtype not in elements:
+            convert: Any = np.frombuffer if isinstance(values, (bytes, bytearray)) else np.asarray
+            values = convert(values, elements[0])
+        try:  # Three times as fast as the other way.
+            address = ctypes.addressof(_first_byte(values))
+        except (TypeError, ValueError):  # It is empty, read-only or has gaps.
+            values = np.ascontiguousarray(values)
+            address = values.ctypes.data
+        size = values.size
+    if size % width:
+        raise ValueError(f"{field} has {size} values, which is no multiple of {width}")
+    setattr(struct, field, address)
+    struct._arrays.append(values)
+    return size // width
 
 
 def _expect(field: str, rows: int, expected: int) -> None:
@@ -47,7 +57,7 @@ def _expect(field: str, rows: int, expected: int) -> None:
 
 def _attribute_struct(library: Library, attribute: Attribute) -> Any:
     struct = library.struct(abi.Attribute, attribute)
-    struct.value_count = _point(struct, "values", attribute.values, np.float32)
+    struct.value_count = _point(struct, "values", attribute.values, _FLOATS)
     return struct
 
 
@@ -59,41 +69,45 @@ def _point_attributes(library: Library, struct: Any, attributes: Sequence[Attrib
 
 def _point_motion(struct: Any, mesh: Mesh, normal_count: int) -> None:
     width = 3 * max(struct.vertex_count, 1)
-    steps = _point(struct, "motion_positions", mesh.motion_positions, np.float32, width)
+    steps = _point(struct, "motion_positions", mesh.motion_positions, _FLOATS, width)
     struct.motion_steps = steps
     if mesh.motion_radii is not None:
-        rows = _point(struct, "motion_radii", mesh.motion_radii, np.float32)
+        rows = _point(struct, "motion_radii", mesh.motion_radii, _FLOATS)
         _expect("motion_radii", rows, steps * struct.vertex_count)
     if mesh.motion_normals is not None:
-        rows = _point(struct, "motion_normals", mesh.motion_normals, np.float32, 3)
+        rows = _point(struct, "motion_normals", mesh.motion_normals, _FLOATS, 3)
         _expect("motion_normals", rows, steps * normal_count)
 
 
 def mesh_struct(library: Library, mesh: Mesh) -> Any:
     struct = library.struct(abi.Mesh, mesh)
-    struct.vertex_count = _point(struct, "positions", mesh.positions, np.float32, 3)
-    struct.corner_count = _point(struct, "corner_vertices", mesh.corner_vertices, np.uint32)
+    struct.vertex_count = _point(struct, "positions", mesh.positions, _FLOATS, 3)
+    struct.corner_count = _point(struct, "corner_vertices", mesh.corner_vertices, _INDICES)
     if mesh.voxel_file:
-        struct.voxel_file_size = _point(struct, "voxel_file", mesh.voxel_file, np.uint8)
+        struct.voxel_file_size = _point(struct, "voxel_file", mesh.voxel_file, _BYTES)
     corners = mesh.triangle_corners
     corners = np.arange(struct.corner_count, dtype=np.uint32) if corners is None else corners
-    faces = struct.triangle_count = _point(struct, "triangle_corners", corners, np.uint32, 3)
+    faces = struct.triangle_count = _point(struct, "triangle_corners", corners, _INDICES, 3)
     if mesh.triangle_faces is not None:
-        rows = _point(struct, "triangle_faces", mesh.triangle_faces, np.uint32)
+        rows = _point(struct, "triangle_faces", mesh.triangle_faces, _INDICES)
         _expect("triangle_faces", rows, struct.triangle_count)
         faces = struct.face_count = mesh.face_count
-    struct.curve_count = _point(struct, "curve_starts", mesh.curve_starts, np.uint32)
-    struct.edge_count = _point(struct, "edges", mesh.edges, np.uint32, 2)
+    if mesh.curve_starts is not _NOTHING:
+        struct.curve_count = _point(struct, "curve_starts", mesh.curve_starts, _INDICES)
+    if mesh.edges is not _NOTHING:
+        struct.edge_count = _point(struct, "edges", mesh.edges, _INDICES, 2)
     if mesh.shape >= Shape.RIBBONS:
         faces = struct.curve_count
     if mesh.radii is not None:
-        _expect("radii", _point(struct, "radii", mesh.radii, np.float32), struct.vertex_count)
+        _expect("radii", _point(struct, "radii", mesh.radii, _FLOATS), struct.vertex_count)
     if mesh.face_slots is not None:
-        _expect("face_slots", _point(struct, "face_slots", mesh.face_slots, np.uint32), faces)
+        _expect("face_slots", _point(struct, "face_slots", mesh.face_slots, _INDICES), faces)
     normals = struct.vertex_count if mesh.normal_domain == Domain.POINT else struct.corner_count
     if mesh.normals is not None and mesh.normal_domain != Domain.FACE:
-        _expect("normals", _point(struct, "normals", mesh.normals, np.float32, 3), normals)
-    _point_motion(struct, mesh, normals)
+        _expect("normals", _point(struct, "normals", mesh.normals, _FLOATS, 3), normals)
+    has_motion = mesh.motion_radii is not None or mesh.motion_normals is not None
+    if has_motion or mesh.motion_positions is not _NOTHING:
+        _point_motion(struct, mesh, normals)
     if mesh.attributes:
         _point_attributes(library, struct, mesh.attributes)
     return struct
@@ -102,31 +116,32 @@ def mesh_struct(library: Library, mesh: Mesh) -> Any:
 def image_struct(library: Library, image: Image) -> Any:
     struct = library.struct(abi.Image, image)
     if image.file:
-        struct.file_size = _point(struct, "file", image.file, np.uint8)
+        struct.file_size = _point(struct, "file", image.file, _BYTES)
     if (pixels := image.pixels) is not None:
         if pixels.shape[2:] != (4,):
             raise ValueError(f"pixels has the shape {pixels.shape} instead of (height, width, 4)")
         struct.height, struct.width = pixels.shape[:2]
         if pixels.dtype == np.uint8:
             struct.pixel_format = PixelFormat.BYTES
-            _point(struct, "pixels", pixels, np.uint8)
+            _point(struct, "pixels", pixels, _BYTES)
         else:
             as_bytes = image.bytes_as_floats
             struct.pixel_format = PixelFormat.BYTES_AS_FLOATS if as_bytes else PixelFormat.FLOATS
-            _point(struct, "pixels", pixels, np.float32)
+            _point(struct, "pixels", pixels, _FLOATS)
     return struct
 
 
 def object_struct(library: Library, item: Object) -> Any:
     struct = library.struct(abi.Object, item)
-    struct.material_count = _point(struct, "materials", item.materials, np.uint64)
-    struct.instance_count = _point(struct, "transforms", item.transforms, np.float32, 12)
+    ids = array("Q", item.materials).tobytes() if type(item.materials) is tuple else item.materials
+    struct.material_count = _point(struct, "materials", ids, _IDS)
+    struct.instance_count = _point(struct, "transforms", item.transforms, _FLOATS, 12)
     if item.random_ids is not None:
-        rows = _point(struct, "random_ids", item.random_ids, np.uint32)
+        rows = _point(struct, "random_ids", item.random_ids, _INDICES)
         _expect("random_ids", rows, struct.instance_count)
     if item.motion_transforms is not None:
         width = 12 * max(struct.instance_count, 1)
-        steps = _point(struct, "motion_transforms", item.motion_transforms, np.float32, width)
+        steps = _point(struct, "motion_transforms", item.motion_transforms, _FLOATS, width)
         struct.motion_steps = steps
     if item.attributes:
         _point_attributes(library, struct, item.attributes)
@@ -141,9 +156,9 @@ def world_struct(library: Library, world: World) -> Any:
 
 def camera_struct(library: Library, camera: Camera) -> Any:
     struct = library.struct(abi.Camera, camera)
-    steps = _point(struct, "motion_transforms", camera.motion_transforms, np.float32, 12)
+    steps = _point(struct, "motion_transforms", camera.motion_transforms, _FLOATS, 12)
     struct.motion_steps = steps
-    struct.shutter_curve_size = _point(struct, "shutter_curve", camera.shutter_curve, np.float32)
+    struct.shutter_curve_size = _point(struct, "shutter_curve", camera.shutter_curve, _FLOATS)
     return struct
 
 

@@ -47,10 +47,23 @@ def _conversions(
     return conversions
 
 
+@cache
+def _writer(python_type: Any, struct_type: Any) -> Callable[[Any, Any], None]:
+    """Compiled, as a dataclass's own methods are: a loop over the names takes twice as long."""
+    defaults = {field.name: field.default for field in dataclasses.fields(python_type)}
+    scope: dict[str, Any] = {}
+    lines = ["def write(item, struct):"]
+    for name, to_c, _ in _conversions(python_type, struct_type):
+        scope[f"default_{name}"], scope[f"convert_{name}"] = defaults[name], to_c
+        value = f"convert_{name}(item.{name})" if to_c else f"item.{name}"
+        lines.append(f"    if item.{name} is not default_{name}: struct.{name} = {value}")
+    exec("\n".join(lines), scope)
+    return scope["write"]
+
+
 def write(item: Any, struct: Any) -> None:
-    for name, to_c, _ in _conversions(item.__class__, struct.__class__):
-        value = getattr(item, name)
-        setattr(struct, name, to_c(value) if to_c else value)
+    """The struct must hold its defaults, since fields that were left alone are skipped."""
+    _writer(item.__class__, struct.__class__)(item, struct)
 
 
 def read(python_type: Callable[..., T], struct: Any, **others: Any) -> T:

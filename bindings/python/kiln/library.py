@@ -99,7 +99,7 @@ class Library:
             self.c.kiln_text_free(text)
 
     def _raise_on_failure(self, status: int, _function: Any, _arguments: Any) -> None:
-        if status != Status.OK:
+        if status:
             raise KilnError(Status(status), fields.decoded(self.c.kiln_last_error()))
 
 
@@ -116,7 +116,7 @@ class Handle:
 
     @property
     def pointer(self) -> ctypes.c_void_p:
-        if self.closed:
+        if not self._destroy.alive:
             raise ValueError(f"this {type(self).__name__} is closed")
         return self._pointer
 
