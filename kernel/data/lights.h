@@ -54,7 +54,11 @@ struct alignas(16) Emitter {
 // What light sampling chooses: an emitter of the scene, and for a Mesh also one of its triangles.
 struct LightId {
   uint32_t emitter;
-  uint32_t triangle = kNone;
+  uint32_t triangle;
+
+  // NVRTC 12.9 crashes when this is an aggregate whose second member has a default.
+  KERNEL_FN LightId(uint32_t of_scene = kNone, uint32_t of_mesh = kNone)
+      : emitter(of_scene), triangle(of_mesh) {}
 
   KERNEL_FN bool is_shared() const { return triangle != kNone; }
 };
