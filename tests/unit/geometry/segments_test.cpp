@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include <numeric>
+
 #include "engine/accel/leaves.h"
 #include "engine/base/error.h"
 #include "engine/geometry/poses.h"
@@ -26,7 +28,12 @@ Geometry strand(scene::Shape shape, std::vector<scene::Vec3> points, float radiu
 using Leaves = Bulk<kernel::LeafTriangle>;
 
 Leaves leaves_of(const Geometry& geometry) {
-  return accel::leaves_of({{{share(primitives_of(geometry))}}});
+  const accel::TreeContents contents = {{{share(primitives_of(geometry))}}};
+  std::vector<uint32_t> order(accel::leaf_count(contents));
+  std::iota(order.begin(), order.end(), 0);
+  Leaves leaves(order.size());
+  accel::write_leaves(contents, order, 0, leaves);
+  return leaves;
 }
 
 std::vector<float> hits(const Leaves& segments, float3 origin, float3 direction) {
