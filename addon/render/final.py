@@ -15,6 +15,7 @@ from ..sync.timeline import begin, interlude
 from . import outcome
 from .cryptomatte import stamp_cryptomattes
 from .export import export_early, set_active_view
+from .result_writer import ResultWriter
 from .stamps import stamp_samples, stamp_times, wants_digest
 from .status_line import StatusLine
 
@@ -37,10 +38,6 @@ class FinalRender:
         self._status = StatusLine(engine)
         self._is_strict = False
         self._samples = 0  # Of the tile that took the most.
-        self._view = ""
-        self._border = kiln.Rect()
-        self._result: bpy.types.RenderResult | None = None  # Of the tile being refined.
-        self._result_rect = kiln.Rect()
 
     def run(self, run: Run | None) -> None:
         """Raises nothing: after an exception Blender would save a blank frame and exit with 0."""
@@ -82,35 +79,50 @@ class FinalRender:
         views = [view.name for view in engine.get_result().views]
         seconds, early_digest, is_stamped = 0.0, None, wants_digest(depsgraph)
         with ThreadPoolExecutor(1) as pool:
-            for self._view in views:
-                engine.active_view_set(self._view)
-                self._border = set_active_view(engine, depsgraph, loan.sync)
-                saved = None if engine.is_preview else jobs.checkpoint(depsgraph, self._view, scene)
+            for view in views:
+                engine.active_view_set(view)
+                border = set_active_view(engine, depsgraph, loan.sync)
+                writer = ResultWriter(engine, self._layer_name(), view, border)
+                saved = None if engine.is_preview else jobs.checkpoint(depsgraph, view, scene)
                 # The digest reads every mesh and image file, so it runs while the worker does, once
                 # the scene is final. It cannot be stopped, and in a window Esc must not wait.
-                if is_stamped and bpy.app.background and self._view == views[-1]:
+                if is_stamped and bpy.app.background and view == views[-1]:
                     early_digest = pool.submit(scene.digest)
-                seconds += self._render_view(loan, saved).render_seconds
+                seconds += self._render_view(loan, saved, writer).render_seconds
+                self._samples = max(self._samples, writer.samples)
             begin("Stamps")
         if early_digest:
             return seconds, early_digest.result()
         return seconds, scene.digest() if is_stamped else None
 
-    def _render_view(self, loan: Loan, checkpoint: kiln.Checkpoint | None) -> kiln.Statistics:
+    def _render_view(
+        self, loan: Loan, checkpoint: kiln.Checkpoint | None, writer: ResultWriter
+    ) -> kiln.Statistics:
+        def on_tile(tile: kiln.Tile) -> None:
+            with interlude("Delivering pixels"):
+                writer.write(tile)
+
+        def on_progress(progress: kiln.Progress) -> None:
+            self._check()
+            begin(f"Worker: {progress.activity}")
+            self._status.show_progress(progress)
+            if bpy.app.background:  # In a window the first, unfinished tile does it.
+                writer.reserve()
+
         interval = PREVIEW_PICTURE_SECONDS if self._engine.is_preview else PICTURE_SECONDS
         begin("Handing over to the worker")
         try:
             return loan.session.render(
                 loan.sync.scene,
-                on_tile=self._on_tile,
-                on_progress=self._on_progress,
+                on_tile=on_tile,
+                on_progress=on_progress,
                 on_warning=self._warn,
                 picture_interval=-1 if bpy.app.background else interval,
                 denoising=settings.final_denoising(self._depsgraph),
                 checkpoint=checkpoint,
             )
         finally:
-            self._end_tile()
+            writer.close()
 
     def _await_device(self, session: kiln.Session) -> kiln.Device:
         """On another thread, since a driver can take seconds to start and Esc must not wait."""
@@ -136,29 +148,6 @@ class FinalRender:
         if self._is_stopped():
             raise _Stopped
 
-    def _on_tile(self, tile: kiln.Tile) -> None:
-        with interlude("Delivering pixels"):
-            self._deliver(tile)
-
-    def _deliver(self, tile: kiln.Tile) -> None:
-        engine, rect = self._engine, tile.rect
-        self._samples = max(self._samples, tile.samples)
-        if rect != self._result_rect:  # Tiles that wait for the denoiser come unfinished.
-            self._end_tile()
-        if self._result is None:
-            self._result_rect = rect
-            x, y = rect.x - self._border.x, rect.y - self._border.y
-            self._result = engine.begin_result(
-                x, y, rect.width, rect.height, layer=self._layer_name(), view=self._view
-            )
-        for target in self._result.layers[0].passes:
-            if (pixels := tile.passes.get(target.name)) is not None:
-                target.rect.foreach_set(pixels.reshape(-1))
-        if tile.finished:
-            self._end_tile()
-        else:
-            engine.update_result(self._result)
-
     def _layer_name(self) -> str:
         try:
             return self._depsgraph.view_layer.name
@@ -166,16 +155,6 @@ class FinalRender:
             if len(self._engine.get_result().layers) > 1:
                 raise
             return ""
-
-    def _end_tile(self) -> None:
-        if self._result is not None:
-            self._engine.end_result(self._result)
-            self._result = None
-
-    def _on_progress(self, progress: kiln.Progress) -> None:
-        self._check()
-        begin(f"Worker: {progress.activity}")
-        self._status.show_progress(progress)
 
     def _warn(self, *messages: str) -> None:
         if messages and self._is_strict:

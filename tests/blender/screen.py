@@ -51,9 +51,9 @@ def f12():
 
 def f12_under_way():
     """Starts F12, and waits until it has shown an unfinished picture."""
-    tiles, final_render = [], addon("render.final").FinalRender
-    on_tile = final_render._on_tile
-    with replaced(final_render, "_on_tile", lambda *args: tiles.append(on_tile(*args))):
+    tiles, writer = [], addon("render.result_writer").ResultWriter
+    write = writer.write
+    with replaced(writer, "write", lambda *args: tiles.append(write(*args))):
         f12()
         yield from until(lambda: tiles, "a picture")
 

@@ -48,6 +48,35 @@ def test_border_and_tiles_are_parts_of_the_frame(scene):
     np.testing.assert_allclose(render(), whole[8:28, 3:26], atol=1e-4)
 
 
+def render_passes():
+    passes = {}
+
+    def read(result, *_):
+        for each in result.layers[0].passes:
+            passes[each.name] = np.array(each.rect)
+
+    with replaced(addon("render.final"), "stamp_samples", read):
+        bpy.ops.render.render()
+    return passes
+
+
+def test_strips_of_any_height_give_the_same_passes(scene):
+    lit_ball(scene)
+    assign(scene.render, use_border=True, use_crop_to_border=True, border_min_x=0.1)
+    assign(scene.render, border_min_y=0.27)
+    scene.cycles.tile_size = 16
+    assign(scene.view_layers[0], use_pass_z=True, use_pass_normal=True, use_pass_vector=True)
+    whole = render_passes()
+    assert whole.keys() == {"Combined", "Depth", "Normal", "Vector"}
+    assert whole["Normal"].any()
+    row_bytes = 16 * 4 * sum(pixels.shape[1] for pixels in whole.values())
+    for rows in (0, 5):
+        with replaced(addon("render.result_writer"), "STRIP_BYTES", rows * row_bytes):
+            in_strips = render_passes()
+        for name, pixels in whole.items():
+            np.testing.assert_allclose(in_strips[name], pixels, atol=1e-4, err_msg=name)
+
+
 def test_sample_subsets_add_up(scene):
     lit_ball(scene)
     scene.cycles.samples = 4
