@@ -1,6 +1,7 @@
 #include "engine/base/shared_memory.h"
 
 #include <fcntl.h>
+#include <pthread.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -25,6 +26,14 @@ constexpr int kPopulateWrite = 23;  // MADV_POPULATE_WRITE, which the oldest hea
 size_t whole_pages(size_t size) {
   static const auto page = static_cast<size_t>(sysconf(_SC_PAGESIZE));
   return (size + page - 1) / page * page;
+}
+
+// How many forks lie between this process and the first to ask. Unlike getpid() it takes no system
+// call, which in a sandbox costs more than copying a small array.
+unsigned fork_depth() {
+  static unsigned depth = 0;
+  [[maybe_unused]] static const int counting = pthread_atfork(nullptr, nullptr, [] { ++depth; });
+  return depth;
 }
 
 // Null when the system refuses.
@@ -76,7 +85,7 @@ Descriptor make_shared_file() {
 struct SharedPool::State {
   Descriptor file;
   // A host that forks shares the file with its child, which must then leave it alone.
-  pid_t owner = getpid();
+  unsigned owner = fork_depth();
   std::mutex mutex;
   std::vector<Segment> segments;
 
@@ -109,7 +118,7 @@ struct SharedPool::State {
   }
 
   void give_back(std::byte* block, size_t length) {
-    if (getpid() != owner) return;
+    if (fork_depth() != owner) return;
     madvise(block, length, MADV_REMOVE);
     const std::lock_guard lock(mutex);
     if (Segment* segment = segment_of(block)) {
@@ -125,7 +134,7 @@ SharedPool::SharedPool(Descriptor file) : state_(std::make_shared<State>()) {
 int SharedPool::descriptor() const { return state_->file.number(); }
 
 std::shared_ptr<std::byte> SharedPool::allocate(size_t size) {
-  if (size >= kSmallestSharedBytes && getpid() == state_->owner) {
+  if (size >= kSmallestSharedBytes && fork_depth() == state_->owner) {
     const size_t length = whole_pages(size);
     if (std::byte* block = state_->take(length)) {
       // A weak pointer to the block keeps this function, which must not keep the pool.
@@ -138,27 +147,31 @@ std::shared_ptr<std::byte> SharedPool::allocate(size_t size) {
 }
 
 Array<std::byte> SharedPool::copy(std::span<const std::byte> bytes) {
-  if (bytes.empty()) return {};
-  const bool is_small = bytes.size() >= kSmallestPackedBytes && bytes.size() < kSmallestSharedBytes;
-  if (is_small && getpid() == state_->owner) return pack(bytes);
-  const std::shared_ptr<std::byte> block = allocate(bytes.size());
-  parallel_copy(bytes, block.get());
-  return {{block.get(), bytes.size()}, block};
+  SharedRoom<std::byte> room = reserve(bytes.size());
+  parallel_copy(bytes, room.elements.data());
+  return std::move(room).finish();
 }
 
-Array<std::byte> SharedPool::pack(std::span<const std::byte> bytes) {
+SharedRoom<std::byte> SharedPool::reserve(size_t size) {
+  if (size == 0) return {};
+  const bool is_small = size >= kSmallestPackedBytes && size < kSmallestSharedBytes;
+  if (is_small && fork_depth() == state_->owner) return pack(size);
+  const std::shared_ptr<std::byte> block = allocate(size);
+  return {{block.get(), size}, block};
+}
+
+SharedRoom<std::byte> SharedPool::pack(size_t size) {
   const std::lock_guard lock(state_->pack_mutex);
   std::shared_ptr<std::byte> block = state_->pack.lock();
-  if (!block || state_->packed_bytes + bytes.size() > kPackBytes) {
+  if (!block || state_->packed_bytes + size > kPackBytes) {
     state_->pack = block = allocate(kPackBytes);
     state_->packed_bytes = 0;
     // Quicker than a fault for each page. Kernels before 5.14 refuse, which does no harm.
     madvise(block.get(), kPackBytes, kPopulateWrite);
   }
   std::byte* place = block.get() + state_->packed_bytes;
-  state_->packed_bytes += (bytes.size() + kPackAlignment - 1) / kPackAlignment * kPackAlignment;
-  std::memcpy(place, bytes.data(), bytes.size());
-  return {{place, bytes.size()}, std::move(block)};
+  state_->packed_bytes += (size + kPackAlignment - 1) / kPackAlignment * kPackAlignment;
+  return {{place, size}, std::move(block)};
 }
 
 std::optional<SharedPlace> SharedPool::locate(const void* address) const {

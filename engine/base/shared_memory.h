@@ -26,6 +26,15 @@ struct SharedPlace {
   uint64_t offset = 0;  // In the segment.
 };
 
+// An array that is yet to be written.
+template <typename T>
+struct SharedRoom {
+  std::span<T> elements;
+  std::shared_ptr<std::byte> owner;
+
+  Array<T> finish() && { return {elements, std::move(owner)}; }
+};
+
 // An empty file in memory, for a SharedPool.
 Descriptor make_shared_file();
 
@@ -38,13 +47,20 @@ class SharedPool {
 
   // Uninitialised. Small blocks, and those that the system will not share, come from the heap.
   std::shared_ptr<std::byte> allocate(size_t size);
-  // On all cores. Small arrays are packed into one block, which is the owner of them all.
+  // Uninitialised. Small arrays are packed into one block, which is the owner of them all.
+  template <typename T>
+  SharedRoom<T> room_for(size_t count) {
+    auto [bytes, owner] = reserve(count * sizeof(T));
+    return {{reinterpret_cast<T*>(bytes.data()), count}, std::move(owner)};
+  }
+  // Into such room, on all cores.
   Array<std::byte> copy(std::span<const std::byte> bytes);
 
   std::optional<SharedPlace> locate(const void* address) const;
 
  private:
-  Array<std::byte> pack(std::span<const std::byte> bytes);
+  SharedRoom<std::byte> reserve(size_t size);
+  SharedRoom<std::byte> pack(size_t size);
 
   struct State;
   std::shared_ptr<State> state_;

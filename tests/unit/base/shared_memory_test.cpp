@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -46,6 +47,25 @@ TEST(SharedPool, BlocksStayIntactAndAllMemoryComesBack) {
   const SharedPlace place = pool.locate(beyond.data()).value_or(SharedPlace());
   EXPECT_EQ(place.segment_start, size);
   EXPECT_EQ(view.read(place, 1)[0], std::byte{7});
+}
+
+TEST(SharedPool, AForkedChildLeavesTheFileAlone) {
+  SharedPool pool;
+  const std::vector large(kSmallestSharedBytes, std::byte{7});
+  const std::vector small(kSmallestPackedBytes, std::byte{7});
+  Array<std::byte> kept = pool.copy(large);
+  const pid_t child = fork();
+  if (child == 0) {
+    const bool shares =
+        pool.locate(pool.copy(large).data()) || pool.locate(pool.copy(small).data());
+    kept = {};
+    _exit(shares ? 1 : 0);
+  }
+  int status = -1;
+  waitpid(child, &status, 0);
+  EXPECT_EQ(status, 0);
+  EXPECT_TRUE(std::ranges::equal(kept, large));
+  EXPECT_TRUE(pool.locate(pool.copy(small).data()));
 }
 
 TEST(SharedPool, PacksSmallArraysAndFreesABlockWithItsLast) {
