@@ -1,5 +1,6 @@
 #include "engine/scene/encoding.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "engine/base/error.h"
@@ -8,17 +9,17 @@ namespace kiln::scene {
 namespace {
 
 constexpr uint64_t kLent = uint64_t{1} << 63;  // In an array's size.
+constexpr size_t kMostSpareBytes = 4096;
 
 size_t padding_after(size_t size) { return -size % sizeof(uint64_t); }
 
 }  // namespace
 
-void Writer::word(uint64_t value) { append(std::as_bytes(std::span(&value, 1))); }
+void Writer::word(uint64_t value) { std::memcpy(extend(sizeof value), &value, sizeof value); }
 
 void Writer::bytes(std::span<const std::byte> bytes) {
   word(bytes.size());
-  append(bytes);
-  pad(bytes.size());
+  std::ranges::copy(bytes, extend(bytes.size() + padding_after(bytes.size())));
 }
 
 void Writer::array(const Array<std::byte>& array) {
@@ -29,21 +30,26 @@ void Writer::array(const Array<std::byte>& array) {
   }
   if (array.size() < kSmallestSharedBytes) return bytes(array.span());
   word(array.size());
-  pieces_.emplace_back(std::exchange(open_, {}));
+  close_piece();
   pieces_.push_back(array);
-  pad(array.size());
+  extend(padding_after(array.size()));
 }
 
 std::vector<Array<std::byte>> Writer::finish() {
-  pieces_.emplace_back(std::exchange(open_, {}));
+  close_piece();
   return std::exchange(pieces_, {});
 }
 
-void Writer::append(std::span<const std::byte> bytes) {
-  open_.insert(open_.end(), bytes.begin(), bytes.end());
+// Several times as fast as a vector's own insertion, for the few bytes of a field.
+std::byte* Writer::extend(size_t size) {
+  if (size > open_.size() - used_) open_.resize(used_ + size + std::min(used_, kMostSpareBytes));
+  return open_.data() + std::exchange(used_, used_ + size);
 }
 
-void Writer::pad(size_t size) { open_.resize(open_.size() + padding_after(size)); }
+void Writer::close_piece() {
+  open_.resize(std::exchange(used_, 0));
+  pieces_.emplace_back(std::exchange(open_, {}));
+}
 
 std::span<const std::byte> Reader::take(uint64_t size) {
   const size_t left = input_.size() - position_;

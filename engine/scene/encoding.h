@@ -39,12 +39,13 @@ class Writer {
   std::vector<Array<std::byte>> finish();
 
  private:
-  void append(std::span<const std::byte> bytes);
-  void pad(size_t size);
+  std::byte* extend(size_t size);  // By zeros.
+  void close_piece();
 
   Lender lender_;
   std::vector<Array<std::byte>> pieces_;
   std::vector<std::byte> open_;
+  size_t used_ = 0;  // Of the open piece.
 };
 
 // Throws an Error of kind File for input that does not follow the format.
