@@ -39,12 +39,24 @@ def _add_generated(item: kiln.Mesh, mesh: bpy.types.Mesh, obj: bpy.types.Object)
             item.attributes = [*item.attributes, generated]
 
 
-def _triangles(mesh: bpy.types.Mesh, face_count: int, corner_count: int) -> tuple[NDArray, NDArray]:
-    """The corners of each, and its face."""
-    if corner_count == 3 * face_count:  # The faces are the triangles.
-        return np.arange(corner_count, dtype=np.uint32), np.arange(face_count, dtype=np.int32)
-    corners = read(mesh.loop_triangles, "loops", np.uint32, 3)
-    return corners, read(mesh.loop_triangle_polygons, "value", np.int32)
+def _small_face_starts(faces: bpy.types.bpy_prop_collection, corner_count: int) -> NDArray | None:
+    """None unless each face has three or four corners."""
+    face_count = len(faces)
+    if corner_count > 4 * face_count:
+        return None
+    bounds = np.empty(face_count + 1, np.uint32)
+    starts, bounds[-1] = bounds[:-1], corner_count
+    faces.foreach_get("loop_start", starts)
+    return None if np.count_nonzero((bounds[1:] - starts - 3) >> 1) else starts
+
+
+def _add_faces(item: kiln.Mesh, mesh: bpy.types.Mesh, needs_triangles: bool) -> None:
+    """Kiln splits quads ten times as fast as Blender hands over its triangles."""
+    if not needs_triangles:
+        item.face_starts = _small_face_starts(mesh.polygons, np.size(item.corner_vertices))
+    if item.face_starts is None:
+        item.triangle_corners = read(mesh.loop_triangles, "loops", np.uint32, 3)
+        item.triangle_faces = read(mesh.loop_triangle_polygons, "value", np.int32)
 
 
 def _add_wanted(
@@ -70,16 +82,14 @@ def _read_mesh(
     if mesh is None or not (face_count := len(mesh.polygons)):
         return kiln.Mesh(name=name_of(obj))
     attributes = mesh.attributes
-    vertices = read(attributes[".corner_vert"].data, "value", np.int32)
-    corners, faces = _triangles(mesh, face_count, len(vertices))
     item = kiln.Mesh(
         name=name_of(obj),
         positions=read(attributes["position"].data, "vector", np.float32, 3),
-        corner_vertices=vertices,
-        triangle_corners=corners,
-        triangle_faces=faces,
+        corner_vertices=read(attributes[".corner_vert"].data, "value", np.int32),
         face_count=face_count,
     )
+    # Dicing moves the vertices, and a velocity's normals are made of the triangles.
+    _add_faces(item, mesh, needs_triangles=dicing is not None or "velocity" in attributes)
     slots = "material_index" in attributes and attributes["material_index"]
     if slots and slots.domain == "FACE" and slots.data_type == "INT":
         item.face_slots = read(slots.data, "value", np.int32).clip(0)

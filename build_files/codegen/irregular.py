@@ -23,6 +23,7 @@ ENGINE_IMAGE = "kiln_image"
 # The fields that stand for a member, as type, name and range. plugin/src/api/items.cpp fills them.
 ENGINE_FIELDS: dict[str, list[tuple[str, str, str]]] = {
     "kiln_mesh.face_count": [("uint32_t", "face_count", "0, kMaxMeshElements")],
+    "kiln_mesh.face_starts": [],
     "kiln_image.pixel_format": [],
     "kiln_image.pixels": [("Array<uint8_t>", "bytes", ""), ("Array<float>", "floats", "")],
 }

@@ -117,9 +117,12 @@ def test_every_array_reaches_its_struct(library):
         world.attributes[0].contents,
         *map(library.struct, (abi.Material, abi.Light, abi.Settings, abi.Denoising)),
     ]
+    of_faces = arrays.mesh_struct(library, kiln.Mesh(face_starts=one))  # In place of triangles.
+    assert of_faces.face_starts
+    assert of_faces.face_count == 1
     for struct in structs:
         for name, _ in struct._fields_:
-            assert name in (*struct._plain_, "unused") or getattr(struct, name), name
+            assert name in (*struct._plain_, "unused", "face_starts") or getattr(struct, name), name
 
 
 def test_a_misspelt_member_cannot_be_set(library):

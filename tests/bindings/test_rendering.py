@@ -135,6 +135,19 @@ def test_arrays_may_have_any_layout(scene, positions):
     assert scene.digest() == expected
 
 
+@pytest.mark.parametrize(
+    ("second", "quad"), [((1, -1, 0), [3, 4, 5, 3, 5, 6]), ((1, 0.5, 0), [3, 4, 6, 4, 5, 6])]
+)
+def test_quads_are_split_along_a_diagonal_that_lies_inside(scene, second, quad):
+    positions = [(0, 0, 0), second, (2, 0, 0), (1, 1, 0)]
+    mesh = kiln.Mesh(positions=positions, corner_vertices=[0, 1, 2, 0, 1, 2, 3, 1, 2, 3])
+    triangles, faces = [0, 1, 2, *quad, 7, 8, 9], [0, 1, 1, 2]
+    scene.set_mesh(1, replace(mesh, triangle_corners=triangles, triangle_faces=faces, face_count=3))
+    expected = scene.digest()
+    scene.set_mesh(1, replace(mesh, face_starts=[0, 3, 7]))
+    assert scene.digest() == expected
+
+
 def test_missing_vertex_normals_are_derived_after_each_edit(session, scene):
     scene.set_material(1, glowing({"link": [2, "Normal"]}, {"type": "ShaderNodeNewGeometry"}))
     for slope in (0.75, 0):
@@ -194,6 +207,11 @@ def test_viewport_follows_edits(library, scene):
             "normals has 0 entries instead of 4",
         ),
         ({"corner_vertices": [0, 1, 4]}, kiln.KilnError, "4 vertices"),
+        ({"corner_vertices": [0, 1, 2, 1 << 30], "face_starts": [0]}, kiln.KilnError, "4 vertices"),
+        ({"face_starts": [0]}, kiln.KilnError, "face 0 6 corners instead of 3 or 4"),
+        ({"face_starts": [0, 4]}, kiln.KilnError, "face 1 2 corners"),
+        ({"face_starts": [0, 3, 0]}, kiln.KilnError, "face 1 -3 corners"),
+        ({"face_starts": [3]}, kiln.KilnError, "first corner without a face"),
     ],
 )
 def test_bad_mesh_is_named_and_changes_nothing(session, scene, fault, error, message):

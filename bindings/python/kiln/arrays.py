@@ -79,19 +79,29 @@ def _point_motion(struct: Any, mesh: Mesh, normal_count: int) -> None:
         _expect("motion_normals", rows, steps * normal_count)
 
 
+def _point_faces(struct: Any, mesh: Mesh) -> int:
+    """Returns their number."""
+    if mesh.face_starts is not None:
+        struct.face_count = _point(struct, "face_starts", mesh.face_starts, _INDICES)
+        return struct.face_count
+    corners = mesh.triangle_corners
+    corners = np.arange(struct.corner_count, dtype=np.uint32) if corners is None else corners
+    struct.triangle_count = _point(struct, "triangle_corners", corners, _INDICES, 3)
+    if mesh.triangle_faces is None:
+        return struct.triangle_count
+    rows = _point(struct, "triangle_faces", mesh.triangle_faces, _INDICES)
+    _expect("triangle_faces", rows, struct.triangle_count)
+    struct.face_count = mesh.face_count
+    return mesh.face_count
+
+
 def mesh_struct(library: Library, mesh: Mesh) -> Any:
     struct = library.struct(abi.Mesh, mesh)
     struct.vertex_count = _point(struct, "positions", mesh.positions, _FLOATS, 3)
     struct.corner_count = _point(struct, "corner_vertices", mesh.corner_vertices, _INDICES)
     if mesh.voxel_file:
         struct.voxel_file_size = _point(struct, "voxel_file", mesh.voxel_file, _BYTES)
-    corners = mesh.triangle_corners
-    corners = np.arange(struct.corner_count, dtype=np.uint32) if corners is None else corners
-    faces = struct.triangle_count = _point(struct, "triangle_corners", corners, _INDICES, 3)
-    if mesh.triangle_faces is not None:
-        rows = _point(struct, "triangle_faces", mesh.triangle_faces, _INDICES)
-        _expect("triangle_faces", rows, struct.triangle_count)
-        faces = struct.face_count = mesh.face_count
+    faces = _point_faces(struct, mesh)
     if mesh.curve_starts is not _NOTHING:
         struct.curve_count = _point(struct, "curve_starts", mesh.curve_starts, _INDICES)
     if mesh.edges is not _NOTHING:

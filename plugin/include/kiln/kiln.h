@@ -132,7 +132,7 @@ typedef struct kiln_mesh {
   const uint32_t* triangle_corners; /* [3 per triangle] */
   /* NULL: each triangle is its own face. */
   const uint32_t* triangle_faces; /* [1 per triangle, optional] */
-  size_t face_count;              /* Ignored without `triangle_faces`. */
+  size_t face_count;              /* Ignored without `triangle_faces` or `face_starts`. */
   /* Clamped to the object's last. NULL: slot 0. */
   const uint32_t* face_slots; /* [1 per face, optional] */
   /* KILN_DOMAIN_FACE shades flat, and ignores `normals`. With KILN_DOMAIN_POINT and no motion
@@ -179,6 +179,9 @@ typedef struct kiln_mesh {
   float voxel_step;     /* [default 0, at least 0] In its own space; 0 is the size of a voxel. */
   /* Scaling the object leaves it as opaque as it was. */
   kiln_bool voxel_density_in_object; /* [default true] */
+  /* Each face's first corner, for a mesh of `face_count` faces with three or four corners each.
+   * Kiln then makes the triangles as Blender does, and ignores those above. */
+  const uint32_t* face_starts; /* [1 per face, optional] */
 } kiln_mesh;
 
 enum {

@@ -7,6 +7,7 @@
 #include "engine/scene/limits.h"
 #include "engine/scene/validate.h"
 #include "plugin/src/api/boundary.h"
+#include "plugin/src/api/triangulation.h"
 
 namespace kiln::api {
 namespace {
@@ -59,6 +60,16 @@ std::vector<scene::Attribute> attributes_of(const std::string& item, const C& ow
   return attributes;
 }
 
+Triangulation triangles_of(const std::string& item, const kiln_mesh& c,
+                           const Array<Vec3>& positions, const Array<uint32_t>& corner_vertices) {
+  if (c.face_starts != nullptr && c.shape == KILN_SHAPE_TRIANGLES) {
+    return triangulate(item, {c.face_starts, c.face_count}, corner_vertices.span(),
+                       positions.span());
+  }
+  return {copy_of<scene::Index3>(item, "triangle_corners", c.triangle_corners, c.triangle_count),
+          optional_copy_of<uint32_t>(c.triangle_faces, c.triangle_count)};
+}
+
 // Validation repairs positions that are not finite, after which the engine would derive other
 // normals around them than Blender does.
 scene::Mesh validated_with_normals_as_given(scene::Mesh given) {
@@ -77,7 +88,8 @@ scene::Mesh validated_with_normals_as_given(scene::Mesh given) {
 scene::Mesh item_of(const kiln_mesh* given) {
   const kiln_mesh c = copy_in(given, "The mesh");
   const std::string item = label("Mesh", text_of(c.name));
-  size_t face_count = c.triangle_faces == nullptr ? c.triangle_count : c.face_count;
+  const bool has_faces = c.triangle_faces != nullptr || c.face_starts != nullptr;
+  size_t face_count = has_faces ? c.face_count : c.triangle_count;
   if (c.shape >= KILN_SHAPE_RIBBONS) face_count = c.curve_count;
   check_limit(item, c.vertex_count, scene::kMaxMeshElements, "vertices");
   check_limit(item, c.corner_count, scene::kMaxMeshElements, "corners");
@@ -93,14 +105,15 @@ scene::Mesh item_of(const kiln_mesh* given) {
   if (c.normal_domain == KILN_DOMAIN_CORNER) normal_count = c.corner_count;
   const size_t radius_count = c.shape == KILN_SHAPE_TRIANGLES ? 0 : c.vertex_count;
   const size_t steps = c.motion_steps;
+  auto positions = copy_of<Vec3>(item, "positions", c.positions, c.vertex_count);
+  auto vertices = copy_of<uint32_t>(item, "corner_vertices", c.corner_vertices, c.corner_count);
+  Triangulation triangles = triangles_of(item, c, positions, vertices);
   MeshArrays arrays = {
-      .positions = copy_of<Vec3>(item, "positions", c.positions, c.vertex_count),
-      .corner_vertices =
-          copy_of<uint32_t>(item, "corner_vertices", c.corner_vertices, c.corner_count),
-      .triangle_corners =
-          copy_of<scene::Index3>(item, "triangle_corners", c.triangle_corners, c.triangle_count),
+      .positions = std::move(positions),
+      .corner_vertices = std::move(vertices),
+      .triangle_corners = std::move(triangles.corners),
       .face_count = static_cast<uint32_t>(face_count),
-      .triangle_faces = optional_copy_of<uint32_t>(c.triangle_faces, c.triangle_count),
+      .triangle_faces = std::move(triangles.faces),
       .face_slots = optional_copy_of<uint32_t>(c.face_slots, face_count),
       .normals = copy_of<Vec3>(item, "normals", c.normals, normal_count),
       .attributes = attributes_of(item, c),

@@ -31,12 +31,16 @@ def smooth(name, positions, faces):
     return link(mesh, name=name)
 
 
-def exported():
-    """The scene's digest, and the names of the meshes whose normals were left to the engine."""
+def lacks_normals(item):
+    return item.normals is None and item.normal_domain == addon("binding").Domain.POINT
+
+
+def exported(is_derived=lacks_normals):
+    """The scene's digest, and the names of the meshes that left something to the engine."""
     derived, digests, send = set(), [], meshes.MeshSync.set
 
     def note(sync, mesh_id, item, digest=None):
-        if item.normals is None and item.normal_domain == addon("binding").Domain.POINT:
+        if is_derived(item):
             derived.add(item.name)
         send(sync, mesh_id, item, digest)
 
@@ -99,8 +103,17 @@ def test_other_normals_are_blenders(scene):
 
 
 def test_triangles_are_blenders(scene):
-    lumpy(bmesh.ops.create_icosphere, subdivisions=2, radius=1)
-    ball()
-    digest, count_them = exported()[0], meshes._triangles
-    with replaced(meshes, "_triangles", lambda mesh, faces, _: count_them(mesh, faces, 0)):
-        assert exported()[0] == digest
+    lumpy(bmesh.ops.create_icosphere, "Triangles", subdivisions=2, radius=1)
+    lumpy(bmesh.ops.create_grid, "Folded quads", 1, x_segments=200, y_segments=200, size=1)
+    ball("Both")
+    assert ball("With normals at hand").data.polygon_normals[0].vector.length
+    ball("Subdivided").modifiers.new("Subdivision", "SUBSURF")
+    line = [(x, 0.1 * x, 0.7 * x) for x in np.random.default_rng(1).normal(size=400)]
+    smooth("Slivers", line, np.arange(400).reshape(-1, 4).tolist())
+    corners = [(0, 0, 0), (1, 0, 0.3), (2, 1, 0.7), (1, 2, 0.1), (0, 1, 0), (3, 4, 5)]
+    smooth("Four corners on average", corners, [(0, 1, 5), (0, 1, 2, 3, 4)])
+    digest, left_to_kiln = exported(lambda item: item.face_starts is not None)
+    every_mesh = {obj.name for obj in scene.objects if obj.type == "MESH"}
+    assert left_to_kiln == every_mesh - {"Four corners on average"}
+    with replaced(meshes, "_small_face_starts", lambda *_: None):
+        assert exported(lambda item: item.face_starts is not None) == (digest, set())
