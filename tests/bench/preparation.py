@@ -1,9 +1,10 @@
 #!/usr/bin/env python3
 """Times what comes before the first sample, in Cycles and in Kiln, for each kind of content.
 
-Each render has a new Blender, 32 x 32 pixels and one sample, so that preparing is nearly all of it.
-CPU time and peak memory are those of Blender and Kiln's worker together. "Export" is the add-on's
-share of the CPU time. "Floor" is that of a bare loop, which fetches each instance's matrix and each
+Each render has a new Blender, and by default so few samples that preparing is nearly all of it.
+"Viewport" is the time until Kiln's first picture, of a scene that Blender has evaluated. CPU time
+and peak memory are those of Blender and Kiln's worker together. "Export" is the add-on's share of
+the CPU time. "Floor" is that of a bare loop, which fetches each instance's matrix and each
 geometry's arrays or hair points, but no settings and no nodes. Reading in bulk can beat it.
 """
 
@@ -24,9 +25,9 @@ KINDS = (
     *("curves", "particle_hair", "materials", "lamps", "animation", "persistent_animation"),
 )
 HEADER = """\
-| Content | Size | Cycles, s | Kiln, s | Cycles, CPU s | Kiln, CPU s \
+| Content | Size | Cycles, s | Kiln, s | Viewport, s | Cycles, CPU s | Kiln, CPU s \
 | Export, CPU s | Floor, CPU s | Cycles, MiB | Kiln, MiB |
-|---|---|---|---|---|---|---|---|---|---|"""
+|---|---|---|---|---|---|---|---|---|---|---|"""
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -37,6 +38,9 @@ def parse_arguments() -> argparse.Namespace:
     add("--bpy", help="a Python that has the bpy module, used instead of --blender")
     add("--kinds", nargs="+", choices=KINDS, default=KINDS)
     add("--sizes", nargs="+", type=float, default=[0.1, 1], help="shares of the full size")
+    add("--pixels", type=int, default=32, help="the picture's width and height")
+    add("--samples", type=int, default=1)
+    add("--frames", type=int, default=10, help="of the animations")
     add("--gpu", action="store_true", help="both engines on CUDA")
     return parser.parse_args()
 
@@ -48,24 +52,29 @@ def run(blender: Blender, script: str, *arguments: object, **variables: str) -> 
     return done.stdout
 
 
-def measure(blender: Blender, blend: Path, engine: str, device: str) -> dict[str, float]:
+def measure(
+    blender: Blender, blend: Path, engine: str, args: argparse.Namespace
+) -> dict[str, float]:
     figures = blend.with_suffix(".json")
-    variables = {"KILN_DEVICE": device, "KILN_TIMELINE": "1"}
-    log = run(blender, "preparation_render.py", blend, engine, figures, **variables)
+    variables = {"KILN_DEVICE": "cuda" if args.gpu else "cpu", "KILN_TIMELINE": "1"}
+    arguments = (blend, engine, args.pixels, args.samples, figures)
+    log = run(blender, "preparation_render.py", *arguments, **variables)
     steps = [line.split() for line in log.splitlines() if line.startswith("Kiln timeline:")]
     export = sum(float(words[4]) for words in steps if "Export:" in words)
     return json.loads(figures.read_text()) | {"export": export}
 
 
-def row(blender: Blender, kind: str, size: float, device: str) -> str:
+def row(blender: Blender, kind: str, size: float, args: argparse.Namespace) -> str:
     with tempfile.TemporaryDirectory() as folder:
         blend = Path(folder) / "scene.blend"
-        run(blender, "preparation_scenes.py", blend, kind, size)
-        cycles, kiln, floor = (
-            measure(blender, blend, engine, device) for engine in ("CYCLES", "KILN", "FLOOR")
+        run(blender, "preparation_scenes.py", blend, kind, size, args.frames)
+        cycles, kiln, viewport, floor = (
+            measure(blender, blend, engine, args)
+            for engine in ("CYCLES", "KILN", "VIEWPORT", "FLOOR")
         )
-    seconds = [each[name] for name in ("seconds", "cpu") for each in (cycles, kiln)]
-    cells = [f"{value:.2f}" for value in (*seconds, kiln["export"], floor["floor"])]
+    seconds = [each["seconds"] for each in (cycles, kiln, viewport)]
+    seconds += [cycles["cpu"], kiln["cpu"], kiln["export"], floor["floor"]]
+    cells = [f"{value:.2f}" for value in seconds]
     cells += [f"{each['mebibytes']:.0f}" for each in (cycles, kiln)]
     return f"| {kind} | {size:g} | {' | '.join(cells)} |"
 
@@ -78,7 +87,7 @@ def main() -> None:
         print(f"{blender.version}\n\n{HEADER}")
         for kind in args.kinds:
             for size in args.sizes:
-                print(row(blender, kind, size, "cuda" if args.gpu else "cpu"), flush=True)
+                print(row(blender, kind, size, args), flush=True)
 
 
 if __name__ == "__main__":

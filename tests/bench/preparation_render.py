@@ -14,6 +14,7 @@ sys.dont_write_bytecode = True
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "blender"))
 
 import inside  # noqa: E402
+from live import LiveSync  # noqa: E402
 
 from stage import assign  # noqa: E402
 
@@ -60,6 +61,21 @@ class Floor(bpy.types.RenderEngine):
         gc.enable()
 
 
+def first_picture(scene):
+    """As a switch to Rendered does it. Returns what must live until the memory is read."""
+    kiln, size = inside.addon("binding"), scene.render.resolution_x
+    viewport = kiln.Viewport(inside.addon("package").library())
+    sync = LiveSync().sync
+    settings = inside.addon("sync.settings").viewport_settings(scene, size, size, kiln.Rect())
+    to_world = inside.addon("sync.common").rows(scene.camera.matrix_world)
+    sync.set_view(kiln.Camera(to_world=to_world), settings, None)
+    viewport.restart(sync.scene)
+    while (state := viewport.poll(1)).picture is None:
+        assert not state.error, state.error
+    viewport.pause()
+    return viewport, sync
+
+
 def use_cycles_on_gpu(scene):
     preferences = bpy.context.preferences.addons["cycles"].preferences
     preferences.compute_device_type = "CUDA"
@@ -88,18 +104,24 @@ def peak_mebibytes():
 
 
 def main():
-    blend, engine, figures = sys.argv[-3:]
+    blend, engine, pixels, samples, figures = sys.argv[-5:]
     bpy.utils.register_class(Floor)
-    if engine == "KILN":
+    if engine in {"KILN", "VIEWPORT"}:
         inside.enable()
     bpy.ops.wm.open_mainfile(filepath=blend)
     scene = bpy.context.scene
-    assign(scene.render, engine=engine, resolution_x=32, resolution_y=32, filepath="//frames/")
-    scene.cycles.samples = 1
+    assign(scene.render, resolution_x=int(pixels), resolution_y=int(pixels), filepath="//frames/")
+    scene.render.engine = "KILN" if engine == "VIEWPORT" else engine
+    assign(scene.cycles, samples=int(samples), preview_samples=int(samples))
     if engine == "CYCLES" and os.environ["KILN_DEVICE"] == "cuda":
         use_cycles_on_gpu(scene)
+    if engine == "VIEWPORT":
+        bpy.context.evaluated_depsgraph_get()  # A window has evaluated the scene before.
     cpu, start = cpu_seconds(), time.perf_counter()
-    bpy.ops.render.render(animation=scene.frame_end > 1)
+    if engine == "VIEWPORT":
+        _kept = first_picture(scene)
+    else:
+        bpy.ops.render.render(animation=scene.frame_end > 1)
     found = {"seconds": time.perf_counter() - start, "cpu": cpu_seconds() - cpu}
     found |= {"mebibytes": peak_mebibytes(), "floor": Floor.seconds}
     Path(figures).write_text(json.dumps(found))

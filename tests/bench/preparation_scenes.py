@@ -13,8 +13,6 @@ from production.blocks import Order, outdoors, paint, rock, spread  # noqa: E402
 from production.scenes import SCENES  # noqa: E402
 from stage import assign, finish, lamp, link, material, node, reset  # noqa: E402
 
-FRAMES = 10
-
 
 def curves(scene, order):
     """500,000 strands of eight points."""
@@ -67,8 +65,7 @@ def animation(scene, order):
     for obj in spread(order.rng, meshes, 8)[: order.count(50)]:
         obj.keyframe_insert("location", frame=1)
         obj.location.x += 1
-        obj.keyframe_insert("location", frame=FRAMES)
-    scene.frame_end = FRAMES
+        obj.keyframe_insert("location", frame=scene.frame_end)
 
 
 def persistent_animation(scene, order):
@@ -77,10 +74,10 @@ def persistent_animation(scene, order):
 
 
 def main():
-    path, kind, share = sys.argv[-3:]
+    path, kind, share, frames = sys.argv[-4:]
     others = (curves, particle_hair, materials, lamps, animation, persistent_animation)
     build = (SCENES | {each.__name__: each for each in others})[kind]
-    scene = assign(reset(), frame_end=1)
+    scene = assign(reset(), frame_end=int(frames) if kind.endswith("animation") else 1)
     build(scene, Order(np.random.default_rng(1), float(share), Path(path).parent))
     bpy.ops.wm.save_as_mainfile(filepath=path)
 
