@@ -2,14 +2,9 @@
 
 #include <algorithm>
 
+#include "engine/geometry/instances.h"
+
 namespace kiln::accel {
-namespace {
-
-// Rays are slower through two trees. From about this many paths for each triangle, that costs more
-// than building one.
-constexpr double kPathsWorthATriangle = 32;
-
-}  // namespace
 
 std::vector<TreeContents> divide_merged(TreeContents merged, const TreeContents* last,
                                         double paths) {
@@ -24,7 +19,7 @@ std::vector<TreeContents> divide_merged(TreeContents merged, const TreeContents*
   const size_t kept = leaf_count(still);
   std::vector<TreeContents> trees;
   if (changed.parts.empty() || kept <= leaf_count(changed) ||
-      paths > kPathsWorthATriangle * double(kept)) {
+      paths > geometry::kPathsWorthATriangle * double(kept)) {
     trees.push_back(std::move(merged));
   } else {
     trees.push_back(std::move(still));

@@ -12,11 +12,10 @@
 namespace kiln::geometry {
 namespace {
 
-// Copies of shared meshes are merged too, up to this many extra triangles: one level is faster to
-// trace than two, and this many cost little to build.
-constexpr size_t kCopiedTriangles = 1 << 20;
+constexpr double kFewestCopiedTriangles = 1 << 16;  // They are built in no time.
+constexpr double kMostCopiedTriangles = 1 << 20;
 
-std::vector<bool> meshes_to_merge(const InstanceTable& table) {
+std::vector<bool> meshes_to_merge(const InstanceTable& table, size_t copied_triangles) {
   std::vector<size_t> uses(table.meshes.size(), 0);
   for (const PlacedObject& placed : table.placed) {
     if (placed.mesh != kernel::kNone) uses[placed.mesh] += placed.object->transforms.size();
@@ -34,7 +33,7 @@ std::vector<bool> meshes_to_merge(const InstanceTable& table) {
   size_t total = 0;
   for (const size_t mesh : order) {
     total += copies(mesh);
-    merged[mesh] = total <= kCopiedTriangles;
+    merged[mesh] = total <= copied_triangles;
   }
   return merged;
 }
@@ -103,6 +102,11 @@ void place_instances(InstanceTable& table, uint32_t index, bool merges, bool blu
 
 }  // namespace
 
+size_t copied_triangles_worth_merging(double paths) {
+  return size_t(
+      std::clamp(paths / kPathsWorthATriangle, kFewestCopiedTriangles, kMostCopiedTriangles));
+}
+
 kernel::Instance placed_at(const scene::Matrix& to_world, kernel::Instance instance) {
   std::optional<scene::Matrix> to_object = scene::inverse(to_world);
   if (!to_object) {
@@ -152,7 +156,7 @@ InstanceTable spread_instances(const scene::Items<scene::Object>& objects,
   }
 
   const std::vector<bool> merged = spreading.merges_static
-                                       ? meshes_to_merge(table)
+                                       ? meshes_to_merge(table, spreading.copied_triangles)
                                        : std::vector<bool>(table.meshes.size(), false);
   table.instances.resize(count);
   add_motions(table);

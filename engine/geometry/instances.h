@@ -44,11 +44,18 @@ struct InstanceTable {
   }
 };
 
+// Rays are faster through one tree than through two, side by side or one above the other. From
+// about this many paths for each triangle, that saves more than building the one tree costs.
+constexpr double kPathsWorthATriangle = 32;
+
+size_t copied_triangles_worth_merging(double paths);
+
 struct Spreading {
   std::map<scene::Id, uint32_t> material_indices;  // With kNoId.
   // Without it, only instances that flatten space are merged, since no ray can be taken into
   // theirs.
   bool merges_static = false;
+  size_t copied_triangles = 0;  // How many the copies of shared meshes may add by being merged.
   bool motion_blur = false;
   bool operator==(const Spreading&) const = default;
 };

@@ -20,6 +20,9 @@ struct DeviceScene::Update {
   bool weighs_as_cycles = false;
   PreparedScene out = {};
 
+  double paths() const {
+    return double(scene.settings.width) * scene.settings.height * scene.settings.samples;
+  }
   void warn(const std::vector<std::string>& warnings) {
     out.warnings.insert(out.warnings.end(), warnings.begin(), warnings.end());
   }
@@ -45,10 +48,12 @@ void DeviceScene::prepare_geometry(Update& now) {
     if (volume != nullptr && !volume->failure.empty()) now.warn({volume->failure});
   }
   const auto stored = steps.make(primitives_, {.geometries = shapes, .leaves_room = !is_final});
+  const size_t copied = is_final ? geometry::copied_triangles_worth_merging(now.paths()) : 0;
   now.instances = steps.make(instances_, {given_objects_,
                                           stored,
                                           {.material_indices = now.materials->indices,
                                            .merges_static = is_final,
+                                           .copied_triangles = copied,
                                            .motion_blur = now.scene.settings.motion_blur}});
   kernel::SceneView& view = now.out.view;
   view.geometry = now.instances->device_geometry;
@@ -187,9 +192,8 @@ PreparedScene DeviceScene::update(const scene::Scene& scene, const RenderOptions
 
   // What is allocated last spills to the host first, and the BVH is read the most. So nothing but
   // the kernels goes beside it.
-  const double paths =
-      double(scene.settings.width) * scene.settings.height * scene.settings.samples;
-  auto acceleration = steps.start(acceleration_, {now.instances, options.interactive, {paths}});
+  auto acceleration =
+      steps.start(acceleration_, {now.instances, options.interactive, {now.paths()}});
   load_kernels(now);
   now.out.view.tracer = *acceleration.get();
 
