@@ -167,8 +167,10 @@ def _has_soft_creases(it: Placed) -> bool:
 
 
 def _has_local_lamps(scene: bpy.types.Scene, least: int) -> bool:
-    lamps = (obj for obj in scene.objects if obj.type == "LIGHT" and obj.data.type != "SUN")
-    return len(list(islice(lamps, least))) == least
+    # A light's preview leaves a lamp without data in the scene that all previews share.
+    lamps = (obj.data for obj in scene.objects if obj.type == "LIGHT")
+    local = (lamp for lamp in lamps if lamp and lamp.type != "SUN")
+    return len(list(islice(local, least))) == least
 
 
 def _is_flattened(it: Placed) -> bool:
