@@ -26,9 +26,34 @@ void write_head(std::string_view action, const char* kind, Id id, Writer& writer
   writer.word(id);
 }
 
+template <typename T>
+bool is_default(const T& value, const T& initial) {
+  if constexpr (std::is_trivially_copyable_v<T>) {
+    // By its bits, since -0 equals 0.
+    return std::ranges::equal(std::as_bytes(std::span(&value, 1)),
+                              std::as_bytes(std::span(&initial, 1)));
+  } else if constexpr (requires { value.empty(); }) {
+    return value.empty() && initial.empty();
+  } else {
+    return false;
+  }
+}
+
+template <Record Item>
+void write_item(const Item& item, Defaults defaults, Writer& writer) {
+  if (defaults == Defaults::Written) return writer.value(item);
+  static const Item kInitial{};
+  Fields<Item>::each([&](const char* name, auto member, auto...) {
+    if (is_default(member(item), member(kInitial))) return;
+    writer.text(name);
+    writer.value(member(item));
+  });
+  writer.text("");
+}
+
 template <typename Item>
 void write_part(const char* kind, const Items<Item>& before, const Items<Item>& after,
-                Writer& writer) {
+                Defaults defaults, Writer& writer) {
   auto old = before.begin();
   for (const auto& [id, item] : after) {
     for (; old != before.end() && old->first < id; ++old) {
@@ -36,16 +61,17 @@ void write_part(const char* kind, const Items<Item>& before, const Items<Item>& 
     }
     if (old != before.end() && old->first == id && (old++)->second == item) continue;
     write_head(kSet, kind, id, writer);
-    writer.value(*item);
+    write_item(*item, defaults, writer);
   }
   for (; old != before.end(); ++old) write_head(kRemove, kind, old->first, writer);
 }
 
 // The parts that a scene has one of are too small to be worth comparing.
 template <Record Single>
-void write_part(const char* kind, const Single& /*before*/, const Single& after, Writer& writer) {
+void write_part(const char* kind, const Single& /*before*/, const Single& after, Defaults defaults,
+                Writer& writer) {
   write_head(kSet, kind, kNoId, writer);
-  writer.value(after);
+  write_item(after, defaults, writer);
 }
 
 template <typename Item>
@@ -88,9 +114,10 @@ void catch_up(Scene& copy, const Scene& scene) {
   each_part([&](const char* /*kind*/, auto part) { catch_up_part(copy.*part, scene.*part); });
 }
 
-void write_edits(const Scene& before, const Scene& after, Writer& writer) {
-  each_part(
-      [&](const char* kind, auto part) { write_part(kind, before.*part, after.*part, writer); });
+void write_edits(const Scene& before, const Scene& after, Defaults defaults, Writer& writer) {
+  each_part([&](const char* kind, auto part) {
+    write_part(kind, before.*part, after.*part, defaults, writer);
+  });
   writer.text("");
 }
 

@@ -7,8 +7,12 @@
 
 namespace kiln::scene {
 
+// Fields at their default make up most of a small item. A file has them all the same, so that it
+// does not depend on the defaults of the release that reads it.
+enum class Defaults { Written, Omitted };
+
 // Writes the edits that turn `before` into `after`. Items that they share are left out.
-void write_edits(const Scene& before, const Scene& after, Writer& writer);
+void write_edits(const Scene& before, const Scene& after, Defaults defaults, Writer& writer);
 
 // Makes `copy` equal to `scene`. Where they share most items, that is far quicker than assigning.
 void catch_up(Scene& copy, const Scene& scene);

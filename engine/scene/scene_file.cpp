@@ -61,7 +61,7 @@ Array<std::byte> read_edits(const std::filesystem::path& path) {
 
 void save_scene(const Scene& scene, const std::filesystem::path& path) {
   Writer writer;
-  write_edits(Scene(), scene, writer);
+  write_edits(Scene(), scene, Defaults::Written, writer);
   const std::vector<Array<std::byte>> pieces = writer.finish();
   Header header{.signature = kSignature, .version = kVersion, .checksum = checksum(pieces)};
   for (const Array<std::byte>& piece : pieces) header.edit_bytes += piece.size();

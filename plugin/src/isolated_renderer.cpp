@@ -193,7 +193,7 @@ void IsolatedRenderer::send_edits(Say what, const scene::Scene& scene, const Req
   Worker& worker = running_worker();
   may_be_busy_ = true;
   worker.link.write(what, [&](scene::Writer& writer) {
-    scene::write_edits(worker.scene, scene, writer);
+    scene::write_edits(worker.scene, scene, scene::Defaults::Omitted, writer);
     if (request != nullptr) writer.value(*request);
   });
   scene::catch_up(worker.scene, scene);

@@ -62,6 +62,24 @@ TEST(Edits, TurnAnySceneIntoAnyOtherAndLeaveTheRestAlone) {
   }
 }
 
+TEST(Edits, MayOmitDefaultsAndStillReplaceEveryField) {
+  Scene scene = sample_scene();
+  Light light;
+  light.radius = -0.0f;
+  put(scene.lights, 5, light);
+  Image image;
+  image.color_space.clear();
+  put(scene.images, 6, image);
+  const std::vector<std::byte> brief = edits_between({}, scene, Defaults::Omitted);
+  EXPECT_LT(3 * brief.size(), encoded(scene).size());
+
+  Scene received;
+  received.settings.samples = 3;
+  Reader reader(brief);
+  apply_edits(reader, received);
+  EXPECT_EQ(encoded(received), encoded(scene));
+}
+
 TEST(Encoding, GivesAMissingFieldItsDefault) {
   const Light light = *decode_scene(light_with("radius", 2)).lights.at(1);
   EXPECT_EQ(light.radius, 2);

@@ -54,9 +54,10 @@ inline Scene sample_scene() {
   return scene;
 }
 
-inline std::vector<std::byte> edits_between(const Scene& before, const Scene& after) {
+inline std::vector<std::byte> edits_between(const Scene& before, const Scene& after,
+                                            Defaults defaults = Defaults::Written) {
   Writer writer;
-  write_edits(before, after, writer);
+  write_edits(before, after, defaults, writer);
   std::vector<std::byte> bytes;
   for (const auto& piece : writer.finish()) bytes.insert(bytes.end(), piece.begin(), piece.end());
   return bytes;
