@@ -163,12 +163,11 @@ class MeshSync:
     ) -> int:
         """In a final render the mesh is just what a new export would give, as checkpoints need."""
         data: Geometry | ParticleHair = first.data
-        address, name = data.as_pointer(), first.item.name
+        address, name, derives = data.as_pointer(), first.item.name, first.has_plain_normals
         detail = style if isinstance(data, _STRANDS) else first.dicing
         record = self._records.get(address)
         if record and not is_final:  # Objects that this sync does not visit may share it.
             wanted, name = wanted | record.wanted, record.name
-        derives = first.has_plain_normals and self.kept is None  # Motion is made of them.
         needed = _Record(record.id if record else self._id_for(name), name, wanted, detail, derives)
         if record is None or not unchanged or record != needed:
             item = read_geometry(

@@ -14,7 +14,7 @@ from .attributes import Wanted, velocities
 from .common import packed_rows, uid
 from .curves import CurveStyle
 from .meshes import read_geometry
-from .normals import with_normals_in_motion
+from .normals import with_normals_in_motion, with_own_normals
 from .particle_hair import ParticleHair
 from .placements import Key, Placement, instances_of
 from .stopping import all_instances
@@ -163,13 +163,14 @@ class MotionReader:
         if not is_hair and (velocity := velocities(data)) is not None:
             seconds = self._shutter.frames / 2 * scene.render.fps_base / scene.render.fps
             steps = [item.positions + velocity * (time * seconds) for time in (-1, 0, 1)]
-            moving = replace(item, motion_positions=np.stack(steps))
+            moving = replace(with_own_normals(item, data), motion_positions=np.stack(steps))
             self._by_velocity[mesh_id] = with_normals_in_motion(moving)
             return None
         is_own_mesh = isinstance(data, bpy.types.Mesh) and data == source.data
         if is_own_mesh and not source.is_deform_modified(scene, "RENDER"):
             return None
         if mesh_id not in self._deformations:
+            item = with_own_normals(item, data)
             self._deformations[mesh_id] = _Deformation(item, times, placement, CurveStyle.of(scene))
         return self._deformations[mesh_id]
 

@@ -54,6 +54,13 @@ def add_normals(item: kiln.Mesh, mesh: bpy.types.Mesh, may_derive: bool) -> None
         item.normal_domain, item.normals = kiln.Domain.CORNER, normals.ravel()
 
 
+def with_own_normals(item: kiln.Mesh, mesh: bpy.types.Mesh) -> kiln.Mesh:
+    """For a mesh that turns out to deform: the engine computes normals only for one at rest."""
+    if item.normals is not None or item.normal_domain != kiln.Domain.POINT:
+        return item
+    return replace(item, normals=read(mesh.vertex_normals, "vector", np.float32, 3))
+
+
 def normal_attributes(
     item: kiln.Mesh, mesh: bpy.types.Mesh, wanted: Wanted
 ) -> Iterator[kiln.Attribute]:

@@ -102,6 +102,24 @@ def test_other_normals_are_blenders(scene):
     assert not exported()[1]
 
 
+def test_normals_of_deforming_meshes_are_blenders(scene):
+    scene.render.use_motion_blur = True
+    rigid, shaped = ball("Rigid"), ball("Shaped")
+    shaped.shape_key_add()
+    key = shaped.shape_key_add()
+    key.data[0].co.x += 1
+    for frame in (0, 2):
+        rigid.location.x = key.value = frame / 2
+        rigid.keyframe_insert("location", frame=frame)
+        key.keyframe_insert("value", frame=frame)
+    ball("Fast").data.attributes.new("velocity", "FLOAT_VECTOR", "POINT").data[0].vector.x = 20
+    digest, deforming = exported(lambda item: item.motion_normals is not None)
+    assert deforming == {"Shaped", "Fast"}
+    assert "Rigid" in exported()[1]
+    with blenders_own_normals():
+        assert exported()[0] == digest
+
+
 def test_triangles_are_blenders(scene):
     lumpy(bmesh.ops.create_icosphere, "Triangles", subdivisions=2, radius=1)
     lumpy(bmesh.ops.create_grid, "Folded quads", 1, x_segments=200, y_segments=200, size=1)
