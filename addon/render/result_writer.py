@@ -7,7 +7,7 @@ import bpy
 from .. import binding as kiln
 
 # Blender allocates a buffer for each part of a result, fills it, and copies from it. For a whole
-# frame most of that time goes to page faults, while a small buffer is reused and stays in the cache.
+# frame most of that time goes to page faults, while a small buffer is reused and stays cached.
 STRIP_BYTES = 2 << 20
 
 
@@ -25,7 +25,7 @@ class ResultWriter:
         self._is_written = False
 
     def reserve(self) -> None:
-        """Has Blender allocate the frame's passes now, so that the finished picture need not wait."""
+        """Has Blender allocate the frame's passes now, so that the finished tile need not wait."""
         if not self._is_written:
             self._is_written = True
             for strip in self._strips(self._border):
