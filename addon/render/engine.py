@@ -77,8 +77,11 @@ def _unregister_when_idle() -> float | None:
     """A render thread goes on using the engine's type for a while after render() has returned."""
     if is_rendering():
         return 0.05
-    if KilnEngine.is_registered:
-        bpy.utils.unregister_class(KilnEngine)
+    try:
+        if KilnEngine.is_registered:
+            bpy.utils.unregister_class(KilnEngine)
+    except RuntimeError:  # A render that began while a panel was drawn leaves timers read-only.
+        return 1.0
     return None
 
 

@@ -23,6 +23,8 @@ HERE = Path(__file__).resolve().parent
 sys.dont_write_bytecode = True
 sys.path[:0] = [str(HERE), str(HERE.parent / "parity"), str(HERE.parent / "parity/cases")]
 
+import write_access  # noqa: E402
+
 import stage  # noqa: E402
 
 ADDON = "bl_ext.user_default.kiln"
@@ -251,9 +253,7 @@ def try_to_quit():
 def run_in_window(steps):
     def advance():
         try:
-            # A render thread forbids all writes from when it enters Python until any other
-            # callback returns. This poll is such a callback.
-            bpy.ops.object.shape_key_transfer.poll()
+            write_access.allow()
             if next(steps, "done") and try_to_quit():
                 return None
         except BaseException:  # Blender would print it and stay open.
@@ -261,6 +261,7 @@ def run_in_window(steps):
             os._exit(1)
         return 0.01
 
+    write_access.register()
     bpy.context.preferences.view.show_splash = False
     bpy.context.preferences.view.use_save_prompt = False
     bpy.app.timers.register(advance, persistent=True)

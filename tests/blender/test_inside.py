@@ -106,7 +106,9 @@ def test_window(blender_program, screen, path, name):
     report(*run_file(blender_program, path, screen), name)
 
 
-@pytest.mark.parametrize("way", ["quit_during_renders", "disable_during_renders"])
+@pytest.mark.parametrize(
+    "way", ["quit_during_renders", "disable_during_renders", "disable_while_timers_may_not_write"]
+)
 def test_leaving_ends_every_worker(blender_program, screen, tmp_path, way):
     done = run_in_window(
         blender_program, screen, HERE / "window/leaving.py", tmp_path / "results", way
