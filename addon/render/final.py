@@ -89,7 +89,6 @@ class FinalRender:
                 if is_stamped and bpy.app.background and view == views[-1]:
                     early_digest = pool.submit(scene.digest)
                 seconds += self._render_view(loan, saved, writer).render_seconds
-                self._samples = max(self._samples, writer.samples)
             begin("Stamps")
         if early_digest:
             return seconds, early_digest.result()
@@ -99,6 +98,7 @@ class FinalRender:
         self, loan: Loan, checkpoint: kiln.Checkpoint | None, writer: ResultWriter
     ) -> kiln.Statistics:
         def on_tile(tile: kiln.Tile) -> None:
+            self._samples = max(self._samples, tile.samples)
             with interlude("Delivering pixels"):
                 writer.write(tile)
 

@@ -15,7 +15,6 @@ class ResultWriter:
     def __init__(
         self, engine: bpy.types.RenderEngine, layer: str, view: str, border: kiln.Rect
     ) -> None:
-        self.samples = 0  # Of the tile that took the most.
         self._engine = engine
         self._layer = layer
         self._view = view
@@ -33,7 +32,6 @@ class ResultWriter:
 
     def write(self, tile: kiln.Tile) -> None:
         self._is_written = True
-        self.samples = max(self.samples, tile.samples)
         if tile.rect != self._open_rect:  # Tiles that wait for the denoiser come unfinished.
             self.close()
         if tile.finished and self._open is None:
