@@ -51,7 +51,7 @@ def _small_face_starts(faces: bpy.types.bpy_prop_collection, corner_count: int) 
 
 
 def _add_faces(item: kiln.Mesh, mesh: bpy.types.Mesh, needs_triangles: bool) -> None:
-    """Kiln splits quads ten times as fast as Blender hands over its triangles."""
+    """Kiln splits quads faster than Blender hands over its triangles."""
     if not needs_triangles:
         item.face_starts = _small_face_starts(mesh.polygons, np.size(item.corner_vertices))
     if item.face_starts is None:

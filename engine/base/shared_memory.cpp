@@ -29,7 +29,7 @@ size_t whole_pages(size_t size) {
 }
 
 // How many forks lie between this process and the first to ask. Unlike getpid() it takes no system
-// call, which in a sandbox costs more than copying a small array.
+// call, and it is asked for every array.
 unsigned fork_depth() {
   static unsigned depth = 0;
   [[maybe_unused]] static const int counting = pthread_atfork(nullptr, nullptr, [] { ++depth; });

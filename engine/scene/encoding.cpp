@@ -40,7 +40,7 @@ std::vector<Array<std::byte>> Writer::finish() {
   return std::exchange(pieces_, {});
 }
 
-// Several times as fast as a vector's own insertion, for the few bytes of a field.
+// Keeps spare room, so that most fields are written without resizing the vector.
 std::byte* Writer::extend(size_t size) {
   if (size > open_.size() - used_) open_.resize(used_ + size + std::min(used_, kMostSpareBytes));
   return open_.data() + std::exchange(used_, used_ + size);
