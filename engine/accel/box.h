@@ -3,7 +3,7 @@
 #include <bit>
 #include <cstdint>
 
-#include "kernel/base/transform.h"
+#include "kernel/trace/build/bounds.h"
 
 namespace kiln::accel {
 
@@ -18,6 +18,8 @@ struct Box {
 
   static Box empty() { return {kernel::kLargest + Lanes{}, -kernel::kLargest + Lanes{}}; }
   static Box around(Lanes point) { return {point, point}; }
+  static Box of(const kernel::Bounds& bounds) { return {lanes(bounds.low), lanes(bounds.high)}; }
+  kernel::Bounds bounds() const { return {{low[0], low[1], low[2]}, {high[0], high[1], high[2]}}; }
   Lanes doubled_center() const { return low + high; }
 
   void grow(const Box& other) {
@@ -38,10 +40,11 @@ struct alignas(16) Reference {
   kernel::float3 high;
   uint32_t item;
 
-  static Reference to(uint32_t item, const Box& box) {
-    return {{box.low[0], box.low[1], box.low[2]}, 0, {box.high[0], box.high[1], box.high[2]}, item};
+  static Reference to(uint32_t item, const kernel::Bounds& bounds) {
+    return {bounds.low, 0, bounds.high, item};
   }
 
+  kernel::Bounds bounds() const { return {low, high}; }
   Box box() const {
     using Bits = int32_t __attribute__((vector_size(16)));
     // The item's bits would be a denormal number, which is slow to add.
@@ -49,13 +52,5 @@ struct alignas(16) Reference {
     return {both.low, std::bit_cast<Lanes>(std::bit_cast<Bits>(both.high) & Bits{-1, -1, -1, 0})};
   }
 };
-
-// Coordinates beyond this would overflow areas and ray distances.
-constexpr float kMaxCoordinate = 1e15f;
-
-inline bool is_usable(const Box& box) {
-  const auto inside = box.low > -kMaxCoordinate && box.high < kMaxCoordinate && box.low <= box.high;
-  return inside[0] != 0 && inside[1] != 0 && inside[2] != 0;
-}
 
 }  // namespace kiln::accel

@@ -2,19 +2,12 @@
 
 #include <algorithm>
 
-#include "engine/accel/node_encoding.h"
 #include "engine/base/tasks.h"
 
 namespace kiln::accel {
 namespace {
 
 constexpr size_t kGrain = 1 << 13;
-
-kernel::BvhNode relocated(kernel::BvhNode node, uint32_t first_node, uint32_t first_leaf) {
-  node.first_child += first_node;
-  node.first_leaf += first_leaf;
-  return node;
-}
 
 Box transformed(const Box& box, const kernel::Transform& m) {
   const Lanes half = (box.high - box.low) * 0.5f;
@@ -60,7 +53,7 @@ std::vector<Box> outline_of(const WideTree& tree) {
   std::vector<Box> outline;
   for (uint32_t slot = 0; slot < kernel::kBvhWidth; ++slot) {
     if ((tree.nodes[0].contents & kernel::slot_bits(slot)) != 0)
-      outline.push_back(decode_box(tree.nodes[0], slot));
+      outline.push_back(Box::of(decode_box(tree.nodes[0], slot)));
   }
   return outline;
 }
@@ -74,7 +67,7 @@ void drop_unusable(Bulk<Reference>& references) {
 
 WideTree build_triangle_tree(Bulk<Reference> references, const std::stop_token& stop) {
   drop_unusable(references);
-  return build_wide_tree(std::move(references), Leaves::Triangles, stop);
+  return build_wide_tree(std::move(references), kernel::Leaves::Triangles, stop);
 }
 
 Bulk<kernel::BvhNode> relocated(const WideTree& tree, uint32_t first_node, uint32_t first_leaf) {
@@ -104,7 +97,7 @@ Bulk<kernel::BvhNode> build_top_level(std::span<const PlacedTree> trees,
                : item.poses.empty()           ? transformed(part, *item.to_world)
                                               : swept(part, item.poses));
     }
-    references[i] = Reference::to(is_usable(box) ? i : kernel::kNone, box);
+    references[i] = Reference::to(box.bounds().is_usable() ? i : kernel::kNone, box.bounds());
   });
   drop_unusable(references);
   std::vector<uint32_t> kept;
@@ -113,7 +106,7 @@ Bulk<kernel::BvhNode> build_top_level(std::span<const PlacedTree> trees,
     reference.item = kept.size() - 1;
   }
 
-  WideTree top = build_wide_tree(std::move(references), Leaves::Nodes, stop);
+  WideTree top = build_wide_tree(std::move(references), kernel::Leaves::Nodes, stop);
   for (kernel::BvhNode& node : top.nodes) node.first_child += first_node;
   parallel_for_each(kept.size(), kGrain, [&](size_t i) {
     const TopItem& item = items[kept[i]];

@@ -1,8 +1,11 @@
 #include "engine/accel/bvh_tracer.h"
 
 #include "engine/accel/bvh.h"
+#include "engine/accel/device_builder.h"
 #include "engine/accel/merged_trees.h"
 #include "engine/accel/refit.h"
+#include "engine/base/error.h"
+#include "engine/base/host.h"
 #include "engine/base/tasks.h"
 #include "engine/device/packed_array.h"
 #include "engine/geometry/instances.h"
@@ -95,25 +98,39 @@ Stage stage_for(const Rays& rays) {
   return rays.cutouts ? Stage::trace_shadow_cutout : Stage::trace_shadow;
 }
 
+size_t fewest_as_asked(size_t usually) {
+  const std::string mode = environment_variable("KILN_BVH_BUILD");
+  if (mode.empty() || mode == "auto") return usually;
+  if (mode == "device") return 1;
+  if (mode == "host") return SIZE_MAX;
+  throw Error(ErrorKind::InvalidArgument,
+              "KILN_BVH_BUILD is \"" + mode + "\", but must be auto, device or host");
+}
+
 class BvhTracer : public Tracer {
  public:
-  explicit BvhTracer(Device& device) : nodes_(device, "the BVH"), leaves_(device, "the BVH") {}
+  BvhTracer(Device& device, size_t fewest_for_device)
+      : device_(device),
+        fewest_for_device_(fewest_as_asked(fewest_for_device)),
+        nodes_(device, "the BVH"),
+        leaves_(device, "the BVH") {}
 
-  kernel::TracerView build(const geometry::InstanceTable& scene, const TracerUse& use,
+  kernel::TracerView build(const geometry::InstanceTable& scene,
+                           const kernel::GeometryView& geometry, const TracerUse& use,
                            const std::stop_token& stop) override {
     const Plan plan = plan_for(scene, merged_.empty() ? nullptr : &merged_[0]->contents, use.paths);
-    const std::vector<Shared<Tree>> trees = trees_for(plan, scene, use.is_editable, stop);
-
     std::vector<Packing::Run> runs;
     size_t total = 0;
-    for (const Shared<Tree>& tree : trees)
-      total += runs.emplace_back(Packing::Run{tree, 0, leaf_count(tree->contents)}).count;
+    for (const TreeContents& contents : plan.trees)
+      total += runs.emplace_back(Packing::Run{nullptr, 0, leaf_count(contents)}).count;
     geometry::check_primitive_count(total);
-    const auto leaves =
-        leaves_.update(runs, use.is_editable, [&](size_t i, size_t first, auto out, const auto&) {
-          write_leaves(trees[i]->contents, trees[i]->wide.leaves, first, out);
-          return out.size();
-        });
+
+    DeviceBuilder builder(device_, scene, geometry, stop);
+    const std::vector<Shared<Tree>> trees = trees_for(plan, scene, use.is_editable, builder, stop);
+    for (size_t i = 0; i < trees.size(); ++i) runs[i].source = trees[i];
+    const auto leaves = leaves_.place(runs, use.is_editable, [&](const auto& places) {
+      write_new_leaves(trees, runs, places, builder);
+    });
 
     // The top level points into the other trees, so it is made once they all have their places.
     for (size_t i = 0; i < trees.size(); ++i)
@@ -156,8 +173,40 @@ class BvhTracer : public Tracer {
     return std::tuple(mesh.vertices.size(), mesh.records.size(), mesh.states);
   }
 
+  // Fills in the missing trees, if that is the device's job and it can.
+  void build_on_device(const Plan& plan, std::vector<Shared<Tree>>& trees,
+                       DeviceBuilder& builder) const {
+    std::vector<const TreeContents*> missing;
+    size_t primitives = 0;
+    for (size_t i = 0; i < trees.size(); ++i) {
+      if (!trees[i]) primitives += leaf_count(*missing.emplace_back(&plan.trees[i]));
+    }
+    if (primitives < fewest_for_device_) return;
+    std::optional<std::vector<WideTree>> built = builder.build(missing);
+    for (size_t i = 0, next = 0; built && i < trees.size(); ++i) {
+      if (!trees[i]) trees[i] = share(Tree{plan.trees[i], std::move((*built)[next++]), {}});
+    }
+  }
+
+  void write_new_leaves(std::span<const Shared<Tree>> trees, std::span<const Packing::Run> runs,
+                        const std::vector<Packing::Place>& places, DeviceBuilder& builder) {
+    std::vector<DeviceBuilder::Ordered> fresh;
+    size_t count = 0;
+    for (size_t i = 0; i < trees.size(); ++i) {
+      if (!places[i].is_new) continue;
+      fresh.push_back({&trees[i]->contents, trees[i]->wide.leaves, places[i].first});
+      count += runs[i].count;
+    }
+    if (count >= fewest_for_device_) return builder.write_leaves(fresh, leaves_.data());
+    leaves_.upload(runs, places, [&](size_t i, size_t first, auto out, const auto&) {
+      write_leaves(trees[i]->contents, trees[i]->wide.leaves, first, out);
+      return out.size();
+    });
+  }
+
   std::vector<Shared<Tree>> trees_for(const Plan& plan, const geometry::InstanceTable& scene,
-                                      bool refits, const std::stop_token& stop) {
+                                      bool refits, DeviceBuilder& builder,
+                                      const std::stop_token& stop) {
     // A mesh keeps its tree while it is in the scene, even if no object shows it.
     auto gone = std::exchange(trees_, {});
     for (const geometry::StoredGeometry& mesh : scene.meshes)
@@ -184,6 +233,7 @@ class BvhTracer : public Tracer {
         befores[i] = spare.mapped();
       }
     }
+    build_on_device(plan, trees, builder);
     parallel_for_each(trees.size(), 1 + trees.size() / 256, [&](size_t i) {
       if (!trees[i]) trees[i] = share(build_tree(plan.trees[i], befores[i].get(), stop));
     });
@@ -195,6 +245,8 @@ class BvhTracer : public Tracer {
     return trees;
   }
 
+  Device& device_;
+  size_t fewest_for_device_;
   std::map<const geometry::Primitives*, Shared<Tree>> trees_;  // By mesh_of().
   std::vector<Shared<Tree>> merged_;
   PackedArray<kernel::BvhNode> nodes_;
@@ -203,8 +255,8 @@ class BvhTracer : public Tracer {
 
 }  // namespace
 
-std::unique_ptr<Tracer> open_bvh_tracer(Device& device) {
-  return std::make_unique<BvhTracer>(device);
+std::unique_ptr<Tracer> open_bvh_tracer(Device& device, size_t fewest_for_device) {
+  return std::make_unique<BvhTracer>(device, fewest_for_device);
 }
 
 }  // namespace kiln::accel

@@ -2,50 +2,13 @@
 
 #include <algorithm>
 
-#include "engine/accel/primitive_bounds.h"
 #include "engine/base/tasks.h"
 #include "engine/geometry/kernel_types.h"
-#include "kernel/base/packing.h"
-#include "kernel/geometry/primitive.h"
 
 namespace kiln::accel {
 namespace {
 
 using kernel::LeafTriangle;
-
-LeafTriangle leaf_of(const TreeContents::Part& part, uint32_t primitive, size_t state) {
-  const geometry::Primitives& all = *part.primitives;
-  const auto& [corners, normals] =
-      all.records[state == 0 ? primitive : state * all.count() + primitive];
-  const kernel::Vertex &a = all.vertices[corners.a], &b = all.vertices[corners.b];
-  if (corners.label.kind() == kernel::PrimitiveKind::Triangle) {
-    const auto placed = [&](const kernel::Vertex& vertex) {
-      return part.instance == kernel::kNone
-                 ? vertex.position
-                 : merged_position(to_kernel(part.to_world), vertex.position);
-    };
-    return {.a = placed(a),
-            .primitive = primitive,
-            .b = placed(b),
-            .instance = part.instance,
-            .c = placed(all.vertices[corners.c]),
-            .label = {corners.label.bits | part.visibility}};
-  }
-  const auto segment = kernel::bit_cast<kernel::SegmentOfCurve>(normals);
-  const auto coarse = [](uint32_t tangent) {
-    return pack_coarsely(kernel::unpack_direction(tangent));
-  };
-  // As in Cycles, the Raycast node misses curves and points.
-  return kernel::bit_cast<LeafTriangle>(
-      kernel::LeafSegment{.a = a.position,
-                          .primitive = primitive,
-                          .b = b.position,
-                          .curve = corners.c,
-                          .radius_a = a.radius,
-                          .radius_b = b.radius,
-                          .tangents = coarse(segment.tangent_a) | coarse(segment.tangent_b) << 16,
-                          .label = {corners.label.bits | kernel::kAllRays}});
-}
 
 constexpr size_t kGrain = 1 << 12;
 
@@ -66,11 +29,19 @@ struct LeafReader {
   LeafTriangle leaf(size_t item, size_t state) {
     if (item < starts[part] || item >= starts[part + 1])
       part = std::ranges::upper_bound(starts, item) - starts.begin() - 1;
-    return leaf_of(contents.parts[part], item - starts[part], state);
+    const geometry::Primitives& all = *contents.parts[part].primitives;
+    const size_t number = item - starts[part];
+    return leaf_of(contents.parts[part].owner(), number,
+                   all.records[state == 0 ? number : state * all.count() + number],
+                   all.vertices.data());
   }
 };
 
 }  // namespace
+
+kernel::LeafOwner TreeContents::Part::owner() const {
+  return {to_kernel(to_world), instance, visibility};
+}
 
 size_t leaf_count(const TreeContents& contents) {
   size_t count = 0;
@@ -85,10 +56,10 @@ Bulk<Reference> references_to(const TreeContents& contents) {
   parallel_for(references.size(), kGrain, [&](size_t begin, size_t end) {
     LeafReader reader = {contents, starts};
     for (size_t item = begin; item < end; ++item) {
-      PrimitiveBounds bounds;
+      kernel::PrimitiveBounds bounds;
       for (size_t state = 0; state < contents.states; ++state)
         bounds.add_state(reader.leaf(item, state));
-      references[item] = bounds.reference(item);
+      references[item] = reference_to(item, bounds);
     }
   });
   return references;

@@ -5,8 +5,7 @@
 #include "engine/accel/box.h"
 #include "engine/base/shared.h"
 #include "engine/geometry/primitives.h"
-#include "kernel/data/path.h"
-#include "kernel/trace/bvh.h"
+#include "kernel/trace/build/leaves.h"
 
 namespace kiln::accel {
 
@@ -17,7 +16,9 @@ struct TreeContents {
     uint32_t instance = kernel::kNone;
     scene::Matrix to_world = scene::kIdentity;
     uint32_t visibility = kernel::kAllRays | kernel::kRaycastRay;
+
     bool operator==(const Part&) const = default;
+    kernel::LeafOwner owner() const;
   };
 
   std::vector<Part> parts;
@@ -27,7 +28,12 @@ struct TreeContents {
 
 size_t leaf_count(const TreeContents& contents);
 
-// One for each primitive, numbered in the order of the parts. See PrimitiveBounds.
+// One that cannot be hit gets the item kNone.
+inline Reference reference_to(uint32_t item, const kernel::PrimitiveBounds& primitive) {
+  return Reference::to(primitive.can_be_hit() ? item : kernel::kNone, primitive.bounds());
+}
+
+// One for each primitive, numbered in the order of the parts.
 Bulk<Reference> references_to(const TreeContents& contents);
 
 // The leaves are an equal run for each state. This writes some, from `first` on, with each run in a

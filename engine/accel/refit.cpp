@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <atomic>
 
-#include "engine/accel/node_encoding.h"
 #include "engine/base/tasks.h"
 
 namespace kiln::accel {
@@ -52,17 +51,17 @@ class Refitter {
     }
 
     Fitted all;
-    Slots slots;
-    std::array<Box, kBvhWidth> boxes;
-    int count = 0;
+    kernel::Slots slots;
+    kernel::SlotBoxes children;
     for (uint32_t slot = 0; slot < kBvhWidth; ++slot) {
-      slots[slot] = (node.contents & kernel::slot_bits(slot)) != 0 ? count : -1;
-      if (slots[slot] < 0) continue;
-      boxes[count++] = parts[slot].box;
+      const bool is_used = (node.contents & kernel::slot_bits(slot)) != 0;
+      slots.box[slot] = is_used ? children.count : kernel::Slots::kEmpty;
+      if (!is_used) continue;
+      children.boxes[children.count++] = parts[slot].box.bounds();
       all.add(parts[slot]);
       all.boxes_area += parts[slot].box.half_area();
     }
-    replace_boxes(std::span(boxes).first(count), slots, node);
+    encode_boxes(children, slots, node);
     return all;
   }
 

@@ -4,14 +4,9 @@
 
 #include "engine/accel/box.h"
 #include "engine/base/bulk.h"
-#include "kernel/trace/bvh.h"
+#include "kernel/trace/build/collapse.h"
 
 namespace kiln::accel {
-
-enum class Leaves {
-  Triangles,  // Up to three in a slot.
-  Nodes,      // One in a slot, in a node of its own that the caller fills.
-};
 
 struct WideTree {
   Bulk<kernel::BvhNode> nodes;  // The root is first, also when the tree is empty.
@@ -19,7 +14,15 @@ struct WideTree {
   Bulk<uint32_t> leaves;
 };
 
+// The node for when its tree's nodes and triangles are so much farther on in their arrays.
+inline kernel::BvhNode relocated(kernel::BvhNode node, uint32_t nodes, uint32_t leaves) {
+  node.first_child += nodes;
+  node.first_leaf += leaves;
+  return node;
+}
+
 // With Leaves::Nodes, the items must be numbered from 0 without gaps.
-WideTree build_wide_tree(Bulk<Reference> references, Leaves leaves, const std::stop_token& stop);
+WideTree build_wide_tree(Bulk<Reference> references, kernel::Leaves leaves,
+                         const std::stop_token& stop);
 
 }  // namespace kiln::accel

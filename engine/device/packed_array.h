@@ -48,16 +48,29 @@ class PackedArray {
  public:
   PackedArray(Device& device, const char* purpose) : buffer_(device, purpose) {}
 
-  // Returns where each run starts. For each that is not there yet, fill(run, first, out, places)
-  // writes its elements from `first` on, and returns how many. Fewer than fit end the run.
-  template <typename Fill>
-  std::vector<Packing::Place> update(std::span<const Packing::Run> runs, bool leave_room,
-                                     const Fill& fill) {
+  using Runs = std::span<const Packing::Run>;
+  using Places = std::vector<Packing::Place>;
+
+  // Returns where each run starts. write(places) must put those that are new into data().
+  Places place(Runs runs, bool leave_room, const auto& write) {
     Packing packing = std::exchange(packing_, {});  // After a failure, nothing is in place.
-    std::vector<Packing::Place> places = packing.place(runs, leave_room);
+    Places places = packing.place(runs, leave_room);
     buffer_.reserve<T>(packing.capacity());
+    write(std::as_const(places));
+    packing_ = std::move(packing);
+    return places;
+  }
+
+  // The same, for runs that the host fills.
+  Places update(Runs runs, bool leave_room, const auto& fill) {
+    return place(runs, leave_room, [&](const Places& places) { upload(runs, places, fill); });
+  }
+
+  // For each new run, fill(run, first, out, places) writes its elements from `first` on, and
+  // returns how many. Fewer than fit end the run.
+  void upload(Runs runs, const Places& places, const auto& fill) {
     // Small neighbours share a transfer, and a large run needs no whole copy on the host.
-    Bulk<T> staging(std::min(packing.capacity(), kStagingBytes / sizeof(T)));
+    Bulk<T> staging(std::min(buffer_.bytes(), size_t{kStagingBytes}) / sizeof(T));
     size_t start = 0, used = 0;
     const auto flush = [&] {
       buffer_.write(start, std::span(staging).first(std::exchange(used, 0)));
@@ -75,11 +88,9 @@ class PackedArray {
       }
     }
     flush();
-    packing_ = std::move(packing);
-    return places;
   }
 
-  const T* data() const { return buffer_.as<T>(); }
+  T* data() const { return buffer_.as<T>(); }
 
  private:
   static constexpr size_t kStagingBytes = size_t{16} << 20;

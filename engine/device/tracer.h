@@ -18,9 +18,8 @@ struct Rays {
 
 // What a tracer weighs the speed of its builds against.
 struct TracerUse {
-  bool
-      is_editable;  // It gets room to grow, and trades speed of tracing for that of the next build.
-  double paths;     // About how many will be traced before the next build.
+  bool is_editable;  // It gets room to grow, and trades speed of tracing for that of building.
+  double paths;      // About how many will be traced before the next build.
 };
 
 // Builds and traces a device's acceleration structures. It alone knows what they are.
@@ -28,9 +27,10 @@ class Tracer {
  public:
   virtual ~Tracer() = default;
 
-  // Replaces the last scene, and keeps what the two share. The result serves
-  // kernel/trace/queries.h.
-  virtual kernel::TracerView build(const geometry::InstanceTable& scene, const TracerUse& use,
+  // Replaces the last scene, and keeps what the two share. `geometry` is the scene's on the device.
+  // The result serves kernel/trace/queries.h.
+  virtual kernel::TracerView build(const geometry::InstanceTable& scene,
+                                   const kernel::GeometryView& geometry, const TracerUse& use,
                                    const std::stop_token& stop) = 0;
 
   // The kernels that the device must have loaded before trace().

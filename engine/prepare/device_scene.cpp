@@ -108,8 +108,8 @@ void DeviceScene::prepare_shading(Update& now) {
   now.warn(now.textures->warnings);
 
   WaveFeatures& features = now.out.features;
-  steps.make(programs_, {materials.linked.topologies, features.is_full()});
-  if (!features.is_full()) return;
+  steps.make(programs_, {materials.linked.topologies, features.is_full});
+  if (!features.is_full) return;
   const auto volumes = steps.make(
       volumes_, {now.instances, now.materials, now.context, view.integrator.volume_step_rate});
   features.overlapping_volumes = volumes->most_overlapping;

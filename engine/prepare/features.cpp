@@ -25,7 +25,7 @@ void add_programs(const Materials& materials, WaveFeatures& features) {
   }
   for (const auto& [id, index] : materials.indices) {
     const shader::CompiledMaterial& material = *materials.compiled[index];
-    features.variant = std::max(features.variant, material.surface.variant);
+    features.is_full |= material.surface.variant == ShadingVariant::Full;
     features.plain_shadows &= material.shadow.variant == ShadingVariant::Plain;
     features.plain_emitters &= material.emission.variant == ShadingVariant::Plain;
   }
@@ -37,6 +37,10 @@ ObjectFeatures ObjectFeatureFinder::make(const Inputs& objects, const std::stop_
   ObjectFeatures needs;
   for (const auto& [id, object] : *objects) {
     const bool is_surface = object->mesh != scene::kNoId;
+    if (is_surface) {
+      needs.surface_materials.insert(object->materials.begin(), object->materials.end());
+      if (object->materials.empty()) needs.surface_materials.insert(scene::kNoId);
+    }
     needs.shadow_catchers |= is_surface && object->shadow_catcher;
     needs.shadow_linking |= object->shadow_sets != kernel::kAllSets;
     needs.own_shadows |= is_surface && ((object->visibility & kernel::kShadowRay) == 0) !=
@@ -71,6 +75,10 @@ WaveFeatures choose_features(const FeatureSources& sources) {
       std::ranges::any_of(sources.scene.lights | std::views::values, &scene::Light::portal);
   WaveFeatures features;
   add_programs(sources.materials, features);
+  for (const scene::Id id : sources.objects.surface_materials) {
+    const bool is_plain = sources.materials.of(id)->surface.variant == ShadingVariant::Plain;
+    (is_plain ? features.plain_surfaces : features.other_surfaces) = true;
+  }
   features.cutouts = any_material(kernel::kCutout);
   features.subsurface = any_material(kernel::kHasSubsurface);
   features.volumes = any_material(kernel::kHasVolume);
@@ -84,10 +92,10 @@ WaveFeatures choose_features(const FeatureSources& sources) {
   features.occlusion = passes.layers[kernel::kOcclusion] > 0 || settings.ao_added > 0;
   features.shapes = sources.shapes;
   features.timed_rays = sources.shapes == kernel::Shapes::Moving || camera_blurs(sources.scene);
-  if (has_portals || must_weigh_as_cycles(sources) || features.volumes || features.occlusion ||
-      settings.ao_bounces > 0 || features.shapes != kernel::Shapes::Triangles ||
-      sources.objects.object_options || passes.needs_full_variant())
-    features.variant = ShadingVariant::Full;
+  features.is_full |= has_portals || must_weigh_as_cycles(sources) || features.volumes ||
+                      features.occlusion || settings.ao_bounces > 0 ||
+                      features.shapes != kernel::Shapes::Triangles ||
+                      sources.objects.object_options || passes.needs_full_variant();
   return features;
 }
 

@@ -17,6 +17,7 @@ struct ObjectFeatures {
   bool shadow_linking = false;
   bool own_shadows = false;  // A surface stops only one of shadow rays and diffuse rays.
   bool partly_seen_lamps = false;
+  std::set<scene::Id> surface_materials;
   std::set<scene::Id> partly_seen_materials;  // Of partly seen objects, whether they emit or not.
 };
 

@@ -62,7 +62,8 @@ struct AccelerationBuilder {
 
   explicit AccelerationBuilder(Tracer& of_device) : tracer(of_device) {}
   kernel::TracerView make(const Inputs& in, const std::stop_token& stop) const {
-    return tracer.build(*in.instances, {in.is_editable, in.paths.value}, stop);
+    return tracer.build(*in.instances, in.instances->device_geometry,
+                        {in.is_editable, in.paths.value}, stop);
   }
 };
 

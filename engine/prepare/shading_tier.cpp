@@ -22,7 +22,7 @@ bool ShadingTier::make(const Inputs& in, const std::stop_token& stop) const {
   }
   size_t words = 0;
   for (const shader::Shape& shape : in.topologies) words += shape.size();
-  const bool generates = mode != "interpreted" && in.topologies.size() <= kernel::kSortKeys &&
+  const bool generates = mode != "interpreted" && in.topologies.size() <= kernel::kKeysPerList &&
                          words <= kMostGeneratedWords;
   device.offer_programs(
       in.is_full ? kernel::Stage::shade_surface_full : kernel::Stage::shade_surface,

@@ -11,12 +11,6 @@ Stage WaveFeatures::start_paths() const {
   return timed_rays ? Stage::start_paths_moving : Stage::start_paths;
 }
 
-Stage WaveFeatures::shade_surfaces() const {
-  if (is_full()) return Stage::shade_surface_full;
-  return variant == kernel::ShadingVariant::Plain ? Stage::shade_surface_plain
-                                                  : Stage::shade_surface;
-}
-
 Stage WaveFeatures::shade_emitters() const {
   return plain_emitters ? Stage::shade_emitter : Stage::shade_side;
 }
@@ -33,9 +27,12 @@ std::vector<WaveFeatures::Step> WaveFeatures::steps() const {
   add(volumes, {Stage::find_volumes, 1, Task::VolumePaths});
   add(volumes, {Stage::shade_volume, 1, Task::VolumePaths});
   add(volume_programs, {Stage::shade_side, 1, Task::VolumePaths});
-  add(true, {is_full() ? Stage::meet_lights_full : Stage::meet_lights});
+  add(true, {is_full ? Stage::meet_lights_full : Stage::meet_lights});
   add(true, {Stage::sort_surfaces});
-  add(true, {shade_surfaces()});
+  add(plain_surfaces, {is_full ? Stage::shade_surface_plain_full : Stage::shade_surface_plain, 1,
+                       Task::PlainSurfaces});
+  add(other_surfaces,
+      {is_full ? Stage::shade_surface_full : Stage::shade_surface, 1, Task::OtherSurfaces});
   add(clamps_by_tree, {Stage::scale_clamps, light_samples_per_path()});
   add(true, {rays(Rays::Queue::Shadows), shadows});
   add(transparent_shadows,
@@ -43,7 +40,7 @@ std::vector<WaveFeatures::Step> WaveFeatures::steps() const {
   add(volumes, {Stage::find_volumes, shadows, Task::VolumeShadows});
   add(volumes, {Stage::shade_volume, shadows, Task::VolumeShadows});
   add(volume_programs, {Stage::shade_side, shadows, Task::VolumeShadows});
-  add(is_full(), {Stage::route_light, shadows});
+  add(is_full, {Stage::route_light, shadows});
   add(varying_emitters, {shade_emitters(), emitter_jobs_per_path(), Task::Emitters});
   return steps;
 }

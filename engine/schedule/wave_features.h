@@ -10,7 +10,9 @@ namespace kiln {
 
 // The optional stages and queues that a scene needs.
 struct WaveFeatures {
-  kernel::ShadingVariant variant = kernel::ShadingVariant::Plain;
+  bool is_full = false;
+  bool plain_surfaces = false;  // Some surface has a material of that variant.
+  bool other_surfaces = false;
   kernel::Shapes shapes = kernel::Shapes::Triangles;  // Others need the full variant.
   bool timed_rays = false;
   bool cutouts = false;
@@ -36,14 +38,12 @@ struct WaveFeatures {
   };
 
   bool operator==(const WaveFeatures&) const = default;
-  bool is_full() const { return variant == kernel::ShadingVariant::Full; }
   uint32_t light_samples_per_path() const { return volumes ? 2 : 1; }
   uint32_t shadows_per_path() const { return light_samples_per_path() + (occlusion ? 1 : 0); }
   // The world, a lamp and a light sample; then one from a volume, and a shadow catcher's backdrop.
-  uint32_t emitter_jobs_per_path() const { return !varying_emitters ? 0 : is_full() ? 5 : 3; }
+  uint32_t emitter_jobs_per_path() const { return !varying_emitters ? 0 : is_full ? 5 : 3; }
 
   kernel::Stage start_paths() const;
-  kernel::Stage shade_surfaces() const;
   kernel::Stage shade_emitters() const;
   std::vector<Step> steps() const;  // Those after the paths have started.
   std::vector<kernel::Stage> stages(const Tracer& tracer) const;

@@ -5,6 +5,7 @@
 
 #include "engine/base/error.h"
 #include "engine/base/stopwatch.h"
+#include "engine/device/arena.h"
 
 namespace kiln {
 namespace {
@@ -18,47 +19,40 @@ constexpr uint32_t kSmallestWave = 256;
 constexpr uint32_t kBytesPerPath = 352;  // Where paths need more, there are fewer.
 constexpr uint32_t kFirstWaveShare = 8;  // Nothing is known of the scene's speed yet.
 
-// Lays the queues out from `base`, and returns the bytes that they take.
-size_t lay_out(kernel::Queues& queues, std::byte* base, size_t paths,
-               const WaveFeatures& features) {
-  size_t used = 0;
-  const auto take_one = [&]<typename T>(size_t count, T*& array) {
-    array = base == nullptr || count == 0 ? nullptr : reinterpret_cast<T*>(base + used);
-    // The odd size keeps the arrays from sharing the same few cache sets.
-    used += (count * sizeof(T) + 255) / 256 * 256 + 256;
-  };
-  const auto take = [&](size_t count, auto&... arrays) { (take_one(count, arrays), ...); };
+void lay_out(kernel::Queues& queues, Arena& arena, size_t paths, const WaveFeatures& features) {
   const auto take_stacks = [&](size_t count, kernel::VolumeStacks& stacks) {
     stacks.blocks_per_ray = features.overlapping_volumes / 4 + 1;
-    take(features.volumes ? count * stacks.blocks_per_ray : 0, stacks.blocks);
+    arena.take(features.volumes ? count * stacks.blocks_per_ray : 0, stacks.blocks);
   };
-  const bool full = features.is_full();
+  const bool full = features.is_full;
   const bool has_pass_weights = full || features.guides;
 
-  take(1, queues.counters);
+  arena.take(1, queues.counters);
   for (kernel::PathQueue* queue : {&queues.paths, &queues.next_paths}) {
-    take(paths, queue->start, queue->end, queue->source, queue->weight, queue->history,
-         queue->footprint);
-    take(has_pass_weights ? paths : 0, queue->pass_weights);
-    take(full ? paths : 0, queue->extras);
+    arena.take(paths, queue->start, queue->end, queue->source, queue->weight, queue->history,
+               queue->footprint);
+    arena.take(has_pass_weights ? paths : 0, queue->pass_weights);
+    arena.take(full ? paths : 0, queue->extras);
     take_stacks(paths, queue->volumes);
   }
-  take(paths, queues.hits, queues.hit_instances, queues.sort_keys, queues.surfaces);
-  take(features.subsurface ? paths : 0, queues.subsurface_events);
+  arena.take(paths, queues.hits, queues.hit_instances, queues.sort_keys);
+  arena.take(features.plain_surfaces ? paths : 0, queues.surfaces[0]);
+  arena.take(features.other_surfaces ? paths : 0, queues.surfaces[1]);
+  arena.take(features.subsurface ? paths : 0, queues.subsurface_events);
 
   const size_t rays = paths * features.shadows_per_path();
   kernel::ShadowQueue& shadows = queues.shadows;
-  take(rays, shadows.start, shadows.end, shadows.source, shadows.light, shadows.target);
-  take(features.transparent_shadows ? rays : 0, queues.transparent_shadows);
-  take(features.clamps_by_tree ? paths * features.light_samples_per_path() : 0, queues.clamp_jobs);
-  take(full ? rays : 0, shadows.pass_weights, shadows.path_flags, queues.arrivals);
+  arena.take(rays, shadows.start, shadows.end, shadows.source, shadows.light, shadows.target);
+  arena.take(features.transparent_shadows ? rays : 0, queues.transparent_shadows);
+  arena.take(features.clamps_by_tree ? paths * features.light_samples_per_path() : 0,
+             queues.clamp_jobs);
+  arena.take(full ? rays : 0, shadows.pass_weights, shadows.path_flags, queues.arrivals);
   take_stacks(rays, shadows.volumes);
-  take(features.volumes ? rays : 0, queues.in_constants, queues.in_programs);
+  arena.take(features.volumes ? rays : 0, queues.in_constants, queues.in_programs);
 
   const size_t jobs = paths * features.emitter_jobs_per_path();
-  take(jobs, queues.emitter_jobs, queues.job_primitives);
-  take(has_pass_weights ? jobs : 0, queues.job_pass_weights);
-  return used;
+  arena.take(jobs, queues.emitter_jobs, queues.job_primitives);
+  arena.take(has_pass_weights ? jobs : 0, queues.job_pass_weights);
 }
 
 }  // namespace
@@ -82,7 +76,7 @@ void Wavefront::prepare(uint64_t work, const WaveFeatures& features, bool time_k
 
   const auto bytes_for = [&](size_t capacity) {
     kernel::Queues unused;
-    return lay_out(unused, nullptr, capacity, features);
+    return Arena::bytes_for([&](Arena& arena) { lay_out(unused, arena, capacity, features); });
   };
   const uint64_t most = std::min<uint64_t>(
       shape.paths_per_stream, uint64_t{shape.paths_per_stream} * kBytesPerPath /
@@ -97,7 +91,8 @@ void Wavefront::prepare(uint64_t work, const WaveFeatures& features, bool time_k
     while (active_lanes_ > 1 && !fits()) lanes_[--active_lanes_].memory.free();
   }
   for (Lane& lane : lanes_ | std::views::take(active_lanes_)) {
-    lay_out(lane.queues, lane.memory.reserve<std::byte>(bytes_for(capacity_)), capacity_, features);
+    Arena::place(lane.memory,
+                 [&](Arena& arena) { lay_out(lane.queues, arena, capacity_, features); });
     const uint32_t last = knows_speed ? lane.queues.target_paths : 0;
     lane.queues.target_paths = std::clamp(std::max(last, shape.paths_per_stream / kFirstWaveShare),
                                           kSmallestWave, capacity_);

@@ -59,7 +59,9 @@ LinkedMaterials link(std::span<const CompiledMaterial* const> materials) {
     record.programs.shadow = append(material->shadow);
     record.programs.emission = append(material->emission);
     record.volume_program = append(material->volume);
-    record.transparency.sort_key = topology_index(material->surface.shape) % kernel::kSortKeys;
+    const bool is_plain = material->surface.variant == kernel::ShadingVariant::Plain;
+    record.transparency.sort_key = topology_index(material->surface.shape) % kernel::kKeysPerList +
+                                   (is_plain ? 0 : kernel::kKeysPerList);
     if ((record.programs.flags & kernel::kCutout) != 0) {
       record.cutout.image = image_index(resources.images[record.cutout.image]);
       record.cutout.attribute = attribute_id(resources.attributes[record.cutout.attribute]);

@@ -50,6 +50,7 @@ KERNEL_FN float as_float(uint32_t bits) { return bit_cast<float>(bits); }
 
 KERNEL_FN uint32_t bit_count(uint32_t bits) { return __popc(bits); }
 KERNEL_FN uint32_t highest_bit(uint32_t bits) { return 31 - __clz(bits); }
+KERNEL_FN uint32_t lowest_bit(uint32_t bits) { return __ffs(bits) - 1; }
 KERNEL_FN uint32_t reverse_bits(uint32_t bits) { return __brev(bits); }
 KERNEL_FN float inverse_sqrt(float value) { return rsqrtf(value); }
 // One fixed order of operations, so that equal inputs round equally wherever it is inlined.
@@ -104,6 +105,7 @@ KERNEL_FN T load(const T* source) {
 
 KERNEL_FN uint32_t bit_count(uint32_t bits) { return __builtin_popcount(bits); }
 KERNEL_FN uint32_t highest_bit(uint32_t bits) { return 31 - __builtin_clz(bits); }
+KERNEL_FN uint32_t lowest_bit(uint32_t bits) { return __builtin_ctz(bits); }
 KERNEL_FN uint32_t reverse_bits(uint32_t bits) {
   bits = __builtin_bswap32(bits);
   bits = (bits & 0x0F0F0F0FU) << 4 | (bits >> 4 & 0x0F0F0F0FU);

@@ -50,21 +50,21 @@ KERNEL_OUTLINED ByKind rare_albedo(const Lobe& lobe, float3 incoming, const Ener
   }
 }
 
-template <bool kFull>
+template <bool kRare>
 KERNEL_FN ByKind lobe_albedo(const Lobe& lobe, float3 incoming, const EnergyTables& tables,
                              BlenderVersion blender_version) {
   float3 weight = lobe.share.weight;
   if (is_diffuse(lobe)) return {weight, {}, {}};
   if (lobe.kind() == LobeKind::Velvet) return {{}, weight, {}};
-  if constexpr (kFull) {
+  if constexpr (kRare) {
     if (lobe.kind() != LobeKind::Microfacet) return rare_albedo(lobe, incoming, tables);
   }
 
   EnergyIndex at = energy_index(lobe, incoming);
   if ((lobe.orientation.type & kCompensated) != 0) weight *= single_scattering(tables, lobe, at);
   FacetSplit split =
-      split_at_facet<kFull>(lobe, saturate(dot(lobe.orientation.normal, incoming)), &tables);
-  if (kFull && lobe.has(kFlipped)) return {{}, {}, weight};
+      split_at_facet<kRare>(lobe, saturate(dot(lobe.orientation.normal, incoming)), &tables);
+  if (kRare && lobe.has(kFlipped)) return {{}, {}, weight};
   if (lobe.has(kMetalFresnel | kDielectricFresnel) && lobe.has(kReflects) && !lobe.has(kFilmed)) {
     constexpr float kIndexLikeSchlick = 0.5f;
     if (lobe.has(kMetalFresnel)) at.ior = kIndexLikeSchlick;

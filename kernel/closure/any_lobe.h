@@ -9,16 +9,16 @@
 
 namespace kiln::kernel {
 
-template <bool kFull = false>
+template <bool kRare = false>
 KERNEL_FN LobeValue evaluate_lobe(const Lobe& lobe, float3 incoming, float3 outgoing,
                                   LobeContext context = {}) {
-  if constexpr (kFull) {
+  if constexpr (kRare) {
     if (lobe.is_rare()) return evaluate_rare_lobe(lobe, incoming, outgoing, context);
     if (lobe.has(kFlipped)) outgoing = -reflect(outgoing, lobe.orientation.normal);
   }
   switch (lobe.kind()) {
     case LobeKind::Microfacet:
-      return evaluate_microfacet<kFull>(lobe, incoming, outgoing, context.tables);
+      return evaluate_microfacet<kRare>(lobe, incoming, outgoing, context.tables);
     case LobeKind::OrenNayar: return evaluate_oren_nayar(lobe, incoming, outgoing);
     case LobeKind::Sheen: return evaluate_sheen(lobe, incoming, outgoing);
     case LobeKind::Velvet: return evaluate_velvet(lobe, incoming, outgoing);
@@ -42,16 +42,16 @@ KERNEL_FN LobeSample sample_diffuse_lobe(const Lobe& lobe, float3 incoming, floa
   return {direction, kDiffuseRay | kReflected, {}};
 }
 
-template <bool kFull = false>
+template <bool kRare = false>
 KERNEL_FN LobeSample sample_lobe(const Lobe& lobe, float3 incoming, float3 random,
                                  LobeContext context = {}) {
-  if constexpr (kFull) {
+  if constexpr (kRare) {
     if (lobe.is_rare()) return sample_rare_lobe(lobe, incoming, random, context);
   }
   LobeSample sample = lobe.kind() == LobeKind::Microfacet
-                          ? sample_microfacet<kFull>(lobe, incoming, random, context.tables)
+                          ? sample_microfacet<kRare>(lobe, incoming, random, context.tables)
                           : sample_diffuse_lobe(lobe, incoming, {random.x, random.y});
-  if (kFull && lobe.has(kFlipped) && sample.flags != 0) {
+  if (kRare && lobe.has(kFlipped) && sample.flags != 0) {
     sample.direction = -reflect(sample.direction, lobe.orientation.normal);
     sample.flags ^= kReflected | kTransmissionRay;
   }
@@ -64,19 +64,19 @@ KERNEL_FN bool has_own_value(const Lobe& lobe) {
 }
 
 // Whether light samples can find it.
-template <bool kFull>
+template <bool kRare>
 KERNEL_FN bool is_rough(const Lobe& lobe) {
-  if (kFull && lobe.kind() == LobeKind::Portal) return false;
-  if (kFull && lobe.kind() == LobeKind::Ashikhmin) return !is_phong_mirror(lobe);
+  if (kRare && lobe.kind() == LobeKind::Portal) return false;
+  if (kRare && lobe.kind() == LobeKind::Ashikhmin) return !is_phong_mirror(lobe);
   return lobe.kind() != LobeKind::Microfacet || !distribution_of(lobe).is_mirror();
 }
 
 // The kinds of ray that a light must be visible to for this lobe to see it.
-template <bool kFull = true>
+template <bool kRare = true>
 KERNEL_FN uint32_t lobe_visibility(const Lobe& lobe) {
   if (is_diffuse(lobe)) return kDiffuseRay;
-  if (kFull && lobe.has(kFlipped)) return kTransmissionRay;
-  if (kFull && lobe.is_principled_hair()) return kGlossyRay;
+  if (kRare && lobe.has(kFlipped)) return kTransmissionRay;
+  if (kRare && lobe.is_principled_hair()) return kGlossyRay;
   return (lobe.has(kReflects) ? kGlossyRay : 0U) | (lobe.has(kRefracts) ? kTransmissionRay : 0U);
 }
 

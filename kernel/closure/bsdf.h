@@ -13,7 +13,7 @@ namespace kiln::kernel {
 // The density that stands for a mirror's, so that it compares with rough lobes' as in Cycles.
 constexpr float kSingularPdf = 1e6f;
 
-template <bool kFull>
+template <bool kFull, bool kRare = kFull>
 struct Bsdf {
   const Closures& closures;
   float3 incoming;
@@ -37,9 +37,9 @@ struct Bsdf {
     for (uint32_t i = 0; i < closures.count; ++i) {
       const Lobe& lobe = closures.lobes[i];
       total_weight += lobe.share.sample_weight;
-      if (kFull && lobe.kind() == LobeKind::Subsurface) continue;
-      has_rough_lobe |= is_rough<kFull>(lobe);
-      transmits |= lobe.has(kFull ? kRefracts | kFlipped : kRefracts);
+      if (kRare && lobe.kind() == LobeKind::Subsurface) continue;
+      has_rough_lobe |= is_rough<kRare>(lobe);
+      transmits |= lobe.has(kRare ? kRefracts | kFlipped : kRefracts);
     }
   }
 
@@ -54,14 +54,14 @@ struct Bsdf {
     KERNEL_NO_UNROLL
     for (uint32_t i = 0; i < closures.count; ++i) {
       const Lobe& lobe = closures.lobes[i];
-      const LobeValue term = kFull && i == sampled && has_own_value(lobe)
+      const LobeValue term = kRare && i == sampled && has_own_value(lobe)
                                  ? own
-                                 : evaluate_lobe<kFull>(lobe, incoming, outgoing, context());
+                                 : evaluate_lobe<kRare>(lobe, incoming, outgoing, context());
       if (!(term.pdf > 0)) continue;
       const float shadow = bump_shadow(lobe, outgoing, i == sampled);
       if (shadow == 0 && !chiang_bump && i != sampled) continue;
       total.pdf += term.pdf * lobe.share.sample_weight;
-      if ((lobe_visibility<kFull>(lobe) & visibility) == 0) continue;
+      if ((lobe_visibility<kRare>(lobe) & visibility) == 0) continue;
       const float3 value = term.value * lobe.share.weight * (shadow * shift(lobe, outgoing));
       total.value += value;
       if (kFull && is_diffuse(lobe)) parts.diffuse += value;
@@ -90,9 +90,9 @@ struct Bsdf {
   // Without flags if the direction is on the wrong side of the surface. Hair has no sides.
   KERNEL_FN LobeSample sample(uint32_t index, float3 random, float3 true_normal) const {
     const Lobe& lobe = closures.lobes[index];
-    LobeSample drawn = sample_lobe<kFull>(lobe, incoming, random, context());
+    LobeSample drawn = sample_lobe<kRare>(lobe, incoming, random, context());
     const bool transmitted = (drawn.flags & kTransmissionRay) != 0;
-    if ((dot(drawn.direction, true_normal) < 0) != transmitted && !(kFull && lobe.is_hair()))
+    if ((dot(drawn.direction, true_normal) < 0) != transmitted && !(kRare && lobe.is_hair()))
       drawn.flags = 0;
     return drawn;
   }

@@ -49,9 +49,9 @@ KERNEL_FN FacetSplit split_by_fresnel(const Lobe& lobe, float3 fresnel) {
   return split;
 }
 
-template <bool kFull>
+template <bool kRare>
 KERNEL_FN FacetSplit split_at_facet(const Lobe& lobe, float cosine, const EnergyTables* tables) {
-  if constexpr (kFull) {
+  if constexpr (kRare) {
     if (lobe.has(kFilmed | kConductorFresnel))
       return split_by_fresnel(lobe, rare_fresnel(lobe, cosine, tables));
   }
@@ -68,7 +68,7 @@ KERNEL_FN FacetSplit split_at_facet(const Lobe& lobe, float cosine, const Energy
 // Like Cycles, it does not check that a refraction's half vector separates the two directions.
 // Light samples so find a little light where sampling the lobe never goes, and pictures depend on
 // it.
-template <bool kFull = false>
+template <bool kRare = false>
 KERNEL_FN LobeValue evaluate_microfacet(const Lobe& lobe, float3 incoming, float3 outgoing,
                                         const EnergyTables* tables = nullptr) {
   const Distribution distribution = distribution_of(lobe);
@@ -83,7 +83,7 @@ KERNEL_FN LobeValue evaluate_microfacet(const Lobe& lobe, float3 incoming, float
   const float3 half = unnormalized * inverse_sqrt(length2);
 
   const float cos_in = dot(half, in);
-  const FacetSplit split = split_at_facet<kFull>(lobe, fabsf(cos_in), tables);
+  const FacetSplit split = split_at_facet<kRare>(lobe, fabsf(cos_in), tables);
   const float jacobian =
       refracts ? square(lobe.shape.ior) * fabsf(cos_in * dot(half, out)) / length2 : 0.25f;
   const float common = distribution.density(half) * jacobian / in.z;
@@ -94,7 +94,7 @@ KERNEL_FN LobeValue evaluate_microfacet(const Lobe& lobe, float3 incoming, float
           (refracts ? 1 - reflecting : reflecting) * common / hidden};
 }
 
-template <bool kFull = false>
+template <bool kRare = false>
 KERNEL_FN LobeSample sample_microfacet(const Lobe& lobe, float3 incoming, float3 random,
                                        const EnergyTables* tables = nullptr) {
   const float3 normal = lobe.orientation.normal;
@@ -108,7 +108,7 @@ KERNEL_FN LobeSample sample_microfacet(const Lobe& lobe, float3 incoming, float3
   }
 
   const float cosine = dot(facet, incoming);
-  const FacetSplit split = split_at_facet<kFull>(lobe, cosine, tables);
+  const FacetSplit split = split_at_facet<kRare>(lobe, cosine, tables);
   const float reflecting = split.reflect_probability();
   const uint32_t flags = kGlossyRay | (distribution.is_mirror() ? kSingular : 0U);
   if (random.z < reflecting) {

@@ -45,7 +45,7 @@ struct Counters {
   uint32_t survivors;  // The paths before this place go on; the rest start at the camera.
   uint32_t first_work;
   uint32_t next_paths;
-  uint32_t surfaces;
+  uint32_t surfaces[kSurfaceLists];
   uint32_t shadows;
   uint32_t transparent_shadows;  // Those that cross a surface whose transparency needs its program.
   uint32_t clamp_jobs;
@@ -76,9 +76,9 @@ struct Queues {
   PathQueue paths;
   PathQueue next_paths;
   Hit* hits;
-  uint32_t* hit_instances;  // kNone for a miss.
-  uint16_t* sort_keys;      // kSkipShading where there is nothing to shade.
-  uint32_t* surfaces;       // The paths to shade, by material.
+  uint32_t* hit_instances;            // kNone for a miss.
+  uint16_t* sort_keys;                // kSkipShading where there is nothing to shade.
+  uint32_t* surfaces[kSurfaceLists];  // The paths to shade, by material.
   ShadowQueue shadows;
   uint32_t* transparent_shadows;
   ClampJob* clamp_jobs;
@@ -113,7 +113,14 @@ struct Batch {
 };
 
 // What a kernel with several jobs is to do.
-enum class Task : uint32_t { VolumePaths, VolumeShadows, TransparentShadows, Emitters };
+enum class Task : uint32_t {
+  PlainSurfaces,  // These two are the numbers of the lists.
+  OtherSurfaces,
+  VolumePaths,
+  VolumeShadows,
+  TransparentShadows,
+  Emitters
+};
 
 // The one parameter of every kernel.
 struct Launch {
@@ -123,6 +130,7 @@ struct Launch {
   Batch batch;
   Resolve resolve;
   ConvergenceCheck check;
+  BuildLaunch build;
   Task task;
 };
 

@@ -56,7 +56,10 @@ struct alignas(16) Material {
   } fill;
 };
 
-constexpr uint32_t kSortKeys = 256;
+// Plain materials have the first list of surfaces, and the first run of sort keys, to themselves.
+constexpr uint32_t kSurfaceLists = 2;
+constexpr uint32_t kKeysPerList = 256;
+constexpr uint32_t kSortKeys = kSurfaceLists * kKeysPerList;
 
 enum class TexelFormat : uint32_t {
   Missing,
@@ -79,7 +82,7 @@ struct alignas(16) Image {
   uint32_t premultiplied;
 };
 
-// How much of the renderer a shading kernel holds. A scene takes the smallest that will do.
+// How much of the renderer a shading kernel holds. A material takes the smallest that will do.
 enum class ShadingVariant : uint32_t {
   Plain,  // Common shaders, images and what they read: little to compile.
   Usual,  // Also procedural textures, colours and maths.

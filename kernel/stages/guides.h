@@ -20,7 +20,7 @@ KERNEL_FN float clipped_distance(const SceneView& scene, float3 direction, Bounc
 }
 
 // Adds this surface's part, and returns the weight that is left for those beyond.
-template <bool kFull>
+template <bool kRare>
 KERNEL_FN float3 write_guides(const FilmView& film, uint32_t pixel, const ShadingPoint& point,
                               const Closures& closures, float3 weight, float distance) {
   const SceneView& scene = point.scene;
@@ -36,13 +36,13 @@ KERNEL_FN float3 write_guides(const FilmView& film, uint32_t pixel, const Shadin
   for (uint32_t i = 0; i < closures.count; ++i) {
     const Lobe& lobe = closures.lobes[i];
     const float3 albedo =
-        kFull && lobe.kind() == LobeKind::Portal
+        kRare && lobe.kind() == LobeKind::Portal
             ? lobe.share.weight
-            : lobe_albedo<kFull>(lobe, point.incoming, *scene.energy, version).total();
+            : lobe_albedo<kRare>(lobe, point.incoming, *scene.energy, version).total();
     const float share = gradual ? average(albedo) : lobe.share.sample_weight;
     const float alpha = sqrtf(squared_alpha(lobe));
     const float is_rough = gradual ? smoothstep(alpha / 0.15f) : float(alpha > 0.075f);
-    const bool shows_tangent = kFull && lobe.kind() == LobeKind::HuangHair;
+    const bool shows_tangent = kRare && lobe.kind() == LobeKind::HuangHair;
     normal +=
         (shows_tangent ? unpack_direction(lobe.shape.tangent) : lobe.orientation.normal) * share;
     rough_albedo += albedo * is_rough;

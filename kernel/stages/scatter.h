@@ -12,9 +12,10 @@
 
 namespace kiln::kernel {
 
-template <bool kFull>
+// `kRare` adds the lobes that only the full variant's operations make.
+template <bool kFull, bool kRare>
 class Scattering {
-  using Bsdf = kernel::Bsdf<kFull>;
+  using Bsdf = kernel::Bsdf<kFull, kRare>;
 
  public:
   KERNEL_FN Scattering(const Launch& launch, uint32_t item, const SurfaceHit& hit,
@@ -34,7 +35,7 @@ class Scattering {
     } else if (!arrive()) {
       return;
     }
-    if constexpr (kFull) narrow_to_band(scene_, closures_, path_.flags, path_.throughput);
+    if constexpr (kRare) narrow_to_band(scene_, closures_, path_.flags, path_.throughput);
 
     const uint32_t object = load(&scene_.instances[point.instance].identity.object);
     Bsdf bsdf(
@@ -70,11 +71,11 @@ class Scattering {
       const SurfacePasses passes(launch_.film, path_.pixel, point, closures_);
       const uint32_t sample = load(&path_.paths().history[path_.item].sample);
       if (!path_.has(kDescribed) && passes.write_geometry<kFull>(sample)) path_.flags |= kDescribed;
-      if constexpr (kFull) passes.write_layers(path_.throughput);
+      if constexpr (kFull) passes.write_layers<kRare>(path_.throughput);
     }
     if (path_.has(kNeedsGuides)) {
       const float distance = point.ray_length - load(&path_.paths().start[path_.item].t_min);
-      const float3 left = write_guides<kFull>(launch_.film, path_.pixel, point, closures_,
+      const float3 left = write_guides<kRare>(launch_.film, path_.pixel, point, closures_,
                                               path_.pass_weights.guide_weight(), distance);
       path_.pass_weights.set_guide_weight(left);
       if (path_.pass_weights.guide == 0) path_.flags &= ~kNeedsGuides;
@@ -227,8 +228,8 @@ class Scattering {
     }
 
     const Lobe& lobe = closures_.lobes[index];
-    if (kFull && lobe.kind() == LobeKind::Subsurface) return go_below(lobe, bsdf, random);
-    if (kFull && lobe.kind() == LobeKind::Portal) return enter_portal(lobe, bsdf, random.w);
+    if (kRare && lobe.kind() == LobeKind::Subsurface) return go_below(lobe, bsdf, random);
+    if (kRare && lobe.kind() == LobeKind::Portal) return enter_portal(lobe, bsdf, random.w);
     LobeSample sample = bsdf.sample(index, {random.x, random.y, random.z}, point.true_normal);
     const bool transmitted = (sample.flags & kTransmissionRay) != 0;
     if (sample.flags == 0) return;

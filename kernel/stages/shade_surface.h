@@ -12,16 +12,19 @@
 
 namespace kiln::kernel::stages {
 
-template <ShadingVariant kVariant>
+// `kVariant` is that of the materials, and `kFull` that of the paths.
+template <ShadingVariant kVariant, bool kFull>
 struct SurfaceShading {
-  static constexpr bool kFull = kVariant == ShadingVariant::Full;
+  static constexpr bool kRare = kVariant == ShadingVariant::Full;
 
-  static KERNEL_FN uint32_t count(const Launch& launch) { return launch.queues.counters->surfaces; }
+  static KERNEL_FN uint32_t count(const Launch& launch) {
+    return launch.queues.counters->surfaces[uint32_t(launch.task)];
+  }
 
   static KERNEL_FN void run(const Launch& launch, uint32_t rank) {
     const SceneView& scene = launch.scene;
     const Queues& queues = launch.queues;
-    const uint32_t item = load(queues.surfaces + rank);
+    const uint32_t item = load(queues.surfaces[uint32_t(launch.task)] + rank);
     const Hit hit = load(queues.hits + item);
     const PathHistory history = load(queues.paths.history + item);
     const PathFootprint footprint = load(queues.paths.footprint + item);
@@ -37,7 +40,7 @@ struct SurfaceShading {
     closures.normal = surface.point.normal;
     closures.noise = (source.pixel * 0x9E3779B9U + history.sample) * 0x85EBCA6BU + as_uint(hit.u) +
                      scene.integrator.seed;
-    if constexpr (kFull)
+    if constexpr (kRare)
       closures.path = {source.pixel, history.sample, history.min_pdf, scene.energy,
                        queues.counters};
     const float sharpness = scene.integrator.inverse_filter_glossy * history.min_pdf;
@@ -54,7 +57,7 @@ struct SurfaceShading {
                                (load(&material.programs.flags) & kBentSubsurface) == 0;
     if (!is_plain_exit) {
 #ifdef KILN_GENERATED_PROGRAMS
-      run_generated(load(&material.transparency.sort_key),
+      run_generated(load(&material.transparency.sort_key) % kKeysPerList,
                     scene.code + load(&material.programs.surface), surface.point, closures);
 #else
       run_program<kVariant>(load(&material.programs.surface), surface.point, closures,
@@ -64,10 +67,10 @@ struct SurfaceShading {
     // Shading is bound by fetching instructions. A block that fills a multiprocessor, and whose
     // warps go on together, fetches each once.
     if constexpr (kVariant != ShadingVariant::Plain) wait_for_block();
-    Scattering<kFull>(launch, item, surface, closures).run();
+    Scattering<kFull, kRare>(launch, item, surface, closures).run();
   }
 };
 
-using shade_surface = SurfaceShading<ShadingVariant::Usual>;
+using shade_surface = SurfaceShading<ShadingVariant::Usual, false>;
 
 }  // namespace kiln::kernel::stages

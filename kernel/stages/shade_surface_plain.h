@@ -4,7 +4,7 @@
 
 namespace kiln::kernel::stages {
 
-// Takes shade_surface's place when all operations are plain, and compiles three times as fast.
-using shade_surface_plain = SurfaceShading<ShadingVariant::Plain>;
+// Shades the materials whose operations are all plain.
+using shade_surface_plain = SurfaceShading<ShadingVariant::Plain, false>;
 
 }  // namespace kiln::kernel::stages

@@ -39,32 +39,36 @@ struct sort_surfaces {
       }
       __syncthreads();
 
-      if (threadIdx.x < kWarpSize) count_to_places(places, &queues.counters->surfaces);
+      if (threadIdx.x < kWarpSize) count_to_places(places, queues.counters->surfaces);
       __syncthreads();
 
       KERNEL_UNROLL
       for (uint32_t i = 0; i < kPerThread; ++i) {
         const uint32_t key = ranks[i] & 0xFFFF;
         if (key == kSkipShading) continue;
-        queues.surfaces[places[key] + (ranks[i] >> 16)] = first + i * KILN_THREADS + threadIdx.x;
+        uint32_t* list = key < kKeysPerList ? queues.surfaces[0] : queues.surfaces[1];
+        list[places[key] + (ranks[i] >> 16)] = first + i * KILN_THREADS + threadIdx.x;
       }
       __syncthreads();
     }
   }
 
-  // One warp turns each key's count into its first place in the queue.
-  static KERNEL_FN void count_to_places(uint32_t* places, uint32_t* queue_size) {
+  // One warp turns each key's count into its first place in its list.
+  static KERNEL_FN void count_to_places(uint32_t* places, uint32_t* list_sizes) {
     constexpr uint32_t kKeysPerLane = kSortKeys / kWarpSize;
+    constexpr uint32_t kLanes = kWarpSize / kSurfaceLists;
+    const uint32_t lane = threadIdx.x % kLanes;
     uint32_t* own = places + threadIdx.x * kKeysPerLane;
     uint32_t own_total = 0;
     for (uint32_t i = 0; i < kKeysPerLane; ++i) own_total += own[i];
     uint32_t up_to_own = own_total;
-    for (uint32_t step = 1; step < kWarpSize; step *= 2) {
-      const uint32_t earlier = __shfl_up_sync(kNone, up_to_own, step);
-      if (threadIdx.x >= step) up_to_own += earlier;
+    for (uint32_t step = 1; step < kLanes; step *= 2) {
+      const uint32_t earlier = __shfl_up_sync(kNone, up_to_own, step, kLanes);
+      if (lane >= step) up_to_own += earlier;
     }
-    const uint32_t start = threadIdx.x == kWarpSize - 1 ? atomicAdd(queue_size, up_to_own) : 0;
-    uint32_t place = __shfl_sync(kNone, start, kWarpSize - 1) + up_to_own - own_total;
+    const uint32_t start =
+        lane == kLanes - 1 ? atomicAdd(list_sizes + threadIdx.x / kLanes, up_to_own) : 0;
+    uint32_t place = __shfl_sync(kNone, start, kLanes - 1, kLanes) + up_to_own - own_total;
     for (uint32_t i = 0; i < kKeysPerLane; ++i) {
       const uint32_t paths = own[i];
       own[i] = place;
@@ -79,14 +83,18 @@ struct sort_surfaces {
     for (uint32_t item = 0; item < counters.paths; ++item) {
       if (queues.sort_keys[item] != kSkipShading) ++places[queues.sort_keys[item]];
     }
-    for (uint32_t& place : places) {
-      const uint32_t paths = place;
-      place = counters.surfaces;
-      counters.surfaces += paths;
+    for (uint32_t list = 0; list < kSurfaceLists; ++list) {
+      uint32_t size = 0;
+      for (uint32_t key = list * kKeysPerList; key < (list + 1) * kKeysPerList; ++key) {
+        const uint32_t paths = places[key];
+        places[key] = size;
+        size += paths;
+      }
+      counters.surfaces[list] = size;
     }
     for (uint32_t item = 0; item < counters.paths; ++item) {
-      if (queues.sort_keys[item] != kSkipShading)
-        queues.surfaces[places[queues.sort_keys[item]]++] = item;
+      const uint32_t key = queues.sort_keys[item];
+      if (key != kSkipShading) queues.surfaces[key / kKeysPerList][places[key]++] = item;
     }
   }
 #endif

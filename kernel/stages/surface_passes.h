@@ -43,13 +43,14 @@ class SurfacePasses {
   }
 
   // Those to which each surface adds, as far as it shows.
+  template <bool kRare>
   KERNEL_FN void write_layers(float3 throughput) const {
     const SceneView& scene = point_.scene;
     ByKind color = {};
     KERNEL_NO_UNROLL
     for (uint32_t i = 0; i < closures_.count; ++i) {
-      color.add(lobe_albedo<true>(closures_.lobes[i], point_.incoming, *scene.energy,
-                                  scene.integrator.blender_version));
+      color.add(lobe_albedo<kRare>(closures_.lobes[i], point_.incoming, *scene.energy,
+                                   scene.integrator.blender_version));
     }
     add_if_wanted(film_, kDiffuseColor, pixel_, color.diffuse * throughput);
     add_if_wanted(film_, kGlossyColor, pixel_, color.glossy * throughput);

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-OWNERS = ("kernel/trace/", "engine/accel/", "kernel/data/tracer.h")
+OWNERS = ("kernel/trace/", "engine/accel/", "kernel/data/tracer.h", "kernel/stages/build_bvh.h")
 INSIDES = re.compile(
     r"\b(BvhNode|InstanceNode|LeafTriangle|LeafSegment|Traversal|WideTree)\b"
     r"|tracer\.(nodes|leaves|root)\b"

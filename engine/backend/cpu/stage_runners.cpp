@@ -5,6 +5,7 @@
 
 #include "kernel/data/stage.h"
 #include "kernel/stages/begin_wave.h"
+#include "kernel/stages/build_bvh.h"
 #include "kernel/stages/find_volumes.h"
 #include "kernel/stages/meet_lights.h"
 #include "kernel/stages/meet_lights_full.h"
@@ -19,6 +20,7 @@
 #include "kernel/stages/shade_surface.h"
 #include "kernel/stages/shade_surface_full.h"
 #include "kernel/stages/shade_surface_plain.h"
+#include "kernel/stages/shade_surface_plain_full.h"
 #include "kernel/stages/sort_surfaces.h"
 #include "kernel/stages/start_paths.h"
 #include "kernel/stages/start_paths_moving.h"

@@ -24,6 +24,7 @@ using kernel::Stage;
 constexpr unsigned kStreams = 2;
 constexpr uint32_t kPathsPerMultiprocessor = 31 * 512;
 constexpr unsigned kWavesPerWait = 4;
+constexpr size_t kFewestPrimitivesToBuild = 1 << 15;  // The host builds less sooner.
 // The most threads that one can hold, each with the largest stack that the budgets allow.
 constexpr uint64_t kStackBytesPerMultiprocessor = uint64_t{2048} * 2048;
 // Mapped memory cannot be swapped out, so the host keeps up to this much for everything else.
@@ -169,7 +170,9 @@ class CudaDevice : public Device {
     return std::make_unique<CudaStream>(context_, kernels_);
   }
 
-  std::unique_ptr<Tracer> open_tracer() override { return accel::open_bvh_tracer(*this); }
+  std::unique_ptr<Tracer> open_tracer() override {
+    return accel::open_bvh_tracer(*this, kFewestPrimitivesToBuild);
+  }
 
   void write(void* device, const void* host, size_t bytes) override {
     check(context_->cuMemcpyHtoDAsync(device, host, bytes, transfers_.handle()),

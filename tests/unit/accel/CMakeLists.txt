@@ -1,1 +1,1 @@
-kiln_test(accel_tests . DEPENDS engine_accel engine_geometry kernel_trace kernel_sampling)
+kiln_test(accel_tests . DEPENDS engine_accel engine_backend kernel_trace kernel_sampling)

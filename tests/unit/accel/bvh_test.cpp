@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <random>
 
-#include "engine/accel/primitive_bounds.h"
+#include "engine/accel/leaves.h"
 #include "engine/accel/refit.h"
 #include "engine/base/error.h"
 #include "engine/geometry/kernel_types.h"
@@ -37,9 +37,9 @@ LeafTriangle triangle(float3 a, float3 b, float3 c) { return {a, 0, b, 0, c, {kA
 Bulk<accel::Reference> references_to(const std::vector<LeafTriangle>& triangles) {
   Bulk<accel::Reference> references;
   for (const LeafTriangle& each : triangles) {
-    accel::PrimitiveBounds bounds;
+    PrimitiveBounds bounds;
     bounds.add_state(each);
-    references.push_back(bounds.reference(references.size()));
+    references.push_back(accel::reference_to(references.size(), bounds));
   }
   return references;
 }

@@ -2,7 +2,7 @@
 
 #include <random>
 
-#include "engine/accel/node_encoding.h"
+#include "kernel/trace/build/node_encoding.h"
 #include "kernel/trace/intersect_node_avx2.h"
 
 namespace kiln::kernel {
@@ -17,13 +17,13 @@ TEST(IntersectNode, GivesTheSameWithAvx2) {
   for (int i = 0; i < kRays; ++i) {
     const float scale = std::exp2(20 * number());
     const auto point = [&] { return float3{number(), number(), number()} * scale; };
-    std::array<accel::Box, kBvhWidth> boxes;
-    for (accel::Box& box : boxes) {
-      box = accel::Box::around(accel::lanes(point()));
-      box.grow(accel::Box::around(accel::lanes(point())));
+    SlotBoxes children = {{}, kBvhWidth};
+    for (Bounds& box : children.boxes) {
+      const float3 a = point(), b = point();
+      box = {min(a, b), max(a, b)};
     }
-    BvhNode node;
-    accel::encode_boxes(boxes, node);
+    BvhNode node = {};
+    encode_boxes(children, assign_slots(children), node);
     node.contents = engine();
     float3 direction = point();
     if (i % 4 == 0) direction.y = i % 8 == 0 ? 0.0f : -0.0f;
