@@ -18,6 +18,7 @@ using kernel::Shapes;
 using kernel::Stage;
 
 constexpr double kMostLoosening = 1.25;  // Of a refitted tree, before it is built anew.
+constexpr size_t kRefitsPerBuild = 8;    // About so many take the host as long.
 
 struct Tree {
   TreeContents contents;
@@ -175,11 +176,13 @@ class BvhTracer : public Tracer {
 
   // Fills in the missing trees, if that is the device's job and it can.
   void build_on_device(const Plan& plan, std::vector<Shared<Tree>>& trees,
-                       DeviceBuilder& builder) const {
+                       std::span<const Shared<Tree>> befores, DeviceBuilder& builder) const {
     std::vector<const TreeContents*> missing;
     size_t primitives = 0;
     for (size_t i = 0; i < trees.size(); ++i) {
-      if (!trees[i]) primitives += leaf_count(*missing.emplace_back(&plan.trees[i]));
+      if (trees[i]) continue;
+      missing.push_back(&plan.trees[i]);
+      primitives += leaf_count(plan.trees[i]) / (befores[i] ? kRefitsPerBuild : 1);
     }
     if (primitives < fewest_for_device_) return;
     std::optional<std::vector<WideTree>> built = builder.build(missing);
@@ -233,7 +236,7 @@ class BvhTracer : public Tracer {
         befores[i] = spare.mapped();
       }
     }
-    build_on_device(plan, trees, builder);
+    build_on_device(plan, trees, befores, builder);
     parallel_for_each(trees.size(), 1 + trees.size() / 256, [&](size_t i) {
       if (!trees[i]) trees[i] = share(build_tree(plan.trees[i], befores[i].get(), stop));
     });

@@ -96,6 +96,8 @@ WaveFeatures choose_features(const FeatureSources& sources) {
                       features.occlusion || settings.ao_bounces > 0 ||
                       features.shapes != kernel::Shapes::Triangles ||
                       sources.objects.object_options || passes.needs_full_variant();
+  // Two lists read the paths twice, which costs what the plain kernel saves over the usual one.
+  if (!features.is_full && features.other_surfaces) features.plain_surfaces = false;
   return features;
 }
 

@@ -1,5 +1,7 @@
 #include "engine/prepare/texture_store.h"
 
+#include <deque>
+
 #include "engine/base/error.h"
 #include "engine/base/tasks.h"
 #include "engine/image/grey.h"
@@ -8,6 +10,9 @@
 namespace kiln {
 
 using namespace std::chrono_literals;
+
+// One thread's copying and freeing is far slower than the bus.
+constexpr size_t kUploadsAtOnce = 6;
 
 image::Texture ImageDecoder::make(const Inputs& in, const std::stop_token& /*stop*/) {
   image::Texture texture =
@@ -71,6 +76,10 @@ Textures TextureStore::make(const Inputs& in, const std::stop_token& stop) {
   std::erase_if(texels_, [](const auto& entry) { return entry.first.use_count() == 1; });
   Textures made;
   std::vector<kernel::Image> records;
+  std::deque<std::future<void>> uploads;
+  const auto finish_uploads = [&](size_t left) {
+    for (; uploads.size() > left; uploads.pop_front()) uploads.front().get();
+  };
   for (const scene::Id id : in.used) {
     kernel::Image& record = records.emplace_back();
     made.widths[id] = 0;
@@ -84,12 +93,19 @@ Textures TextureStore::make(const Inputs& in, const std::stop_token& stop) {
     while (pending.wait_for(20ms) != std::future_status::ready) throw_if_stopped(stop);
     const std::shared_ptr<image::Texture>& texture = pending.get();
     Buffer& buffer = texels_.try_emplace(texture, device_, "textures").first->second;
-    if (!texture->texels.empty()) buffer.upload(texture->texels.span());
-    texture->texels = {};
+    if (!texture->texels.empty()) {
+      buffer.reserve<std::byte>(texture->texels.span().size_bytes());
+      finish_uploads(kUploadsAtOnce - 1);
+      uploads.push_back(std::async(
+          std::launch::async,
+          [&buffer](Array<std::byte>&& texels) { buffer.write(0, std::exchange(texels, {})); },
+          std::exchange(texture->texels, {})));
+    }
     record = kernel_image(*texture, buffer.as<void>());
     made.widths[id] = texture->width;
     if (!texture->warning.empty()) made.warnings.push_back(texture->warning);
   }
+  finish_uploads(0);
   made.device_records = records_.upload(records);
   return made;
 }

@@ -11,7 +11,7 @@ namespace kiln {
 // The optional stages and queues that a scene needs.
 struct WaveFeatures {
   bool is_full = false;
-  bool plain_surfaces = false;  // Some surface has a material of that variant.
+  bool plain_surfaces = false;  // Without their list, plain materials join the others.
   bool other_surfaces = false;
   kernel::Shapes shapes = kernel::Shapes::Triangles;  // Others need the full variant.
   bool timed_rays = false;

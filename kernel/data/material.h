@@ -56,7 +56,7 @@ struct alignas(16) Material {
   } fill;
 };
 
-// Plain materials have the first list of surfaces, and the first run of sort keys, to themselves.
+// Plain materials have the first run of sort keys, and may have the first list of surfaces.
 constexpr uint32_t kSurfaceLists = 2;
 constexpr uint32_t kKeysPerList = 256;
 constexpr uint32_t kSortKeys = kSurfaceLists * kKeysPerList;

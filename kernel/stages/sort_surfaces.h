@@ -8,6 +8,10 @@ namespace kiln::kernel::stages {
 // by one block in shared memory: that needs no pass over the whole queue, and keeps neighbours
 // together for the caches.
 struct sort_surfaces {
+  static KERNEL_FN uint32_t list_of(const Queues& queues, uint32_t key) {
+    return key < kKeysPerList && queues.surfaces[0] != nullptr ? 0 : 1;
+  }
+
 #ifdef __CUDACC__
   static KERNEL_FN void run(const Launch& launch) {
     constexpr uint32_t kPerThread = 16;
@@ -39,14 +43,14 @@ struct sort_surfaces {
       }
       __syncthreads();
 
-      if (threadIdx.x < kWarpSize) count_to_places(places, queues.counters->surfaces);
+      if (threadIdx.x < kWarpSize) count_to_places(places, queues);
       __syncthreads();
 
       KERNEL_UNROLL
       for (uint32_t i = 0; i < kPerThread; ++i) {
         const uint32_t key = ranks[i] & 0xFFFF;
         if (key == kSkipShading) continue;
-        uint32_t* list = key < kKeysPerList ? queues.surfaces[0] : queues.surfaces[1];
+        uint32_t* list = list_of(queues, key) == 0 ? queues.surfaces[0] : queues.surfaces[1];
         list[places[key] + (ranks[i] >> 16)] = first + i * KILN_THREADS + threadIdx.x;
       }
       __syncthreads();
@@ -54,21 +58,21 @@ struct sort_surfaces {
   }
 
   // One warp turns each key's count into its first place in its list.
-  static KERNEL_FN void count_to_places(uint32_t* places, uint32_t* list_sizes) {
+  static KERNEL_FN void count_to_places(uint32_t* places, const Queues& queues) {
     constexpr uint32_t kKeysPerLane = kSortKeys / kWarpSize;
-    constexpr uint32_t kLanes = kWarpSize / kSurfaceLists;
-    const uint32_t lane = threadIdx.x % kLanes;
+    const uint32_t lanes = list_of(queues, 0) == 0 ? kWarpSize / kSurfaceLists : kWarpSize;
+    uint32_t* size = queues.counters->surfaces + list_of(queues, threadIdx.x * kKeysPerLane);
+    const uint32_t lane = threadIdx.x % lanes;
     uint32_t* own = places + threadIdx.x * kKeysPerLane;
     uint32_t own_total = 0;
     for (uint32_t i = 0; i < kKeysPerLane; ++i) own_total += own[i];
     uint32_t up_to_own = own_total;
-    for (uint32_t step = 1; step < kLanes; step *= 2) {
-      const uint32_t earlier = __shfl_up_sync(kNone, up_to_own, step, kLanes);
+    for (uint32_t step = 1; step < lanes; step *= 2) {
+      const uint32_t earlier = __shfl_up_sync(kNone, up_to_own, step, lanes);
       if (lane >= step) up_to_own += earlier;
     }
-    const uint32_t start =
-        lane == kLanes - 1 ? atomicAdd(list_sizes + threadIdx.x / kLanes, up_to_own) : 0;
-    uint32_t place = __shfl_sync(kNone, start, kLanes - 1, kLanes) + up_to_own - own_total;
+    const uint32_t start = lane == lanes - 1 ? atomicAdd(size, up_to_own) : 0;
+    uint32_t place = __shfl_sync(kNone, start, lanes - 1, lanes) + up_to_own - own_total;
     for (uint32_t i = 0; i < kKeysPerLane; ++i) {
       const uint32_t paths = own[i];
       own[i] = place;
@@ -83,18 +87,15 @@ struct sort_surfaces {
     for (uint32_t item = 0; item < counters.paths; ++item) {
       if (queues.sort_keys[item] != kSkipShading) ++places[queues.sort_keys[item]];
     }
-    for (uint32_t list = 0; list < kSurfaceLists; ++list) {
-      uint32_t size = 0;
-      for (uint32_t key = list * kKeysPerList; key < (list + 1) * kKeysPerList; ++key) {
-        const uint32_t paths = places[key];
-        places[key] = size;
-        size += paths;
-      }
-      counters.surfaces[list] = size;
+    for (uint32_t key = 0; key < kSortKeys; ++key) {
+      uint32_t& size = counters.surfaces[list_of(queues, key)];
+      const uint32_t paths = places[key];
+      places[key] = size;
+      size += paths;
     }
     for (uint32_t item = 0; item < counters.paths; ++item) {
       const uint32_t key = queues.sort_keys[item];
-      if (key != kSkipShading) queues.surfaces[key / kKeysPerList][places[key]++] = item;
+      if (key != kSkipShading) queues.surfaces[list_of(queues, key)][places[key]++] = item;
     }
   }
 #endif

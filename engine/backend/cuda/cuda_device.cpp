@@ -105,8 +105,6 @@ class CudaStream : public Stream {
     wait();
   }
 
-  Handle handle() const { return handle_; }
-
  private:
   const Context& context_;
   const Kernels& kernels_;
@@ -175,14 +173,15 @@ class CudaDevice : public Device {
   }
 
   void write(void* device, const void* host, size_t bytes) override {
-    check(context_->cuMemcpyHtoDAsync(device, host, bytes, transfers_.handle()),
-          "receiving the scene");
-    transfers_.wait();
+    const char* doing = "receiving the scene";
+    check(context_->cuMemcpyHtoDAsync(device, host, bytes, cuda::kStreamOfThread), doing);
+    check(context_->cuStreamSynchronize(cuda::kStreamOfThread), doing);
   }
 
   void clear(void* device, size_t bytes) override {
-    check(context_->cuMemsetD8Async(device, 0, bytes, transfers_.handle()), "clearing memory");
-    transfers_.wait();
+    const char* doing = "clearing memory";
+    check(context_->cuMemsetD8Async(device, 0, bytes, cuda::kStreamOfThread), doing);
+    check(context_->cuStreamSynchronize(cuda::kStreamOfThread), doing);
   }
 
  private:
@@ -248,7 +247,6 @@ class CudaDevice : public Device {
   compiler::GpuTarget target_;
   Context context_;
   Kernels kernels_;
-  CudaStream transfers_{context_, kernels_};
   Stage programs_stage_ = Stage::shade_surface;
   std::string programs_;
   std::stop_source abandon_;

@@ -14,6 +14,7 @@ constexpr int kMultiprocessorCount = 16;
 constexpr int kPreferredSharedCarveout = 9;
 constexpr unsigned kMappedHostMemory = 2;
 constexpr unsigned kNonBlockingStream = 1;
+inline void* const kStreamOfThread = reinterpret_cast<void*>(2);  // NOLINT(*-no-int-to-ptr)
 
 // Device addresses are 64-bit integers in cuda.h, and are passed as pointers are.
 #define KILN_CUDA_FUNCTIONS(F)                                                            \

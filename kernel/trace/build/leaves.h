@@ -58,8 +58,8 @@ class PrimitiveBounds {
     } else {
       const auto segment = bit_cast<LeafSegment>(leaf);
       const bool is_round = is_sphere(leaf.label.kind());
-      const float3 reach =
-          splat(max(segment.radius_a, segment.radius_b) * (is_round ? 1.0001f : kMiterReach));
+      const float3 reach = splat(rounded_product(max(segment.radius_a, segment.radius_b),
+                                                 is_round ? 1.0001f : kMiterReach));
       own = {own.low - reach, own.high + reach};
       const float3 along = leaf.b - leaf.a;
       shows_ |= segment.radius_a + segment.radius_b > 0 && is_finite(along) &&

@@ -21,7 +21,7 @@ std::string checkered(float first, float second) {
 
 KILN_ON_EACH_DEVICE(Variants);
 
-TEST_P(Variants, AMaterialRunsInTheSmallestKernelThatHoldsIt) {
+TEST_P(Variants, AreTheSmallestThatHoldTheMaterialsOfSurfaces) {
   for (const bool has_light_pass : {false, true}) {
     const std::string plain = has_light_pass ? "shade_surface_plain_full" : "shade_surface_plain";
     const std::string other = has_light_pass ? "shade_surface_full" : "shade_surface";
@@ -31,7 +31,8 @@ TEST_P(Variants, AMaterialRunsInTheSmallestKernelThatHoldsIt) {
     scene.add_material(checkered(0, 1));
     EXPECT_THAT(surface_kernels(*session, scene), UnorderedElementsAre(plain));
     scene.add(ball(), checkered(0, 1), {at(0, 0, 1, 0.3f)});
-    EXPECT_THAT(surface_kernels(*session, scene), UnorderedElementsAre(plain, other));
+    const auto mixed = has_light_pass ? std::vector{plain, other} : std::vector{other};
+    EXPECT_THAT(surface_kernels(*session, scene), testing::UnorderedElementsAreArray(mixed));
     scene.objects.erase(floor);
     EXPECT_THAT(surface_kernels(*session, scene), UnorderedElementsAre(other));
   }
