@@ -1,13 +1,13 @@
 """The node trees of surfaces, lights and worlds. A material's id is its data-block's uid."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import bpy
 
 from .. import binding as kiln
-from ..behaviours import blender_has
+from ..behaviours import takes_volume_steps
 from .common import Target, node_tree_of, uid
 from .differences import Block, Difference, Findings, ImageUse, at_node
 from .image_sources import Source, sources_of
@@ -69,7 +69,7 @@ def _without_nodes(owner: bpy.types.Material | bpy.types.World) -> str:
     )
 
 
-def _material(owner: bpy.types.ID, graph: str) -> kiln.Material:
+def _material(owner: bpy.types.ID, graph: str, has_steps: bool) -> kiln.Material:
     item = kiln.Material(name=exact_name(owner), graph=graph)
     if isinstance(owner, bpy.types.Material):
         item.emission_sampling = _EMISSION_SAMPLING[owner.cycles.emission_sampling]
@@ -77,10 +77,10 @@ def _material(owner: bpy.types.ID, graph: str) -> kiln.Material:
         item.transparent_shadow = owner.use_transparent_shadow
         item.bump_map_correction = owner.cycles.use_bump_map_correction
         item.pass_index = owner.pass_index
-    if blender_has("VolumeSteps") and not isinstance(owner, bpy.types.Light):
+    if has_steps and not isinstance(owner, bpy.types.Light):
         is_world = isinstance(owner, bpy.types.World)
         rate = owner.cycles.volume_step_size if is_world else owner.cycles.volume_step_rate
-        item.volume_step_rate = 0 if owner.cycles.homogeneous_volume else rate
+        item.volume_step_rate = 0 if getattr(owner.cycles, "homogeneous_volume", False) else rate
     return item
 
 
@@ -90,6 +90,7 @@ class MaterialSync:
         self._images = images
         self._records: dict[int, _Record] = {}
         self._doubted: dict[int, _Record] = {}  # They are in the scene, but may be out of date.
+        self._has_steps: bool | None = None
         self._inspections = Inspections(target.scene.library)
 
     def __contains__(self, material_id: int) -> bool:
@@ -127,6 +128,7 @@ class MaterialSync:
         """Each is described again when it is next required, and sent only if it differs."""
         self._doubted |= self._records
         self._records = {}
+        self._has_steps = None
 
     def refresh(self, owner: bpy.types.ID, scene: bpy.types.Scene) -> None:
         """Describes an evaluated material, light or world."""
@@ -148,7 +150,8 @@ class MaterialSync:
         describe = partial(describe_tree, owner, scene, image_ids)
         tree = describe() if node_tree_of(owner) else Description(_without_nodes(owner))
         inlined = partial(describe, inline=True)
-        return _Draft(owner, block, _material(owner, tree.graph), tree, inlined, sources, uses)
+        item = _material(owner, tree.graph, takes_volume_steps(scene))
+        return _Draft(owner, block, item, tree, inlined, sources, uses)
 
     def _settle(self, draft: _Draft) -> None:
         block, item, tree, refusals = draft.block, draft.item, draft.tree, []
@@ -163,7 +166,7 @@ class MaterialSync:
             needs = self._inspect(material_id, item)
         if needs.unsupported and tree.could_be_inlined:
             # Blender folds constants for Cycles, which may leave nothing of the node.
-            flat = _material(draft.owner, draft.inlined().graph)
+            flat = replace(item, graph=draft.inlined().graph)
             if not (flat_needs := self._inspect(material_id, flat)).unsupported:
                 item, needs = flat, flat_needs
         unsupported = [at_node(block, found.node, found.reason) for found in needs.unsupported]
@@ -206,6 +209,13 @@ class MaterialSync:
 
     def showing(self, image_ids: Iterable[int]) -> list[int]:
         return [i for i, r in self._records.items() if not r.needs.images.isdisjoint(image_ids)]
+
+    def outdated_by_steps(self, scene: bpy.types.Scene) -> list[int]:
+        """The volumes, if Biased may have been switched since the last call."""
+        before, self._has_steps = self._has_steps, takes_volume_steps(scene)
+        if before == self._has_steps:
+            return []
+        return [i for i, record in self._records.items() if record.needs.volume]
 
     def animated(self) -> list[int]:
         return [i for i, record in self._records.items() if record.is_animated]

@@ -195,6 +195,7 @@ class SceneSync:
         image_ids = self._images.ids_of(changes.images)
         self._images.doubt(image_ids)
         unlisted = {*materials.showing(image_ids), *(materials.animated() if is_new_frame else ())}
+        unlisted.update(materials.outdated_by_steps(depsgraph.scene_eval))
         if unlisted := unlisted - owners.keys():
             owners |= {uid(data): data for data in depsgraph.ids if uid(data) in unlisted}
         wants_more = False

@@ -82,6 +82,7 @@ def _shared_settings(
         volume_bounces=cycles.volume_bounces,
         volume_step_rate=cycles.volume_step_rate,
         volume_max_steps=cycles.volume_max_steps,
+        volume_biased=getattr(cycles, "volume_biased", False),
         color_config=config_path(),
     )
 

@@ -15,7 +15,7 @@ import numpy as np
 from mathutils import Matrix
 
 from .. import binding as kiln
-from ..behaviours import NEWEST_BLENDER, blender_has, is_blender_too_new
+from ..behaviours import NEWEST_BLENDER, blender_has, is_blender_too_new, takes_volume_steps
 from . import color
 from .attributes import read, stored_values
 from .differences import Block, Difference
@@ -103,7 +103,7 @@ def _accidental_names(it: Shaded) -> list[str]:
 
 def _fading_passes(it: Shaded) -> bool:
     layer = it.layer
-    if layer is None or not it.needs.volume or blender_has("VolumeSteps"):
+    if layer is None or not it.needs.volume or takes_volume_steps(it.scene):
         return False
     if not any(f'"ShaderNodeVolume{kind}"' in it.graph for kind in _SCATTERING):
         return False
@@ -117,7 +117,7 @@ def _fading_passes(it: Shaded) -> bool:
 
 
 def _has_view_dependent_volume(it: Shaded) -> bool:
-    if not it.needs.volume or blender_has("VolumeSteps"):
+    if not it.needs.volume or takes_volume_steps(it.scene):
         return False
     # With a surface, Fresnel is far more likely to be that one's.
     nodes = () if it.needs.surface else ('"ShaderNodeLayerWeight"', '"ShaderNodeFresnel"')
@@ -370,8 +370,6 @@ SCENES: tuple[Gap[Layer], ...] = (
         lambda _: is_blender_too_new()),
     Gap("pixel_jitter", "pixel jitter", "the pixel filter is used",
         lambda it: getattr(it.scene.cycles, "use_pixel_jitter", False)),
-    Gap("biased_volumes", "the steps of Biased volumes", "Kiln chooses its own",
-        lambda it: getattr(it.scene.cycles, "volume_biased", False)),
     Gap("optix_denoiser", "the OptiX denoiser", "Open Image Denoise is used", _denoises_with_optix),
     Gap("texture_cache", "the texture cache's mipmaps", "distant textures are a little sharper",
         _makes_mipmaps),

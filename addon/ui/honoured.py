@@ -2,16 +2,6 @@
 
 import bpy
 
-from ..behaviours import blender_has
-
-# Since Blender 5, their steps count only for Biased volumes.
-_VOLUME_STEP_PANELS = (
-    "CYCLES_WORLD_PT_settings_volume",
-    "CYCLES_MATERIAL_PT_settings_volume",
-    "NODE_CYCLES_WORLD_PT_settings_volume",
-    "NODE_CYCLES_MATERIAL_PT_settings_volume",
-)
-
 # Those of Blender's own stand parents first. One that the running Blender lacks is skipped.
 PANELS = (
     "CYCLES_RENDER_PT_sampling",
@@ -99,7 +89,10 @@ PANELS = (
     "NODE_CYCLES_LIGHT_PT_beam_shape",
     "NODE_CYCLES_LIGHT_PT_settings",
     "CYCLES_RENDER_PT_volumes",
-    *(_VOLUME_STEP_PANELS if blender_has("VolumeSteps") else ()),
+    "CYCLES_WORLD_PT_settings_volume",
+    "CYCLES_MATERIAL_PT_settings_volume",
+    "NODE_CYCLES_WORLD_PT_settings_volume",
+    "NODE_CYCLES_MATERIAL_PT_settings_volume",
 )
 
 # Of Cycles' own settings only these show, so one that a later Cycles adds stays hidden.
@@ -115,7 +108,7 @@ _CYCLES_SETTINGS = {
     ),
     *("use_fast_gi", "fast_gi_method", "ao_bounces", "ao_bounces_render", "ao_distance"),
     *("volume_bounces", "volume_step_rate", "volume_preview_step_rate", "volume_max_steps"),
-    *("volume_step_size", "homogeneous_volume"),
+    *("volume_step_size", "homogeneous_volume", "volume_biased"),
     *("use_pass_volume_direct", "use_pass_volume_indirect", "use_pass_shadow_catcher"),
     *("denoising_store_passes", "pass_debug_sample_count"),
     *("max_bounces", "diffuse_bounces", "glossy_bounces", "transmission_bounces"),

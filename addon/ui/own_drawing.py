@@ -2,7 +2,7 @@
 
 import bpy
 
-from ..behaviours import blender_has
+from ..behaviours import blender_has, takes_volume_steps
 from .borrowed import Draw
 
 
@@ -33,10 +33,21 @@ def _draw_volume(panel: bpy.types.Panel, context: bpy.types.Context) -> None:
 
 def _draw_volume_steps(panel: bpy.types.Panel, context: bpy.types.Context) -> None:
     column, cycles = _column(panel), context.scene.cycles
-    if blender_has("VolumeSteps"):
+    if not blender_has("VolumeSteps"):
+        column.prop(cycles, "volume_biased", text="Biased")
+    if takes_volume_steps(context.scene):
         column.prop(cycles, "volume_step_rate", text="Step Rate Render")
         column.prop(cycles, "volume_preview_step_rate", text="Viewport")
-    column.prop(cycles, "volume_max_steps", text="Max Steps")
+        column.prop(cycles, "volume_max_steps", text="Max Steps")
+
+
+def _own_step(owner: str, name: str) -> dict[str, Draw]:
+    def draw(panel: bpy.types.Panel, context: bpy.types.Context) -> None:
+        column = _column(panel)
+        column.active = takes_volume_steps(context.scene)
+        column.prop(getattr(context, owner).cycles, name)
+
+    return {"draw": draw}
 
 
 def _denoising(prefix: str) -> dict[str, Draw]:
@@ -63,3 +74,11 @@ OWN_DRAWING: dict[str, dict[str, Draw]] = {
     "CYCLES_RENDER_PT_volumes": {"draw": _draw_volume_steps},
     "DATA_PT_volume_render": {"draw": _draw_volume},
 }
+if not blender_has("VolumeSteps"):  # Unless volumes are Biased, the originals would be empty.
+    for _editor in ("", "NODE_"):
+        OWN_DRAWING |= {
+            f"{_editor}CYCLES_WORLD_PT_settings_volume": _own_step("world", "volume_step_size"),
+            f"{_editor}CYCLES_MATERIAL_PT_settings_volume": _own_step(
+                "material", "volume_step_rate"
+            ),
+        }

@@ -91,6 +91,8 @@ class SceneHasher {
     settings.samples = defaults.samples;
     settings.time_limit = defaults.time_limit;
     settings.tile_size = defaults.tile_size;
+    // Hosts once sent neither this nor the step rates that go with it, and their checkpoints stand.
+    settings.volume_biased = defaults.volume_biased;
     settings.color_config = contents_of(settings.color_config);
     each_set_field(settings, [&](const std::string& name, uint64_t hash) {
       add("the setting " + name, hash);
@@ -143,6 +145,8 @@ class SceneHasher {
 
   scene::Material resolved(scene::Material material) {
     using Json = nlohmann::json;
+    if (scene_.settings.volume_biased)
+      material.volume_step_rate = scene::Material{}.volume_step_rate;
     bool is_image = false;
     bool is_in_tiles = false;
     const auto replace_images = [&](int depth, Json::parse_event_t event, Json& parsed) {

@@ -7,6 +7,8 @@
 namespace kiln::compiler {
 namespace {
 
+constexpr int kMostTries = 3;
+
 std::string why_failed(const ProcessResult& process, const Setup& setup) {
   std::string why = "the compiler " + process.describe();
   if (process.end == ProcessResult::End::TimeLimit) {
@@ -29,7 +31,11 @@ Outcome run_compile_job(const Job& job, const Setup& setup, const std::stop_toke
       .memory_limit_bytes = setup.memory_limit_bytes};
   Outcome outcome;
   try {
-    const auto [process, reply] = ask_process(options, encode(job), stop);
+    auto answer = ask_process(options, encode(job), stop);
+    const auto& [process, reply] = answer;
+    // NVRTC 12.9 now and then crashes on a kernel that it compiles the next time.
+    for (int tries = 1; tries < kMostTries && process.end == ProcessResult::End::Crashed; ++tries)
+      answer = ask_process(options, encode(job), stop);
     if (std::optional<Outcome> decoded = decode_outcome(reply)) {
       outcome = std::move(*decoded);
     } else {

@@ -16,6 +16,7 @@ struct DeviceScene::Update {
   Shared<Instances> instances = {};
   Shared<Textures> textures = {};
   Shared<ObjectFeatures> needs = {};
+  Shared<Volumes> volumes = {};
   bool has_voxels = false;
   bool weighs_as_cycles = false;
   PreparedScene out = {};
@@ -110,8 +111,9 @@ void DeviceScene::prepare_shading(Update& now) {
   WaveFeatures& features = now.out.features;
   steps.make(programs_, {materials.linked.topologies, features.is_full});
   if (!features.is_full) return;
-  const auto volumes = steps.make(
-      volumes_, {now.instances, now.materials, now.context, view.integrator.volume_step_rate});
+  const auto volumes = now.volumes = steps.make(
+      volumes_,
+      {now.instances, now.materials, now.scene.world.material, settings.volume_step_rate});
   features.overlapping_volumes = volumes->most_overlapping;
   now.warn(volumes->warnings);
   view.object_options =
@@ -169,6 +171,19 @@ void DeviceScene::prepare_lights(Update& now) {
   view.world_map = mapped->device_map;
 }
 
+void DeviceScene::probe_volumes(Update& now) {
+  kernel::SceneView& view = now.out.view;
+  if (!now.volumes || now.volumes->shaded.empty() || view.integrator.volume_steps != 0) return;
+  std::vector<scene::Id> images;
+  for (const ShadedVolume& volume : now.volumes->shaded)
+    std::ranges::copy(volume.material->resources.images, std::back_inserter(images));
+  view.majorants = *now.steps.make(
+      majorants_, {.volumes = now.volumes->shaded,
+                   .context = now.context.narrowed_to(images),
+                   .cells = MajorantStore::cells_for(now.scene.settings, now.options.interactive),
+                   .view = {view}});
+}
+
 PreparedScene DeviceScene::update(const scene::Scene& scene, const RenderOptions& options,
                                   Steps& steps) {
   scene::check_references(scene);
@@ -207,6 +222,7 @@ PreparedScene DeviceScene::update(const scene::Scene& scene, const RenderOptions
   const auto attributes = pending_attributes.get();
   now.out.view.meshes = attributes->device_meshes;
   now.out.view.attributes = attributes->device_table;
+  probe_volumes(now);
   return std::move(now.out);
 }
 

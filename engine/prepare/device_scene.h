@@ -3,6 +3,7 @@
 #include "engine/prepare/features.h"
 #include "engine/prepare/instance_store.h"
 #include "engine/prepare/light_store.h"
+#include "engine/prepare/majorant_store.h"
 #include "engine/prepare/object_options_store.h"
 #include "engine/prepare/property_store.h"
 #include "engine/prepare/shading_tier.h"
@@ -31,6 +32,7 @@ class DeviceScene {
   void load_kernels(Update& now);
   void prepare_shading(Update& now);
   void prepare_lights(Update& now);
+  void probe_volumes(Update& now);
 
   FrameDevice& target_;
   HostShading host_shading_;
@@ -52,7 +54,8 @@ class DeviceScene {
   Product<TextureStore> textures_;
   Product<EnergyTableStore> energy_{target_.device};
   Product<PixelFilterStore> filter_{target_.device};
-  Product<VolumeProbe> volumes_{host_shading_};
+  Product<VolumeSurvey> volumes_;
+  Product<MajorantStore> majorants_{target_.device};
   Product<ObjectOptionsStore> object_options_{target_.device};
   Product<WorldMapper> world_{target_.device, target_.wavefront};
   Product<EmitterFinder> emitters_;

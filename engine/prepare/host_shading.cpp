@@ -35,7 +35,7 @@ HostObject HostObject::of(const scene::Object& object, bool watches_place,
   shader::LinkedMaterials linked = shader::link(to_link);
   std::vector<Slot> slots;
   for (const kernel::Material& record : linked.materials)
-    slots.push_back({record.programs.emission, record.volume_program, record.emission.pass_index});
+    slots.push_back({record.programs.emission, record.emission.pass_index});
   return {.slots = std::move(slots),
           .code = std::move(linked.code),
           .tables = std::move(linked.tables),
@@ -108,11 +108,9 @@ void HostShading::with_view(const HostObject& object, const geometry::StoredGeom
   use(view);
 }
 
-kernel::float3 HostShading::run(uint32_t program, const kernel::ShadingPoint& point,
-                                kernel::Medium* medium) {
+kernel::float3 HostShading::run(uint32_t program, const kernel::ShadingPoint& point) {
   kernel::Counters counters = {};
-  return kernel::interpret<kernel::ShadingVariant::Usual>({program, &counters, medium}, point)
-      .emission;
+  return kernel::interpret<kernel::ShadingVariant::Usual>({program, &counters}, point).emission;
 }
 
 }  // namespace kiln

@@ -12,7 +12,7 @@ namespace kiln {
 // The first instance of an object, with all that its programs can read but for its geometry.
 struct HostObject {
   struct Slot {
-    uint32_t emission_program, volume_program;
+    uint32_t emission_program;
     float pass_index;
     bool operator==(const Slot&) const = default;
   };
@@ -49,8 +49,7 @@ class HostShading {
   }
 
   // Returns the emission.
-  static kernel::float3 run(uint32_t program, const kernel::ShadingPoint& point,
-                            kernel::Medium* medium = nullptr);
+  static kernel::float3 run(uint32_t program, const kernel::ShadingPoint& point);
 
  private:
   std::vector<kernel::Image> images_of(const HostObject& object, const std::stop_token& stop);

@@ -27,11 +27,13 @@ kernel::ObjectOptionsView ObjectOptionsStore::make(const Inputs& in,
          .object_matte = name_hash(object.name),
          .asset_matte = name_hash(object.asset_name.empty() ? object.name : object.asset_name),
          .ao_distance = object.ao_distance,
-         .volume_step = {}});
+         .volume_step = {},
+         .first_grid = 0});
   }
-  for (const auto& [object, marching] : in.volumes->by_object) {
-    object_options[object].flags |= marching.option_flags;
-    object_options[object].volume_step = marching.step;
+  for (const auto& [object, volume] : in.volumes->by_object) {
+    object_options[object].flags |= volume.flags;
+    object_options[object].volume_step = volume.step;
+    object_options[object].first_grid = volume.first_grid;
   }
   std::vector<uint32_t> mattes(in.materials->compiled.size(), name_hash("default_surface"));
   for (const auto& [id, material] : *in.materials->items)

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/prepare/volume_probe.h"
+#include "engine/prepare/volume_survey.h"
 
 namespace kiln {
 

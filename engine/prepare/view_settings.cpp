@@ -114,34 +114,33 @@ kernel::Integrator kernel_integrator(const scene::Settings& settings) {
   const uint32_t transparent = bounces(settings.transparent_bounces);
   const BlenderVersion version = settings.blender_version;
   const bool clears_glass = settings.transparent_film && settings.transparent_glass;
-  return {
-      .blender_version = version,
-      .seed = settings.seed,
-      .max_bounces = bounces(settings.max_bounces),
-      .diffuse_bounces = bounces(settings.diffuse_bounces),
-      .glossy_bounces = bounces(settings.glossy_bounces),
-      .transmission_bounces = bounces(settings.transmission_bounces),
-      .transparent_path_limit =
-          transparent + (version.has(Behaviour::ExtraTransparentBounce) ? 1 : 0),
-      .transparent_shadow_limit = transparent,
-      .min_bounces = bounces(settings.min_bounces),
-      .min_transparent_bounces = bounces(settings.min_transparent_bounces),
-      .clamp_direct = clamp(settings.clamp_direct),
-      .clamp_indirect = clamp(settings.clamp_indirect),
-      .inverse_filter_glossy = settings.filter_glossy > 0 ? 1 / settings.filter_glossy : 0,
-      .reflective_caustics = settings.reflective_caustics,
-      .refractive_caustics = settings.refractive_caustics,
-      .transparent_film = settings.transparent_film,
-      .transparent_glass_alpha =
-          clears_glass ? kernel::square(settings.transparent_glass_roughness) : -1,
-      .volume_bounces = settings.volume_bounces,
-      .volume_max_steps = settings.volume_max_steps,
-      // Where Cycles takes no steps, it has no bias from them either.
-      .volume_step_rate = version.has(Behaviour::VolumeSteps) ? settings.volume_step_rate : 0.25f,
-      .ao_bounces = settings.ao_bounces,
-      .ao_factor = settings.ao_factor,
-      .ao_distance = settings.ao_distance,
-      .ao_added = settings.ao_added};
+  return {.blender_version = version,
+          .seed = settings.seed,
+          .max_bounces = bounces(settings.max_bounces),
+          .diffuse_bounces = bounces(settings.diffuse_bounces),
+          .glossy_bounces = bounces(settings.glossy_bounces),
+          .transmission_bounces = bounces(settings.transmission_bounces),
+          .transparent_path_limit =
+              transparent + (version.has(Behaviour::ExtraTransparentBounce) ? 1 : 0),
+          .transparent_shadow_limit = transparent,
+          .min_bounces = bounces(settings.min_bounces),
+          .min_transparent_bounces = bounces(settings.min_transparent_bounces),
+          .clamp_direct = clamp(settings.clamp_direct),
+          .clamp_indirect = clamp(settings.clamp_indirect),
+          .inverse_filter_glossy = settings.filter_glossy > 0 ? 1 / settings.filter_glossy : 0,
+          .reflective_caustics = settings.reflective_caustics,
+          .refractive_caustics = settings.refractive_caustics,
+          .transparent_film = settings.transparent_film,
+          .transparent_glass_alpha =
+              clears_glass ? kernel::square(settings.transparent_glass_roughness) : -1,
+          .volume_bounces = settings.volume_bounces,
+          .volume_steps = version.has(Behaviour::VolumeSteps) || settings.volume_biased,
+          .volume_max_steps = settings.volume_max_steps,
+          .volume_step_rate = settings.volume_step_rate,
+          .ao_bounces = settings.ao_bounces,
+          .ao_factor = settings.ao_factor,
+          .ao_distance = settings.ao_distance,
+          .ao_added = settings.ao_added};
 }
 
 }  // namespace kiln

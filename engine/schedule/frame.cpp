@@ -231,10 +231,9 @@ void render_frame(const scene::Scene& scene, const RenderOptions& options,
     listener.on_warning("Some shader programs were stopped at their limit");
   if ((totals.faults & kernel::kOverlapLimit) != 0)
     listener.on_warning("More than 31 volumes overlap, and the further ones are left out");
-  if ((totals.faults & kernel::kStepLimit) != 0) {
-    listener.on_warning("A textured volume needs more than the scene's " +
-                        std::to_string(scene.settings.volume_max_steps) +
-                        " Max Steps, so its finest detail may be too clear");
+  if ((totals.faults & kernel::kDensityLimit) != 0) {
+    listener.on_warning(
+        "A textured volume is very dense for its size, so its finest detail may be too clear");
   }
   statistics.render_seconds = watch.seconds();
   statistics.paths = totals.paths;

@@ -26,7 +26,8 @@ std::vector<WaveFeatures::Step> WaveFeatures::steps() const {
   add(subsurface, {rays(Rays::Queue::SubsurfaceWalks)});
   add(volumes, {Stage::find_volumes, 1, Task::VolumePaths});
   add(volumes, {Stage::shade_volume, 1, Task::VolumePaths});
-  add(volume_programs, {Stage::shade_side, 1, Task::VolumePaths});
+  add(volume_programs, {Stage::track_volumes, 1, Task::VolumePaths});
+  add(volume_programs, {Stage::shade_volume, 1, Task::TrackedPaths});
   add(true, {is_full ? Stage::meet_lights_full : Stage::meet_lights});
   add(true, {Stage::sort_surfaces});
   add(plain_surfaces, {is_full ? Stage::shade_surface_plain_full : Stage::shade_surface_plain, 1,
@@ -39,7 +40,7 @@ std::vector<WaveFeatures::Step> WaveFeatures::steps() const {
       {plain_shadows ? Stage::shade_shadow : Stage::shade_side, shadows, Task::TransparentShadows});
   add(volumes, {Stage::find_volumes, shadows, Task::VolumeShadows});
   add(volumes, {Stage::shade_volume, shadows, Task::VolumeShadows});
-  add(volume_programs, {Stage::shade_side, shadows, Task::VolumeShadows});
+  add(volume_programs, {Stage::track_volumes, shadows, Task::VolumeShadows});
   add(is_full, {Stage::route_light, shadows});
   add(varying_emitters, {shade_emitters(), emitter_jobs_per_path(), Task::Emitters});
   return steps;
@@ -55,6 +56,8 @@ std::vector<Stage> WaveFeatures::stages(const Tracer& tracer) const {
     }
   }
   if (varying_emitters) stages.push_back(Stage::probe_world);
+  if (volume_programs && std::ranges::count(stages, Stage::shade_side) == 0)
+    stages.push_back(Stage::shade_side);
   if (adaptive) stages.push_back(Stage::review_pixels);
   return stages;
 }

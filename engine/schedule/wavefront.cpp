@@ -1,6 +1,7 @@
 #include "engine/schedule/wavefront.h"
 
 #include <algorithm>
+#include <cmath>
 #include <future>
 
 #include "engine/base/error.h"
@@ -12,7 +13,8 @@ namespace {
 
 using kernel::Stage;
 
-constexpr double kLongestWaveSeconds = 0.06;
+constexpr double kFullWaveSeconds = 0.06;
+constexpr double kLongestWaveSeconds = 0.5;
 // The next paths may meet something far slower, as when the camera rays leave the sky.
 constexpr double kFastestGrowth = 2;
 constexpr uint32_t kSmallestWave = 256;
@@ -49,6 +51,7 @@ void lay_out(kernel::Queues& queues, Arena& arena, size_t paths, const WaveFeatu
   arena.take(full ? rays : 0, shadows.pass_weights, shadows.path_flags, queues.arrivals);
   take_stacks(rays, shadows.volumes);
   arena.take(features.volumes ? rays : 0, queues.in_constants, queues.in_programs);
+  arena.take(features.volume_programs ? paths : 0, queues.volume_walks);
 
   const size_t jobs = paths * features.emitter_jobs_per_path();
   arena.take(jobs, queues.emitter_jobs, queues.job_primitives);
@@ -58,8 +61,11 @@ void lay_out(kernel::Queues& queues, Arena& arena, size_t paths, const WaveFeatu
 }  // namespace
 
 uint32_t paced_wave_size(uint32_t paths, double seconds, uint32_t capacity) {
-  const double affordable =
-      paths * std::min(kLongestWaveSeconds / std::max(seconds, 1e-9), kFastestGrowth);
+  // A wave takes as long as its slowest path, however small it is, and the device idles meanwhile.
+  // So the smaller it has become, the longer it may take.
+  const double allowed = std::min(
+      kFullWaveSeconds * std::sqrt(double(capacity) / std::max(paths, 1U)), kLongestWaveSeconds);
+  const double affordable = paths * std::min(allowed / std::max(seconds, 1e-9), kFastestGrowth);
   return uint32_t(
       std::clamp(affordable, double(std::min(kSmallestWave, capacity)), double(capacity)));
 }
@@ -126,18 +132,22 @@ uint32_t Wavefront::drain(Lane& lane, kernel::Launch launch, std::atomic<uint32_
   kernel::Counters counters = {};
   device_.clear(launch.queues.counters, sizeof counters);
   bool work_left = true;
+  double seconds = 0;  // Of the last wave.
   while (!stop.stop_requested() && (work_left || counters.next_paths > 0)) {
     const uint32_t paths =
         std::max(counters.next_paths, work_left ? launch.queues.target_paths : 0);
-    // The last few paths are quick, and would mostly wait for the host.
-    const unsigned waves = work_left ? waves_per_wait_ : device_.shape().waves_per_wait;
+    // The last few paths are quick, and would mostly wait for the host. Slow waves delay a cancel.
+    const unsigned waves = seconds > kFullWaveSeconds ? 1
+                           : work_left                ? waves_per_wait_
+                                                      : device_.shape().waves_per_wait;
     const Stopwatch watch;
     for (unsigned wave = 0; wave < waves; ++wave) launch_wave(lane, launch, paths, work_left);
     lane.stream->read(&counters, launch.queues.counters, sizeof counters);
     finished_waves_ += waves;
+    seconds = watch.seconds() / waves;
     if (work_left) {
       launch.queues.target_paths = lane.queues.target_paths =
-          paced_wave_size(paths, watch.seconds() / waves, capacity_);
+          paced_wave_size(paths, seconds, capacity_);
       started = std::max(started.load(), counters.work_seen);
     }
     work_left = counters.work_seen < launch.batch.work_count;

@@ -4,6 +4,7 @@
 #include <bit>
 #include <cstring>
 
+#include "engine/base/bulk.h"
 #include "engine/base/error.h"
 #include "engine/base/tasks.h"
 #include "engine/scene/matrix.h"
@@ -18,23 +19,20 @@ using kernel::kBrickVoxels;
 
 constexpr double kMaxCells = 1 << 28;
 
-Cell neighbour(const Cell& cell, int which, int step) {
-  return {cell[0] + step * (which & 1), cell[1] + step * (which >> 1 & 1),
-          cell[2] + step * (which >> 2)};
+Cell neighbour(const Cell& cell, int which) {
+  return {cell[0] + (which & 1), cell[1] + (which >> 1 & 1), cell[2] + (which >> 2)};
 }
 
 // Those whose bricks hold any voxel of the grid.
 std::vector<Cell> touched_cells(const Grid& grid) {
   std::vector<Cell> cells;
-  for (const auto& [cell, values] : grid.cubes) {
-    cells.push_back(cell);
-    for (int which = 1; which < 8; ++which) {
-      if (!grid.cubes.contains(neighbour(cell, which, -1)))
-        cells.push_back(neighbour(cell, which, -1));
-    }
+  for (const auto& [cell, values] : grid.cubes) cells.push_back(cell);
+  for (size_t axis = 0; axis < 3; ++axis) {
+    std::vector<Cell> before = cells, both;
+    for (Cell& cell : before) --cell[axis];
+    std::ranges::set_union(cells, before, std::back_inserter(both));
+    cells = std::move(both);
   }
-  std::ranges::sort(cells);
-  cells.erase(std::ranges::unique(cells).begin(), cells.end());
   return cells;
 }
 
@@ -42,20 +40,22 @@ std::vector<Cell> touched_cells(const Grid& grid) {
 float fill_brick(const Grid& grid, const Cell& cell, float* brick) {
   std::array<const float*, 8> sources = {};
   for (int which = 0; which < 8; ++which) {
-    const auto found = grid.cubes.find(neighbour(cell, which, 1));
+    const auto found = grid.cubes.find(neighbour(cell, which));
     if (found != grid.cubes.end()) sources[which] = found->second.data();
   }
   float largest = 0;
-  for (uint32_t i = 0; i < kBrickVoxels; ++i) {
-    const uint32_t x = i % kBrickSide, y = i / kBrickSide % kBrickSide,
-                   z = i / kBrickSide / kBrickSide;
-    const float* source = sources[x / kBrickSize + y / kBrickSize * 2 + z / kBrickSize * 4];
-    const uint32_t voxel =
-        (x % kBrickSize * kBrickSize + y % kBrickSize) * kBrickSize + z % kBrickSize;
-    for (uint32_t channel = 0; channel < grid.components; ++channel) {
-      const float value = brick[channel * kBrickVoxels + i] =
-          source != nullptr ? source[voxel * grid.components + channel] : grid.background[channel];
-      if (source != nullptr) largest = std::max(largest, std::abs(value));
+  for (uint32_t channel = 0; channel < grid.components; ++channel) {
+    for (uint32_t row = 0; row < kBrickSide * kBrickSide; ++row) {
+      const uint32_t y = row % kBrickSide, z = row / kBrickSide;
+      const float* const* along_x = &sources[y / kBrickSize * 2 + z / kBrickSize * 4];
+      const uint32_t first = y % kBrickSize * kBrickSize + z % kBrickSize;
+      for (uint32_t x = 0; x < kBrickSide; ++x) {
+        const float* source = along_x[x / kBrickSize];
+        const uint32_t voxel = x % kBrickSize * kBrickSize * kBrickSize + first;
+        const float value = *brick++ = source != nullptr ? source[voxel * grid.components + channel]
+                                                         : grid.background[channel];
+        if (source != nullptr) largest = std::max(largest, std::abs(value));
+      }
     }
   }
   return largest;
@@ -86,7 +86,8 @@ Bricks pack_bricks(const Grid& grid, float clipping) {
                                     std::bit_cast<kernel::float3>(grid.background)};
 
   const size_t brick_words = size_t{kBrickVoxels} * grid.components;
-  std::vector<float> words(first_value + cells.size() * brick_words);
+  const auto storage = std::make_shared<Bulk<float>>(first_value + cells.size() * brick_words);
+  Bulk<float>& words = *storage;
   std::memcpy(words.data(), &header, sizeof header);
   std::fill(words.data() + kHeader, words.data() + first_value, kernel::as_float(kernel::kNone));
   std::vector<float> largest(cells.size());
@@ -96,7 +97,7 @@ Bricks pack_bricks(const Grid& grid, float clipping) {
     words[kHeader + along(0) + size[0] * (along(1) + size[1] * along(2))] = kernel::as_float(i);
   });
 
-  Bricks bricks = {std::move(words), {}};
+  Bricks bricks = {{words, storage}, {}};
   for (size_t i = 0; i < cells.size(); ++i) {
     if (largest[i] > 0 && largest[i] >= clipping) bricks.filled.push_back(cells[i]);
   }

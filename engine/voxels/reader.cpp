@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "engine/base/bulk.h"
 #include "engine/base/error.h"
 #include "engine/base/install.h"
 #include "engine/base/shared_library.h"
@@ -16,6 +17,7 @@ using kernel::kBrickSize;
 using ReadFunction = decltype(kiln_read_voxels_2);
 
 constexpr size_t kMaxCubes = size_t{1} << 24;
+constexpr size_t kSlabValues = size_t{1} << 23;
 
 ReadFunction* load_module() {
   const std::filesystem::path path = support_folder() / "libkiln_voxels.so";
@@ -34,6 +36,7 @@ struct Collector {
   const std::stop_token& stop;
   std::vector<Grid> grids = {};
   std::string failure = {};
+  std::shared_ptr<Bulk<float>> slab = {};  // Holds the latest cubes.
 
   static Collector& of(void* user) { return *static_cast<Collector*>(user); }
 
@@ -44,12 +47,15 @@ struct Collector {
       failure = "its grid \"" + grid.name + "\" has more than 8 billion voxels";
       return false;
     }
-    std::vector<float> cube(size_t{kBrickSize} * kBrickSize * kBrickSize * grid.components);
-    for (size_t i = 0; i < cube.size(); ++i) {
-      const float value = values[cells == 1 ? i : i % grid.components];
-      cube[i] = kernel::is_finite(value) ? value : 0;
-    }
-    const Array<float> shared = std::move(cube);
+    const size_t count = size_t{kBrickSize} * kBrickSize * kBrickSize * grid.components;
+    if (!slab || slab->size() + count > kSlabValues)
+      (slab = std::make_shared<Bulk<float>>())->reserve(kSlabValues);
+    slab->resize(slab->size() + count);
+    const std::span<float> cube = std::span(*slab).last(count);
+    if (cells == 1) std::copy_n(values, count, cube.begin());
+    for (size_t i = 0; i < count && cells > 1; ++i) cube[i] = values[i % grid.components];
+    for (float& value : cube) value = kernel::is_finite(value) ? value : 0;
+    const Array<float> shared(cube, slab);
     for (int32_t i = 0; i < cells * cells * cells; ++i) {
       grid.cubes[{(corner[0] >> 3) + i % cells, (corner[1] >> 3) + i / cells % cells,
                   (corner[2] >> 3) + i / cells / cells}] = shared;

@@ -109,6 +109,8 @@ struct Phase {
   }
 };
 
+constexpr float kDensest = 1e15f;  // Extinction, which must not overflow.
+
 // What the volume programs at a point add up to.
 struct Medium {
   float3 extinction = {};

@@ -36,7 +36,7 @@ enum Fault : uint32_t {
   kTraversalLimit = 1,
   kInstructionLimit = 2,
   kOverlapLimit = 4,
-  kStepLimit = 8,
+  kDensityLimit = 8,
 };
 
 // Queue sizes. They stay on the device; the host reads them only between groups of waves.
@@ -52,7 +52,7 @@ struct Counters {
   uint32_t emitter_jobs;
   uint32_t arrivals;
   struct InVolumes {
-    uint32_t constants, programs;
+    uint32_t constants, programs, programs_taken;
   } volume_paths, volume_shadows;
   uint32_t subsurface_events;
   uint32_t next_subsurface_events;
@@ -90,6 +90,7 @@ struct Queues {
   // of their own where no medium needs a program.
   uint32_t* in_constants;
   uint32_t* in_programs;
+  VolumeWalk* volume_walks;  // For each path in that list.
   SubsurfaceEvent* subsurface_events;
   Counters* counters;
   uint32_t target_paths;  // How many a wave should hold.
@@ -117,7 +118,9 @@ enum class Task : uint32_t {
   PlainSurfaces,  // These two are the numbers of the lists.
   OtherSurfaces,
   VolumePaths,
+  TrackedPaths,
   VolumeShadows,
+  VolumeProbes,
   TransparentShadows,
   Emitters
 };
@@ -131,6 +134,7 @@ struct Launch {
   Resolve resolve;
   ConvergenceCheck check;
   BuildLaunch build;
+  ProbeLaunch probes;
   Task task;
 };
 

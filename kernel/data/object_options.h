@@ -25,6 +25,7 @@ struct alignas(16) ObjectOptions {
   uint32_t asset_matte;
   float ao_distance;
   float3 volume_step;  // In its own space.
+  uint32_t first_grid;
 };
 
 constexpr uint32_t kLastVolumeSlot = 30;  // A material that comes only later has no volume.

@@ -9,6 +9,7 @@
 #include "kernel/data/settings.h"
 #include "kernel/data/tables.h"
 #include "kernel/data/tracer.h"
+#include "kernel/data/volume.h"
 
 namespace kiln::kernel {
 
@@ -33,6 +34,7 @@ struct SceneView {
 
   LightsView lights;
   ObjectOptionsView object_options;
+  MajorantsView majorants;
   Camera camera;
   Shutter shutter;
   Integrator integrator;

@@ -52,6 +52,7 @@ struct Integrator {
   uint32_t transparent_film;
   float transparent_glass_alpha;  // Glass up to this roughness shows the film; negative for none.
   uint32_t volume_bounces;
+  uint32_t volume_steps;  // Textured volumes are marched as in Cycles, with the bias of that.
   uint32_t volume_max_steps;
   float volume_step_rate;
   uint32_t ao_bounces;  // Fast GI replaces the bounces after so many; 0 is off.

@@ -2,7 +2,7 @@
 
 // Picks one emitter for a receiver, in proportion to an estimate of the light that it gives.
 
-#include "kernel/light/mesh_light.h"
+#include "kernel/light/segment.h"
 
 namespace kiln::kernel {
 
@@ -10,8 +10,8 @@ namespace kiln::kernel {
 class LightFork {
  public:
   // `note` gets each child's number and estimate. Without a tree there are none.
-  template <typename Note>
-  KERNEL_FN LightFork(const LightNode* tree, uint32_t first_child, const Receiver& receiver,
+  template <typename Lit, typename Note>
+  KERNEL_FN LightFork(const LightNode* tree, uint32_t first_child, const Lit& receiver,
                       const Note& note) {
     uint32_t lit = 0;
     bool is_last = tree == nullptr;
@@ -66,9 +66,11 @@ struct LightChoice {
 // Suns and the world are often shut out, or outshine what lights a room.
 constexpr float kLeastGroupShare = 0.1f;
 
+// What is `Lit` is a Receiver or a RaySegment.
+template <typename Lit>
 class LightSelector {
  public:
-  KERNEL_FN LightSelector(const LightsView& lights, const Receiver& receiver)
+  KERNEL_FN LightSelector(const LightsView& lights, const Lit& receiver)
       : lights_(lights), receiver_(receiver) {
     for (uint32_t i = 0; i < lights.distant_count; ++i)
       distant_ += distant_importance(lights.emitters[i], receiver);
@@ -76,7 +78,7 @@ class LightSelector {
 
   // A shared mesh takes a number of its own, as one has too few digits for both trees.
   KERNEL_FN LightChoice select(float random, float random_in_mesh) const {
-    Receiver receiver = receiver_;
+    Lit receiver = receiver_;
     float probability = 1;
     uint32_t link = kRootChildren;
     uint32_t mesh = kNone;
@@ -106,7 +108,7 @@ class LightSelector {
 
   KERNEL_FN float probability(LightId light) const {
     const uint32_t emitter = light.emitter;
-    Receiver receiver = receiver_;
+    Lit receiver = receiver_;
     uint32_t trail = load(&lights_.emitters[emitter].head.trail);
     uint32_t bits = kRootForkBits;
     float probability = 1;
@@ -141,7 +143,7 @@ class LightSelector {
   static constexpr uint32_t kMostForks = 2 * kMaxLightTreeDepth;  // The scene's tree, and a mesh's.
 
   // Returns the link to its tree.
-  KERNEL_FN uint32_t enter_mesh(uint32_t mesh, Receiver& receiver) const {
+  KERNEL_FN uint32_t enter_mesh(uint32_t mesh, Lit& receiver) const {
     receiver = in_mesh_space(lights_, mesh, receiver);
     return load(&lights_.emitters[mesh].shape.primitive);
   }
@@ -164,7 +166,7 @@ class LightSelector {
   }
 
   const LightsView& lights_;
-  Receiver receiver_;
+  Lit receiver_;
   float distant_ = 0;
 };
 

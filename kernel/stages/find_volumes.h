@@ -25,6 +25,9 @@ struct find_volumes {
     const uint32_t flags = load(&queues.paths.source[item].flags);
     if (flags == 0 || (flags & kFromBelow) != 0) return;
     if (item >= counters.survivors) enter_volumes_around(launch, item);
+    // As in Cycles, a ray that meets nothing has left every object, whatever the stack says, and
+    // goes through the world's volume for ever, however short it was.
+    if (queues.hit_instances[item] == kNone) path_volumes(launch, item).leave_objects();
     list(launch, item, path_volumes(launch, item), counters.volume_paths);
   }
 

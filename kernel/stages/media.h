@@ -1,121 +1,99 @@
 #pragma once
 
-// Runs the programs of the volumes that a ray is in.
+// The media of the volumes that a ray is in.
 
-#include "kernel/geometry/object_options.h"
-#include "kernel/shading/side_program.h"
-#include "kernel/volume/march.h"
+#include "kernel/closure/phase.h"
+#include "kernel/volume/majorants.h"
 #include "kernel/volume/volume_stack.h"
 
 namespace kiln::kernel {
 
-template <bool kPrograms>
+KERNEL_FN float density_scale(const SceneView& scene, uint32_t instance) {
+  if (instance == kNone || (object_options_of(scene, instance).flags & kDensityInObject) == 0)
+    return 1;
+  const Transform to_world = load(&scene.instances[instance].to_world);
+  return safe_divide(1, length(transform_direction(to_world, normalize(splat(1)))));
+}
+
+// The longest step that Cycles takes in a volume that varies.
+KERNEL_FN float step_in(const SceneView& scene, uint32_t volume) {
+  const uint32_t instance = volume_instance(volume);
+  const float rate = load(&scene.materials[volume_material(scene, volume)].volume_step_rate);
+  if (rate == 0) return kLargest;
+  if (instance == kNone) return scene.integrator.volume_step_rate * rate;
+  const Transform to_world = load(&scene.instances[instance].to_world);
+  const float3 scale = abs(to_world.x.axis) + abs(to_world.y.axis) + abs(to_world.z.axis);
+  return max(dot(scale, object_options_of(scene, instance).volume_step) / 3, 1e-8f) * rate;
+}
+
+KERNEL_FN GridRay grid_ray(const SceneView& scene, uint32_t volume, float3 origin,
+                           float3 direction) {
+  const uint32_t instance = volume_instance(volume);
+  uint32_t grid = 0;
+  if (instance != kNone) {
+    const Transform to_object = load(&scene.instances[instance].to_object);
+    origin = transform_point(to_object, origin);
+    direction = transform_direction(to_object, direction);
+    grid = object_options_of(scene, instance).first_grid + (volume >> kVolumeSlotShift);
+  }
+  return {load(scene.majorants.grids + grid),
+          scene.majorants.cells,
+          instance == kNone,
+          origin,
+          direction,
+          density_scale(scene, instance)};
+}
+
+KERNEL_FN ShadingPoint volume_point(const SceneView& scene, uint32_t instance, uint32_t material,
+                                    float3 position, float3 direction, uint32_t flags,
+                                    Bounces bounces) {
+  return {.scene = scene,
+          .position = position,
+          .normal = -direction,
+          .true_normal = -direction,
+          .incoming = -direction,
+          .instance = instance,
+          .material = material,
+          .path_flags = flags,
+          .bounces = bounces,
+          .in_volume = true};
+}
+
+// Those of a stack's volumes that a ray meets, with a bit for each.
 struct Media {
-  const Launch& launch;
-  VolumeStack stack;
-  float3 origin, direction;
-  uint32_t flags;
-  Bounces bounces;
-  uint32_t noise;
-  Medium steady = {};    // Of the volumes that are the same everywhere.
-  uint32_t varying = 0;  // A bit for each of the others.
+  uint32_t constants = 0, programs = 0;
+  bool vary = false;
 
-  KERNEL_FN bool is_empty() const { return stack.count_with_world() == 0; }
-
-  // As in Cycles, a ray that meets nothing has left every object, whatever the stack says, and goes
-  // through the world's volume for ever, however short it was.
-  KERNEL_FN void reach_the_world() const { stack.leave_objects(); }
-
-  // Starts a segment, along which the stack stays as it is.
-  KERNEL_FN Steps begin(float from, float to, float probe, float phase) {
-    const SceneView& scene = launch.scene;
-    float longest = kLargest;
-    steady = {};
-    steady.noise = noise;
-    varying = 0;
+  static KERNEL_FN Media in(const SceneView& scene, const VolumeStack& stack, bool for_shadow) {
+    Media media;
     const uint32_t count = stack.count_with_world();
     KERNEL_NO_UNROLL
     for (uint32_t i = 0; i < count; ++i) {
       const uint32_t volume = stack[i];
-      if ((flags & kShadowRay) != 0 && !casts_shadow(scene, volume_instance(volume))) continue;
-      if (kPrograms && varies(scene, volume)) {
-        varying |= 1U << i;
-        const float rate = load(&scene.materials[volume_material(scene, volume)].volume_step_rate);
-        if (rate > 0) longest = min(longest, step_in(scene, volume_instance(volume)) * rate);
-      } else {
-        add(volume, from, steady);
-      }
+      if (for_shadow && !casts_shadow(scene, volume_instance(volume))) continue;
+      (needs_program(scene, volume) ? media.programs : media.constants) |= 1U << i;
+      media.vary |= varies(scene, volume);
     }
-    // A Cycles that takes no steps has no bias from them. Many steps keep Kiln's bias small.
-    if (longest < kLargest && !scene.integrator.blender_version.has(Behaviour::VolumeSteps))
-      longest = max(min(longest, (to - from) / 16), longest / 8);
-    return {from, to, longest, scene.integrator.volume_max_steps, probe, phase};
+    return media;
   }
 
-  // Max Steps makes all steps of a segment longer, or the last of an endless one. Older Cycles has
-  // the same limit.
-  KERNEL_FN void note_if_too_few(const Steps& steps, uint32_t step) const {
-    const Integrator& integrator = launch.scene.integrator;
-    if (!kPrograms || varying == 0 || steps.count < integrator.volume_max_steps) return;
-    if (!integrator.blender_version.has(Behaviour::VolumeSteps) &&
-        (steps.end < kLargest || step + 1 == steps.count))
-      atomic_or(&launch.queues.counters->faults, kStepLimit);
-  }
-
-  KERNEL_FN Medium at(float t) const {
-    Medium medium = steady;
-    medium.noise += as_uint(t);
+  // What the constant ones add up to.
+  KERNEL_FN Medium steady(const SceneView& scene, const VolumeStack& stack, uint32_t noise) const {
+    Medium medium;
+    medium.noise = noise;
     KERNEL_NO_UNROLL
-    for (uint32_t left = varying; kPrograms && left != 0; left ^= 1U << highest_bit(left))
-      add(stack[highest_bit(left)], t, medium);
+    for (uint32_t left = constants; left != 0; left &= left - 1) {
+      const uint32_t material = volume_material(scene, stack[lowest_bit(left)]);
+      const Material::Fill fill = load(&scene.materials[material].fill);
+      medium.extinction += fill.extinction;
+      medium.emission += fill.emission;
+      medium.add_scattering(fill.scattering,
+                            {fill.phase[0], fill.phase[1], fill.is_fournier_forand});
+    }
     return medium;
   }
 
  private:
-  static KERNEL_FN float step_in(const SceneView& scene, uint32_t instance) {
-    if (instance == kNone) return scene.integrator.volume_step_rate;
-    const Transform to_world = load(&scene.instances[instance].to_world);
-    const float3 scale = abs(to_world.x.axis) + abs(to_world.y.axis) + abs(to_world.z.axis);
-    return max(dot(scale, object_options_of(scene, instance).volume_step) / 3, 1e-8f);
-  }
-
-  static KERNEL_FN float density_scale(const SceneView& scene, uint32_t instance) {
-    if (instance == kNone || (object_options_of(scene, instance).flags & kDensityInObject) == 0)
-      return 1;
-    const Transform to_world = load(&scene.instances[instance].to_world);
-    return safe_divide(1, length(transform_direction(to_world, normalize(splat(1)))));
-  }
-
-  KERNEL_FN void add(uint32_t volume, float t, Medium& medium) const {
-    const SceneView& scene = launch.scene;
-    const uint32_t instance = volume_instance(volume);
-    const uint32_t material = volume_material(scene, volume);
-    if (!kPrograms || !needs_program(scene, volume)) {
-      const Material::Fill fill = load(&scene.materials[material].fill);
-      medium.extinction += fill.extinction;
-      medium.emission += fill.emission;
-      return medium.add_scattering(fill.scattering,
-                                   {fill.phase[0], fill.phase[1], fill.is_fournier_forand});
-    }
-    const float3 position = origin + direction * t;
-    const float3 back = -direction;
-    const ShadingPoint point = {.scene = scene,
-                                .position = position,
-                                .normal = back,
-                                .true_normal = back,
-                                .incoming = back,
-                                .instance = instance,
-                                .material = material,
-                                .path_flags = flags,
-                                .bounces = bounces,
-                                .in_volume = true};
-    medium.scale = density_scale(scene, instance);
-    const SideProgram program = {load(&scene.materials[material].volume_program),
-                                 launch.queues.counters, &medium};
-    const float3 emission = interpret_any(program, point).emission;
-    medium.emission += emission * medium.scale;
-  }
-
   static KERNEL_FN bool casts_shadow(const SceneView& scene, uint32_t instance) {
     if (instance == kNone) return true;
     const uint32_t object = load(&scene.instances[instance].identity.object);

@@ -87,8 +87,14 @@ struct PathState {
   // A triangle does not light itself: `primitive` and `instance` name the receiver's.
   KERNEL_FN LightSample sample_light(const Receiver& receiver, float4 random, Bounces bounces,
                                      uint32_t primitive, uint32_t instance) const {
+    return sample_chosen(LightSelector(launch.scene.lights, receiver).select(random.z, random.w),
+                         receiver, random, bounces, primitive, instance);
+  }
+
+  KERNEL_FN LightSample sample_chosen(const LightChoice& choice, const Receiver& receiver,
+                                      float4 random, Bounces bounces, uint32_t primitive,
+                                      uint32_t instance) const {
     const LightsView& lights = launch.scene.lights;
-    const LightChoice choice = LightSelector(lights, receiver).select(random.z, random.w);
     if (!(choice.probability > 0)) return {};
     Emitter emitter = emitter_of(launch.scene, choice.light);
     if (bounces.total() > emitter.head.max_bounces) return {};

@@ -5,65 +5,51 @@
 
 namespace kiln::kernel::stages {
 
-// Takes the paths or the shadow rays that find_volumes listed through their volumes.
-template <bool kPrograms>
-struct VolumeShading {
+// Takes the paths or the shadow rays that find_volumes listed through constant media. For a path
+// among programs, it does what comes before track_volumes, and in a second launch what comes after.
+struct shade_volume {
   static KERNEL_FN uint32_t count(const Launch& launch) {
     const Counters& counters = *launch.queues.counters;
-    const Counters::InVolumes& sizes =
-        launch.task == Task::VolumePaths ? counters.volume_paths : counters.volume_shadows;
-    return kPrograms ? sizes.programs : sizes.constants;
+    if (launch.task == Task::VolumeShadows) return counters.volume_shadows.constants;
+    return counters.volume_paths.programs +
+           (launch.task == Task::VolumePaths ? counters.volume_paths.constants : 0);
   }
 
   static KERNEL_FN void run(const Launch& launch, uint32_t rank) {
-    const uint32_t entry =
-        load((kPrograms ? launch.queues.in_programs : launch.queues.in_constants) + rank);
-    if (launch.task == Task::VolumePaths) return VolumeScattering<kPrograms>(launch, entry).run();
-    const uint32_t boundaries = entry & kManyBoundaries;
-    dim_shadow({launch, entry & kArrivalPlace},
-               boundaries == kManyBoundaries ? kMaxCrossings : boundaries / kOneBoundary);
+    const Queues& queues = launch.queues;
+    if (launch.task == Task::VolumeShadows)
+      return dim_shadow(launch, load(queues.in_constants + rank));
+    const uint32_t tracked = queues.counters->volume_paths.programs;
+    VolumeScattering path(launch, load(rank < tracked ? queues.in_programs + rank
+                                                      : queues.in_constants + (rank - tracked)));
+    VolumeWalk walk;
+    if (launch.task == Task::TrackedPaths) {
+      walk = queues.volume_walks[rank];
+    } else if (walk.plan = path.plan(); rank < tracked) {
+      queues.volume_walks[rank].plan = walk.plan;
+      return;
+    } else {
+      path.cross_constants(walk);
+    }
+    path.finish(walk);
   }
 
  private:
-  static KERNEL_FN void dim_shadow(const ShadowRay& ray, uint32_t most_boundaries) {
-    const ShadowQueue& shadows = ray.launch.queues.shadows;
-    const RayStart start = ray.start();
-    const float3 direction = ray.end().direction;
-    const uint32_t noise = mix_bits(as_uint(start.origin.x) ^
-                                    mix_bits(as_uint(start.origin.y) + as_uint(direction.x)));
-    Media<kPrograms> media = {ray.launch,   shadow_volumes(ray.launch, ray.item),
-                              start.origin, direction,
-                              kShadowRay,   ray.target().bounces,
-                              noise};
-    ShadowBoundaries boundaries(ray, most_boundaries);
-    ShadowBoundaries::Boundary reached = {start.t_min, kNone, false};
-    bool is_last_segment = false;
-    // One loop takes the steps of all segments, so that a warp's lanes take theirs together.
+  static KERNEL_FN void dim_shadow(const Launch& launch, uint32_t arrival) {
+    ShadowBoundaries boundaries(launch);
+    boundaries.open(arrival);
+    const VolumeStack stack = shadow_volumes(launch, boundaries.item);
+    ShadowBoundaries::Boundary reached = {boundaries.start().t_min, kNone, false};
     float3 passed = splat(1);
-    float roulette = unit_float(mix_bits(noise));
-    Steps steps;
-    uint32_t step = 0;
-    KERNEL_NO_UNROLL
-    while (!is_zero(passed)) {
-      while (step == steps.count && !is_last_segment) {
-        media.stack.cross(reached.volume, reached.leaves);
-        const float from = reached.distance;
-        reached = boundaries.next();
-        is_last_segment = reached.volume == kNone;
-        steps = media.begin(from, reached.distance, unit_float(noise), 1);
-        step = 0;
-        if (media.varying != 0) break;
-        passed *= exp(non_negative(media.steady.extinction) * -steps.length(step++));
-      }
-      if (step == steps.count) break;
-      passed *= exp(non_negative(media.at(steps.probe(step)).extinction) * -steps.length(step));
-      if (++step < steps.count) passed = thinned(passed, kFaint, roulette);
-    }
-    shadows.light[ray.item].radiance *= passed;
+    do {
+      stack.cross(reached.volume, reached.leaves);
+      const float from = reached.distance;
+      reached = boundaries.next();
+      const Medium medium = Media::in(launch.scene, stack, true).steady(launch.scene, stack, 0);
+      passed *= exp(non_negative(medium.extinction) * (from - reached.distance));
+    } while (reached.volume != kNone && !is_zero(passed));
+    launch.queues.shadows.light[boundaries.item].radiance *= passed;
   }
 };
-
-// For constant media; shade_side takes the others.
-using shade_volume = VolumeShading<false>;
 
 }  // namespace kiln::kernel::stages

@@ -20,8 +20,15 @@ class ShadowBoundaries : public ShadowRay {
     }
   };
 
-  KERNEL_FN ShadowBoundaries(const ShadowRay& ray, uint32_t most)
-      : ShadowRay(ray), from_(ray.start()), most_(most) {}
+  KERNEL_FN explicit ShadowBoundaries(const Launch& source) : ShadowRay{source} {}
+
+  KERNEL_FN void open(uint32_t arrival) {
+    item = arrival & kArrivalPlace;
+    from_ = ShadowRay::start();
+    const uint32_t boundaries = arrival & kManyBoundaries;
+    most_ = boundaries == kManyBoundaries ? kMaxCrossings : boundaries / kOneBoundary;
+    found_ = taken_ = 0;
+  }
 
   KERNEL_FN Boundary next() {
     if (taken_ == found_ && most_ > 0) find_more();
@@ -64,8 +71,8 @@ class ShadowBoundaries : public ShadowRay {
     from_.t_min = as_float(as_uint(max(nearest_[found_ - 1].distance, 1e-30f)) + 1);
   }
 
-  RayStart from_;
-  uint32_t most_;
+  RayStart from_ = {};
+  uint32_t most_ = 0;
   uint32_t found_ = 0, taken_ = 0;
   Boundary nearest_[kBatch];
 };

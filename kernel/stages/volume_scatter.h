@@ -6,10 +6,10 @@
 #include "kernel/stages/emitter_hits.h"
 #include "kernel/stages/media.h"
 #include "kernel/volume/equiangular.h"
+#include "kernel/volume/tally.h"
 
 namespace kiln::kernel {
 
-template <bool kPrograms>
 class VolumeScattering {
  public:
   KERNEL_FN VolumeScattering(const Launch& launch, uint32_t item)
@@ -20,70 +20,89 @@ class VolumeScattering {
         end_(path_.paths().end[item]),
         sampler_(launch.scene.sobol, launch.scene.integrator.seed, path_.pixel, history_.sample) {}
 
-  KERNEL_FN void run() {
-    const Queues& queues = launch_.queues;
-    const uint32_t item = path_.item;
-    const float4 random = draw(SampleUse::Medium);
-    const bool missed = queues.hit_instances[item] == kNone;
-    Media<kPrograms> media = {launch_,          path_volumes(launch_, item),
-                              start_.origin,    end_.direction,
-                              path_.flags,      history_.bounces,
-                              as_uint(random.w)};
-    if (missed) media.reach_the_world();
-    if (media.is_empty()) return;
-    const float surface = missed ? kLargest : queues.hits[item].t;
-    const float reach = nearest_lamp(surface);
-    const ObjectOptions* options =
-        media.stack.count() == 0
-            ? nullptr
-            : &object_options_of(launch_.scene, volume_instance(media.stack[0]));
+  KERNEL_FN VolumeWalk::Plan plan() const {
+    const float4 random = draw(SampleUse::Medium), aim = draw(SampleUse::Medium, 1);
+    VolumeWalk::Plan plan = {.random = random,
+                             .reach = nearest_lamp(surface()),
+                             .mark = -1,
+                             .light_probability = 0,
+                             .noise = mix_bits(as_uint(random.w) + mix_bits(path_.pixel)),
+                             .light = {},
+                             .step_phase = aim.w,
+                             .within_step = random.z};
+    if (path_.has(kLastBounce | kLastSurface) || launch_.scene.lights.tree == nullptr) return plan;
+    const RaySegment segment = segment_to(plan.reach);
+    const LightChoice choice = LightSelector(launch_.scene.lights, segment).select(aim.y, aim.z);
+    if (!(choice.probability > 0)) return plan;
+    const Equiangular aimed(segment, emitter_of(launch_.scene, choice.light));
+    if (aimed.span > 0) plan.mark = aimed.sample(aim.x);
+    plan.light = choice.light;
+    plan.light_probability = choice.probability;
+    return plan;
+  }
 
-    const bool scatters = !path_.has(kLastBounce | kLastSurface);
-    PathState<true> scattered = path_;
-    scattered.extras.receiver_set = options != nullptr ? options->receiver_set : 0;
-    const float4 aim = draw(SampleUse::Medium, 1);
-    const Equiangular aimed = scatters ? aim_at_light(scattered, reach, aim) : Equiangular();
-    March march = {path_.throughput, random.x, aimed.span > 0 ? aimed.sample(aim.x) : -1};
-    const Steps steps = media.begin(start_.t_min, reach, random.y, aim.z);
-    const float least = kFaint * largest(abs(path_.throughput));
-    float roulette = unit_float(mix_bits(as_uint(random.y)));
-    KERNEL_NO_UNROLL
-    for (uint32_t step = 0; step < steps.count; ++step) {
-      if (step > 0) march.throughput = thinned(march.throughput, least, roulette);
-      if (is_zero(march.throughput)) break;
-      const Medium medium = media.at(steps.probe(step));
-      if (!is_zero(medium.extinction)) media.note_if_too_few(steps, step);
-      if (!march.add(medium, steps.from(step), steps.length(step))) break;
-    }
-    path_.add(march.emitted, history_.bounces.total(),
+  KERNEL_FN void cross_constants(VolumeWalk& walk) const {
+    Medium medium = steady(walk.plan.noise);
+    medium.extinction = non_negative(medium.extinction);
+    Tally tally;
+    tally.begin(path_.throughput, !path_.has(kLastBounce | kLastSurface), 1, walk);
+    tally.add_step(medium, start_.t_min, max(walk.plan.reach - start_.t_min, 0.0f), walk);
+    tally.finish_steps(walk);
+  }
+
+  KERNEL_FN void finish(const VolumeWalk& walk) {
+    const VolumeWalk::Totals& totals = walk.totals;
+    const ObjectOptions* options = first_object();
+    path_.add(totals.emitted, history_.bounces.total(),
               options != nullptr ? options->light_group : launch_.scene.object_options.world_group);
 
-    float scatter_probability = 0;
-    if (scatters && march.scattered > 0) {
-      const float t = march.picked.sample(random.z);
-      scatter_probability = march.scattered / (march.scattered + sum(abs(march.throughput)));
-      if (!scattered.has(kViaSurface)) scattered.flags |= kViaVolume;
-      // An endless ray ends dark in the thinnest fog, so only its way to the light counts.
-      const float clearness =
-          reach == kLargest ? expf(-average(media.steady.extinction) * max(aimed.nearest, 0.0f))
-                            : sum(abs(march.throughput)) / sum(abs(path_.throughput));
-      if (!is_before_catcher(path_.flags))
-        sample_light(scattered, march, aimed, saturate(clearness), t, aim.w);
-      if (random.w < scatter_probability) {
-        bounce(scattered, march, t, scatter_probability);
-        march.throughput = {};
-      }
-    }
-    if (is_zero(march.throughput)) return cut_ray(0, 0);
-    path_.throughput = march.throughput / (1 - scatter_probability);
-    queues.paths.weight[item].throughput = path_.throughput;
-    if (reach < surface) pass_lamp(reach);
+    PathState<true> scattered = as_receiver();
+    if (!scattered.has(kViaSurface)) scattered.flags |= kViaVolume;
+    if (!is_before_catcher(path_.flags)) sample_light(scattered, walk);
+    if (totals.bounce_scale > 0) bounce(scattered, walk);
+    if (is_zero(totals.throughput)) return cut_ray(0, 0);
+    path_.throughput = totals.throughput;
+    launch_.queues.paths.weight[path_.item].throughput = path_.throughput;
+    if (walk.plan.reach < surface()) pass_lamp(walk.plan.reach);
   }
 
  private:
   KERNEL_FN float4 draw(SampleUse use, uint32_t round = 0) const {
     const uint32_t segment = 2 * path_.extras.crossings + round + 1;
     return sampler_.draw(use, vertex_number(history_.bounces) + (segment << 16));
+  }
+
+  KERNEL_FN float surface() const {
+    const Queues& queues = launch_.queues;
+    return queues.hit_instances[path_.item] == kNone ? kLargest : queues.hits[path_.item].t;
+  }
+
+  KERNEL_FN Medium steady(uint32_t noise) const {
+    const VolumeStack stack = path_volumes(launch_, path_.item);
+    return Media::in(launch_.scene, stack, false).steady(launch_.scene, stack, noise);
+  }
+
+  // Null in the world's volume alone.
+  KERNEL_FN const ObjectOptions* first_object() const {
+    const VolumeStack stack = path_volumes(launch_, path_.item);
+    return stack.count() == 0 ? nullptr
+                              : &object_options_of(launch_.scene, volume_instance(stack[0]));
+  }
+
+  KERNEL_FN PathState<true> as_receiver() const {
+    PathState<true> path = path_;
+    const ObjectOptions* options = first_object();
+    path.extras.receiver_set = options != nullptr ? options->receiver_set : 0;
+    return path;
+  }
+
+  KERNEL_FN RaySegment segment_to(float reach) const {
+    return {start_.origin,
+            end_.direction,
+            start_.t_min,
+            reach,
+            as_receiver().receiver_at({}, kNoNormal, true).set_bit,
+            smallest(non_negative(steady(0).extinction))};
   }
 
   // A lamp's light is dimmed only by what lies before it, so the march stops just behind it.
@@ -117,86 +136,101 @@ class VolumeScattering {
 
   KERNEL_FN float3 position_at(float t) const { return start_.origin + end_.direction * t; }
 
-  // At a light that matters to a random place on the segment; a few tries, since a narrow beam
-  // lights little of it. An endless one counts as far as the lights are. The last try is nearest
-  // to them, where a beam is narrowest.
-  KERNEL_FN Equiangular aim_at_light(const PathState<true>& path, float reach,
-                                     float4 random) const {
+  struct Candidate {
+    float3 light;
+    LightSample sample;
+    float t, scatter_pdf;
+  };
+
+  // There are two strategies, weighed by the balance heuristic. One picks a place by what it
+  // scatters, and then a light for that place. The other picks a light for the whole segment, and
+  // then a place near it.
+  KERNEL_FN Candidate candidate(const PathState<true>& path, const VolumeWalk& walk,
+                                const RaySegment& segment, bool is_aimed, float4 random) const {
     const LightsView& lights = launch_.scene.lights;
-    if (lights.tree == nullptr) return {};
-    const bool is_fogged = lights.is_fogged != 0 && lights.distant_count > 0;
-    const float pick = is_fogged ? mix(kLeastGroupShare, 1.0f, random.z) : random.z;
-    const float3 to_lights = load(&lights.tree[kRootChildren].center) - start_.origin;
-    const float range = reach < kLargest ? reach - start_.t_min : 2 * length(to_lights);
-    KERNEL_NO_UNROLL
-    for (int attempt = 0; attempt < 5; ++attempt) {
-      const float t = attempt < 4 ? start_.t_min + range * fract(random.y + float(attempt) / 4)
-                                  : clamp(dot(to_lights, end_.direction), start_.t_min, reach);
-      const LightChoice choice =
-          LightSelector(lights, path.receiver_at(position_at(t), kNoNormal, true))
-              .select(pick, random.z);
-      if (!(choice.probability > 0) || choice.light.emitter < lights.distant_count) continue;
-      return {start_.origin, end_.direction, start_.t_min, reach,
-              emitter_of(launch_.scene, choice.light)};
+    const Scatterer place = is_aimed ? walk.marked : walk.picked;
+    if (!(is_aimed ? place.density > 0 : walk.totals.scattered > 0)) return {};
+    const Receiver receiver = path.receiver_at(position_at(place.t), kNoNormal, true);
+    const LightSelector here(lights, receiver);
+    const LightChoice choice = is_aimed
+                                   ? LightChoice{walk.plan.light, here.probability(walk.plan.light)}
+                                   : here.select(random.z, random.w);
+    const LightSample sample =
+        path.sample_chosen(choice, receiver, random, history_.bounces, kNone, kNone);
+    if (sample.pdf == 0 || (sample.flags & kVolumeRay) == 0) return {};
+
+    float aimed_pdf = 0;
+    if (choice.light.emitter >= lights.distant_count) {
+      aimed_pdf = Equiangular(segment, emitter_of(launch_.scene, choice.light)).pdf(place.t);
+      if (aimed_pdf > 0) {
+        aimed_pdf *= is_aimed ? walk.plan.light_probability
+                              : LightSelector(lights, segment).probability(choice.light);
+      }
     }
-    return {};
+    const float picked_pdf = place.density * walk.totals.density_scale * choice.probability;
+    const float weight = is_aimed ? choice.probability : walk.totals.scattered * picked_pdf;
+    const PhaseValue phase = phase_of(place).evaluate(dot(sample.direction, end_.direction));
+    const float3 light = place.weight * sample.arriving *
+                         (weight / (picked_pdf + aimed_pdf) * phase.value *
+                          sample.share(phase.pdf) / path.extras.survival);
+    if (!is_finite(light) || (is_aimed && aimed_pdf == 0)) return {};
+    return {light, sample, place.t, phase.pdf};
   }
 
-  // Thin media favour the place that was aimed at a light, and dense ones that picked by density.
-  KERNEL_FN void sample_light(const PathState<true>& path, const March& march,
-                              const Equiangular& aimed, float clearness, float picked,
-                              float random) const {
-    const float equiangular_probability = aimed.span > 0 ? mix(0.2f, 0.8f, clearness) : 0.0f;
-    const MarchStep march_step = random < equiangular_probability ? march.marked : march.picked;
-    const float t = random < equiangular_probability ? march.mark : picked;
-    if (march_step.length == 0) return;
-    const float pdf =
-        mix(march_step.density_at(t) / march.scattered, aimed.pdf(t), equiangular_probability);
+  // One shadow ray serves both strategies, and goes mostly to the brighter sample.
+  KERNEL_FN void sample_light(const PathState<true>& path, const VolumeWalk& walk) const {
+    constexpr float kLeastShare = 0.15f;  // The brighter may be in shadow.
+    if (!(walk.totals.scattered > 0) && !(walk.marked.density > 0)) return;
+    const float4 random = draw(SampleUse::Light);
+    const RaySegment segment = segment_to(walk.plan.reach);
+    Candidate kept = {};
+    KERNEL_NO_UNROLL
+    for (uint32_t strategy = 0; strategy < 2; ++strategy) {
+      const Candidate next = candidate(path, walk, segment, strategy == 1, random);
+      const float before = sum(abs(kept.light)), own = sum(abs(next.light));
+      if (own == 0) continue;
+      const float share =
+          before > 0 ? clamp(own / (own + before), kLeastShare, 1 - kLeastShare) : 1;
+      const bool replaces = unit_float(mix_bits(~walk.plan.noise)) < share;
+      if (replaces) kept = next;
+      kept.light = kept.light / (replaces ? share : 1 - share);
+    }
+    if (is_zero(kept.light)) return;
 
-    const Receiver receiver = path.receiver_at(position_at(t), kNoNormal, true);
-    LightSample sample =
-        path.sample_light(receiver, draw(SampleUse::Light), history_.bounces, kNone, kNone);
-    if (sample.pdf == 0 || (sample.flags & kVolumeRay) == 0) return;
-    const PhaseValue phase = march_step.phase.evaluate(dot(sample.direction, end_.direction));
-    const float3 light = march_step.throughput_at(t) * march_step.phase_scattering *
-                         sample.arriving *
-                         (phase.value * sample.share(phase.pdf) / (pdf * path.extras.survival));
-    if (is_zero(light) || !is_finite(light)) return;
+    LightSample& sample = kept.sample;
+    const float3 position = position_at(kept.t);
     const bool needs_job =
-        path.scale_clamp(sample, receiver.position, light, phase.pdf, history_.bounces);
+        path.scale_clamp(sample, position, kept.light, kept.scatter_pdf, history_.bounces);
     const uint32_t place =
-        path.queue_shadow(sample, light, position_at(t), {sample.direction, sample.distance},
+        path.queue_shadow(sample, kept.light, position, {sample.direction, sample.distance},
                           {kNone, kNone, 0, 0}, history_.bounces);
     launch_.queues.shadows.pass_weights[place] = path.pass_weights;
-    if (needs_job) path.queue_clamp_job(place, sample, phase.pdf, kNoNormal, true);
+    if (needs_job) path.queue_clamp_job(place, sample, kept.scatter_pdf, kNoNormal, true);
   }
 
-  KERNEL_FN void bounce(PathState<true>& path, const March& march, float t,
-                        float scatter_probability) const {
-    const MarchStep& march_step = march.picked;
+  KERNEL_FN void bounce(PathState<true>& path, const VolumeWalk& walk) const {
+    const Phase phase = phase_of(walk.bounce);
     if (path.has(kNeedsGuides)) {
-      const float3 albedo = safe_divide(march_step.scattering, march_step.extinction);
       add_if_wanted(launch_.film, kGuideAlbedo, path.pixel,
-                    albedo * path.pass_weights.guide_weight());
+                    walk.totals.bounce_albedo * path.pass_weights.guide_weight());
       add_if_wanted(launch_.film, kGuideNormal, path.pixel,
                     transform_direction(launch_.scene.camera.to_world, {0, 0, 1}));
     }
     const float4 random = draw(SampleUse::Scatter);
-    const PhaseSample sample = march_step.phase.sample(random.x);
-    const float pdf = march_step.phase.evaluate(sample.cosine).pdf;
-    path.throughput = march_step.throughput_at(t) * march_step.phase_scattering *
-                      (sample.weight * march.scattered /
-                       (march_step.density_at(t) * scatter_probability * path.extras.survival));
+    const PhaseSample sample = phase.sample(random.x);
+    const float pdf = phase.evaluate(sample.cosine).pdf;
+    path.throughput =
+        walk.bounce.weight * (sample.weight * walk.totals.bounce_scale / path.extras.survival);
 
     Bounces bounces = history_.bounces;
     count_volume_bounce(launch_.scene.integrator, path.flags, bounces, path.extras);
     path.decide_fate(bounces, random.w);
     const PathFootprint footprint = load(path.paths().footprint + path.item);
     // As in Cycles, the footprint starts anew from a point.
-    const float spread =
-        widened(launch_.scene.integrator, footprint.spread, march_step.phase.spread());
-    path.go_on({position_at(t), 0}, {around(end_.direction, sample.cosine, random.y), kLargest},
-               kNone, kNone, pdf, {history_.sample, bounces, min(history_.min_pdf, pdf)},
+    const float spread = widened(launch_.scene.integrator, footprint.spread, phase.spread());
+    path.go_on({position_at(walk.bounce.t), 0},
+               {around(end_.direction, sample.cosine, random.y), kLargest}, kNone, kNone, pdf,
+               {history_.sample, bounces, min(history_.min_pdf, pdf)},
                {kNoNormal, 0, spread, footprint.time});
   }
 

@@ -39,10 +39,10 @@ struct Steps {
 // Below this share of its light, a march plays Russian roulette at each step.
 constexpr float kFaint = 0.04f;
 
-KERNEL_FN float3 thinned(float3 throughput, float least, float& random) {
+KERNEL_FN float3 thinned(float3 throughput, float least, float random) {
   const float strongest = largest(abs(throughput));
   if (!(strongest < least)) return throughput;
-  return choose(strongest / least, random) ? throughput * (least / strongest) : float3{};
+  return random * least < strongest ? throughput * (least / strongest) : float3{};
 }
 
 // The integral of the transmittance over a step.
@@ -57,54 +57,22 @@ KERNEL_FN float3 mean_reach(float3 extinction, float length) {
 struct MarchStep {
   float from, length;
   float3 throughput;  // At its start.
-  float3 extinction, scattering, phase_scattering;
-  Phase phase;
+  float3 extinction, scattering;
 
   KERNEL_FN float3 throughput_at(float t) const {
     return throughput * exp(extinction * (from - t));
   }
-  KERNEL_FN float density_at(float t) const { return dot(abs(throughput_at(t)), scattering); }
   KERNEL_FN float3 masses() const {
     return abs(throughput) * scattering * mean_reach(extinction, length);
   }
 
-  // In proportion to density_at().
+  // In proportion to what each distance scatters.
   KERNEL_FN float sample(float random) const {
     const float3 mass = masses();
     const float sigma = component(extinction, pick_channel(mass / sum(mass), random));
     const float depth = sigma * length;
     if (depth < 1e-3f) return from + random * min(length, 1e12f);
     return from + min(-logf(1 - random * (1 - expf(-depth))) / sigma, length);
-  }
-};
-
-// One pass gives the emission, the transmittance, and a step picked by how much it scatters.
-struct March {
-  float3 throughput;
-  float random;
-  float mark;  // The step that holds this distance is kept too.
-  float3 emitted = {};
-  float scattered = 0;  // The integral of MarchStep::density_at().
-  MarchStep picked = {}, marked = {};
-
-  // Returns whether enough light gets through to go on.
-  KERNEL_FN bool add(const Medium& medium, float from, float length) {
-    const MarchStep march_step = {from,
-                                  length,
-                                  throughput,
-                                  non_negative(medium.extinction),
-                                  medium.scattering,
-                                  medium.phase_scattering(),
-                                  medium.phase};
-    emitted += throughput * medium.emission * mean_reach(march_step.extinction, length);
-    if (const float mass = sum(march_step.masses()); mass > 0) {
-      scattered += mass;
-      if (choose(mass / scattered, random)) picked = march_step;
-      if (mark >= from && mark - from < length) marked = march_step;
-    }
-    throughput *= exp(march_step.extinction * -length);
-    if (largest(abs(throughput)) < 1e-6f) throughput = {};
-    return !is_zero(throughput);
   }
 };
 

@@ -1,1 +1,1 @@
-kiln_test(statistical_tests . DEPENDS kernel_stages engine_light engine_tables)
+kiln_test(statistical_tests . DEPENDS kernel_stages engine_light engine_tables engine_voxels)

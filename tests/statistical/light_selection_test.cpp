@@ -49,8 +49,7 @@ class LightTree : public testing::Test {
 
 TEST_F(LightTree, ChoicesFollowTheirProbabilities) {
   constexpr int kSamples = 100000;
-  for (int round = 0; round < 5; ++round) {
-    const LightSelector selector(view, any_receiver());
+  const auto check = [&](const auto& selector) {
     // The last bin is for groups that seemed to give light, but of whose members none does.
     std::vector<double> observed(emitters.size() + 1);
     std::vector<double> expected;
@@ -67,6 +66,11 @@ TEST_F(LightTree, ChoicesFollowTheirProbabilities) {
       ++observed[choice.light.emitter];
     }
     EXPECT_TRUE(counts_fit(observed, expected));
+  };
+  for (int round = 0; round < 5; ++round) check(LightSelector(view, any_receiver()));
+  for (const float length : {0.5f, 8.0f, kLargest}) {
+    const Receiver start = any_receiver();
+    check(LightSelector(view, RaySegment{start.position, start.normal, 0, length, 0, 0.1f}));
   }
 }
 

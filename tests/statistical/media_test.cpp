@@ -3,7 +3,6 @@
 #include "kernel/subsurface/burley.h"
 #include "kernel/subsurface/random_walk.h"
 #include "kernel/volume/equiangular.h"
-#include "kernel/volume/march.h"
 #include "tests/statistical/chi_square.h"
 
 namespace kiln::kernel {
@@ -53,39 +52,44 @@ TEST(Phase, FournierForandIsSampledWithItsDensity) {
       kFrom, 0));
 }
 
-TEST(Equiangular, IsSampledWithItsDensity) {
+RaySegment upwards(float from, float to) { return {{}, kUp, from, to}; }
+
+Emitter spot_at(float3 position, float3 axis, float half_angle) {
   Emitter lamp = {};
-  lamp.head.kind = EmitterKind::Point;
-  lamp.shape.position = {0.3f, 0, 2};
-  const Equiangular aimed({}, kUp, 0.5f, 5, lamp);
-  EXPECT_TRUE(distances_fit([&](Random& random) { return aimed.sample(random.next()); },
-                            [&](float t) { return aimed.pdf(t); }, 0.5f, 5));
+  lamp.head.kind = EmitterKind::Spot;
+  lamp.shape.position = position;
+  lamp.shape.axis = axis;
+  lamp.beam.edge = cosf(half_angle);
+  return lamp;
 }
 
-Medium scattering_only(float3 coefficient) {
-  Medium medium;
-  medium.extinction = coefficient;
-  medium.add_scattering(coefficient, {});
-  return medium;
+TEST(Equiangular, IsSampledWithItsDensity) {
+  Emitter bulb = {}, strip = {};
+  bulb.head.kind = EmitterKind::Point;
+  bulb.shape.position = {0.3f, 0, 2};
+  strip.head.kind = EmitterKind::Area;
+  strip.shape = {{2, 0, 3}, 0, {0, 0.4f, 0}, 0, {0, 0, 0.4f}, 0, {-1, 0, 0}, 0};
+  strip.beam = {0.1f, 1, 0, 0};
+  for (const Emitter& lamp : {bulb, strip, spot_at({1, 0, 2}, {-1, 0, 0}, 0.6f)}) {
+    const Equiangular aimed(upwards(0.5f, 5), lamp);
+    EXPECT_TRUE(distances_fit([&](Random& random) { return aimed.sample(random.next()); },
+                              [&](float t) { return aimed.pdf(t); }, aimed.from, aimed.to));
+  }
 }
 
-TEST(March, PicksPlacesByWhatTheyScatterAndLosesNoLight) {
-  const float3 thin = {0.1f, 0.5f, 0.2f}, dense = {2, 1, 0};
-  const auto marched = [&](float random) {
-    March march = {splat(1), random, -1};
-    march.add(scattering_only(thin), 0, 1);
-    march.add(scattering_only(dense), 1, 1);
-    return march;
-  };
-  const March any = marched(0);
-  EXPECT_NEAR(any.scattered + sum(any.throughput), 3, 1e-5);
-  EXPECT_TRUE(distances_fit(
-      [&](Random& random) { return marched(random.next()).picked.sample(random.next()); },
-      [&](float t) {
-        return (t < 1 ? dot(thin, exp(thin * -t)) : dot(dense, exp(dense * (1 - t) - thin))) /
-               any.scattered;
-      },
-      0, 2));
+TEST(Equiangular, KeepsToWhatASpotLights) {
+  Random random(4);
+  int lit = 0;
+  for (int i = 0; i < 20000; ++i) {
+    const float3 axis = around(kUp, 2 * random.next() - 1, random.next());
+    const Emitter spot = spot_at((random.cube() - splat(0.5f)) * 6, axis, 0.1f + random.next());
+    const float t = 4 * random.next();
+    const float cosine = dot(normalize(kUp * t - spot.shape.position), axis);
+    if (fabsf(cosine - spot.beam.edge) < 1e-3f) continue;
+    lit += cosine > spot.beam.edge ? 1 : 0;
+    ASSERT_EQ(Equiangular(upwards(0, 4), spot).pdf(t) > 0, cosine > spot.beam.edge) << i;
+  }
+  EXPECT_GT(lit, 1000);
 }
 
 TEST(Burley, ProbesOfAPlaneLoseNoLight) {

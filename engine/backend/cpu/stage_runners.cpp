@@ -21,6 +21,7 @@
 #include "kernel/stages/shade_surface_full.h"
 #include "kernel/stages/shade_surface_plain.h"
 #include "kernel/stages/shade_surface_plain_full.h"
+#include "kernel/stages/shade_volume.h"
 #include "kernel/stages/sort_surfaces.h"
 #include "kernel/stages/start_paths.h"
 #include "kernel/stages/start_paths_moving.h"
@@ -32,6 +33,7 @@
 #include "kernel/stages/trace_shadow_cutout.h"
 #include "kernel/stages/trace_shadow_moving.h"
 #include "kernel/stages/trace_subsurface.h"
+#include "kernel/stages/track_volumes.h"
 
 namespace kiln {
 namespace {

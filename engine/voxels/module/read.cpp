@@ -1,6 +1,7 @@
 #include <openvdb/io/File.h>
 #include <openvdb/io/Stream.h>
 #include <openvdb/openvdb.h>
+#include <openvdb/tree/LeafManager.h>
 
 #include <iostream>
 #include <sstream>
@@ -57,9 +58,17 @@ void send(const Grid& grid, const KilnVoxelSink& sink) {
     for (unsigned i = 0; i < (size == Leaf::DIM ? Leaf::SIZE : 1); ++i) append(values, *tile);
     if (!flush(tile.getCoord(), size)) return;
   }
-  for (auto leaf = grid.tree().cbeginLeaf(); leaf; ++leaf) {
-    for (unsigned i = 0; i < Leaf::SIZE; ++i) append(values, leaf->getValue(i));
-    if (!flush(leaf->origin(), Leaf::DIM)) return;
+  // A leaf is decompressed when it is first read.
+  openvdb::tree::LeafManager<const typename Grid::TreeType> leaves(grid.tree());
+  leaves.foreach ([](const Leaf& leaf, size_t) { leaf.getValue(0); });
+  for (size_t index = 0; index < leaves.leafCount(); ++index) {
+    const Leaf& leaf = leaves.leaf(index);
+    if constexpr (std::is_same_v<Grid, openvdb::FloatGrid>) {
+      values.assign(leaf.buffer().data(), leaf.buffer().data() + Leaf::SIZE);
+    } else {
+      for (unsigned i = 0; i < Leaf::SIZE; ++i) append(values, leaf.getValue(i));
+    }
+    if (!flush(leaf.origin(), Leaf::DIM)) return;
   }
 }
 
@@ -95,7 +104,8 @@ void kiln_read_voxels_2(const char* path, const void* contents, size_t size,
     return;
   }
   openvdb::io::File file(path);
-  file.open(false);
+  file.setCopyMaxBytes(0);
+  file.open(true);
   for (auto name = file.beginName(); name != file.endName(); ++name) {
     if (sink->wants_grid(sink->user, name.gridName().c_str()))
       send_any(*file.readGrid(name.gridName()), *sink);

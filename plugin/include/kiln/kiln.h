@@ -434,6 +434,8 @@ typedef struct kiln_settings {
   float texture_scale;    /* [default 1, 0 to 1] Simplify's texture resolution. */
   /* Without it, the first and last motion steps are the frames before and after, for Vector. */
   kiln_bool motion_blur; /* [default true] */
+  /* Textured volumes are marched in steps, as they always are for a Blender before 5.0. */
+  kiln_bool volume_biased; /* [default false] */
 } kiln_settings;
 
 /* Each writes the defaults into a struct of `size` bytes. */

@@ -53,8 +53,7 @@ IN_THEIR_OWN_SCENE = {
 
 # Cycles has settings of these names, but the export means something else by them.
 NOT_SETTINGS_OF_KILN = {"shadow"}
-if bpy.app.version >= (5, 0):  # Which keeps these for old files, or for Biased volumes.
-    NOT_SETTINGS_OF_KILN |= {"volume_step_rate", "volume_preview_step_rate", "volume_step_size"}
+if bpy.app.version >= (5, 0):  # Which keeps it for old files.
     NOT_SETTINGS_OF_KILN |= {"use_auto_tile"}
 if bpy.app.version >= (4, 5):  # It became the object's own.
     NOT_SETTINGS_OF_KILN |= {"shadow_terminator_offset"}

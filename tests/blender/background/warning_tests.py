@@ -44,8 +44,6 @@ def test_settings_are_named(scene):
         assign(scene.render, use_texture_cache=True, use_auto_generate_texture_cache=True)
         expected += [['"Camera"', "custom"], ["jitter"], ["mipmaps"]]
         expected += [['"ViewLayer"', "Render Time"]]
-        scene.cycles.volume_biased = True
-        expected += [["Biased"]]
     warnings = check()
     for words in expected:
         assert any(all(word in warning for word in words) for warning in warnings), words
@@ -212,12 +210,15 @@ def test_poles_need_more_levels_of_adaptive_subdivision(scene):
 def test_limits_that_a_render_reaches_warn(scene):
     look = material()
     finish(look, "VolumeScatter", {"Density": node(look, "TexNoise")})
+    scatter = next(each for each in look.node_tree.nodes if each.type == "VOLUME_SCATTER")
     box = shape("cube", look)
     render()
     assert outcome.latest.warnings == ()
-    scene.cycles.volume_max_steps = 2
+    step = node(look, "Math", {0: node(look, "TexNoise"), 1: 0.6}, operation="GREATER_THAN")
+    solid = node(look, "Math", {0: step, 1: 1e7}, operation="MULTIPLY")
+    look.node_tree.links.new(solid.outputs[0], scatter.inputs["Density"])
     render()
-    assert any("Max Steps" in text for text in outcome.latest.warnings) == (
+    assert any("very dense" in text for text in outcome.latest.warnings) == (
         bpy.app.version >= (5, 0)
     )
     for _ in range(31):

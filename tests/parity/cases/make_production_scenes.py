@@ -3,9 +3,10 @@
     python-with-bpy make_production_scenes.py FOLDER [NAME ...]
     blender -b --factory-startup -P make_production_scenes.py -- FOLDER [NAME ...]
 
-The names are scanned, assembly, scatter, village, lanterns, composite, cloudscape and beams. The
-variable SEED varies them, and SHARE (default 1) shrinks them for a trial. The scenes of one run
-draw from one generator, so a scene also depends on those that are made before it.
+The names are scanned, assembly, scatter, village, lanterns, composite, cloudscape, beams and
+cumulus, which takes Blender 4.5 or later. The variable SEED varies them, and SHARE (default 1)
+shrinks them for a trial. The scenes of one run draw from one generator, so a scene also depends on
+those that are made before it.
 """
 
 import os

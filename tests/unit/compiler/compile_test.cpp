@@ -75,6 +75,11 @@ TEST_F(Compiling, AStuckCompilerIsEndedAtItsTimeLimit) {
   EXPECT_THAT(failure_of([&] { load(); }), HasSubstr("time limit of 1 s"));
 }
 
+TEST_F(Compiling, ACompilerThatCrashesOnceIsTriedAgain) {
+  use_script_as_compiler("mkdir \"$0.crashed\" && kill -SEGV $$\nexec " KILN_PRECOMPILE " \"$@\"");
+  EXPECT_THAT(status_of_load(), HasSubstr("first use"));
+}
+
 TEST_F(Compiling, ACrashIsReportedAndLeavesNothingCached) {
   use_script_as_compiler("kill -SEGV $$");
   EXPECT_THAT(failure_of([&] { load(); }), HasSubstr("crashed"));

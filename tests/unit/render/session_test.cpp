@@ -265,6 +265,17 @@ TEST(Pacing, WavesShrinkUntilTheyAreShort) {
   EXPECT_GT(paced_wave_size(1000, 1000, 2000000), 0);
 }
 
+// As in a heavy volume, where one ray takes longer than a wave should.
+TEST(Pacing, WavesStayLargeWhereShrinkingThemSavesNoTime) {
+  for (const double slowest_path : {0.07, 0.2}) {
+    uint32_t paths = 250000;
+    const auto seconds = [&] { return slowest_path + paths * 1e-7; };
+    for (int wave = 0; wave < 200; ++wave) paths = paced_wave_size(paths, seconds(), 2000000);
+    EXPECT_GT(paths, 100000);
+    EXPECT_LT(seconds(), 0.5);
+  }
+}
+
 TEST(Pacing, AWaveAtMostDoubles) { EXPECT_EQ(paced_wave_size(1000, 1e-6, 2000000), 2000); }
 
 // One path for each pixel is started at once, so only the waves show that the work goes on.

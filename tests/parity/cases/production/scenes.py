@@ -6,6 +6,7 @@ from functools import partial
 import bpy
 import numpy as np
 
+from node_builder import NodeAdder, built_by_nodes
 from stage import aim, assign, finish, lamp, link, material, node, shape, surface
 
 from .blocks import Order, outdoors, paint, rock, spread, write_texture
@@ -166,7 +167,39 @@ def cloudscape(scene: bpy.types.Scene, order: Order) -> None:
     scene.cycles.volume_bounces = 4
 
 
+def cumulus(scene: bpy.types.Scene, order: Order) -> None:
+    """One billowing cloud from an OpenVDB file, of 512 voxels cubed."""
+    outdoors(scene, 7)
+    aim(scene.camera, (0, 0, 2.3))
+    shift = tuple(order.rng.uniform(-50, 50, 3))
+
+    def billows(add: NodeAdder, _: bpy.types.NodeSocket) -> bpy.types.Node:
+        place = add("InputPosition")
+        shifted = add("ShaderNodeVectorMath", {0: place, 1: shift})
+        noise = add("ShaderNodeTexNoise", {"Vector": shifted, "Scale": 1.8, "Detail": 5})
+        noise.inputs["Roughness"].default_value = 0.6
+        radius = add("ShaderNodeVectorMath", {0: place}, operation="LENGTH")
+        edge = add("ShaderNodeMath", {0: noise, 1: -2, 2: radius}, operation="MULTIPLY_ADD")
+        density = add("ShaderNodeMapRange", {0: edge, 1: -0.2, 2: -0.3})
+        sides = {f"Resolution {axis}": order.count(512) for axis in "XYZ"}
+        return add("VolumeCube", {"Density": density} | sides)
+
+    source = built_by_nodes(shape("cube"), None, billows)
+    path = order.folder / "cumulus.vdb"
+    voxels = source.evaluated_get(bpy.context.evaluated_depsgraph_get()).evaluated_geometry()
+    assert voxels.volume.grids.save(str(path))
+    bpy.data.objects.remove(source)
+    volume = assign(bpy.data.volumes.new("Cumulus"), filepath=str(path))
+    white = {"Color": (0.97, 0.97, 0.97, 1), "Density": 50.0, "Anisotropy": 0.5}
+    volume.materials.append(surface("VolumePrincipled", white))
+    link(volume, location=(0, 0, 2.4), scale=(3.6, 3, 2.3))
+    scene.cycles.volume_bounces = 8
+
+
 SCENES = {
     build.__name__: build
-    for build in (scanned, assembly, scatter, village, lanterns, composite, cloudscape, beams)
+    for build in (
+        *(scanned, assembly, scatter, village, lanterns, composite),
+        *(cloudscape, beams, cumulus),
+    )
 }
