@@ -124,6 +124,12 @@ def _has_view_dependent_volume(it: Shaded) -> bool:
     return any(word in it.graph for word in (',"Incoming"]', *nodes))
 
 
+def _may_texture_the_world_volume(it: Shaded) -> bool:
+    if it.type != "WORLD" or not it.needs.volume:
+        return False
+    return any(f'"ShaderNodeTex{kind}"' in it.graph for kind in ("Noise", "Voronoi", "Wave"))
+
+
 def _is_modified_mesh(kind: Kind) -> bool:
     return kind.type == "MESH" and kind.has_modifiers
 
@@ -313,6 +319,8 @@ SHADING: tuple[Gap[Shaded], ...] = (
         "it is radial", lambda it: it.needs.volume and ',"Tangent"]' in it.graph),
     Gap("view_in_volume", "Cycles 5's reading of volumes that depend on the direction of view",
         "they can be denser", _has_view_dependent_volume),
+    Gap("textured_world_volume", "Cycles' own errors in a world's volume with a fine texture",
+        "it can be denser", _may_texture_the_world_volume),
     Gap("clamp_in_volume", "what Clamp Direct leaves of a volume's light, which follows its steps",
         "its brightest places differ",
         lambda it: it.needs.volume and it.scene.cycles.sample_clamp_direct > 0),

@@ -1,6 +1,6 @@
 #pragma once
 
-// Object settings that few scenes use: linking, holdouts, shadow catchers, ids and volume steps.
+// Object settings that few scenes use: linking, holdouts, shadow catchers, ids and volumes.
 
 #include "kernel/base/vector.h"
 

@@ -8,13 +8,6 @@
 
 namespace kiln::kernel {
 
-KERNEL_FN float density_scale(const SceneView& scene, uint32_t instance) {
-  if (instance == kNone || (object_options_of(scene, instance).flags & kDensityInObject) == 0)
-    return 1;
-  const Transform to_world = load(&scene.instances[instance].to_world);
-  return safe_divide(1, length(transform_direction(to_world, normalize(splat(1)))));
-}
-
 // The longest step that Cycles takes in a volume that varies.
 KERNEL_FN float step_in(const SceneView& scene, uint32_t volume) {
   const uint32_t instance = volume_instance(volume);
@@ -26,23 +19,40 @@ KERNEL_FN float step_in(const SceneView& scene, uint32_t volume) {
   return max(dot(scale, object_options_of(scene, instance).volume_step) / 3, 1e-8f) * rate;
 }
 
-KERNEL_FN GridRay grid_ray(const SceneView& scene, uint32_t volume, float3 origin,
-                           float3 direction) {
-  const uint32_t instance = volume_instance(volume);
-  uint32_t grid = 0;
-  if (instance != kNone) {
-    const Transform to_object = load(&scene.instances[instance].to_object);
-    origin = transform_point(to_object, origin);
-    direction = transform_direction(to_object, direction);
-    grid = object_options_of(scene, instance).first_grid + (volume >> kVolumeSlotShift);
+// What it takes to walk through one volume and to run its program.
+struct VolumeSource {
+  uint32_t instance, material, program, grid;
+  float density_scale;
+
+  static KERNEL_FN VolumeSource of(const SceneView& scene, uint32_t volume) {
+    const uint32_t instance = volume_instance(volume), material = volume_material(scene, volume);
+    VolumeSource source = {instance, material, load(&scene.materials[material].volume_program), 0,
+                           1};
+    if (instance == kNone) return source;
+    const ObjectOptions& options = object_options_of(scene, instance);
+    source.grid = options.first_grid + (volume >> kVolumeSlotShift);
+    if ((options.flags & kDensityInObject) != 0) {
+      const Transform to_world = load(&scene.instances[instance].to_world);
+      source.density_scale =
+          safe_divide(1, length(transform_direction(to_world, normalize(splat(1)))));
+    }
+    return source;
   }
-  return {load(scene.majorants.grids + grid),
-          scene.majorants.cells,
-          instance == kNone,
-          origin,
-          direction,
-          density_scale(scene, instance)};
-}
+
+  KERNEL_FN GridRay ray(const SceneView& scene, float3 origin, float3 direction) const {
+    if (instance != kNone) {
+      const Transform to_object = load(&scene.instances[instance].to_object);
+      origin = transform_point(to_object, origin);
+      direction = transform_direction(to_object, direction);
+    }
+    return {load(scene.majorants.grids + grid),
+            scene.majorants.cells,
+            instance == kNone,
+            origin,
+            direction,
+            density_scale};
+  }
+};
 
 KERNEL_FN ShadingPoint volume_point(const SceneView& scene, uint32_t instance, uint32_t material,
                                     float3 position, float3 direction, uint32_t flags,

@@ -13,8 +13,9 @@ namespace kiln::kernel {
 // One path or shadow ray at a time.
 class VolumeTracker {
  public:
-  KERNEL_FN explicit VolumeTracker(const Launch& launch)
-      : launch_(launch), scene_(launch.scene), boundaries_(launch) {}
+  // `boundaries` is apart, since its array would keep all the rest out of the registers.
+  KERNEL_FN VolumeTracker(const Launch& launch, ShadowBoundaries& boundaries)
+      : launch_(launch), scene_(launch.scene), boundaries_(boundaries) {}
 
   KERNEL_FN void open(uint32_t rank) {
     const uint32_t entry = load(launch_.queues.in_programs + rank);
@@ -74,6 +75,10 @@ class VolumeTracker {
     return is_shadow() ? shadow_volumes(launch_, item_) : path_volumes(launch_, item_);
   }
 
+  KERNEL_FN VolumeSource source_of(uint32_t bits) const {
+    return VolumeSource::of(scene_, stack()[lowest_bit(bits)]);
+  }
+
   KERNEL_FN void open_path() {
     const PathQueue& paths = launch_.queues.paths;
     const RayStart start = load(paths.start + item_);
@@ -121,6 +126,7 @@ class VolumeTracker {
       steady = {};
       media_.constants = 0;
     }
+    if (media_.programs != 0) first_ = source_of(media_.programs);
     marches_ = !media_.vary || scene_.integrator.volume_steps != 0;
     if (!marches_) {
       from_ = from;
@@ -145,15 +151,12 @@ class VolumeTracker {
   KERNEL_FN bool find_collision() {
     // Distances count from the segment's start, so that a far camera costs them no precision.
     const float3 origin = origin_ + direction_ * from_;
-    const auto ray_in = [&](uint32_t bits) {
-      return grid_ray(scene_, stack()[lowest_bit(bits)], origin, direction_);
-    };
-    const GridRay first = ray_in(media_.programs);
+    const GridRay first = first_.ray(scene_, origin, direction_);
     const auto majorant_at = [&](float distance) {
       Majorant all = first.at(distance);
       KERNEL_NO_UNROLL
       for (uint32_t left = media_.programs; (left &= left - 1) != 0;)
-        all.add(ray_in(left).at(distance));
+        all.add(source_of(left).ray(scene_, origin, direction_).at(distance));
       return all;
     };
     float control_depth = 0;
@@ -167,13 +170,12 @@ class VolumeTracker {
     Medium medium = media_.steady(scene_, stack(), noise_ + as_uint(t));
     KERNEL_NO_UNROLL
     for (uint32_t left = media_.programs; left != 0; left &= left - 1) {
-      const uint32_t volume = stack()[lowest_bit(left)];
-      const uint32_t instance = volume_instance(volume), material = volume_material(scene_, volume);
-      medium.scale = density_scale(scene_, instance);
+      const VolumeSource source = left == media_.programs ? first_ : source_of(left);
+      medium.scale = source.density_scale;
       const SideResult result = interpret<ShadingVariant::Usual>(
-          {load(&scene_.materials[material].volume_program), launch_.queues.counters, &medium},
-          volume_point(scene_, instance, material, origin_ + direction_ * t, direction_, flags_,
-                       bounces_));
+          {source.program, launch_.queues.counters, &medium},
+          volume_point(scene_, source.instance, source.material, origin_ + direction_ * t,
+                       direction_, flags_, bounces_));
       medium.emission += result.emission * medium.scale;
     }
     medium.extinction = min(non_negative(medium.extinction), splat(kDensest));
@@ -195,6 +197,7 @@ class VolumeTracker {
   Tally tally_ = {};
 
   Media media_;
+  VolumeSource first_ = {};  // Of its programs; most rays have no other.
   bool marches_ = false;
   Steps steps_;
   uint32_t step_ = 0;
@@ -202,7 +205,7 @@ class VolumeTracker {
   Look look_ = {};
   float from_ = 0;
 
-  ShadowBoundaries boundaries_;
+  ShadowBoundaries& boundaries_;
   ShadowBoundaries::Boundary reached_ = {};
 };
 
@@ -216,7 +219,8 @@ struct track_volumes {
         launch.task == Task::VolumeShadows ? counters.volume_shadows : counters.volume_paths;
     const uint32_t count = sizes.programs;
 
-    VolumeTracker tracker(launch);
+    ShadowBoundaries boundaries(launch);
+    VolumeTracker tracker(launch, boundaries);
     bool has_ray = false, is_ready = false, rays_left = true;
     while (true) {
       const uint32_t idle_lanes = warp_count(!has_ray);

@@ -22,8 +22,8 @@ struct Steps {
         lead(1 - phase),
         count(1) {
     if (longest == kLargest || !(size > 0)) return;
-    // On an endless ray, the last step reaches the rest of the way.
-    if (to < kLargest) size = max(size, (to - from) / float(most));
+    // As in Cycles, those of an endless ray are so long that they see nothing nearby.
+    size = max(size, (to - from) / float(most));
     count = uint32_t(clamp(ceilf((to - from) / size + lead), 1.0f, float(most)));
   }
 
@@ -31,9 +31,7 @@ struct Steps {
   KERNEL_FN float length(uint32_t step) const {
     return max((step + 1 < count ? from(step + 1) : end) - from(step), 0.0f);
   }
-  KERNEL_FN float probe(uint32_t step) const {
-    return from(step) + share * min(length(step), 1e6f);
-  }
+  KERNEL_FN float probe(uint32_t step) const { return from(step) + share * length(step); }
 };
 
 // Below this share of its light, a march plays Russian roulette at each step.

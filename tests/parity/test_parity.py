@@ -43,6 +43,7 @@ BY_VERSION = {
     "settings": ("core/principled_coat", "core/principled_glass", "nodes/principled_thin_film"),
     "shaders": ("nodes/bumps_", "nodes/thin_films"),
     "strands": ("hair/info_curve_types",),
+    "textured_media": ("volume/fog_layer_in_b", "volume/long_biased"),
     "textures": ("nodes/image_float_alpha", "nodes/tangents_"),
     "trees": ("nodes/attributes", "nodes/light_with_nodes", "nodes/sky_"),
 }

@@ -145,6 +145,17 @@ def test_accidents_of_cycles_are_named(scene):
     assert "tangent_on_points" in features()
 
 
+def test_a_world_volume_is_named_once_it_has_a_fine_texture(scene):
+    sky(scene, (0, 0, 0, 1))
+    world = scene.world
+    fog = node(world, "VolumeScatter")
+    output = next(each for each in world.node_tree.nodes if each.type == "OUTPUT_WORLD")
+    world.node_tree.links.new(fog.outputs[0], output.inputs["Volume"])
+    assert features() == set()
+    world.node_tree.links.new(node(world, "TexNoise").outputs[0], fog.inputs["Density"])
+    assert features() == {"textured_world_volume"}
+
+
 def test_a_linked_lamp_is_named_where_the_light_tree_can_misweigh_it(scene):
     bpy.data.batch_remove([obj for obj in scene.objects if obj.type == "LIGHT"])
     lamp("POINT", 1).light_linking.receiver_collection = bpy.data.collections.new("Lit")

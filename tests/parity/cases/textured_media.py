@@ -7,9 +7,9 @@ from stage import assign, case, finish, floor, lamp, link, material, node, shape
 Scene = bpy.types.Scene
 
 
-def wisps(look: bpy.types.ID, density: float, edge: float = 0.1, scale: float = 1.5):
+def wisps(look: bpy.types.Material, density: float, edge: float = 0.1) -> bpy.types.Node:
     place = node(look, "NewGeometry")
-    noise = node(look, "TexNoise", {"Vector": place, "Scale": scale, "Detail": 4.0})
+    noise = node(look, "TexNoise", {"Vector": place, "Scale": 2.0, "Detail": 1.0})
     return node(look, "MapRange", {0: noise, 1: 0.52, 2: 0.52 + edge, 4: density})
 
 
@@ -17,6 +17,11 @@ def cloud(density: float, edge: float = 0.1, **inputs: object) -> bpy.types.Mate
     look = material()
     values = {"Density": wisps(look, density, edge), "Color": (0.9, 0.9, 0.9, 1)}
     return finish(look, "VolumePrincipled", values | inputs)
+
+
+def be_biased(scene: Scene) -> None:
+    if hasattr(scene.cycles, "volume_biased"):
+        scene.cycles.volume_biased = True
 
 
 @case("volume")
@@ -64,10 +69,18 @@ def fog_layer_in_the_world(scene: Scene) -> None:
     studio(scene)
     world = scene.world
     height = node(world, "SeparateXYZ", {0: node(world, "NewGeometry")}).outputs["Z"]
-    density = node(world, "MapRange", {0: height, 1: 1.2, 2: 0, 4: wisps(world, 1.5, scale=0.7)})
+    density = node(world, "MapRange", {0: height, 1: 1.2, 2: 0, 4: 0.6})
     output = next(n for n in world.node_tree.nodes if n.type == "OUTPUT_WORLD")
     fog = node(world, "VolumeScatter", {"Density": density})
     world.node_tree.links.new(fog.outputs[0], output.inputs["Volume"])
+
+
+@case("volume")
+def fog_layer_in_biased_steps(scene: Scene) -> None:
+    fog_layer_in_the_world(scene)
+    scene.world.cycles.volume_step_size = 0.5
+    scene.cycles.volume_max_steps = 32
+    be_biased(scene)
 
 
 @case("volume")
@@ -77,5 +90,4 @@ def long_biased_steps(scene: Scene) -> None:
     assign(look.cycles, volume_step_rate=2)
     shape("cube", look, location=(0, 0, 1.05))
     scene.cycles.volume_step_rate = 2
-    if hasattr(scene.cycles, "volume_biased"):
-        scene.cycles.volume_biased = True
+    be_biased(scene)
