@@ -23,8 +23,8 @@ kiln_library(kernel_film film DEPENDS kernel_sampling kernel_geometry)
 kiln_library(kernel_nodes nodes DEPENDS kernel_closure kernel_film kernel_camera kernel_trace)
 # Subsurface scattering: random walks and Burley's profile.
 kiln_library(kernel_subsurface subsurface DEPENDS kernel_closure)
-# Ray marching, distance sampling and the volume stack.
-kiln_library(kernel_volume volume DEPENDS kernel_closure)
+# Null collisions, ray marching, distance sampling and the volume stack.
+kiln_library(kernel_volume volume DEPENDS kernel_closure kernel_light)
 # The interpreter of shader bytecode.
 kiln_library(kernel_shading shading DEPENDS kernel_nodes)
 # One file for each kernel of the wavefront, and the integrator's code that they share.
