@@ -26,5 +26,5 @@ def is_blender_too_new() -> bool:
     return bpy.app.version[:2] > NEWEST_BLENDER
 
 
-def takes_volume_steps(scene: bpy.types.Scene) -> bool:
+def takes_volume_steps(scene: "bpy.types.Scene") -> bool:
     return blender_has("VolumeSteps") or bool(scene.cycles.volume_biased)

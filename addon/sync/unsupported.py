@@ -130,6 +130,13 @@ def _may_texture_the_world_volume(it: Shaded) -> bool:
     return any(f'"ShaderNodeTex{kind}"' in it.graph for kind in ("Noise", "Voronoi", "Wave"))
 
 
+def _reads_a_colour_grid(it: Shaded) -> bool:
+    named = '"Color Attribute":{"type":"STRING","value":"'
+    if it.type != "VOLUME" or takes_volume_steps(it.scene):
+        return False
+    return it.graph.count(named) > it.graph.count(f'{named}"')
+
+
 def _is_modified_mesh(kind: Kind) -> bool:
     return kind.type == "MESH" and kind.has_modifiers
 
@@ -321,6 +328,8 @@ SHADING: tuple[Gap[Shaded], ...] = (
         "they can be denser", _has_view_dependent_volume),
     Gap("textured_world_volume", "Cycles' own errors in a world's volume with a fine texture",
         "it can be denser", _may_texture_the_world_volume),
+    Gap("colour_grid", "Cycles 5's reading of a colour grid with hard edges",
+        "the volume can be some percent darker", _reads_a_colour_grid),
     Gap("clamp_in_volume", "what Clamp Direct leaves of a volume's light, which follows its steps",
         "its brightest places differ",
         lambda it: it.needs.volume and it.scene.cycles.sample_clamp_direct > 0),

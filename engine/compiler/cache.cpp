@@ -125,10 +125,10 @@ void KernelCache::log(const std::string& line) const {
   std::fprintf(stderr, "Kiln: %s\n", line.c_str());
   if (!is_writable()) return;
   const fs::path file = folder_ / "compile.log";
-  std::error_code ignored;
-  if (fs::file_size(file, ignored) > kLogLimitBytes) {
-    fs::rename(file, folder_ / "compile.old.log", ignored);
-  }
+  std::error_code missing;
+  // A missing file has the largest size, and another process may be about to write it.
+  if (fs::file_size(file, missing) > kLogLimitBytes && !missing)
+    fs::rename(file, folder_ / "compile.old.log", missing);
   const std::time_t now = std::time(nullptr);
   std::tm utc{};
   char time[32];

@@ -23,6 +23,7 @@ from inside import (
 import displacement
 import moving
 from stage import CASES, aim, assign, lamp, link, sky
+from textured_media import be_biased
 
 assert displacement  # They fill CASES.
 assert moving
@@ -131,6 +132,7 @@ def test_every_visible_cycles_setting_does_something(scene):
     assign(scene.cycles, use_denoising=True, use_preview_denoising=True, samples=8, tile_size=64)
     assign(scene.cycles, pixel_filter_type="GAUSSIAN", use_fast_gi=True)
     assign(scene.cycles, use_adaptive_sampling=True, use_preview_adaptive_sampling=True)
+    be_biased(scene)
     if hasattr(scene.cycles, "use_sample_subset"):
         assign(scene.cycles, use_sample_subset=True, sample_offset=1, sample_subset_length=6)
     drawn = {found for obj in objects for found in drawn_settings(scene, obj)}
@@ -200,6 +202,7 @@ def test_every_honoured_setting_can_be_reached(scene):
     scene.view_layers.new("Second").samples = 4
     assign(scene.cycles, pixel_filter_type="GAUSSIAN", use_fast_gi=True, fast_gi_method="REPLACE")
     assign(scene.cycles, use_adaptive_sampling=True, use_preview_adaptive_sampling=True)
+    be_biased(scene)
     camera, drawn = assign(scene.camera.data, type="PANO"), set()
     for kind in camera.bl_rna.properties["panorama_type"].enum_items:
         camera.panorama_type = kind.identifier

@@ -7,6 +7,7 @@ import bpy
 from inside import Skip, render, tile
 
 from stage import finish, lamp, material, matte, node, shape
+from textured_media import be_biased
 
 
 def test_a_dense_sheet_in_a_large_box_is_not_stepped_over(scene):
@@ -36,12 +37,17 @@ def test_a_shadow_is_dimmed_by_every_slab_that_it_crosses(scene):
     height = node(textured, "SeparateXYZ", {0: node(textured, "NewGeometry")}).outputs["Z"]
     density = node(textured, "Math", {0: height, 1: 0.1}, operation="MINIMUM")
     finish(textured, "VolumeAbsorption", {"Color": (0, 0, 0, 1), "Density": density})
-    for look, spacing in itertools.product((constant, textured), (1.5, 1)):  # At 1 they touch.
+    # Steps are exact here. Null collisions have noise, so for them the mean counts.
+    ways = ((constant, False), (textured, False), (textured, True))
+    for (look, has_steps), spacing in itertools.product(ways, (1.5, 1)):  # At 1 they touch.
         slabs = []
+        if has_steps:
+            be_biased(scene)
         for count in range(1, 10):
             above_the_camera = (0, 0, 16 + spacing * count)
             slabs.append(shape("cube", look, location=above_the_camera, scale=(64, 64, 0.5)))
             passed = render()[..., :3] / clear
             expected = math.exp(-0.1 * count * math.sqrt(2))
-            assert abs(passed - expected).max() < 0.005, (spacing, count, passed.mean(), expected)
+            errors = (passed if look == constant or has_steps else passed.mean()) - expected
+            assert abs(errors).max() < 0.005, (spacing, count, passed.mean(), expected)
         bpy.data.batch_remove(slabs)

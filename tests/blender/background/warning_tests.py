@@ -129,6 +129,13 @@ def test_surface_of_a_volume_object_is_named(scene):
     assert features() == {"surface_on_voxels"}
 
 
+def test_a_colour_grid_is_named_where_cycles_takes_no_steps(scene):
+    for name, is_named in (("", False), ("color", bpy.app.version >= (5, 0))):
+        look = surface("VolumePrincipled", {"Color Attribute": name})
+        built_by_nodes(shape("cube"), look, lambda add, mesh: add("MeshToVolume", {0: mesh}))
+        assert ("colour_grid" in features()) == is_named
+
+
 def test_accidents_of_cycles_are_named(scene):
     sun = lamp("SUN", 1)
     sun.scale.z = 0

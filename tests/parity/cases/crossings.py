@@ -95,7 +95,7 @@ if bpy.app.version >= (5, 1):
         colour_grid,
         {
             "with_a_background": {"density": 4.0, "ends": False},
-            "that_ends_with_its_density": {"density": 15.0, "ends": True},
+            "that_ends_with_its_density": {"density": 10.0, "ends": True},
         },
     )
 
