@@ -5,6 +5,7 @@ import bpy
 from stage import assign, case, finish, floor, lamp, link, material, node, shape, sky, studio
 
 Scene = bpy.types.Scene
+HEIGHT = 64  # Half the usual, since Cycles is slow in these.
 
 
 def wisps(look: bpy.types.Material, density: float, edge: float = 0.1) -> bpy.types.Node:
@@ -27,6 +28,7 @@ def be_biased(scene: Scene) -> None:
 @case("volume")
 def dense_clouds_that_share_a_mesh(scene: Scene) -> None:
     studio(scene)
+    scene.render.resolution_y = HEIGHT
     scene.cycles.volume_bounces = 8
     first = shape("cube", cloud(60, 0.02), location=(-1.2, 0, 1), scale=(0.8, 0.8, 0.9))
     link(first.data, location=(0.9, 0, 1), rotation_euler=(0.2, 0, 0.6), scale=(-1, 0.5, 0.7))
@@ -35,6 +37,7 @@ def dense_clouds_that_share_a_mesh(scene: Scene) -> None:
 @case("volume")
 def thin_dense_sheets(scene: Scene) -> None:
     studio(scene)
+    scene.render.resolution_y = HEIGHT
     look = material()
     height = node(look, "SeparateXYZ", {0: node(look, "NewGeometry")}).outputs["Z"]
     phase = node(look, "Math", {0: height, 1: 0.45}, operation="MODULO")
@@ -46,6 +49,7 @@ def thin_dense_sheets(scene: Scene) -> None:
 @case("volume")
 def tinted_smoke_and_glowing_wisps(scene: Scene) -> None:
     studio(scene)
+    scene.render.resolution_y = HEIGHT
     smoke, glow = material(), material()
     finish(smoke, "VolumeAbsorption", {"Color": (0.9, 0.4, 0.1, 1), "Density": wisps(smoke, 5)})
     shape("cube", smoke, location=(-1, 0, 1), scale=(0.9,) * 3)
@@ -56,6 +60,7 @@ def tinted_smoke_and_glowing_wisps(scene: Scene) -> None:
 @case("volume")
 def beams_in_patchy_fog(scene: Scene) -> None:
     floor()
+    scene.render.resolution_y = HEIGHT
     sky(scene, (0, 0, 0, 1))
     lamp("SPOT", 900, (-1, 0, 3), spot_size=0.4)
     lamp("POINT", 30, (1.2, -1, 1), shadow_soft_size=0.02)
@@ -67,6 +72,7 @@ def beams_in_patchy_fog(scene: Scene) -> None:
 @case("volume")
 def fog_layer_in_the_world(scene: Scene) -> None:
     studio(scene)
+    scene.render.resolution_y = HEIGHT
     world = scene.world
     height = node(world, "SeparateXYZ", {0: node(world, "NewGeometry")}).outputs["Z"]
     density = node(world, "MapRange", {0: height, 1: 1.2, 2: 0, 4: 0.6})
@@ -86,6 +92,7 @@ def fog_layer_in_biased_steps(scene: Scene) -> None:
 @case("volume")
 def long_biased_steps(scene: Scene) -> None:
     studio(scene)
+    scene.render.resolution_y = HEIGHT
     look = cloud(30)
     assign(look.cycles, volume_step_rate=2)
     shape("cube", look, location=(0, 0, 1.05))
