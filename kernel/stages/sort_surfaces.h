@@ -50,8 +50,8 @@ struct sort_surfaces {
       for (uint32_t i = 0; i < kPerThread; ++i) {
         const uint32_t key = ranks[i] & 0xFFFF;
         if (key == kSkipShading) continue;
-        uint32_t* list = list_of(queues, key) == 0 ? queues.surfaces[0] : queues.surfaces[1];
-        list[places[key] + (ranks[i] >> 16)] = first + i * KILN_THREADS + threadIdx.x;
+        queues.surfaces[list_of(queues, key)][places[key] + (ranks[i] >> 16)] =
+            first + i * KILN_THREADS + threadIdx.x;
       }
       __syncthreads();
     }
