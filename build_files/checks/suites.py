@@ -46,7 +46,8 @@ class Suites:
 
     def all(self) -> None:
         toolbox.nvrtc("nvrtc-12")
-        self._run(environment(), [], [ROOT / "tests"])
+        linker = {"KILN_TEST_LINKER": str(toolbox.oldest_linker())}
+        self._run(linker | environment(), [], [ROOT / "tests"])
 
     def quick(self) -> None:
         files = [ROOT / "tests" / name for name in QUICK_FILES]

@@ -16,6 +16,7 @@ NVRTC_PACKAGES = {
     "nvrtc-12": "nvidia-cuda-nvrtc-cu12==12.9.86",
     "nvrtc-13": "nvidia-cuda-nvrtc==13.0.88",
 }
+OLDEST_LINKER = "nvidia-nvjitlink-cu12==12.0.140"
 
 
 class SetupError(Exception):
@@ -93,3 +94,13 @@ def nvrtc(name: str) -> Path:
         run(*pip("install", "--quiet", "--no-deps", "--target", folder, package))
 
     return provide("nvrtc-" + package.partition("==")[2], install)
+
+
+def oldest_linker() -> Path:
+    """NVIDIA's linker of the same release as the oldest driver that Kiln supports."""
+
+    def install(folder: Path) -> None:
+        run(*pip("install", "--quiet", "--no-deps", "--target", folder, OLDEST_LINKER))
+
+    folder = provide("linker-" + OLDEST_LINKER.partition("==")[2], install)
+    return folder / "nvidia/nvjitlink/lib/libnvJitLink.so.12"

@@ -3,7 +3,7 @@
 #include <bit>
 #include <cstdint>
 
-#include "kernel/trace/build/bounds.h"
+#include "kernel/base/bounds.h"
 
 namespace kiln::accel {
 

@@ -100,12 +100,8 @@ Stage stage_for(const Rays& rays) {
 }
 
 size_t fewest_as_asked(size_t usually) {
-  const std::string mode = environment_variable("KILN_BVH_BUILD");
-  if (mode.empty() || mode == "auto") return usually;
-  if (mode == "device") return 1;
-  if (mode == "host") return SIZE_MAX;
-  throw Error(ErrorKind::InvalidArgument,
-              "KILN_BVH_BUILD is \"" + mode + "\", but must be auto, device or host");
+  const size_t fewest[] = {usually, 1, SIZE_MAX};
+  return fewest[environment_choice("KILN_BVH_BUILD", {"auto", "device", "host"})];
 }
 
 class BvhTracer : public Tracer {

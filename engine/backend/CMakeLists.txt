@@ -1,6 +1,7 @@
 # The CPU and CUDA devices, and the choice among them.
 kiln_library(engine_backend . DEPENDS engine_device engine_accel engine_gpus)
-target_sources(engine_backend PRIVATE cpu/cpu_device.cpp cuda/cuda_device.cpp cuda/driver.cpp)
+target_sources(engine_backend PRIVATE cpu/cpu_device.cpp cuda/context.cpp cuda/cuda_device.cpp
+  cuda/driver.cpp cuda/generated_kernels.cpp cuda/linker.cpp)
 
 function(kiln_cpu_kernels name)
   add_library(cpu_kernels_${name} STATIC cpu/stage_runners.cpp)

@@ -10,6 +10,8 @@
 #include <fstream>
 #include <limits>
 
+#include "engine/base/error.h"
+
 namespace kiln {
 namespace {
 
@@ -51,6 +53,17 @@ void name_this_process(const char* name) { prctl(PR_SET_NAME, name); }
 std::string environment_variable(const char* name) {
   const char* value = std::getenv(name);
   return value ? value : "";
+}
+
+size_t environment_choice(const char* name, std::initializer_list<std::string_view> choices) {
+  const std::string value = environment_variable(name);
+  std::string all;
+  for (const std::string_view& choice : choices) {
+    if (value.empty() || value == choice) return &choice - choices.begin();
+    (all += all.empty() ? "" : &choice + 1 == choices.end() ? " or " : ", ") += choice;
+  }
+  throw Error(ErrorKind::InvalidArgument,
+              std::string(name) + " is \"" + value + "\", but must be " + all);
 }
 
 fs::path typed_path(const std::string& text) {

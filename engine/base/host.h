@@ -4,11 +4,16 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <initializer_list>
 #include <string>
+#include <string_view>
 
 namespace kiln {
 
 std::string environment_variable(const char* name);  // Empty when it is not set.
+
+// The place of its value among the choices; the first is the default. Throws Error for any other.
+size_t environment_choice(const char* name, std::initializer_list<std::string_view> choices);
 
 // A leading "~/" means the home folder, also where no shell saw it.
 std::filesystem::path typed_path(const std::string& text);

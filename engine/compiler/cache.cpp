@@ -48,10 +48,6 @@ std::vector<Entry> list_entries(const fs::path& folder) {
   return entries;
 }
 
-bool is_generated(const Recipe& recipe) {
-  return std::ranges::find(recipe.extra_options, kGeneratedOption) != recipe.extra_options.end();
-}
-
 std::vector<std::string> differences(const Recipe& cached, const Recipe& wanted) {
   std::vector<std::string> found;
   if (cached.code != wanted.code) {
@@ -90,7 +86,6 @@ std::string KernelCache::why_missing(const Recipe& recipe) const {
   std::error_code unreadable;
   if (!is_writable()) return "the cache " + folder_.string() + " cannot be written";
   if (fs::exists(path_of(recipe), unreadable)) return "the cached one is damaged";
-  if (is_generated(recipe)) return "no cached one has this scene's materials and these settings";
 
   std::vector<std::string> fewest;
   size_t compared = 0;
@@ -98,7 +93,7 @@ std::string KernelCache::why_missing(const Recipe& recipe) const {
     if (entry.stage != recipe.stage) continue;
     if (++compared > kEntriesCompared) break;
     const std::optional<CompiledKernel> cached = read_kernel(entry.path);
-    if (!cached || is_generated(cached->recipe)) continue;
+    if (!cached) continue;
     std::vector<std::string> found = differences(cached->recipe, recipe);
     if (fewest.empty() || found.size() < fewest.size()) fewest = std::move(found);
   }

@@ -26,7 +26,7 @@ Outcome run_compile_job(const Job& job, const Setup& setup, const std::stop_toke
   const ProcessOptions options{
       .command = {setup.program, "compile"},
       // The compiler chases pointers through a large heap: huge pages save it 8% of its time.
-      .environment = {"GLIBC_TUNABLES=glibc.malloc.hugetlb=1:glibc.malloc.top_pad=67108864"},
+      .environment = {"GLIBC_TUNABLES=glibc.malloc.hugetlb=1:glibc.malloc.top_pad=16777216"},
       .time_limit_seconds = std::chrono::duration<double>(setup.time_limit).count(),
       .memory_limit_bytes = setup.memory_limit_bytes};
   Outcome outcome;

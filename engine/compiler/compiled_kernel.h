@@ -10,8 +10,8 @@
 
 namespace kiln::compiler {
 
-// The option of a kernel that holds a scene's materials as code.
-inline constexpr char kGeneratedOption[] = "-DKILN_GENERATED_PROGRAMS";
+// In place of a stage's name, for what generated materials are spliced from.
+inline constexpr char kProgramParts[] = "program_parts";
 
 // Everything that decides a kernel's machine code.
 struct Recipe {

@@ -1,29 +1,39 @@
 #include "engine/compiler/generated.h"
 
 #include "engine/base/error.h"
-#include "engine/compiler/nvrtc.h"
-#include "engine/compiler/setup.h"
+#include "engine/compiler/builder.h"
 
 namespace kiln::compiler {
+namespace {
 
-KernelBinary load_generated_kernel(const GpuTarget& target, kernel::Stage stage,
-                                   const std::string& programs, const std::stop_token& stop) {
-  Setup setup = Setup::current();
-  // Having only a driver is usual, and not worth a line in the log.
-  const NvrtcChoice compiler = choose_nvrtc(setup, target, stop);
-  if (!compiler.nvrtc)
-    throw Error(ErrorKind::Device, "Generated materials need NVRTC: " + compiler.why_none);
-  std::vector<EmbeddedFile> files = {{"generated_programs.h", programs}};
-  for (const auto& [path, text] : setup.source.files()) files.push_back({path, text});
-  setup.source = KernelSource(files);
-  setup.extra_options.emplace_back(kGeneratedOption);
-  try {
-    return load_kernels(setup, target, {stage}, [](const std::string&) {}, stop).front();
-  } catch (const Error& error) {
-    if (!stop.stop_requested())
-      setup.cache().log(std::string("Materials stay interpreted. ") + error.what());
-    throw;
+constexpr CodeType kCodeOfParts = {kOldestArchitecture, true};
+
+}  // namespace
+
+Recipe program_parts_recipe(const Setup& setup, const Nvrtc& nvrtc) {
+  return {.stage = kProgramParts,
+          .code = kCodeOfParts,
+          .extra_options = setup.extra_options,
+          .source_digest = setup.source.digest(),
+          .compiler = nvrtc.version};
+}
+
+std::filesystem::path shipped_program_parts(const Setup& setup) {
+  return setup.shipped_folder / (std::string(kProgramParts) + ".ptx");
+}
+
+PtxModule load_program_parts(const Setup& setup, const std::stop_token& stop) {
+  const std::optional<CompiledKernel> shipped = read_kernel(shipped_program_parts(setup));
+  if (shipped && shipped->recipe.source_digest == setup.source.digest() &&
+      setup.extra_options.empty())
+    return PtxModule(shipped->image);
+  const NvrtcChoice compiler = choose_nvrtc(setup, {kCodeOfParts});
+  if (!compiler.nvrtc) {
+    throw Error(ErrorKind::Device,
+                "This build has no precompiled parts for materials, and " + compiler.why_none);
   }
+  const Recipe recipe = program_parts_recipe(setup, *compiler.nvrtc);
+  return PtxModule(cached_kernels(setup, *compiler.nvrtc, {recipe}, nullptr, stop).front().image);
 }
 
 }  // namespace kiln::compiler

@@ -11,6 +11,8 @@ Plan impossible(const GpuTarget& target, const std::string& why) {
   return {{}, std::nullopt, "Kiln has no kernels for the " + target.name + ": " + why};
 }
 
+}  // namespace
+
 // Nothing in the cache folder, whether damaged or from a later release, may cost the user the GPU.
 LaunchTable usable_tuning(const Setup& setup) try {
   return setup.read_tuning();
@@ -19,8 +21,6 @@ LaunchTable usable_tuning(const Setup& setup) try {
   setup.cache().log(std::string(error.what()) + ". The defaults apply.");
   return {};
 }
-
-}  // namespace
 
 Plan plan_kernels(const Setup& setup, const GpuTarget& target,
                   const std::vector<kernel::Stage>& stages, const std::stop_token& stop) {

@@ -25,6 +25,9 @@ struct Plan {
   std::string why_impossible;  // With what to do; then there are no kernels.
 };
 
+// Empty if its file is bad, unless the user named that: then it throws Error.
+LaunchTable usable_tuning(const Setup& setup);
+
 // Compiles no kernel. Throws Error if a tuning file that the user named is bad.
 Plan plan_kernels(const Setup& setup, const GpuTarget& target,
                   const std::vector<kernel::Stage>& stages, const std::stop_token& stop = {});

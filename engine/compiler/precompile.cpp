@@ -5,6 +5,7 @@
 #include "engine/base/files.h"
 #include "engine/base/shared_folder.h"
 #include "engine/compiler/builder.h"
+#include "engine/compiler/generated.h"
 #include "engine/compiler/shipped.h"
 
 namespace kiln::compiler {
@@ -12,18 +13,27 @@ namespace kiln::compiler {
 std::vector<CompiledKernel> precompile(const Setup& setup, const Nvrtc& nvrtc,
                                        const std::vector<CodeType>& codes,
                                        const KernelDone& on_done) {
-  std::set<std::filesystem::path> current;
-  std::vector<Recipe> outdated;
+  std::vector<Recipe> wanted;
   for (const CodeType& code : codes) {
     for (const kernel::Stage stage : all_stages()) {
-      const Recipe recipe =
-          make_recipe(setup, nvrtc, stage, code, default_settings(code.architecture, stage));
-      const std::optional<CompiledKernel> built = read_shipped(setup, stage, code);
-      if (built && built->recipe == recipe) {
-        current.insert(shipped_path(setup, recipe.stage, code));
-      } else {
-        outdated.push_back(recipe);
-      }
+      wanted.push_back(
+          make_recipe(setup, nvrtc, stage, code, default_settings(code.architecture, stage)));
+    }
+  }
+  if (!codes.empty()) wanted.push_back(program_parts_recipe(setup, nvrtc));
+  const auto path_of = [&](const Recipe& recipe) {
+    return recipe.stage == kProgramParts ? shipped_program_parts(setup)
+                                         : shipped_path(setup, recipe.stage, recipe.code);
+  };
+
+  std::set<std::filesystem::path> current;
+  std::vector<Recipe> outdated;
+  for (const Recipe& recipe : wanted) {
+    const std::optional<CompiledKernel> built = read_kernel(path_of(recipe));
+    if (built && built->recipe == recipe) {
+      current.insert(path_of(recipe));
+    } else {
+      outdated.push_back(recipe);
     }
   }
   std::filesystem::create_directories(setup.shipped_folder);
@@ -31,7 +41,7 @@ std::vector<CompiledKernel> precompile(const Setup& setup, const Nvrtc& nvrtc,
     if (!current.contains(file)) std::filesystem::remove(file);
   }
   const auto keep = [&](const CompiledKernel& kernel) {
-    write_file(shipped_path(setup, kernel.recipe.stage, kernel.recipe.code), encode(kernel));
+    write_file(path_of(kernel.recipe), encode(kernel));
     if (on_done) on_done(kernel);
   };
   return compile_kernels(setup, nvrtc, outdated, keep, {});

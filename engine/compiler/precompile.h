@@ -10,8 +10,8 @@
 
 namespace kiln::compiler {
 
-// Makes the shipped folder hold every stage in these code types, and no other kernel. Returns the
-// kernels that it had to compile; `on_done` sees each. Throws Error.
+// Makes the shipped folder hold every stage in these code types, the parts of materials, and no
+// other kernel. Returns those that it had to compile; `on_done` sees each. Throws Error.
 std::vector<CompiledKernel> precompile(const Setup& setup, const Nvrtc& nvrtc,
                                        const std::vector<CodeType>& codes,
                                        const std::function<void(const CompiledKernel&)>& on_done);

@@ -12,7 +12,7 @@
 namespace kiln::compiler {
 
 // What compiling may cost in one process.
-inline constexpr uint64_t kCompilerBudgetBytes = 700'000'000;
+inline constexpr uint64_t kCompilerBudgetBytes = 600'000'000;
 
 // What one thread of a kernel uses, the functions that it calls included.
 struct Resources {

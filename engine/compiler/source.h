@@ -20,6 +20,7 @@ std::span<const EmbeddedFile> embedded_launch_defaults();
 class KernelSource {
  public:
   static constexpr const char* kEntry = "kernel/stages/cuda_entry.cu";
+  static constexpr const char* kEntryOfParts = "kernel/stages/program_parts.cu";
 
   explicit KernelSource(std::span<const EmbeddedFile> files);
 

@@ -3,6 +3,7 @@
 #include <array>
 #include <atomic>
 #include <functional>
+#include <map>
 #include <memory>
 #include <ranges>
 #include <span>
@@ -40,6 +41,9 @@ struct DeviceShape {
   unsigned waves_per_wait;
 };
 
+// Texts of shader::generate_source(), by stage and by the number of their topology.
+using GeneratedPrograms = std::map<kernel::Stage, std::map<uint32_t, std::string>>;
+
 // Its functions throw Error, and may be called from any thread.
 class Device : public Allocator {
  public:
@@ -48,9 +52,9 @@ class Device : public Allocator {
   virtual void load_kernels(std::span<const kernel::Stage> stages,
                             const std::function<void(const std::string&)>& status,
                             const std::stop_token& stop) = 0;
-  // Source from shader::generate_source(), which a device may compile in the background and then
-  // use in place of the interpreter. Empty withdraws it. No kernel may be running.
-  virtual void offer_programs(kernel::Stage /*stage*/, const std::string& /*source*/) {}
+  // A device may compile them in the background, and then use them in place of the interpreter.
+  // They withdraw those offered before. No kernel may be running.
+  virtual void offer_programs(const GeneratedPrograms& /*programs*/) {}
   // Throws if they did not compile.
   virtual void wait_for_programs(const std::stop_token& /*stop*/) {}
   virtual std::unique_ptr<Stream> open_stream() = 0;

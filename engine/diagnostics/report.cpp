@@ -1,6 +1,7 @@
 #include "engine/diagnostics/report.h"
 
 #include <algorithm>
+#include <map>
 #include <nlohmann/json.hpp>
 
 #include "engine/base/error.h"
@@ -16,6 +17,9 @@ using Json = nlohmann::ordered_json;
 
 constexpr int kFormat = 1;
 constexpr int kMostStackBytes = 2048;
+
+// A compile takes as long as its code is large, and a busy machine does not change that size.
+size_t most_cubin_bytes(CodeType code) { return code.architecture < 100 ? 5'600'000 : 6'800'000; }
 
 Selection select(const Setup& setup, const std::string& architectures) {
   if (!architectures.empty()) return Selection(architectures);
@@ -118,6 +122,13 @@ std::vector<std::string> over_budget(const std::vector<CompiledKernel>& kernels)
     for (const std::string& overrun : overruns) {
       all.push_back("On " + recipe.code.name() + " with NVRTC " + recipe.compiler + ", " + overrun);
     }
+  }
+  std::map<CodeType, size_t> sizes;
+  for (const CompiledKernel& kernel : kernels) sizes[kernel.recipe.code] += kernel.image.size();
+  for (const auto& [code, bytes] : sizes) {
+    if (bytes <= most_cubin_bytes(code)) continue;
+    all.push_back(code.name() + ": the kernels have " + std::to_string(bytes) +
+                  " bytes together; the limit is " + std::to_string(most_cubin_bytes(code)));
   }
   return all;
 }

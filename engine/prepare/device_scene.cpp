@@ -80,6 +80,9 @@ void DeviceScene::load_kernels(Update& now) {
   target_.device.load_kernels(
       out.features.stages(*target_.tracer),
       [&](const std::string& text) { steps.say(Phase::Compiling, text); }, steps.stop());
+  steps.make(programs_, now.options.interprets
+                            ? ShadingTier::Inputs()
+                            : ShadingTier::Inputs::of(*now.materials, out.features));
 }
 
 void DeviceScene::prepare_shading(Update& now) {
@@ -90,6 +93,7 @@ void DeviceScene::prepare_shading(Update& now) {
   view.materials = materials.device_records;
   view.code = materials.device_code;
   view.node_tables = materials.device_tables;
+  view.sort_key_count = materials.linked.surface_topologies.size();
   view.material_flags = materials.all_flags;
   view.energy = *steps.make(energy_, materials.working_space);
   view.sobol = sobol_.as<kernel::SobolTable>();
@@ -109,7 +113,6 @@ void DeviceScene::prepare_shading(Update& now) {
   now.warn(now.textures->warnings);
 
   WaveFeatures& features = now.out.features;
-  steps.make(programs_, {materials.linked.topologies, features.is_full});
   if (!features.is_full) return;
   const auto volumes = now.volumes = steps.make(
       volumes_,

@@ -1,7 +1,8 @@
 #pragma once
 
 #include "engine/device/device.h"
-#include "engine/shader/link.h"
+#include "engine/prepare/material_store.h"
+#include "engine/schedule/wave_features.h"
 
 namespace kiln {
 
@@ -9,8 +10,10 @@ namespace kiln {
 // it in when it is ready, "generated" waits for it, and "interpreted" makes none.
 struct ShadingTier {
   struct Inputs {
-    std::vector<shader::Shape> topologies;
-    bool is_full;
+    // For each stage that runs programs, their topologies by number.
+    std::map<kernel::Stage, std::map<uint32_t, shader::Shape>> stages;
+
+    static Inputs of(const Materials& materials, const WaveFeatures& features);
     bool operator==(const Inputs&) const = default;
   };
 

@@ -11,9 +11,12 @@ namespace {
 
 using kernel::float3;
 
+using kernel::Bounds;
+
 Bounds bounds_of(const geometry::Geometry& geometry) {
-  Bounds bounds;
-  for (const scene::Vec3& position : common_of(geometry).positions) bounds.add(to_kernel(position));
+  Bounds bounds = Bounds::empty();
+  for (const scene::Vec3& position : common_of(geometry).positions)
+    bounds.grow(to_kernel(position));
   return bounds;
 }
 
@@ -24,7 +27,7 @@ void add_instances(const scene::Object& object, const geometry::Common& mesh, co
   for (const scene::Matrix& to_world : object.transforms) {
     for (int i = 0; i < 8; ++i) {
       const float3 side = {float(i & 1), float(i >> 1 & 1), float(i >> 2)};
-      all.add(transform_point(to_kernel(to_world), own.low + (own.high - own.low) * side));
+      all.grow(transform_point(to_kernel(to_world), own.low + (own.high - own.low) * side));
     }
   }
 }

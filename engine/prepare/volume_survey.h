@@ -2,15 +2,9 @@
 
 #include "engine/geometry/instances.h"
 #include "engine/prepare/material_store.h"
+#include "kernel/base/bounds.h"
 
 namespace kiln {
-
-struct Bounds {
-  kernel::float3 low = kernel::splat(kernel::kLargest);
-  kernel::float3 high = kernel::splat(-kernel::kLargest);
-
-  void add(kernel::float3 point) { *this = {min(point, low), max(point, high)}; }
-};
 
 // A volume whose medium takes a program, and so a grid of majorants.
 struct ShadedVolume {
@@ -21,7 +15,7 @@ struct ShadedVolume {
   // They follow from the above, or only say where the device has it.
   struct Details {
     uint32_t material, first_instance, option_flags;
-    Bounds bounds;
+    kernel::Bounds bounds;
   };
   Unwatched<Details> details;
 
@@ -37,8 +31,8 @@ struct Volumes {
   };
 
   std::map<uint32_t, Options> by_object;
-  std::vector<ShadedVolume> shaded;  // In the order of their grids.
-  Bounds bounds;                     // Of them all.
+  std::vector<ShadedVolume> shaded;                 // In the order of their grids.
+  kernel::Bounds bounds = kernel::Bounds::empty();  // Of them all.
   uint32_t most_overlapping = 0;
   std::vector<std::string> warnings;
 };
@@ -57,7 +51,7 @@ class VolumeSurvey {
   Volumes make(const Inputs& in, const std::stop_token& stop);
 
  private:
-  std::map<Shared<geometry::Geometry>, Bounds> mesh_bounds_;
+  std::map<Shared<geometry::Geometry>, kernel::Bounds> mesh_bounds_;
 };
 
 }  // namespace kiln

@@ -11,6 +11,14 @@ Stage WaveFeatures::start_paths() const {
   return timed_rays ? Stage::start_paths_moving : Stage::start_paths;
 }
 
+Stage WaveFeatures::shade_plain_surfaces() const {
+  return is_full ? Stage::shade_surface_plain_full : Stage::shade_surface_plain;
+}
+
+Stage WaveFeatures::shade_other_surfaces() const {
+  return is_full ? Stage::shade_surface_full : Stage::shade_surface;
+}
+
 Stage WaveFeatures::shade_emitters() const {
   return plain_emitters ? Stage::shade_emitter : Stage::shade_side;
 }
@@ -30,10 +38,8 @@ std::vector<WaveFeatures::Step> WaveFeatures::steps() const {
   add(volume_programs, {Stage::shade_volume, 1, Task::TrackedPaths});
   add(true, {is_full ? Stage::meet_lights_full : Stage::meet_lights});
   add(true, {Stage::sort_surfaces});
-  add(plain_surfaces, {is_full ? Stage::shade_surface_plain_full : Stage::shade_surface_plain, 1,
-                       Task::PlainSurfaces});
-  add(other_surfaces,
-      {is_full ? Stage::shade_surface_full : Stage::shade_surface, 1, Task::OtherSurfaces});
+  add(plain_surfaces, {shade_plain_surfaces(), 1, Task::PlainSurfaces});
+  add(other_surfaces, {shade_other_surfaces(), 1, Task::OtherSurfaces});
   add(clamps_by_tree, {Stage::scale_clamps, light_samples_per_path()});
   add(true, {rays(Rays::Queue::Shadows), shadows});
   add(transparent_shadows,

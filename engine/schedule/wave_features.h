@@ -44,6 +44,8 @@ struct WaveFeatures {
   uint32_t emitter_jobs_per_path() const { return !varying_emitters ? 0 : is_full ? 5 : 3; }
 
   kernel::Stage start_paths() const;
+  kernel::Stage shade_plain_surfaces() const;
+  kernel::Stage shade_other_surfaces() const;
   kernel::Stage shade_emitters() const;
   std::vector<Step> steps() const;  // Those after the paths have started.
   std::vector<kernel::Stage> stages(const Tracer& tracer) const;

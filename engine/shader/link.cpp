@@ -28,7 +28,8 @@ LinkedMaterials link(std::span<const CompiledMaterial* const> materials) {
 
   Numbering image_index(linked.images);
   Numbering attribute_id(linked.attributes);
-  Numbering topology_index(linked.topologies);
+  Numbering topology_number(linked.topologies);
+  Numbering surface_number(linked.surface_topologies);
   for (const AttributeKind kind :
        {AttributeKind::Uv, AttributeKind::Generated, AttributeKind::Color}) {
     attribute_id({kind, ""});
@@ -43,6 +44,7 @@ LinkedMaterials link(std::span<const CompiledMaterial* const> materials) {
       linked.tables.insert(linked.tables.end(), table.begin(), table.end());
     }
     const auto append = [&](const Bytecode& program) {
+      linked.code.insert(linked.code.end(), {topology_number(program.shape), 0, 0, 0});
       const size_t start = linked.code.size();
       linked.code.insert(linked.code.end(), program.words.begin(), program.words.end());
       for (const auto& [place, word] : program.references) {
@@ -60,8 +62,9 @@ LinkedMaterials link(std::span<const CompiledMaterial* const> materials) {
     record.programs.emission = append(material->emission);
     record.volume_program = append(material->volume);
     const bool is_plain = material->surface.variant == kernel::ShadingVariant::Plain;
-    record.transparency.sort_key = topology_index(material->surface.shape) % kernel::kKeysPerList +
-                                   (is_plain ? 0 : kernel::kKeysPerList);
+    record.transparency.sort_key =
+        surface_number(linked.topology_of(record.programs.surface)) % kernel::kKeysPerList +
+        (is_plain ? 0 : kernel::kKeysPerList);
     if ((record.programs.flags & kernel::kCutout) != 0) {
       record.cutout.image = image_index(resources.images[record.cutout.image]);
       record.cutout.attribute = attribute_id(resources.attributes[record.cutout.attribute]);

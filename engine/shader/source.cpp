@@ -1,6 +1,6 @@
 #include "engine/shader/source.h"
 
-#include <algorithm>
+#include <array>
 #include <sstream>
 
 #include "kernel/data/bytecode.h"
@@ -8,61 +8,80 @@
 namespace kiln::shader {
 namespace {
 
-// Returns the instruction's length in words.
-size_t write_call(std::ostream& out, const Shape& shape, size_t start) {
-  const Operation& called = operation(static_cast<kernel::Opcode>(kernel::opcode_in(shape[start])));
-  size_t at = start + kernel::kFirstInput;
-  out << "{ const auto out = call_on_words<&" << called.name << ">({{";
-  for (uint32_t i = 0; i < called.input_words; ++i, ++at) {
-    if (shape[at] == kValueInCode) {
-      out << "code_word(code, " << at << "), ";
-    } else if (shape[at] - kernel::kSlotTag < kernel::kShaderStackSize) {
-      out << "slots[" << shape[at] - kernel::kSlotTag << "], ";
-    } else {
-      out << shape[at] << "U, ";
+class Writer {
+ public:
+  Writer(const Shape& shape, kernel::ShadingVariant variant) : shape_(shape), variant_(variant) {
+    out_.imbue(std::locale::classic());
+    size_t branch_end = 0;
+    for (size_t at = 0; shape[at] != kernel::kOpEnd;) {
+      if (shape[at] == kernel::kOpSkipIfZero) {
+        branch_end = at + size_t{shape[at + 2]} * 4;
+        out_ << "setp.eq.ftz.f32 %skips, %value" << values_[shape[at + 1]] << ", 0f00000000;\n"
+             << "@%skips bra $word" << branch_end << ";\n";
+        at += 4;
+      } else {
+        at += write_call(at);
+      }
+      if (at == branch_end) out_ << "$word" << at << ":\n";
     }
   }
-  out << "}}, point, closures); (void)out;";
-  for (uint32_t i = 0; i < called.output_words; ++i) {
-    const uint32_t slot =
-        kernel::output_slot(shape[start + kernel::slot_word(called.input_words, i)], i);
-    if (slot != kernel::kUnusedOutput) out << " slots[" << slot << "] = out.at[" << i << "];";
-  }
-  out << " }\n";
-  return size_t{4} * kernel::instruction_blocks(called.input_words, called.output_words);
-}
 
-void write_program(std::ostream& out, const Shape& shape) {
-  size_t branch_end = 0;
-  for (size_t at = 0; shape[at] != kernel::kOpEnd;) {
-    if (shape[at] == kernel::kOpSkipIfZero) {
-      out << "if (as_float(slots[" << shape[at + 1] << "]) != 0) {\n";
-      branch_end = at + size_t{shape[at + 2]} * 4;
-      at += 4;
-    } else {
-      at += write_call(out, shape, at);
-    }
-    if (at == branch_end) out << "}\n";
+  std::string text() const {
+    return ".reg .pred %skips;\n.reg .b32 %value<" + std::to_string(value_count_ + 1) + ">;\n" +
+           out_.str();
   }
-}
+
+ private:
+  // Returns the instruction's length in words.
+  size_t write_call(size_t start) {
+    const Operation& called = operation(kernel::Opcode(kernel::opcode_in(shape_[start])));
+    out_ << "{\n.reg .b32 %code<4>;\n.reg .b32 %in<" << called.input_words << ">;\n.reg .b32 %out<"
+         << called.output_words << ">;\n";
+    for (uint32_t i = 0; i < called.input_words; ++i)
+      write_input(i, start + kernel::kFirstInput + i);
+    out_ << ".fragment " << (called.variant <= variant_ ? "operation_" : "stand_in_") << called.name
+         << "\n";
+    for (uint32_t i = 0; i < called.output_words; ++i) {
+      const uint32_t slot =
+          kernel::output_slot(shape_[start + kernel::slot_word(called.input_words, i)], i);
+      if (slot == kernel::kUnusedOutput) continue;
+      values_[slot] = value_count_++;
+      out_ << "mov.b32 %value" << values_[slot] << ", %out" << i << ";\n";
+    }
+    out_ << "}\n";
+    return size_t{4} * kernel::instruction_blocks(called.input_words, called.output_words);
+  }
+
+  void write_input(uint32_t input, size_t at) {
+    const uint32_t word = shape_[at];
+    if (word == kValueInCode && at / 4 != loaded_block_) {
+      loaded_block_ = at / 4;
+      out_ << "ld.global.nc.v4.b32 {%code0, %code1, %code2, %code3}, [%kiln_wide_code+"
+           << loaded_block_ * sizeof(kernel::CodeBlock) << "];\n";
+    }
+    out_ << "mov.b32 %in" << input << ", ";
+    if (word == kValueInCode) {
+      out_ << "%code" << at % 4;
+    } else if (word - kernel::kSlotTag < kernel::kShaderStackSize) {
+      out_ << "%value" << values_[word - kernel::kSlotTag];
+    } else {
+      out_ << word;
+    }
+    out_ << ";\n";
+  }
+
+  const Shape& shape_;
+  kernel::ShadingVariant variant_;
+  std::ostringstream out_;
+  std::array<size_t, kernel::kShaderStackSize> values_ = {};  // The register that holds each slot.
+  size_t value_count_ = 0;
+  size_t loaded_block_ = SIZE_MAX;
+};
 
 }  // namespace
 
-std::string generate_source(std::span<const Shape> shapes) {
-  std::ostringstream out;
-  out.imbue(std::locale::classic());
-  out << "namespace kiln::kernel {\n"
-         "KERNEL_FN void run_generated(uint32_t topology, const CodeBlock* code, const "
-         "ShadingPoint& point, Closures& closures) {\n"
-         "uint32_t slots[kShaderStackSize];\n"
-         "switch (topology) {\n";
-  for (size_t i = 0; i < shapes.size(); ++i) {
-    out << "case " << i << ":\n";
-    write_program(out, shapes[i]);
-    out << "return;\n";
-  }
-  out << "}\n}\n}\n";
-  return out.str();
+std::string generate_source(const Shape& shape, kernel::ShadingVariant variant) {
+  return Writer(shape, variant).text();
 }
 
 }  // namespace kiln::shader

@@ -8,6 +8,7 @@
 #define KERNEL_OUTLINED inline __device__ __noinline__
 // For a hot loop: inlines all that it calls, as KERNEL_FN does on the GPU.
 #define KERNEL_FLAT KERNEL_FN
+#define KERNEL_OUTLINED_FLAT KERNEL_OUTLINED
 #define KERNEL_TABLE static __device__ const
 #define KERNEL_UNROLL _Pragma("unroll")
 #define KERNEL_NO_UNROLL _Pragma("unroll 1")
@@ -16,6 +17,7 @@
 #define KERNEL_FN inline
 #define KERNEL_OUTLINED inline
 #define KERNEL_FLAT __attribute__((flatten)) inline
+#define KERNEL_OUTLINED_FLAT __attribute__((flatten, noinline)) inline
 #define KERNEL_TABLE inline constexpr
 #define KERNEL_UNROLL _Pragma("GCC unroll 32")
 #define KERNEL_NO_UNROLL
@@ -52,6 +54,8 @@ KERNEL_FN uint32_t bit_count(uint32_t bits) { return __popc(bits); }
 KERNEL_FN uint32_t highest_bit(uint32_t bits) { return 31 - __clz(bits); }
 KERNEL_FN uint32_t lowest_bit(uint32_t bits) { return __ffs(bits) - 1; }
 KERNEL_FN uint32_t reverse_bits(uint32_t bits) { return __brev(bits); }
+// Of the exponent's five low bits. The compiler does not turn a product with it into a shift.
+KERNEL_FN uint32_t power_of_two(uint32_t exponent) { return __funnelshift_l(0, 1, exponent); }
 KERNEL_FN float inverse_sqrt(float value) { return rsqrtf(value); }
 // One fixed order of operations, so that equal inputs round equally wherever it is inlined.
 KERNEL_FN float multiply_add(float a, float b, float c) { return __fmaf_rn(a, b, c); }
@@ -112,6 +116,7 @@ KERNEL_FN uint32_t reverse_bits(uint32_t bits) {
   bits = (bits & 0x33333333U) << 2 | (bits >> 2 & 0x33333333U);
   return (bits & 0x55555555U) << 1 | (bits >> 1 & 0x55555555U);
 }
+KERNEL_FN uint32_t power_of_two(uint32_t exponent) { return 1U << exponent % 32; }
 KERNEL_FN float inverse_sqrt(float value) { return 1.0f / sqrtf(value); }
 KERNEL_FN float multiply_add(float a, float b, float c) { return a * b + c; }
 KERNEL_FN float rounded_product(float a, float b) { return a * b; }

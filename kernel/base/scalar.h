@@ -20,6 +20,16 @@ KERNEL_FN T clamp(T value, T low, T high) {
   return min(max(value, low), high);
 }
 
+// Of `count` runs that start in ascending order, the last that starts at or before `item`.
+template <typename StartOf>
+KERNEL_FN uint32_t run_holding(uint32_t item, uint32_t count, const StartOf& start_of) {
+  uint32_t first = 0;
+  for (; count > 1; count -= count / 2) {
+    if (start_of(first + count / 2) <= item) first += count / 2;
+  }
+  return first;
+}
+
 KERNEL_FN float saturate(float value) { return clamp(value, 0.0f, 1.0f); }
 KERNEL_FN float square(float value) { return value * value; }
 KERNEL_FN float fract(float value) { return value - floorf(value); }

@@ -15,6 +15,9 @@ struct alignas(16) CodeBlock {
   uint32_t words[4];
 };
 
+// The block before a program holds the number of its topology, by which generated code is chosen.
+KERNEL_FN uint32_t topology_of(const CodeBlock* program) { return load(program[-1].words); }
+
 constexpr uint32_t kSlotTag = 0x7FA50000;  // A NaN that arithmetic never makes.
 constexpr uint32_t kShaderStackSize = 192;
 constexpr uint32_t kUnusedOutput = 255;

@@ -31,6 +31,7 @@ struct SceneView {
   const CodeBlock* code;
   const float4* node_tables;
   const Image* images;
+  uint32_t sort_key_count;
 
   LightsView lights;
   ObjectOptionsView object_options;

@@ -11,7 +11,6 @@ enum class Stage : unsigned {
 #ifndef __CUDACC__
 enum class StageKind {
   PerItem,     // A thread for each item of its queue.
-  Surface,     // The same, and generated materials can take its place.
   Persistent,  // Its threads loop over the queue, so the grid need only fill the GPU.
 };
 

@@ -36,29 +36,20 @@ struct Metric {
 };
 
 template <int N>
-KERNEL_FN Coordinates<N> jitter_in(const Coordinates<N>& cell, bool pcg) {
+KERNEL_OUTLINED_FLAT Coordinates<N> jitter_in(Coordinates<N> cell, bool pcg) {
   return N > 1 && pcg ? pcg_point(cell) : random_point(cell);
 }
 
-// Only the searches in three dimensions are worth a copy of the hashes each.
 template <int N>
-KERNEL_OUTLINED Coordinates<N> shared_jitter_in(Coordinates<N> cell, bool pcg) {
-  return jitter_in(cell, pcg);
-}
-
-template <int N>
-KERNEL_FN float3 color_of_cell(const Coordinates<N>& cell, bool pcg) {
+KERNEL_OUTLINED_FLAT float3 color_of_cell(Coordinates<N> cell, bool pcg) {
   if (N == 1 || !pcg) return random_color(cell);
   if constexpr (N == 2) return vector_part(pcg_point(coordinates<3>(vector_part(cell), 0)));
   return vector_part(pcg_point(cell));
 }
 
-template <int N>
-KERNEL_OUTLINED float3 shared_color_of_cell(Coordinates<N> cell, bool pcg) {
-  return color_of_cell(cell, pcg);
-}
-
-template <int N>
+// `kUsual` is for three dimensions, the PCG hash and Euclidean distances. Only those are worth a
+// copy of the hash for each cell of a row.
+template <int N, bool kUsual = false>
 struct Cells {
   Coordinates<N> home;   // The cell that offsets and points are relative to.
   Coordinates<N> local;  // Where searches start from.
@@ -66,12 +57,11 @@ struct Cells {
   bool pcg;  // See Behaviour::VoronoiPcgHash.
 
   KERNEL_FN Coordinates<N> point(const Coordinates<N>& offset) const {
-    const Coordinates<N> cell = home + offset;
-    return offset + (N == 3 ? jitter_in(cell, pcg) : shared_jitter_in(cell, pcg)) * randomness;
+    return offset + (kUsual ? pcg_point(home, offset) : jitter_in(home + offset, pcg)) * randomness;
   }
 
   KERNEL_FN float3 color(const Coordinates<N>& offset) const {
-    return N == 3 ? color_of_cell(home + offset, pcg) : shared_color_of_cell(home + offset, pcg);
+    return kUsual ? vector_part(pcg_point(home, offset)) : color_of_cell(home + offset, pcg);
   }
 
   // Calls visit(offset) for the cells up to `kRadius` away whose point may lie within the Euclidean
@@ -82,6 +72,13 @@ struct Cells {
                         float gap_squared = 0) const {
     if constexpr (kAxis < 0) {
       visit(offset);
+    } else if constexpr (kAxis == 0 && kUsual) {
+      // A test for each of these cells would cost more than it saves.
+      KERNEL_UNROLL
+      for (int step = -kRadius; step <= kRadius; ++step) {
+        offset.at[0] = float(step);
+        visit(offset);
+      }
     } else {
       const float from = local.at[kAxis];
       const float near_side = 2 * from < randomness ? -1.0f : 1.0f;
@@ -99,8 +96,8 @@ struct Cells {
   }
 };
 
-template <int N>
-KERNEL_FN Cells<N> cells_around(const Coordinates<N>& p, float randomness, bool pcg) {
+template <bool kUsual, int N>
+KERNEL_FN Cells<N, kUsual> cells_around(const Coordinates<N>& p, float randomness, bool pcg) {
   return {floor(p), p - floor(p), randomness, pcg};
 }
 
@@ -113,45 +110,48 @@ struct Neighbor {
 
 // The nearest point of the 3^N cells around, or the second nearest. A tie, which is common without
 // randomness, goes to the lower offset as it does in Cycles.
-template <int N>
-KERNEL_FN Neighbor<N> nearest_point(const Cells<N>& cells, const Metric& metric, bool second) {
-  struct Rank {
-    float distance = kLargest;
-    float cell = 0;  // The offset as a number in balanced ternary.
-    KERNEL_FN bool operator<(const Rank& other) const {
-      return distance < other.distance || (distance == other.distance && cell < other.cell);
-    }
-  };
-  Rank first, wanted;
+template <int N, bool kUsual>
+KERNEL_FN Neighbor<N> nearest_point(const Cells<N, kUsual>& cells, const Metric& metric,
+                                    bool second) {
+  // A rank is a distance, with its cell's offset in its last bits as a number in base 3.
+  constexpr uint32_t kCellBits = N == 4 ? 127 : 31;
+  uint32_t first = as_uint(kLargest), runner_up = first;
   float reach = kLargest;
   cells.template search<1>(reach, [&](const Coordinates<N>& offset) {
-    Rank rank = {metric.length(cells.point(offset) - cells.local), 0};
+    float cell = 0;
     KERNEL_UNROLL
-    for (int axis = N - 1; axis >= 0; --axis) rank.cell = 3 * rank.cell + offset.at[axis];
-    if (second && rank < first) {
-      wanted = first;
-      first = rank;
-    } else if (rank < wanted) {
-      wanted = rank;
-    }
-    reach = wanted.distance * metric.stretch();
+    for (int axis = N - 1; axis >= 0; --axis) cell = 3 * cell + (offset.at[axis] + 1);
+    const float distance = metric.length(cells.point(offset) - cells.local);
+    const uint32_t rank = (as_uint(distance) & ~kCellBits) | (as_uint(cell + 0x1p23f) & kCellBits);
+    runner_up = min(runner_up, max(first, rank));
+    first = min(first, rank);
+    reach = as_float(second ? runner_up : first) * metric.stretch();
   });
 
   // Hashing the winner again is cheaper than carrying two points through the search.
-  float digits = wanted.cell;
+  uint32_t digits = (second ? runner_up : first) & kCellBits;
   const auto offset = per_axis<N>([&](int /*axis*/) {
-    const float rest = floorf(digits * (1 / 3.0f) + 0.5f);
-    const float digit = digits - 3 * rest;
-    digits = rest;
-    return digit;
+    const uint32_t digit = digits % 3;
+    digits /= 3;
+    return float(digit) - 1;
   });
-  return {wanted.distance, offset, cells.point(offset)};
+  const Coordinates<N> point = cells.point(offset);
+  return {metric.length(point - cells.local), offset, point};
 }
 
 // For the rarer uses, where a call costs less than a copy.
 template <int N>
-KERNEL_OUTLINED Neighbor<N> shared_nearest_point(Cells<N> cells, Metric metric, bool second) {
+KERNEL_OUTLINED_FLAT Neighbor<N> shared_nearest_point(Cells<N> cells, Metric metric, bool second) {
   return nearest_point(cells, metric, second);
+}
+
+template <int N, bool kUsual>
+KERNEL_FN Neighbor<N> find_nearest(const Cells<N, kUsual>& cells, const Metric& metric,
+                                   bool second) {
+  if constexpr (kUsual)
+    return nearest_point(cells, {}, second);
+  else
+    return shared_nearest_point(cells, metric, second);
 }
 
 }  // namespace kiln::kernel

@@ -6,34 +6,40 @@
 
 namespace kiln::kernel {
 
-KERNEL_FN uint32_t rotate_left(uint32_t bits, int count) {
+template <typename Word>
+KERNEL_FN Word rotate_left(Word bits, int count) {
   return bits << count | bits >> (32 - count);
 }
 
-// Bob Jenkins' lookup3 (2006) of up to four words, with 13 as its seed.
-template <uint32_t N>
-KERNEL_FN uint32_t lookup3(const WordArray<N>& key) {
+// Bob Jenkins' lookup3 (2006) of up to four words, with 13 as its seed. A Word may be a vector.
+template <typename Word, uint32_t N>
+KERNEL_FN Word lookup3_of(const Word (&key)[N]) {
   constexpr uint32_t kStart = 0xDEADBEEFU + 4 * N + 13;
-  uint32_t state[3] = {kStart + key.at[0], kStart + (N > 1 ? key.at[1 % N] : 0),
-                       kStart + (N > 2 ? key.at[2 % N] : 0)};
+  Word state[3] = {kStart + key[0], kStart + (N > 1 ? key[1 % N] : Word{}),
+                   kStart + (N > 2 ? key[2 % N] : Word{})};
   if constexpr (N == 4) {
     constexpr int kTurns[] = {4, 6, 8, 16, 19, 4};
     KERNEL_UNROLL
     for (int round = 0; round < 6; ++round) {
-      uint32_t& source = state[(round + 2) % 3];
+      Word& source = state[(round + 2) % 3];
       state[round % 3] = (state[round % 3] - source) ^ rotate_left(source, kTurns[round]);
       source += state[(round + 1) % 3];
     }
-    state[0] += key.at[3];
+    state[0] += key[3];
   }
   constexpr int kLastTurns[] = {14, 11, 25, 16, 4, 14, 24};
   KERNEL_UNROLL
   for (int round = 0; round < 7; ++round) {
-    const uint32_t source = state[(round + 1) % 3];
-    uint32_t& target = state[(round + 2) % 3];
+    const Word source = state[(round + 1) % 3];
+    Word& target = state[(round + 2) % 3];
     target = (target ^ source) - rotate_left(source, kLastTurns[round]);
   }
   return state[2];
+}
+
+template <uint32_t N>
+KERNEL_FN uint32_t lookup3(const WordArray<N>& key) {
+  return lookup3_of(key.at);
 }
 
 // From 0 to 1, decided by the bits of the arguments.
@@ -69,13 +75,17 @@ KERNEL_FN Coordinates<N> random_point(const Coordinates<N>& key) {
 }
 
 // Jarzynski and Olano, "Hash Functions for GPU Rendering", 2020, for whole coordinates in two to
-// four dimensions. Blender's variant shifts as signed, and stops before pcg2d's last shift.
+// four dimensions, and a few steps from them. Blender's variant shifts as signed, and stops before
+// pcg2d's last shift.
 template <int N>
-KERNEL_FN Coordinates<N> pcg_point(const Coordinates<N>& cell) {
+KERNEL_FN Coordinates<N> pcg_point(const Coordinates<N>& cell, const Coordinates<N>& steps = {}) {
   constexpr uint32_t kMultiplier = 1664525;
   uint32_t v[N];
   KERNEL_UNROLL
-  for (int i = 0; i < N; ++i) v[i] = lattice_index(cell.at[i]) * kMultiplier + 1013904223;
+  for (int i = 0; i < N; ++i) {
+    const uint32_t step = as_uint(steps.at[i] + 0x1.8p23f) - as_uint(0x1.8p23f);
+    v[i] = (lattice_index(cell.at[i]) + step) * kMultiplier + 1013904223;
+  }
   const auto stir = [&] {
     KERNEL_UNROLL
     for (int i = 0; i < N; ++i) {

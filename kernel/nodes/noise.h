@@ -27,7 +27,7 @@ KERNEL_FN Coordinates<N> noise_field_offset(int32_t seed) {
 // Up to N fields distort the point, and up to three more are the channels. They take turns in one
 // loop, so that the noise is compiled once.
 template <int N>
-KERNEL_OUTLINED PatternOut noise_fields(Coordinates<N> p, NoiseIn in) {
+KERNEL_OUTLINED_FLAT PatternOut noise_fields(Coordinates<N> p, NoiseIn in) {
   Coordinates<N> shift = {};
   float3 color = {};
   const int32_t end = in.with_color.on != 0 ? 3 : 1;

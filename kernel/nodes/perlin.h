@@ -3,7 +3,7 @@
 // Gradient noise (Perlin, "Improving Noise", 2002) with Blender's gradients, and its fractals
 // (Musgrave, in "Texturing and Modeling").
 
-#include "kernel/nodes/hash.h"
+#include "kernel/nodes/perlin_cube.h"
 
 namespace kiln::kernel {
 
@@ -20,10 +20,6 @@ KERNEL_FN float corner_ramp(uint32_t hash, const Coordinates<N>& d) {
   if constexpr (N == 2) {
     const bool swap = (hash & 4) != 0;
     return signed_by(0, swap ? y : x) + signed_by(1, 2 * (swap ? x : y));
-  }
-  if constexpr (N == 3) {
-    const float second = (hash & 12) == 0 ? y : (hash & 13) == 12 ? x : z;
-    return signed_by(0, (hash & 8) != 0 ? y : x) + signed_by(1, second);
   }
   const uint32_t left_out = hash & 24;
   return signed_by(0, left_out == 24 ? y : x) + signed_by(1, left_out >= 16 ? z : y) +
@@ -72,7 +68,10 @@ KERNEL_FN float perlin(Coordinates<N> p) {
   for (int axis = 0; axis < N; ++axis) corner.at[axis] = uint32_t(int32_t(cell.at[axis]));
   const auto fade = per_axis<N>([&](int axis) { return smootherstep(way.at[axis]); });
   constexpr float kScale = N == 1 ? 0.25f : N == 2 ? 0.6616f : N == 3 ? 0.982f : 0.8344f;
-  return kScale * blend_corners<N>(corner, way, fade);
+  if constexpr (N == 3)
+    return kScale * blend_cube(corner, vector_part(way), vector_part(fade));
+  else
+    return kScale * blend_corners<N>(corner, way, fade);
 }
 
 NODE_MENU(FractalType, FBM, MULTIFRACTAL, RIDGED_MULTIFRACTAL, HYBRID_MULTIFRACTAL, HETERO_TERRAIN);

@@ -25,7 +25,7 @@ struct VoronoiOut {
 
 // Calls add(cells, frequency, amplitude, share) for each octave; `share` is under 1 for the last
 // octave of a fractional detail.
-template <int N, typename Add>
+template <bool kUsual, int N, typename Add>
 KERNEL_FN void for_each_voronoi_octave(const Coordinates<N>& p, const VoronoiIn& in,
                                        const Add& add) {
   const float roughness = saturate(in.roughness);
@@ -33,8 +33,8 @@ KERNEL_FN void for_each_voronoi_octave(const Coordinates<N>& p, const VoronoiIn&
   float amplitude = 1, frequency = 1;
   KERNEL_NO_UNROLL
   for (int32_t octave = 0; float(octave) < detail + 1; ++octave) {
-    add(cells_around(p * frequency, saturate(in.randomness), in.pcg.on != 0), frequency, amplitude,
-        min(detail + 1 - float(octave), 1.0f));
+    add(cells_around<kUsual>(p * frequency, saturate(in.randomness), in.pcg.on != 0), frequency,
+        amplitude, min(detail + 1 - float(octave), 1.0f));
     amplitude *= roughness;
     frequency *= in.lacunarity;
   }
@@ -48,9 +48,9 @@ struct VoronoiSample {
 };
 
 // A polynomial smooth minimum over 5^N cells. The result depends on their order.
-template <int N>
-KERNEL_FN VoronoiSample<N> smooth_nearest(const Cells<N>& cells, const Metric& metric, float width,
-                                          bool with_color) {
+template <int N, bool kUsual>
+KERNEL_FN VoronoiSample<N> smooth_nearest(const Cells<N, kUsual>& cells, const Metric& metric,
+                                          float width, bool with_color) {
   VoronoiSample<N> blend = {1e30f, {}, {}};
   float reach = kLargest;
   cells.template search<2>(reach, [&](const Coordinates<N>& offset) {
@@ -70,21 +70,20 @@ KERNEL_FN VoronoiSample<N> smooth_nearest(const Cells<N>& cells, const Metric& m
 }
 
 // F1, F2 and Smooth F1.
-template <bool kSmooth, int N>
-KERNEL_OUTLINED VoronoiOut fractal_cells(Coordinates<N> p, VoronoiIn in) {
-  const Metric metric = {in.metric, in.exponent};
+template <bool kSmooth, bool kUsual, int N>
+KERNEL_OUTLINED_FLAT VoronoiOut fractal_cells(Coordinates<N> p, VoronoiIn in) {
+  const Metric metric = kUsual ? Metric{} : Metric{in.metric, in.exponent};
   const bool second = in.feature == VoronoiFeature::F2;
   VoronoiSample<N> total = {};
   float total_weight = 0;
-  for_each_voronoi_octave(
-      p, in, [&](const Cells<N>& cells, float frequency, float amplitude, float share) {
+  for_each_voronoi_octave<kUsual>(
+      p, in, [&](const Cells<N, kUsual>& cells, float frequency, float amplitude, float share) {
         VoronoiSample<N> octave;
         if constexpr (kSmooth) {
           octave = smooth_nearest(cells, metric, clamp(in.smoothness / 2, 1e-8f, 0.5f),
                                   in.with_color.on != 0);
         } else {
-          const Neighbor<N> found = N == 3 ? nearest_point(cells, metric, second)
-                                           : shared_nearest_point(cells, metric, second);
+          const Neighbor<N> found = find_nearest(cells, metric, second);
           octave = {found.distance, in.with_color.on != 0 ? cells.color(found.offset) : float3{},
                     found.point};
         }
@@ -106,10 +105,9 @@ KERNEL_OUTLINED VoronoiOut fractal_cells(Coordinates<N> p, VoronoiIn in) {
 }
 
 // The nearest plane halfway between the nearest point and another.
-template <int N>
-KERNEL_FN float distance_to_edge(const Cells<N>& cells) {
-  const Neighbor<N> nearest =
-      N == 3 ? nearest_point(cells, {}, false) : shared_nearest_point(cells, {}, false);
+template <int N, bool kUsual>
+KERNEL_FN float distance_to_edge(const Cells<N, kUsual>& cells) {
+  const Neighbor<N> nearest = find_nearest(cells, {}, false);
   float edge = kLargest, reach = kLargest;
   cells.template search<1>(reach, [&](const Coordinates<N>& offset) {
     const Coordinates<N> across = cells.point(offset) - nearest.point;
@@ -122,12 +120,12 @@ KERNEL_FN float distance_to_edge(const Cells<N>& cells) {
   return edge;
 }
 
-template <int N>
-KERNEL_OUTLINED ValueOut fractal_edges(Coordinates<N> p, VoronoiIn in) {
+template <bool kUsual, int N>
+KERNEL_OUTLINED_FLAT ValueOut fractal_edges(Coordinates<N> p, VoronoiIn in) {
   const float widest = 0.5f + 0.5f * saturate(in.randomness);
   float distance = 8, range = widest;
-  for_each_voronoi_octave(
-      p, in, [&](const Cells<N>& cells, float frequency, float amplitude, float share) {
+  for_each_voronoi_octave<kUsual>(
+      p, in, [&](const Cells<N, kUsual>& cells, float frequency, float amplitude, float share) {
         const float weight = amplitude * share;
         const float nearer = min(distance, distance_to_edge(cells) / frequency);
         distance = distance * (1 - weight) + nearer * weight;
@@ -138,8 +136,8 @@ KERNEL_OUTLINED ValueOut fractal_edges(Coordinates<N> p, VoronoiIn in) {
 
 // Half the way from the nearest point to its own nearest, which is the second nearest from there.
 template <int N>
-KERNEL_OUTLINED ValueOut sphere_radius(Coordinates<N> p, VoronoiIn in) {
-  Cells<N> cells = cells_around(p, saturate(in.randomness), in.pcg.on != 0);
+KERNEL_OUTLINED_FLAT ValueOut sphere_radius(Coordinates<N> p, VoronoiIn in) {
+  Cells<N> cells = cells_around<false>(p, saturate(in.randomness), in.pcg.on != 0);
   float distance = 0;
   KERNEL_NO_UNROLL
   for (int hop = 0; hop < 2; ++hop) {
@@ -156,16 +154,23 @@ KERNEL_FN auto at_voronoi_point(const VoronoiIn& in, const Feature& feature) {
   return in_dimensions(in.dimensions, in.vector * in.scale, in.w * in.scale, feature);
 }
 
-KERNEL_FN VoronoiOut voronoi_nearest(const VoronoiIn& in) {
-  return at_voronoi_point(in, [&](const auto& p) { return fractal_cells<false>(p, in); });
+KERNEL_FN bool has_usual_cells(const VoronoiIn& in) {
+  return in.dimensions == Dimensions::_3D && in.pcg.on != 0;
 }
 
-KERNEL_FN VoronoiOut voronoi_smooth(const VoronoiIn& in) {
-  return at_voronoi_point(in, [&](const auto& p) { return fractal_cells<true>(p, in); });
+template <bool kSmooth>
+KERNEL_FN VoronoiOut voronoi_cells(const VoronoiIn& in) {
+  if (has_usual_cells(in) && in.metric == VoronoiMetric::EUCLIDEAN)
+    return fractal_cells<kSmooth, true>(coordinates<3>(in.vector * in.scale, 0), in);
+  return at_voronoi_point(in, [&](const auto& p) { return fractal_cells<kSmooth, false>(p, in); });
 }
+
+KERNEL_FN VoronoiOut voronoi_nearest(const VoronoiIn& in) { return voronoi_cells<false>(in); }
+KERNEL_FN VoronoiOut voronoi_smooth(const VoronoiIn& in) { return voronoi_cells<true>(in); }
 
 KERNEL_FN ValueOut voronoi_edge(const VoronoiIn& in) {
-  return at_voronoi_point(in, [&](const auto& p) { return fractal_edges(p, in); });
+  if (has_usual_cells(in)) return fractal_edges<true>(coordinates<3>(in.vector * in.scale, 0), in);
+  return at_voronoi_point(in, [&](const auto& p) { return fractal_edges<false>(p, in); });
 }
 
 KERNEL_FN ValueOut voronoi_radius(const VoronoiIn& in) {

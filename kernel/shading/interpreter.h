@@ -6,6 +6,10 @@
 #include "kernel/data/launch.h"
 #include "kernel/nodes/all.h"
 
+#ifdef KILN_HOLLOW
+#include "kernel/shading/hollow.h"
+#endif
+
 namespace kiln::kernel {
 
 // What both tiers call.
@@ -120,12 +124,16 @@ class Interpreter {
 template <ShadingVariant kVariant>
 KERNEL_FN void run_program(uint32_t start, const ShadingPoint& point, Closures& closures,
                            Counters* counters) {
+#ifdef KILN_HOLLOW
+  run_generated(point.scene.code + start, point, closures);
+#else
   uint32_t stack[kShaderStackSize];
   Interpreter<kVariant> interpreter(point.scene.code + start, stack, point, closures);
   for (uint32_t step = 0; step < kMaxInstructions; ++step) {
     if (!interpreter.step()) return;
   }
   atomic_or(&counters->faults, kInstructionLimit);
+#endif
 }
 
 }  // namespace kiln::kernel

@@ -11,16 +11,6 @@
 
 namespace kiln::kernel {
 
-template <typename StageCode>
-KERNEL_FN void run_stage(const Launch& launch) {
-  if constexpr (kRunsPerItem<StageCode>) {
-    const uint32_t item = blockIdx.x * KILN_THREADS + threadIdx.x;
-    if (item < StageCode::count(launch)) StageCode::run(launch, item);
-  } else {
-    StageCode::run(launch);
-  }
-}
-
 // The register cap, as the number of blocks that must fit in a multiprocessor's 65,536 registers.
 // No architecture holds fewer than 1,024 threads or 16 blocks.
 constexpr int kBlocksByRegisters = 65536 / (KILN_THREADS * KILN_MAX_REGISTERS);
@@ -31,7 +21,7 @@ constexpr int kBlocks =
 
 extern "C" __global__ void __launch_bounds__(KILN_THREADS, kBlocks)
     KILN_ENTRY(KILN_STAGE)(const __grid_constant__ Launch launch) {
-  run_stage<stages::KILN_STAGE>(launch);
+  run_in_grid<stages::KILN_STAGE>(launch, KILN_THREADS);
 }
 
 }  // namespace kiln::kernel

@@ -31,11 +31,8 @@ struct VolumeProbing {
 
  private:
   static KERNEL_FN ProbedGrid grid_of(const ProbeLaunch& probes, uint32_t corner) {
-    uint32_t first = 0;
-    for (uint32_t count = probes.grid_count; count > 1; count -= count / 2) {
-      if (load(&probes.grids[first + count / 2].first_corner) <= corner) first += count / 2;
-    }
-    return load(probes.grids + first);
+    const auto start_of = [&](uint32_t grid) { return load(&probes.grids[grid].first_corner); };
+    return load(probes.grids + run_holding(corner, probes.grid_count, start_of));
   }
 
   // A program may tell rays apart, so the probes come as rays of several kinds.

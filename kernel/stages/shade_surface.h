@@ -6,10 +6,6 @@
 #include "kernel/shading/interpreter.h"
 #include "kernel/stages/scatter.h"
 
-#ifdef KILN_GENERATED_PROGRAMS
-#include "generated_programs.h"
-#endif
-
 namespace kiln::kernel::stages {
 
 // `kVariant` is that of the materials, and `kFull` that of the paths.
@@ -56,13 +52,8 @@ struct SurfaceShading {
     const bool is_plain_exit = kFull && (source.flags & kFromBelow) != 0 &&
                                (load(&material.programs.flags) & kBentSubsurface) == 0;
     if (!is_plain_exit) {
-#ifdef KILN_GENERATED_PROGRAMS
-      run_generated(load(&material.transparency.sort_key) % kKeysPerList,
-                    scene.code + load(&material.programs.surface), surface.point, closures);
-#else
       run_program<kVariant>(load(&material.programs.surface), surface.point, closures,
                             queues.counters);
-#endif
     }
     // Shading is bound by fetching instructions. A block that fills a multiprocessor, and whose
     // warps go on together, fetches each once.

@@ -14,46 +14,46 @@ struct sort_surfaces {
 
 #ifdef __CUDACC__
   static KERNEL_FN void run(const Launch& launch) {
-    constexpr uint32_t kPerThread = 16;
     __shared__ uint32_t places[kSortKeys];
     const Queues& queues = launch.queues;
     const uint32_t count = queues.counters->paths;
-    const uint32_t lane = threadIdx.x % kWarpSize;
-
-    constexpr uint32_t kRun = KILN_THREADS * kPerThread;
-    for (uint32_t first = blockIdx.x * kRun; first < count; first += gridDim.x * kRun) {
+    // With many materials, only a long run gives a block of the shading kernel a single one.
+    constexpr uint32_t kPathsPerKey = 2048;
+    const uint32_t run = clamp(launch.scene.sort_key_count, 4U, 64U) * kPathsPerKey;
+    for (uint32_t first = blockIdx.x * run; first < count; first += gridDim.x * run) {
+      const uint32_t end = min(first + run, count);
       for (uint32_t key = threadIdx.x; key < kSortKeys; key += KILN_THREADS) places[key] = 0;
       __syncthreads();
-
-      uint32_t ranks[kPerThread];  // The key, and in the high half the rank among that key's paths.
-      KERNEL_UNROLL
-      for (uint32_t i = 0; i < kPerThread; ++i) {
-        const uint32_t item = first + i * KILN_THREADS + threadIdx.x;
-        ranks[i] = item < count ? queues.sort_keys[item] : kSkipShading;
-      }
-      KERNEL_UNROLL
-      for (uint32_t& key : ranks) {
-        const uint32_t peers = __match_any_sync(kNone, key);
-        uint32_t base = 0;
-        if (lane == highest_bit(peers) && key != kSkipShading)
-          base = atomicAdd(&places[key], bit_count(peers));
-        key |=
-            (__shfl_sync(kNone, base, highest_bit(peers)) + bit_count(peers & ((1U << lane) - 1)))
-            << 16;
-      }
+      take_places(queues, first, end, places, [](uint32_t, uint32_t, uint32_t) {});
       __syncthreads();
-
       if (threadIdx.x < kWarpSize) count_to_places(places, queues);
       __syncthreads();
+      take_places(queues, first, end, places, [&](uint32_t item, uint32_t key, uint32_t place) {
+        queues.surfaces[list_of(queues, key)][place] = item;
+      });
+      __syncthreads();
+    }
+  }
 
+  // Gives each of these paths the next place of its key.
+  template <typename Use>
+  static KERNEL_FN void take_places(const Queues& queues, uint32_t first, uint32_t end,
+                                    uint32_t* places, const Use& use) {
+    constexpr uint32_t kPerThread = 8;
+    const uint32_t lane = threadIdx.x % kWarpSize;
+    for (; first < end; first += kPerThread * KILN_THREADS) {
+      // A warp takes neighbours, so that they stay together in the list.
+      const uint32_t own = first + (threadIdx.x - lane) * kPerThread + lane;
+      uint32_t keys[kPerThread];
+      KERNEL_UNROLL
+      for (uint32_t i = 0; i < kPerThread; ++i)
+        keys[i] = own + i * kWarpSize < end ? queues.sort_keys[own + i * kWarpSize] : kSkipShading;
       KERNEL_UNROLL
       for (uint32_t i = 0; i < kPerThread; ++i) {
-        const uint32_t key = ranks[i] & 0xFFFF;
-        if (key == kSkipShading) continue;
-        queues.surfaces[list_of(queues, key)][places[key] + (ranks[i] >> 16)] =
-            first + i * KILN_THREADS + threadIdx.x;
+        const uint32_t peers = __match_any_sync(kNone, keys[i]);
+        if (keys[i] != kSkipShading)
+          use(own + i * kWarpSize, keys[i], append_together(&places[keys[i]], peers));
       }
-      __syncthreads();
     }
   }
 

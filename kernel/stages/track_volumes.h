@@ -104,9 +104,7 @@ class VolumeTracker {
     bounces_ = boundaries_.target().bounces;
     noise_ = mix_bits(as_uint(origin_.x) ^ mix_bits(as_uint(origin_.y) + as_uint(direction_.x))) +
              as_uint(origin_.z);
-    tally_.throughput = splat(1);
-    tally_.start = 3;
-    tally_.unbounced = 1;
+    tally_.begin_shadow();
     reached_.distance = start.t_min;
     next_shadow_segment();
   }

@@ -27,18 +27,17 @@ KERNEL_FN TraceRay prepare_ray(float3 origin, float3 direction) {
                           1 / copysignf(max(size.z, tiny), direction.z)};
   TraceRay ray = {origin, direction, inverse, {}, {}, 0};
   ray.octant = (inverse.x > 0 ? 1 : 0) | (inverse.y > 0 ? 2 : 0) | (inverse.z > 0 ? 4 : 0);
-  if (size.x >= size.y && size.x >= size.z) {
-    ray.across_x = {-direction.y * inverse.x, 1, 0};
-    ray.across_y = {-direction.z * inverse.x, 0, 1};
-
-  } else if (size.y >= size.z) {
-    ray.across_x = {0, -direction.z * inverse.y, 1};
-    ray.across_y = {1, -direction.x * inverse.y, 0};
-
-  } else {
-    ray.across_x = {1, 0, -direction.x * inverse.z};
-    ray.across_y = {0, 1, -direction.y * inverse.z};
-  }
+  const bool along_x = (size.x >= size.y) & (size.x >= size.z);
+  const bool along_y = !along_x & (size.y >= size.z);
+  const float scale = along_x ? inverse.x : along_y ? inverse.y : inverse.z;
+  const float first = -(along_x ? direction.y : along_y ? direction.z : direction.x) * scale;
+  const float second = -(along_x ? direction.z : along_y ? direction.x : direction.y) * scale;
+  ray.across_x = along_x   ? float3{first, 1, 0}
+                 : along_y ? float3{0, first, 1}
+                           : float3{1, 0, first};
+  ray.across_y = along_x   ? float3{second, 0, 1}
+                 : along_y ? float3{1, second, 0}
+                           : float3{0, 1, second};
   return ray;
 }
 
@@ -47,27 +46,52 @@ struct TriangleCrossing {
   float t, u, v;
 };
 
-KERNEL_FN TriangleCrossing intersect_triangle(const TraceRay& ray, const LeafTriangle& triangle,
-                                              float t_min, float t_max) {
-  const auto project = [](float3 row, float3 offset) {
+// Twice the areas that the ray makes with each edge. Returns whether it passes between them.
+KERNEL_FN bool edge_areas(const TraceRay& ray, const LeafTriangle& triangle, float3& areas) {
+#ifdef __CUDACC__
+  const auto project = [&](float3 row, float3 vertex) {
+    const float3 offset = vertex - ray.origin;
     return multiply_add(row.z, offset.z,
                         multiply_add(row.y, offset.y, rounded_product(row.x, offset.x)));
   };
   const auto area = [](float2 p, float2 q) {
     return rounded_product(p.x, q.y) - rounded_product(p.y, q.x);
   };
-  const float3 to_a = triangle.a - ray.origin, to_b = triangle.b - ray.origin,
-               to_c = triangle.c - ray.origin;
-  const float2 a = {project(ray.across_x, to_a), project(ray.across_y, to_a)};
-  const float2 b = {project(ray.across_x, to_b), project(ray.across_y, to_b)};
-  const float2 c = {project(ray.across_x, to_c), project(ray.across_y, to_c)};
-  const float3 weights = {area(b, c), area(c, a), area(a, b)};
-  if (smallest(weights) < 0 && largest(weights) > 0) return {};
+  const float2 a = {project(ray.across_x, triangle.a), project(ray.across_y, triangle.a)};
+  const float2 b = {project(ray.across_x, triangle.b), project(ray.across_y, triangle.b)};
+  const float2 c = {project(ray.across_x, triangle.c), project(ray.across_y, triangle.c)};
+  areas = {area(b, c), area(c, a), area(a, b)};
+  return !(smallest(areas) < 0 && largest(areas) > 0);
+#else
+  using Floats = float __attribute__((vector_size(16)));
+  struct Rows {
+    Floats a, b, c;
+  };
+  const auto [a, b, c] = bit_cast<Rows>(triangle);
+  const Floats low = __builtin_shufflevector(a, b, 0, 4, 1, 5),
+               high = __builtin_shufflevector(a, b, 2, 6, 3, 7);
+  const Floats x = __builtin_shufflevector(low, c, 0, 1, 4, 4) - ray.origin.x,
+               y = __builtin_shufflevector(low, c, 2, 3, 5, 5) - ray.origin.y,
+               z = __builtin_shufflevector(high, c, 0, 1, 6, 6) - ray.origin.z;
+  const auto project = [&](float3 row) { return row.z * z + (row.y * y + row.x * x); };
+  const auto next = [](Floats all) { return __builtin_shufflevector(all, all, 1, 2, 0, 0); };
+  const Floats across = project(ray.across_x), up = project(ray.across_y);
+  const Floats all = across * next(up) - up * next(across);
+  areas = {all[1], all[2], all[0]};
+  // One test, whose outcome is far easier to predict than those of two.
+  return !(min(-smallest(areas), largest(areas)) > 0);
+#endif
+}
+
+KERNEL_FN TriangleCrossing intersect_triangle(const TraceRay& ray, const LeafTriangle& triangle,
+                                              float t_min, float t_max) {
+  float3 weights;
+  if (!edge_areas(ray, triangle, weights)) return {};
 
   const float scale = 1 / sum(weights);
   // From the plane's equation, which is exactly 0 for a ray that starts on an axis-aligned face.
   const float3 normal = cross(triangle.b - triangle.a, triangle.c - triangle.a);
-  const float t = dot(to_a, normal) / dot(ray.direction, normal);
+  const float t = dot(triangle.a - ray.origin, normal) / dot(ray.direction, normal);
   return {t >= t_min && t <= t_max && is_finite(scale), t, weights.y * scale, weights.z * scale};
 }
 

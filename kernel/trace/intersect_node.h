@@ -16,9 +16,19 @@ constexpr float kOffsetMargin = 0x1p-20f;
 constexpr float kStepMargin = 0x1p-7f;
 
 #ifdef __CUDACC__
-// A byte becomes a float by being placed in the mantissa of 2^15: one permutation, where a
-// conversion would run at a quarter of the rate.
+// A byte becomes a float by being placed in the mantissa of 2^15, since a conversion would run at
+// a quarter of the rate. These two ways to do that keep different units of the GPU busy.
 constexpr float kGridBias = 32768;
+
+KERNEL_FN uint32_t by_permuting(uint32_t bytes, uint32_t byte) {
+  return __byte_perm(bytes, as_uint(kGridBias), 0x7604 + byte * 16);
+}
+
+KERNEL_FN uint32_t by_product(uint32_t bytes, uint32_t byte) {
+  const uint32_t factors = 256U << byte % 2 * 16;
+  return byte < 2 ? __dp2a_lo(factors, bytes, as_uint(kGridBias))
+                  : __dp2a_hi(factors, bytes, as_uint(kGridBias));
+}
 #else
 constexpr float kGridBias = 0;
 #endif
@@ -53,16 +63,16 @@ KERNEL_FN uint32_t intersect_node(const TraceRay& ray, const BvhNode& node, floa
     for (uint32_t byte = 0; byte < 4; ++byte) {
       // Compared as integers, which Hopper and later do three at a time. Only the order among
       // negative distances is lost, and any of those is behind `t_min`.
-      const auto distance = [&](uint32_t planes, float step, float offset) {
-        const float plane = as_float(__byte_perm(planes, as_uint(kGridBias), 0x7604 + byte * 16));
-        return int32_t(as_uint(plane * step + offset));
+      const auto distance = [&](uint32_t plane, float step, float offset) {
+        return int32_t(as_uint(as_float(plane) * step + offset));
       };
       auto enter = int32_t(as_uint(t_min));
       auto leave = int32_t(as_uint(t_max));
       KERNEL_UNROLL
       for (uint32_t axis = 0; axis < 3; ++axis) {
-        enter = ::max(enter, distance(near[axis], slabs[axis].step, slabs[axis].near_offset));
-        leave = ::min(leave, distance(far[axis], slabs[axis].step, slabs[axis].far_offset));
+        const Slab& along = slabs[axis];
+        enter = ::max(enter, distance(by_product(near[axis], byte), along.step, along.near_offset));
+        leave = ::min(leave, distance(by_permuting(far[axis], byte), along.step, along.far_offset));
       }
       const uint32_t slot = half * 4 + byte;
       if (enter <= leave) hits |= slot_bits(slot);

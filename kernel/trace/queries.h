@@ -9,6 +9,10 @@
 
 #include "kernel/trace/traversal.h"
 
+#ifndef __CUDACC__
+#include "kernel/trace/ray_group.h"
+#endif
+
 namespace kiln::kernel {
 
 // Traces one ray from the calling thread.
@@ -29,9 +33,12 @@ KERNEL_FLAT void trace_ray(const SceneView& scene, Query& query, Counters* count
 template <Shapes kShapes = Shapes::Moving, typename Query>
 KERNEL_FLAT void trace_queue(const SceneView& scene, Query query, uint32_t count, uint32_t* taken,
                              Counters* counters) {
+#ifndef __CUDACC__
+  RayGroup<kShapes, Query>(scene, query, counters).trace(count, taken);
+#else
   // Refilling and testing leaves cost a warp as much for one lane as for all, so both wait until
   // enough lanes want them.
-  constexpr uint32_t kIdleLanesToRefill = kWarpSize > 1 ? 8 : 1;
+  constexpr uint32_t kIdleLanesToRefill = 8;
   constexpr uint32_t kNodeLanesPerLeafLane = 2;
 
   TraversalStack stack;
@@ -64,6 +71,7 @@ KERNEL_FLAT void trace_queue(const SceneView& scene, Query query, uint32_t count
       if (traversal.has_leaves()) traversal.visit_leaf(scene, query);
     }
   }
+#endif
 }
 
 // For hits that take much work, such as a material's program: the lanes of a warp each find one,

@@ -25,12 +25,53 @@ struct alignas(8) NodeGroup {
 using TraversalStack = NodeGroup[2 * kMaxBvhDepth + 2];
 
 // Moves bit s of the top byte to bit s ^ octant.
-KERNEL_FN uint32_t order_by_distance(uint32_t hits, uint32_t octant) {
+KERNEL_FN constexpr uint32_t swapped_slots(uint32_t hits, uint32_t octant) {
   if ((octant & 1) != 0) hits = (hits & 0x55000000) << 1 | (hits >> 1 & 0x55000000);
   if ((octant & 2) != 0) hits = (hits & 0x33000000) << 2 | (hits >> 2 & 0x33000000);
   if ((octant & 4) != 0) hits = (hits & 0x0F000000) << 4 | (hits >> 4 & 0x0F000000);
   return hits & ~kTriangleBits;
 }
+
+#ifdef __CUDACC__
+KERNEL_FN uint32_t order_by_distance(uint32_t hits, uint32_t octant) {
+  return swapped_slots(hits, octant);
+}
+#else
+struct SlotOrders {
+  uint8_t of[8][1 << kBvhWidth] = {};
+
+  constexpr SlotOrders() {
+    for (uint32_t i = 0; i < sizeof of; ++i)
+      of[i >> kBvhWidth][i & 255] = swapped_slots(i << 24, i >> kBvhWidth) >> 24;
+  }
+};
+inline constexpr SlotOrders kSlotOrders;
+
+KERNEL_FN uint32_t order_by_distance(uint32_t hits, uint32_t octant) {
+  return uint32_t{kSlotOrders.of[octant][hits >> 24]} << 24;
+}
+#endif
+
+// A GPU reads all of it at once, into registers. A CPU reads it where it is.
+template <typename T>
+class Fetched {
+ public:
+#ifdef __CUDACC__
+  KERNEL_FN explicit Fetched(const T* source) : copy_(load(source)) {}
+  KERNEL_FN const T& operator*() const { return copy_; }
+#else
+  explicit Fetched(const T* source) : source_(source) {}
+  const T& operator*() const { return *source_; }
+#endif
+  KERNEL_FN const T* operator->() const { return &**this; }
+
+ private:
+#ifdef __CUDACC__
+  T copy_;
+#else
+  const T* source_;
+#endif
+};
 
 template <typename Query>
 KERNEL_FN float time_of(const Query& query) {
@@ -86,7 +127,7 @@ struct Traversal {
     instance = instance_depth = kNone;
   }
 
-  KERNEL_FN bool has_nodes() const { return !nodes.is_empty() || depth != 0; }
+  KERNEL_FN bool has_nodes() const { return (nodes.bits >> 24 | depth) != 0; }
   KERNEL_FN bool has_leaves() const { return leaf_hits != 0; }
   KERNEL_FN void stop() { nodes.bits = leaf_hits = depth = 0; }
 
@@ -94,27 +135,42 @@ struct Traversal {
   template <typename Query>
   KERNEL_FN void visit_node(const SceneView& scene, const Query& query, NodeGroup* stack,
                             Counters* counters) {
-    if (nodes.is_empty()) {
-      if (depth == instance_depth) {
-        ray = prepare_ray(query.start().origin, query.end().direction);
-        instance = instance_depth = kNone;
-      }
-      nodes = stack[--depth];
-    }
-    const uint32_t bit = highest_bit(nodes.bits);
-    const uint32_t slot = (bit - 24) ^ ray.octant;
-    const uint32_t index = nodes.first + bit_count(nodes.bits & ((1U << slot) - 1));
-    nodes.bits ^= 1U << bit;
-    if (!nodes.is_empty()) stack[depth++] = nodes;
-    nodes.bits = 0;
-    if (++steps == kMaxTraversalSteps) {
-      atomic_or(&counters->faults, kTraversalLimit);
-      return stop();
-    }
+    const uint32_t index = take_node(query, stack, counters, nullptr);
+    if (index != kNone) test_node(scene, query, index);
+  }
 
-    BvhNode node = load(scene.tracer.nodes + index);
-    if (node.exponents == 0) {
-      auto entry = bit_cast<InstanceNode>(node);
+  // The two halves of visit_node(). This gives kNone once the ray has reached its limit. Given
+  // the ray as it began, it need not prepare that again after an instance.
+  template <typename Query>
+  KERNEL_FN uint32_t take_node(const Query& query, NodeGroup* stack, Counters* counters,
+                               const TraceRay* world) {
+    if (depth == instance_depth && nodes.is_empty()) {
+      ray = world != nullptr ? *world : prepare_ray(query.start().origin, query.end().direction);
+      instance = instance_depth = kNone;
+    }
+    // A branch costs a CPU more than a needless store.
+    constexpr bool kAlways = kWarpSize == 1;
+    NodeGroup group = nodes;
+    if (kAlways) stack[depth] = group;
+    if (kAlways || group.is_empty()) group = stack[depth -= group.is_empty() ? 1 : 0];
+    const uint32_t bit = highest_bit(group.bits);
+    const uint32_t slot = (bit - 24) ^ ray.octant;
+    const uint32_t index = group.first + bit_count(group.bits & ((1U << slot) - 1));
+    group.bits ^= 1U << bit;
+    if (kAlways || !group.is_empty()) stack[depth] = group;
+    depth += group.is_empty() ? 0 : 1;
+    nodes = {};
+    if (++steps != kMaxTraversalSteps) return index;
+    atomic_or(&counters->faults, kTraversalLimit);
+    stop();
+    return kNone;
+  }
+
+  template <typename Query>
+  KERNEL_FN void test_node(const SceneView& scene, const Query& query, uint32_t index) {
+    Fetched<BvhNode> node(scene.tracer.nodes + index);
+    if (node->exponents == 0) {
+      auto entry = bit_cast<InstanceNode>(*node);
       if ((entry.visibility & query.visibility()) == 0) return;
       if (can_move(kShapes) && scene.geometry.blurs != 0) {
         const Motion motion = load(scene.geometry.motions + entry.instance);
@@ -124,28 +180,31 @@ struct Traversal {
           if (is_zero(entry.to_object.x.axis)) return;
         }
       }
-      node = load(scene.tracer.nodes + entry.root);
+      node = Fetched<BvhNode>(scene.tracer.nodes + entry.root);
       ray = prepare_ray(transform_point(entry.to_object, ray.origin),
                         transform_direction(entry.to_object, ray.direction));
       instance = entry.instance;
       instance_depth = depth;
     }
 #ifdef __AVX2__
-    const uint32_t hits = intersect_node_avx2(ray, node, t_min, t_max);
+    const uint32_t hits = intersect_node_avx2(ray, *node, t_min, t_max);
 #else
-    const uint32_t hits = intersect_node(ray, node, t_min, t_max);
+    const uint32_t hits = intersect_node(ray, *node, t_min, t_max);
 #endif
-    nodes = {node.first_child, order_by_distance(hits, ray.octant) | node.contents >> 24};
+    nodes = {node->first_child, order_by_distance(hits, ray.octant) | node->contents >> 24};
     leaf_hits = hits & kTriangleBits;
-    leaf_contents = node.contents;
-    first_leaf = node.first_leaf;
+    leaf_contents = node->contents;
+    first_leaf = node->first_leaf;
+  }
+
+  KERNEL_FN uint32_t next_leaf() const {
+    return first_leaf + bit_count(leaf_contents & (leaf_hits - 1) & ~leaf_hits);
   }
 
   // Requires has_leaves().
   template <typename Query>
   KERNEL_FN void visit_leaf(const SceneView& scene, Query& query) {
-    const uint32_t below = (leaf_hits - 1) & ~leaf_hits;
-    const uint32_t index = first_leaf + bit_count(leaf_contents & below);
+    const uint32_t index = next_leaf();
     leaf_hits &= leaf_hits - 1;
     MotionSteps stored = {index, index, 0};
     if (can_move(kShapes) && scene.geometry.blurs != 0 && instance != kNone)

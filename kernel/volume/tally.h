@@ -40,6 +40,13 @@ struct Tally {
     walk.marked.density = 0;
   }
 
+  // A shadow ray is only dimmed and thinned.
+  KERNEL_FN void begin_shadow() {
+    throughput = splat(1);
+    start = sum(throughput);
+    unbounced = 1;
+  }
+
   KERNEL_FN void add_step(const Medium& medium, float from, float length, VolumeWalk& walk) {
     const MarchStep step = {from, length, throughput, medium.extinction, medium.scattering};
     emitted += throughput * medium.emission * mean_reach(medium.extinction, length);

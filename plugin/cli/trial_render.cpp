@@ -44,8 +44,8 @@ compiler::Trial TrialRenderer::render(const compiler::Setup& setup) const {
   compiler::Trial trial;
   for (int repeat = 0; repeat < kRepeats; ++repeat) {
     ColourCollector collector;
-    const RenderStatistics statistics =
-        session.render(scene_, {.picture_interval = -1, .time_kernels = true}, collector, {});
+    const RenderStatistics statistics = session.render(
+        scene_, {.picture_interval = -1, .time_kernels = true, .interprets = true}, collector, {});
     for (const NamedTime& kernel : statistics.kernels) {
       double& fastest = trial.seconds.try_emplace(kernel.name, kernel.seconds).first->second;
       fastest = std::min(fastest, kernel.seconds);

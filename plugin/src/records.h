@@ -37,6 +37,7 @@ KILN_RECORD(RenderOptions) {
   KILN_FIELD(picture_interval);
   KILN_FIELD(denoising_guides);
   KILN_FIELD(time_kernels);
+  KILN_FIELD(interprets);
   KILN_FIELD(checkpoint_path);
   KILN_FIELD(checkpoint_seconds);
 }

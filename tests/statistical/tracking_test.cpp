@@ -129,6 +129,34 @@ TEST(Steps, AreExactForAMediumThatIsConstantInEach) {
   }));
 }
 
+TEST(Steps, PickPlacesByWhatTheyScatterAndLoseNoLight) {
+  const float3 coefficients[] = {{0.1f, 0.5f, 0.2f}, {2, 1, 0}};
+  const auto arriving = [&](float t) {
+    return exp(-(coefficients[0] * min(t, 1.0f) + coefficients[1] * max(t - 1, 0.0f)));
+  };
+  constexpr size_t kCells = 40, kRays = 100000;
+  std::vector<double> observed(kCells), expected(kCells);
+  Random random(3);
+  for (size_t ray = 0; ray < kRays; ++ray) {
+    VolumeWalk walk = planned(random);
+    Tally tally;
+    tally.begin(splat(1), true, 1, walk);
+    for (const int step : {0, 1}) {
+      Medium medium = {.extinction = coefficients[step]};
+      medium.add_scattering(coefficients[step], {});
+      tally.add_step(medium, float(step), 1, walk);
+    }
+    ASSERT_NEAR(tally.scattered + sum(tally.throughput), 3, 1e-5);
+    ++observed[std::min(size_t(walk.picked.t / 2 * kCells), kCells - 1)];
+  }
+  for (size_t cell = 0; cell < kCells; ++cell) {
+    const float from = 2.0f * float(cell) / kCells;
+    expected[cell] =
+        kRays * sum(arriving(from) - arriving(from + 2.0f / kCells)) / (3 - sum(arriving(2)));
+  }
+  EXPECT_TRUE(counts_fit(observed, expected));
+}
+
 TEST(NullCollisions, AreUnbiasedForAPathWhateverTheMajorants) {
   int number = 0;
   for (const Cells& cells : {kTight, kLoose, kTooNarrow, kBlind}) {

@@ -1,23 +1,23 @@
 #include "engine/backend/cuda/cuda_device.h"
 
 #include <algorithm>
-#include <future>
 #include <vector>
 
 #include "engine/accel/bvh_tracer.h"
-#include "engine/backend/cuda/driver.h"
+#include "engine/backend/cuda/generated_kernels.h"
 #include "engine/base/error.h"
 #include "engine/base/host.h"
 #include "engine/base/stopwatch.h"
-#include "engine/compiler/generated.h"
 #include "engine/compiler/kernel_store.h"
 
 namespace kiln {
 namespace {
 
 using cuda::check;
+using cuda::Context;
 using cuda::driver;
 using cuda::Handle;
+using cuda::LoadedKernel;
 using kernel::Stage;
 
 // A second stream fills the GPU while the last warps of the first one's kernel finish.
@@ -25,52 +25,19 @@ constexpr unsigned kStreams = 2;
 constexpr uint32_t kPathsPerMultiprocessor = 31 * 512;
 constexpr unsigned kWavesPerWait = 4;
 constexpr size_t kFewestPrimitivesToBuild = 1 << 15;  // The host builds less sooner.
-// The most threads that one can hold, each with the largest stack that the budgets allow.
-constexpr uint64_t kStackBytesPerMultiprocessor = uint64_t{2048} * 2048;
+// For the most threads that one can hold.
+constexpr uint64_t kStackBytesPerMultiprocessor = uint64_t{2048} * cuda::kMostStackBytes;
 // Mapped memory cannot be swapped out, so the host keeps up to this much for everything else.
 constexpr uint64_t kLeftToHost = uint64_t{2} << 30;
 
-struct LoadedKernel {
-  Handle module = nullptr;
-  Handle function = nullptr;
-  uint32_t threads = 0;
-  uint32_t resident_blocks = 0;
-};
-
 struct Kernels {
-  std::array<LoadedKernel, kernel::kStageCount> stages;
-  LoadedKernel generated;  // Written by the compiling thread, before it sets the flag.
-  std::atomic<bool> has_generated = false;
+  std::array<LoadedKernel, kernel::kStageCount> stages = {};
+  cuda::GeneratedKernels generated;
 
-  const LoadedKernel& operator[](Stage stage) const {
-    const bool shades = kernel::info(stage).kind == kernel::StageKind::Surface;
-    return shades && has_generated ? generated : stages[static_cast<unsigned>(stage)];
+  const LoadedKernel& best_for(Stage stage, kernel::Task task) const {
+    const LoadedKernel* faster = generated.find(stage, task);
+    return faster != nullptr ? *faster : stages[static_cast<unsigned>(stage)];
   }
-};
-
-class Context {
- public:
-  explicit Context(int ordinal) {
-    check(driver().cuDeviceGet(&device_, ordinal), "starting");
-    check(driver().cuDeviceGetAttribute(&multiprocessors_, cuda::kMultiprocessorCount, device_),
-          "starting");
-    check(driver().cuDevicePrimaryCtxRetain(&handle_, device_), "starting");
-  }
-  Context(const Context&) = delete;
-  Context& operator=(const Context&) = delete;
-  ~Context() { driver().cuDevicePrimaryCtxRelease(device_); }
-
-  // The driver, with this context current on the calling thread.
-  const cuda::Driver* operator->() const {
-    driver().cuCtxSetCurrent(handle_);
-    return &driver();
-  }
-  uint32_t multiprocessors() const { return multiprocessors_; }
-
- private:
-  int device_ = 0;
-  int multiprocessors_ = 0;
-  Handle handle_ = nullptr;
 };
 
 class CudaStream : public Stream {
@@ -84,7 +51,7 @@ class CudaStream : public Stream {
   ~CudaStream() override { context_->cuStreamDestroy(handle_); }
 
   void launch(Stage stage, const kernel::Launch& launch, uint32_t items) override {
-    const LoadedKernel& loaded = kernels_[stage];
+    const LoadedKernel& loaded = kernels_.best_for(stage, launch.task);
     uint32_t blocks = std::max((items + loaded.threads - 1) / loaded.threads, 1U);
     if (kernel::info(stage).kind == kernel::StageKind::Persistent)
       blocks = std::min(blocks, loaded.resident_blocks);
@@ -114,14 +81,15 @@ class CudaStream : public Stream {
 class CudaDevice : public Device {
  public:
   explicit CudaDevice(const DeviceInfo& info)
-      : target_{info.name, info.architecture, 0}, context_(info.ordinal) {
+      : target_{info.name, info.architecture, 0},
+        context_(info.ordinal),
+        kernels_{.generated = {context_, info.architecture}} {
     check(driver().cuDriverGetVersion(&target_.driver_version), "starting");
   }
   CudaDevice(const CudaDevice&) = delete;
   CudaDevice& operator=(const CudaDevice&) = delete;
 
   ~CudaDevice() override {
-    withdraw_programs();
     for (const LoadedKernel& loaded : kernels_.stages) {
       if (loaded.module != nullptr) context_->cuModuleUnload(loaded.module);
     }
@@ -141,28 +109,15 @@ class CudaDevice : public Device {
     if (missing.empty()) return;
     for (const compiler::KernelBinary& binary :
          compiler::load_kernels(target_, missing, status, stop)) {
-      kernels_.stages[static_cast<unsigned>(binary.stage)] = load(binary);
+      kernels_.stages[static_cast<unsigned>(binary.stage)] = context_.load(binary);
     }
   }
 
-  void offer_programs(Stage stage, const std::string& source) override {
-    if (stage == programs_stage_ && source == programs_) return;
-    programs_stage_ = stage;
-    withdraw_programs();
-    programs_ = source;
-    if (source.empty()) return;
-    compiling_ = std::async(std::launch::async, [this, stage, source, stop = abandon_.get_token()] {
-      kernels_.generated = load(compiler::load_generated_kernel(target_, stage, source, stop));
-      kernels_.has_generated = true;
-    });
+  void offer_programs(const GeneratedPrograms& programs) override {
+    kernels_.generated.offer(programs);
   }
 
-  void wait_for_programs(const std::stop_token& stop) override {
-    if (!compiling_.valid()) return;
-    while (compiling_.wait_for(std::chrono::milliseconds(20)) != std::future_status::ready)
-      throw_if_stopped(stop);
-    compiling_.get();
-  }
+  void wait_for_programs(const std::stop_token& stop) override { kernels_.generated.wait(stop); }
 
   std::unique_ptr<Stream> open_stream() override {
     return std::make_unique<CudaStream>(context_, kernels_);
@@ -185,32 +140,6 @@ class CudaDevice : public Device {
   }
 
  private:
-  void withdraw_programs() {
-    abandon_.request_stop();
-    if (compiling_.valid()) compiling_.wait();
-    compiling_ = {};
-    abandon_ = {};
-    if (kernels_.has_generated.exchange(false)) context_->cuModuleUnload(kernels_.generated.module);
-  }
-
-  LoadedKernel load(const compiler::KernelBinary& binary) const {
-    Handle module = nullptr;
-    const std::string entry = std::string("kiln_") + kernel::info(binary.stage).name;
-    const char* doing = "loading its kernels";
-    Handle function = nullptr;
-    int blocks = 0;
-    check(context_->cuModuleLoadData(&module, binary.image.data()), doing);
-    check(context_->cuModuleGetFunction(&function, module, entry.c_str()), doing);
-    check(context_->cuFuncSetAttribute(function, cuda::kPreferredSharedCarveout,
-                                       binary.shared_carveout),
-          doing);
-    check(
-        context_->cuOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, function, binary.threads, 0),
-        doing);
-    return {module, function, uint32_t(binary.threads),
-            std::max(blocks, 1) * context_.multiprocessors()};
-  }
-
   // With unified addressing, which every 64-bit system has, mapped host memory has the same address
   // on the GPU.
   void* allocate(size_t bytes, Memory memory) override {
@@ -247,10 +176,6 @@ class CudaDevice : public Device {
   compiler::GpuTarget target_;
   Context context_;
   Kernels kernels_;
-  Stage programs_stage_ = Stage::shade_surface;
-  std::string programs_;
-  std::stop_source abandon_;
-  std::shared_future<void> compiling_;
 };
 
 }  // namespace

@@ -2,10 +2,10 @@
 
 // The tracer's own copy of a primitive, and the box around it.
 
+#include "kernel/base/bounds.h"
 #include "kernel/base/packing.h"
 #include "kernel/data/path.h"
 #include "kernel/geometry/primitive.h"
-#include "kernel/trace/build/bounds.h"
 #include "kernel/trace/bvh.h"
 
 namespace kiln::kernel {

@@ -2,7 +2,7 @@
 
 // Puts up to eight boxes on a node's grid.
 
-#include "kernel/trace/build/bounds.h"
+#include "kernel/base/bounds.h"
 #include "kernel/trace/bvh.h"
 
 namespace kiln::kernel {

@@ -45,11 +45,8 @@ struct SplitTrees {
 };
 
 KERNEL_FN const BuildPart& part_of(const BuildJob& job, uint32_t item) {
-  uint32_t first = 0;
-  for (uint32_t count = job.part_count; count > 1; count -= count / 2) {
-    if (load(&job.parts[first + count / 2].first_item) <= item) first += count / 2;
-  }
-  return job.parts[first];
+  const auto start_of = [&](uint32_t part) { return load(&job.parts[part].first_item); };
+  return job.parts[run_holding(item, job.part_count, start_of)];
 }
 
 KERNEL_FN LeafTriangle leaf_of(const BuildJob& job, const BuildPart& part, uint32_t item,

@@ -78,13 +78,6 @@ TEST_F(Cache, EveryPartOfTheKeyCausesAMissThatIsExplained) {
             "the compiler changed from " + nvrtc_.version + " to 99.0.1");
 }
 
-TEST_F(Cache, GeneratedMaterialsAreNotTakenForAChangeOfTheKernels) {
-  setup_.extra_options = {kGeneratedOption};
-  EXPECT_THAT(status_of_load(), HasSubstr("this scene's materials"));
-  setup_.extra_options = {};
-  EXPECT_THAT(status_of_load(), HasSubstr("first use"));
-}
-
 TEST_F(Cache, ADamagedEntryIsCompiledAgain) {
   const std::string image = text_of(load());
   const fs::path entry = entries().at(0);

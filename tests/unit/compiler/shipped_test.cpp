@@ -1,6 +1,7 @@
 #include "engine/compiler/shipped.h"
 
 #include "engine/base/files.h"
+#include "engine/compiler/generated.h"
 #include "engine/compiler/precompile.h"
 #include "tests/unit/compiler/tiny_kernels.h"
 
@@ -29,6 +30,16 @@ TEST_F(Shipped, KernelsAreThoseThatALazyBuildMakesAndNeedNoCompiler) {
   EXPECT_FALSE(kernel_state(setup_, gpu_).usable);
   EXPECT_THAT(failure_of([&] { load(); }),
               AllOf(HasSubstr("no precompiled kernels for sm_90"), HasSubstr("pip install")));
+}
+
+TEST_F(Shipped, ThePartsOfMaterialsNeedNoCompilerWhileTheyAreOfThisSource) {
+  const auto hollow = [&] { return load_program_parts(setup_, {})["kiln_shade_surface"].body; };
+  const std::string lazy = hollow();
+  ship({{86}});
+  setup_.nvrtc = "none";
+  EXPECT_EQ(hollow(), lazy);
+  setup_.source = tiny_source("*values = 2;");
+  EXPECT_THAT(failure_of(hollow), HasSubstr("no precompiled parts for materials"));
 }
 
 TEST_F(Shipped, PrecompilingDoesOnlyWhatIsOutOfDate) {

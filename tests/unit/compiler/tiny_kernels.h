@@ -13,6 +13,11 @@
 
 namespace kiln::compiler {
 
+inline constexpr char kOperations[] =
+#define OPERATION(function, variant) "OPERATION(" #function ", " #variant ")\n"
+#include "kernel/nodes/operations.def"
+    ;
+
 // Stands in for kernel/, so that every stage compiles in a moment.
 inline KernelSource tiny_source(const std::string& body = "*values = 1;") {
   const std::string header = "#pragma once\n__device__ void run(float* values) {" + body + "}\n";
@@ -23,6 +28,14 @@ inline KernelSource tiny_source(const std::string& body = "*values = 1;") {
 extern "C" __global__ void __launch_bounds__(KILN_THREADS) ENTRY(KILN_STAGE)(float* values) {
   run(values);
 })"},
+                                {KernelSource::kEntryOfParts, R"(
+#define HOLLOW(stage) extern "C" __global__ void kiln_##stage() { \
+  asm volatile("// kiln: wires\n\tmov.b32 %kiln_topology, 0;\n\t// kiln: programs"); }
+HOLLOW(shade_surface) HOLLOW(shade_surface_plain) HOLLOW(shade_emitter) HOLLOW(shade_shadow)
+#define OPERATION(function, variant) extern "C" __global__ void operation_##function() {}
+#include "kernel/operations.def"
+)"},
+                                {"kernel/operations.def", kOperations},
                                 {"kernel/run.h", header}};
   return KernelSource(files);
 }

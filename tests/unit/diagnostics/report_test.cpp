@@ -72,8 +72,19 @@ TEST(Budgets, AllowNoTracingKernelToSpill) {
 TEST(Budgets, LimitTheCompilersMemoryToo) {
   CompiledKernel kernel;
   kernel.recipe.stage = kernel::kStages[0].name;
-  kernel.compiler_bytes = 701'000'000;
-  EXPECT_THAT(over_budget({kernel}), testing::ElementsAre(HasSubstr("701 MB to compile")));
+  kernel.compiler_bytes = 601'000'000;
+  EXPECT_THAT(over_budget({kernel}), testing::ElementsAre(HasSubstr("601 MB to compile")));
+}
+
+TEST(Budgets, LimitTheCodeOfEachArchitecture) {
+  CompiledKernel half = measured("13.0.88", 16);
+  half.resources = {};
+  half.image.resize(2'900'000);
+  CompiledKernel other = half;
+  other.recipe.code = {86};
+  EXPECT_THAT(over_budget({half, other}), testing::IsEmpty());
+  EXPECT_THAT(over_budget({half, other, half}),
+              testing::ElementsAre(HasSubstr("sm_90: the kernels have 5800000 bytes together")));
 }
 
 }  // namespace

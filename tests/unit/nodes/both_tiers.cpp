@@ -2,16 +2,12 @@
 
 #include <gmock/gmock.h>
 
-#include <algorithm>
 #include <cstring>
-#include <fstream>
 
-#include "engine/base/process.h"
-#include "engine/base/shared_library.h"
 #include "engine/shader/source.h"
 #include "engine/tables/tables.h"
 #include "kernel/shading/interpreter.h"
-#include "tests/unit/base/scratch_folder.h"
+#include "tests/unit/nodes/glue_machine.h"
 
 namespace kiln::test {
 namespace {
@@ -69,53 +65,6 @@ Result run(const shader::LinkedMaterials& linked, const Tier& tier) {
   return result;
 }
 
-class GeneratedTier : public testing::Environment {
- public:
-  struct Case {
-    std::string name;
-    shader::LinkedMaterials linked;
-    std::vector<float> interpreted;
-  };
-  std::vector<Case> cases;
-
-  void TearDown() override {
-    std::vector<shader::Shape> shapes;
-    const auto index_of = [&](const Case& tested) {
-      return static_cast<uint32_t>(std::ranges::find(shapes, tested.linked.topologies[0]) -
-                                   shapes.begin());
-    };
-    for (const Case& tested : cases) {
-      if (index_of(tested) == shapes.size()) shapes.push_back(tested.linked.topologies[0]);
-    }
-    if (shapes.empty()) return;
-
-    const ScratchFolder folder;
-    std::ofstream(folder / "programs.cpp")
-        << "#include \"kernel/shading/interpreter.h\"\n"
-        << shader::generate_source(shapes)
-        << "extern \"C\" { auto entry = &kiln::kernel::run_generated; }\n";
-    const ProcessResult compiled = run_process(
-        {{KILN_CXX_COMPILER, "-std=c++20", "-ffp-contract=off", "-shared", "-fPIC", "-I",
-          KILN_SOURCE_FOLDER, folder / "programs.cpp", "-o", folder / "programs.so"}});
-    ASSERT_TRUE(compiled.succeeded()) << compiled.output;
-    void (**entry)(uint32_t, const kernel::CodeBlock*, const ShadingPoint&, Closures&) = nullptr;
-    SharedLibrary(folder / "programs.so").bind(entry, "entry");
-
-    for (const Case& tested : cases) {
-      const Result generated =
-          run(tested.linked, [&](uint32_t start, const ShadingPoint& point, Closures& closures) {
-            (*entry)(index_of(tested), point.scene.code + start, point, closures);
-          });
-      EXPECT_THAT(generated.all,
-                  testing::Pointwise(testing::NanSensitiveFloatEq(), tested.interpreted))
-          << tested.name;
-    }
-  }
-};
-
-GeneratedTier* const kGeneratedTier =
-    static_cast<GeneratedTier*>(testing::AddGlobalTestEnvironment(new GeneratedTier));
-
 }  // namespace
 
 kernel::float3 run_in_both_tiers(const std::string& name, const shader::LinkedMaterials& linked) {
@@ -124,7 +73,15 @@ kernel::float3 run_in_both_tiers(const std::string& name, const shader::LinkedMa
         kernel::Counters counters{};
         run_program<kernel::ShadingVariant::Full>(start, point, closures, &counters);
       });
-  kGeneratedTier->cases.push_back({name, linked, result.all});
+  const Result generated =
+      run(linked, [&](uint32_t start, const ShadingPoint& point, Closures& closures) {
+        const kernel::CodeBlock* code = point.scene.code + start;
+        run_glue(shader::generate_source(linked.topologies.at(topology_of(code)),
+                                         kernel::ShadingVariant::Full),
+                 code, point, closures);
+      });
+  EXPECT_THAT(generated.all, testing::Pointwise(testing::NanSensitiveFloatEq(), result.all))
+      << name;
   return result.emission;
 }
 

@@ -6,8 +6,7 @@
 namespace kiln::test {
 
 // Interprets the first material's surface program at a point of the world, and returns its
-// emission. When all tests have run, each such program is also generated, compiled and run, and
-// must agree.
+// emission. The generated program is run too, and must agree.
 kernel::float3 run_in_both_tiers(const std::string& name, const shader::LinkedMaterials& linked);
 
 }  // namespace kiln::test

@@ -90,7 +90,7 @@ TEST(Names, NeverReachGeneratedSource) {
     const shader::CompiledMaterial compiled = shader::compile(material, 503);
     EXPECT_THAT(compiled.resources.attributes,
                 testing::Contains(testing::Field(&shader::AttributeKey::name, name)));
-    return shader::generate_source(shader::link(std::array{&compiled}).topologies);
+    return shader::generate_source(compiled.surface.shape, kernel::ShadingVariant::Full);
   };
   EXPECT_EQ(source_with("*/ #error $(id) `id` %s"), source_with("Plain"));
 }

@@ -110,6 +110,56 @@ TEST_F(SimulatedGpu, TheTrialSceneGivesWorkToTheTracingAndShadingKernels) {
                                             "trace_shadow", "shade_side"}));
 }
 
+class GeneratedMaterials : public SimulatedGpu {
+ protected:
+  void SetUp() override {
+    SimulatedGpu::SetUp();
+    if (IsSkipped()) return;
+    precompile(setup_, nvrtc_, {{86}}, nullptr);
+    setup_.nvrtc = "none";
+    setenv("KILN_SHADING", "generated", 1);
+  }
+  void TearDown() override {
+    unsetenv("KILN_SHADING");
+    SimulatedGpu::TearDown();
+  }
+};
+
+TEST_F(GeneratedMaterials, NeedOnlyTheDriverAndCompileOnce) {
+  Session session("cuda");
+  EXPECT_TRUE(is_right(render(session)));
+  EXPECT_GT(simulation().launches_of_linked, 0);
+  const int links = simulation().links;
+  render(session);
+  EXPECT_EQ(simulation().links, links);
+}
+
+TEST_F(GeneratedMaterials, AreWithdrawnForTheInterpreter) {
+  Session session("cuda");
+  render(session);
+  simulation().launches_of_linked = 0;
+  Watcher watcher;
+  session.render(small_scene(), {.interprets = true}, watcher, {});
+  setenv("KILN_SHADING", "interpreted", 1);
+  EXPECT_TRUE(is_right(render(session)));
+  EXPECT_EQ(simulation().launches_of_linked, 0);
+}
+
+TEST_F(GeneratedMaterials, ThatFailAreAnErrorOnlyWhereTheyWereAskedFor) {
+  simulation().link_result = 218;
+  EXPECT_THAT(failure_of([] { render("cuda"); }), HasSubstr("while compiling materials"));
+  EXPECT_THAT(read_file(setup_.cache().folder() / "compile.log"),
+              HasSubstr("Materials stay interpreted in shade_"));
+  setenv("KILN_SHADING", "auto", 1);
+  EXPECT_TRUE(is_right(render("cuda")));
+  EXPECT_EQ(simulation().launches_of_linked, 0);
+}
+
+TEST_F(GeneratedMaterials, MayNotHaveMoreStackThanIsSetAside) {
+  simulation().linked_stack_bytes = 2056;
+  EXPECT_THAT(failure_of([] { render("cuda"); }), HasSubstr("need 2056 bytes of stack"));
+}
+
 TEST_F(SimulatedGpu, AnOldGpuIsRefusedWithItsReason) {
   simulation().architecture = 61;
   expect_refused(HasSubstr("too old (sm_61)"));
@@ -199,7 +249,7 @@ TEST_F(SimulatedGpu, EightProcessesRenderFromOneEmptyCache) {
   const std::string shared = folder_ / "共有";
   const ProcessOptions options{
       .command = {fs::read_symlink("/proc/self/exe"), "--gtest_filter=*.EightProcesses*"},
-      .environment = {"KILN_TEST_SHARED_CACHE=" + shared}};
+      .environment = {"KILN_TEST_SHARED_CACHE=" + shared, "KILN_SHADING=interpreted"}};
   std::vector<std::unique_ptr<Process>> processes;
   while (processes.size() < 8) processes.push_back(std::make_unique<Process>(options));
   for (const auto& process : processes) {

@@ -16,12 +16,16 @@ namespace {
 
 // From cuda.h.
 enum Result { kInvalidValue = 1, kOutOfMemory = 2, kInvalidContext = 201, kNotFound = 500 };
-enum Attribute { kMultiprocessors = 16, kMajor = 75, kMinor = 76 };
+enum Attribute { kLocalBytes = 3, kMultiprocessors = 16, kMajor = 75, kMinor = 76 };
 
 struct Allocation {
   size_t bytes;
   bool is_on_device;
 };
+
+// It compiles nothing: a linked module is all of its units, as PTX.
+constexpr char kLinked[] = "// Linked by release 12.0\n";
+constexpr uintptr_t kLinkedFunction = 1 << 16;
 
 int the_context;
 thread_local void* current_context = nullptr;
@@ -136,6 +140,27 @@ int cuMemsetD8Async(void* to, unsigned char value, size_t bytes, void*) {
   return result;
 }
 
+int cuLinkCreate_v2(unsigned, int*, void**, std::string** link) {
+  return current_context ? give(link, new std::string(kLinked)) : kInvalidContext;
+}
+int cuLinkAddData_v2(std::string* link, int, const char* unit, size_t bytes, const char*, unsigned,
+                     int*, void**) {
+  if (bytes != std::strlen(unit) + 1) return kInvalidValue;
+  *link += unit;
+  return 0;
+}
+int cuLinkComplete(const std::string* link, const char** image, size_t* bytes) {
+  const std::lock_guard lock(memory_mutex);
+  ++simulation().links;
+  *image = link->c_str();
+  *bytes = link->size() + 1;
+  return simulation().link_result;
+}
+int cuLinkDestroy(const std::string* link) {
+  delete link;
+  return 0;
+}
+
 int cuModuleLoadData(ModuleImage** module, const void* bytes) {
   if (!current_context) return kInvalidContext;
   const ModuleImage image(bytes);
@@ -149,11 +174,20 @@ int cuModuleUnload(ModuleImage* module) {
 int cuModuleGetFunction(uintptr_t* function, const ModuleImage* module, const char* name) {
   const std::string symbol = name + std::string(1, module->is_ptx ? '(' : '\0');
   if (module->bytes.find(symbol) == std::string::npos) return kNotFound;
-  for (unsigned stage = 0; stage < kernel::kStageCount; ++stage) {
-    if (name == std::string("kiln_") + kernel::kStages[stage].name)
-      return give(function, stage + 1);
+  const bool is_linked = module->bytes.starts_with(kLinked);
+  for (unsigned index = 0; index < kernel::kStageCount; ++index) {
+    if (name != std::string("kiln_") + kernel::kStages[index].name) continue;
+    // With generated programs, these two run more operations than their interpreter has.
+    auto stage = kernel::Stage(index);
+    if (is_linked &&
+        (stage == kernel::Stage::shade_emitter || stage == kernel::Stage::shade_shadow))
+      stage = kernel::Stage::shade_side;
+    return give(function, unsigned(stage) + 1 + (is_linked ? kLinkedFunction : 0));
   }
   return kNotFound;
+}
+int cuFuncGetAttribute(int* value, int attribute, uintptr_t) {
+  return attribute == kLocalBytes ? give(value, simulation().linked_stack_bytes) : kInvalidValue;
 }
 int cuFuncSetAttribute(uintptr_t, int, int) { return 0; }
 int cuOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, uintptr_t, int, size_t) {
@@ -170,7 +204,12 @@ int cuLaunchKernel(uintptr_t function, unsigned blocks, unsigned, unsigned, unsi
                    unsigned, unsigned, unsigned, void*, void** parameters, void**) {
   if (!current_context) return kInvalidContext;
   if (function == 0 || blocks == 0 || threads == 0 || threads > 1024) return kInvalidValue;
-  if (simulation().launch_result == 0) run_stage_baseline(unsigned(function - 1), parameters[0]);
+  if (function > kLinkedFunction) {
+    const std::lock_guard lock(memory_mutex);
+    ++simulation().launches_of_linked;
+  }
+  if (simulation().launch_result == 0)
+    run_stage_baseline(unsigned(function % kLinkedFunction - 1), parameters[0]);
   return simulation().launch_result;
 }
 

@@ -14,8 +14,12 @@ struct Simulation {
   int start_result = 0;    // What cuInit() returns.
   int context_result = 0;  // What cuDevicePrimaryCtxRetain() returns.
   int launch_result = 0;   // What cuLaunchKernel() returns.
+  int link_result = 0;     // What cuLinkComplete() returns.
+  int linked_stack_bytes = 0;
 
   size_t allocated_bytes = 0;
+  int links = 0;
+  int launches_of_linked = 0;
 };
 
 [[gnu::visibility("default")]] Simulation& simulation();

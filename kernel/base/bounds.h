@@ -19,6 +19,8 @@ struct Bounds {
     high = max(high, other.high);
   }
 
+  KERNEL_FN void grow(float3 point) { *this = {min(point, low), max(point, high)}; }
+
   KERNEL_FN float half_area() const {
     const float3 size = high - low;
     return size.x * size.y + size.y * size.z + size.z * size.x;
