@@ -42,10 +42,17 @@ void DeviceScene::prepare_geometry(Update& now) {
                                              .materials = now.materials,
                                              .context = now.context,
                                              .follows_moves = is_final});
+  now.has_voxels = std::ranges::any_of(*recipes | std::views::keys, [&](scene::Id id) {
+    return geometry::is_volume(*given_meshes_->at(id));
+  });
+  // With voxels, no shape can change the stages, so their programs compile while they are read.
+  if (now.has_voxels) {
+    choose_stages(now, kernel::Shapes::Triangles);
+    offer_programs(now);
+  }
   const auto shapes = steps.make(shapes_, {given_meshes_, recipes});
   for (const scene::Id id : *recipes | std::views::keys) {
     const auto* volume = std::get_if<geometry::Volume>(shapes->at(id).get());
-    now.has_voxels |= volume != nullptr;
     if (volume != nullptr && !volume->failure.empty()) now.warn({volume->failure});
   }
   const auto stored = steps.make(primitives_, {.geometries = shapes, .leaves_room = !is_final});
@@ -63,26 +70,33 @@ void DeviceScene::prepare_geometry(Update& now) {
   view.slot_materials = now.instances->device_slot_materials;
 }
 
-void DeviceScene::load_kernels(Update& now) {
-  Steps& steps = now.steps;
+void DeviceScene::choose_stages(Update& now, kernel::Shapes shapes) {
   PreparedScene& out = now.out;
-  now.needs = steps.make(object_features_, given_objects_);
+  now.needs = now.steps.make(object_features_, given_objects_);
   out.passes =
       plan_passes(now.scene.settings, now.options.denoising_guides, now.needs->shadow_catchers);
   const FeatureSources sources = {.scene = now.scene,
                                   .materials = *now.materials,
                                   .objects = *now.needs,
                                   .passes = out.passes,
-                                  .shapes = now.instances->shapes,
+                                  .shapes = shapes,
                                   .has_voxels = now.has_voxels};
   out.features = choose_features(sources);
   now.weighs_as_cycles = must_weigh_as_cycles(sources);
+}
+
+void DeviceScene::offer_programs(Update& now) {
+  now.steps.make(programs_, now.options.interprets
+                                ? ShadingTier::Inputs()
+                                : ShadingTier::Inputs::of(*now.materials, now.out.features));
+}
+
+void DeviceScene::load_kernels(Update& now) {
+  choose_stages(now, now.instances->shapes);
   target_.device.load_kernels(
-      out.features.stages(*target_.tracer),
-      [&](const std::string& text) { steps.say(Phase::Compiling, text); }, steps.stop());
-  steps.make(programs_, now.options.interprets
-                            ? ShadingTier::Inputs()
-                            : ShadingTier::Inputs::of(*now.materials, out.features));
+      now.out.features.stages(*target_.tracer),
+      [&](const std::string& text) { now.steps.say(Phase::Compiling, text); }, now.steps.stop());
+  offer_programs(now);
 }
 
 void DeviceScene::prepare_shading(Update& now) {

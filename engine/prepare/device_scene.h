@@ -29,6 +29,8 @@ class DeviceScene {
   struct Update;
 
   void prepare_geometry(Update& now);
+  void choose_stages(Update& now, kernel::Shapes shapes);
+  void offer_programs(Update& now);
   void load_kernels(Update& now);
   void prepare_shading(Update& now);
   void prepare_lights(Update& now);

@@ -4,6 +4,7 @@
 
 #include "engine/base/channel.h"
 #include "engine/base/error.h"
+#include "engine/base/host.h"
 #include "engine/base/install.h"
 #include "engine/base/stopwatch.h"
 #include "engine/scene/edits.h"
@@ -28,6 +29,9 @@ std::vector<std::string> variables_for(const std::string& device, uint64_t memor
     variables.push_back(
         "KILN_MEMORY_LIMIT=" + std::to_string(std::min(memory_limit, kNoMemoryLimit)) + "B");
   }
+  // The driver opens eight queues of work, which takes much of its start, and Kiln has two streams.
+  if (environment_variable("CUDA_DEVICE_MAX_CONNECTIONS").empty())
+    variables.emplace_back("CUDA_DEVICE_MAX_CONNECTIONS=4");
   return variables;
 }
 
