@@ -9,6 +9,12 @@ function(kiln_cpu_kernels name)
   target_compile_definitions(cpu_kernels_${name} PRIVATE
     KILN_RUNNER=run_stage_${name} kernel=kernel_${name})
   target_compile_options(cpu_kernels_${name} PRIVATE -fno-trapping-math ${ARGN})
+  # The kernels are many small functions in one large unit, where GCC stops inlining too soon.
+  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+    target_compile_options(cpu_kernels_${name} PRIVATE
+      --param=max-inline-insns-single=300 --param=early-inlining-insns=30
+      --param=inline-unit-growth=150 --param=large-function-growth=300)
+  endif()
   target_link_libraries(engine_backend PRIVATE cpu_kernels_${name})
 endfunction()
 

@@ -1,7 +1,8 @@
 #include "engine/base/host.h"
 
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 
+#include "engine/base/error.h"
 #include "engine/base/files.h"
 #include "tests/unit/base/scratch_folder.h"
 
@@ -19,6 +20,18 @@ class FreeMemory : public testing::Test {
 
   ScratchFolder root;
 };
+
+TEST(EnvironmentChoice, IsTheFirstUnlessSetAndListsThemAllForAMistake) {
+  const auto choice_for = [](const char* value) {
+    setenv("KILN_TEST_CHOICE", value, 1);
+    return environment_choice("KILN_TEST_CHOICE", {"auto", "on", "off"});
+  };
+  EXPECT_EQ(choice_for(""), 0U);
+  EXPECT_EQ(choice_for("off"), 2U);
+  EXPECT_THAT(
+      [&] { choice_for("yes"); },
+      testing::ThrowsMessage<Error>("KILN_TEST_CHOICE is \"yes\", but must be auto, on or off"));
+}
 
 TEST_F(FreeMemory, IsTheComputersWithoutALimit) {
   write("proc/self/cgroup", "0::/job\n");
