@@ -25,7 +25,7 @@ kiln_library(kernel_nodes nodes DEPENDS kernel_closure kernel_film kernel_camera
 kiln_library(kernel_subsurface subsurface DEPENDS kernel_closure)
 # Null collisions, ray marching, distance sampling and the volume stack.
 kiln_library(kernel_volume volume DEPENDS kernel_closure kernel_light)
-# The interpreter of shader bytecode.
+# The interpreter of shader bytecode, and the parts that generated materials are spliced from.
 kiln_library(kernel_shading shading DEPENDS kernel_nodes)
 # One file for each kernel of the wavefront, and the integrator's code that they share.
 kiln_library(kernel_stages stages

@@ -26,8 +26,16 @@ KERNEL_FN uint32_t by_permuting(uint32_t bytes, uint32_t byte) {
 
 KERNEL_FN uint32_t by_product(uint32_t bytes, uint32_t byte) {
   const uint32_t factors = 256U << byte % 2 * 16;
-  return byte < 2 ? __dp2a_lo(factors, bytes, as_uint(kGridBias))
-                  : __dp2a_hi(factors, bytes, as_uint(kGridBias));
+  uint32_t sum;  // NVRTC 12.0 lacks the intrinsics.
+  if (byte < 2)
+    asm("dp2a.lo.u32.u32 %0, %1, %2, %3;"
+        : "=r"(sum)
+        : "r"(factors), "r"(bytes), "r"(as_uint(kGridBias)));
+  else
+    asm("dp2a.hi.u32.u32 %0, %1, %2, %3;"
+        : "=r"(sum)
+        : "r"(factors), "r"(bytes), "r"(as_uint(kGridBias)));
+  return sum;
 }
 #else
 constexpr float kGridBias = 0;
