@@ -53,6 +53,7 @@ def tidy(build: Path, chosen: list[Path], jobs: int) -> None:
         if mark.exists():
             return "unchanged"
         command: list[str | Path] = [CLANG_TIDY, "--quiet", "-p", build.resolve(), file]
+        command.append("--extra-arg=-Wno-unused-command-line-argument")  # GCC's own options.
         result = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=False)
         if result.returncode != 0:
             print(result.stdout or result.stderr, end="", flush=True)
