@@ -84,23 +84,22 @@ def checking_python() -> Path:
     return environment(f"checks-{digest}", "--requirement", REQUIREMENTS)
 
 
-def nvrtc(name: str) -> Path:
-    """A folder with NVIDIA's compiler, where Kiln also looks by itself."""
-    if name not in NVRTC_PACKAGES:
-        raise SetupError(f"{name} is not one of the compilers {', '.join(NVRTC_PACKAGES)}")
-    package = NVRTC_PACKAGES[name]
+def _unpacked(label: str, package: str) -> Path:
+    """A folder with the files of one pinned package."""
 
     def install(folder: Path) -> None:
         run(*pip("install", "--quiet", "--no-deps", "--target", folder, package))
 
-    return provide("nvrtc-" + package.partition("==")[2], install)
+    return provide(f"{label}-{package.partition('==')[2]}", install)
+
+
+def nvrtc(name: str) -> Path:
+    """A folder with NVIDIA's compiler, where Kiln also looks by itself."""
+    if name not in NVRTC_PACKAGES:
+        raise SetupError(f"{name} is not one of the compilers {', '.join(NVRTC_PACKAGES)}")
+    return _unpacked("nvrtc", NVRTC_PACKAGES[name])
 
 
 def oldest_linker() -> Path:
     """NVIDIA's linker of the same release as the oldest driver that Kiln supports."""
-
-    def install(folder: Path) -> None:
-        run(*pip("install", "--quiet", "--no-deps", "--target", folder, OLDEST_LINKER))
-
-    folder = provide("linker-" + OLDEST_LINKER.partition("==")[2], install)
-    return folder / "nvidia/nvjitlink/lib/libnvJitLink.so.12"
+    return _unpacked("linker", OLDEST_LINKER) / "nvidia/nvjitlink/lib/libnvJitLink.so.12"
