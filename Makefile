@@ -14,11 +14,11 @@ export CMAKE_GENERATOR ?= Ninja
 export PYTHONDONTWRITEBYTECODE = 1
 
 INSTALL := bash build_files/setup/packages.sh
-TASK := python3 build_files/tasks.py --build "$(BUILD)" --jobs $(JOBS)
-FIND_OPTIX := case "$(OPTIX)" in none) optix=;; "") optix="$$($(TASK) fetch optix)";; *) optix="$(OPTIX)";; esac
+TASK := python3 build_files/tasks.py --build "$(BUILD)" --jobs $(JOBS) --optix "$(OPTIX)"
 COMPILE := cmake --build "$(BUILD)" --parallel $(JOBS)
 
-.PHONY: extension render release portable dist check test test-gpu fuzz format lint tidy budgets check-blend configure clean help
+.PHONY: extension render release portable windows dist check test test-gpu check-windows test-windows
+.PHONY: fuzz format lint tidy budgets check-blend configure clean help
 .NOTPARALLEL:
 
 extension: configure ## Build the library, the command and build/dist/kiln-*.zip
@@ -30,18 +30,22 @@ render: check-blend extension ## Render the demo scene, or BLEND=file, to build/
 
 release: ## Build build/release/dist/kiln-*.zip, for any Linux and every GPU
 	@$(INSTALL) build
-	$(TASK) --optix "$(OPTIX)" release -- $(CMAKE_FLAGS)
+	$(TASK) release -- $(CMAKE_FLAGS)
 
 portable: ## The same, but fail without micromamba; and copy it to build/portable/dist
 	@$(INSTALL) build
-	$(TASK) --optix "$(OPTIX)" portable -- $(CMAKE_FLAGS)
+	$(TASK) portable -- $(CMAKE_FLAGS)
 	mkdir -p "$(BUILD)/portable/dist"
 	rm -f "$(BUILD)"/portable/dist/kiln-*.zip
 	cp "$(BUILD)"/release/dist/kiln-*.zip "$(BUILD)/portable/dist"
 
-dist: ## Fill build/downloads: the release zip, the wheel, checksums and Blender's index
-	@$(INSTALL) build
-	$(TASK) --optix "$(OPTIX)" dist -- $(CMAKE_FLAGS)
+windows: ## Build build/windows/dist/kiln-*.zip, for Windows and every GPU
+	@$(INSTALL) windows
+	$(TASK) windows -- $(CMAKE_FLAGS)
+
+dist: ## Fill build/downloads: both zips, the wheel, checksums and Blender's index
+	@$(INSTALL) build windows
+	$(TASK) dist -- $(CMAKE_FLAGS)
 
 check: configure ## Run the quick tests, in the newest Blender alone
 	@$(INSTALL) blender
@@ -57,6 +61,14 @@ test: configure ## Run all tests: GoogleTest, then those in Blender
 	@$(INSTALL) blender test
 	$(COMPILE)
 	@$(TASK) test
+
+check-windows: extension ## Run the quick tests of the Windows build, under Wine
+	@$(INSTALL) windows
+	$(TASK) check-windows -- $(CMAKE_FLAGS)
+
+test-windows: extension ## Run all of them, with the image and voxel modules
+	@$(INSTALL) windows
+	$(TASK) test-windows -- $(CMAKE_FLAGS)
 
 fuzz: ## Fuzz the file readers under sanitizers: a short seeded run, or FUZZ_SECONDS=n each
 	@$(INSTALL) build fuzz
@@ -88,7 +100,7 @@ check-blend:
 configure:
 	@$(INSTALL) build
 	images="$$($(TASK) fetch openimageio)" || echo "Kiln: trying the system's OpenImageIO" >&2; \
-	  $(FIND_OPTIX) || echo "Kiln: building without hardware tracing" >&2; \
+	  optix="$$($(TASK) optix)" || echo "Kiln: building without hardware tracing" >&2; \
 	  cmake -S . -B "$(BUILD)" -DKILN_OPENIMAGEIO="$$images" -DKILN_OPTIX="$$optix" $(CMAKE_FLAGS)
 
 clean: ## Remove what was compiled; downloads stay in ~/.cache/kiln-tools

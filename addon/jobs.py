@@ -135,7 +135,9 @@ def _ending(folder: Path) -> str:
     is_beside = folder.parent == blend.parent and len(blend.stem) < _LONGEST_STEM
     if is_beside or not bpy.data.filepath:
         return ".checkpoint"
-    return f".{_digest(os.path.relpath(blend, folder), 6)}.checkpoint"
+    # With one kind of slash, so that a render begun on Linux goes on under Windows.
+    way = os.path.relpath(blend, folder) if blend.drive.lower() == folder.drive.lower() else blend
+    return f".{_digest(Path(way).as_posix(), 6)}.checkpoint"
 
 
 def checkpoint(

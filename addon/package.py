@@ -7,6 +7,7 @@ from pathlib import Path
 import bpy
 
 from . import binding as kiln
+from .binding.installed import LIBRARY_FILE
 
 ENGINE_ID = "KILN"
 MODULE = __package__ or ""
@@ -16,7 +17,7 @@ MODULE = __package__ or ""
 def library() -> kiln.Library:
     """Raises OSError when it cannot be loaded."""
     folder = Path(__file__).parent
-    loaded = kiln.Library(folder / "lib/libkiln.so")
+    loaded = kiln.Library(folder / "lib" / LIBRARY_FILE)
     version = tomllib.loads((folder / "blender_manifest.toml").read_text("utf-8"))["version"]
     if loaded.version != version:  # A process keeps the library that it loaded first.
         raise OSError(

@@ -8,6 +8,7 @@ import subprocess
 import sys
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from checks import style, suites
 from checks.tidy import tidy
@@ -17,9 +18,11 @@ from distribution.release import Release
 from setup import toolbox
 from setup.blender import blender_on_path, bpy_python
 from setup.openimageio import openimageio
-from setup.optix import optix_headers
+from setup.optix import optix_folder, optix_headers
 from setup.toolbox import SetupError, say
 from setup.toolchain import toolchain
+from windows.build import WindowsBuild
+from windows.suites import WindowsSuites
 
 BUDGETED_ARCHITECTURES = ("86", "90", "120")
 BUDGETED_COMPILERS = ("nvrtc-12", "nvrtc-13")
@@ -93,8 +96,8 @@ def budgets(build: Path) -> None:
     style.require(results)
 
 
-def distribute(extension: Path, folder: Path) -> None:
-    write_downloads(extension, folder, extension_command())
+def distribute(linux: Path, windows: Path, folder: Path) -> None:
+    write_downloads(linux, folder, extension_command(), windows)
     say(f"wrote {folder}")
 
 
@@ -115,7 +118,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--build", type=Path, default=Path("build"))
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
-    parser.add_argument("--optix", default="", help="for a release: the SDK's folder, or none")
+    parser.add_argument("--optix", default="", help="the SDK's folder, or none; empty downloads it")
     parser.add_argument("task", help="one of those that the Makefile names")
     parser.add_argument("names", nargs="*", help="files for tidy; tools for fetch; CMake's flags")
     args = parser.parse_args()
@@ -124,21 +127,38 @@ def main() -> None:
         folder = args.build / "release"
         return Release(folder, args.jobs, "all", args.optix, args.names, must_be_portable).make()
 
+    def windows() -> Path:
+        build = WindowsBuild(args.build / "windows", args.jobs, "all", args.optix, args.names)
+        build.take_kernels(args.build / "release")
+        return build.make()
+
+    def windows_suites(folder: str, **choices: Any) -> WindowsSuites:
+        where = args.build / folder
+        build = WindowsBuild(where, args.jobs, architectures(), args.optix, args.names, **choices)
+        build.take_kernels(args.build)
+        return WindowsSuites(build, extension(args.build))
+
     tasks: dict[str, Callable[[], object]] = {
         "architectures": lambda: print(architectures()),
         "budgets": lambda: budgets(args.build),
         "check": lambda: suites.Suites(args.build, extension(args.build), args.jobs).quick(),
         "check-blend": blend_file,
-        "dist": lambda: distribute(release(must_be_portable=True), args.build / "downloads"),
+        "check-windows": lambda: windows_suites("windows-check", libraries=()).quick(),
+        "dist": lambda: distribute(
+            release(must_be_portable=True), windows(), args.build / "downloads"
+        ),
         "fetch": lambda: fetch(args.names),
         "format": style.format_all,
         "lint": lambda: style.lint(args.build),
+        "optix": lambda: print(optix_folder(args.optix)),
         "portable": lambda: release(must_be_portable=True),
         "release": release,
         "render": lambda: render(args.build),
         "test": lambda: suites.Suites(args.build, extension(args.build), args.jobs).all(),
         "test-gpu": lambda: test_on_gpu(args.build, args.jobs),
+        "test-windows": lambda: windows_suites("windows-test").all(),
         "tidy": lambda: tidy(args.build, list(map(Path, args.names)), args.jobs),
+        "windows": windows,
     }
     try:
         tasks[args.task]()

@@ -12,15 +12,12 @@ target_include_directories(plugin_version PUBLIC "${PROJECT_SOURCE_DIR}")
 
 kiln_library(plugin_core src DEPENDS engine_session plugin_version)
 
-# Both files go into the Blender extension, and may count on nothing but the C library.
-set(self_contained -static-libstdc++ -static-libgcc LINKER:--exclude-libs,ALL LINKER:--gc-sections)
-
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
-add_executable(kiln_cli ${cli_sources})
+kiln_program(kiln_cli bin ${cli_sources})
 set_target_properties(kiln_cli PROPERTIES OUTPUT_NAME kiln EXPORT_NAME command)
 target_link_libraries(kiln_cli PRIVATE
   plugin_core engine_diagnostics engine_exr CLI11::CLI11 nlohmann_json::nlohmann_json)
-target_link_options(kiln_cli PRIVATE ${self_contained})
+target_link_options(kiln_cli PRIVATE ${KILN_SELF_CONTAINED})
 set_source_files_properties(cli/bench.cpp PROPERTIES COMPILE_DEFINITIONS
   "KILN_HOST_COMPILER=\"${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}\"")
 # These need no optimiser, and compile three times as fast without it.
@@ -28,26 +25,28 @@ set_source_files_properties(cli/command.cpp cli/bench_file.cpp PROPERTIES COMPIL
 
 # The library has no version in its name: its interface only grows, and packaging drops links.
 file(GLOB api_sources CONFIGURE_DEPENDS src/api/*.cpp)
-set(exports "${CMAKE_CURRENT_SOURCE_DIR}/src/api/exports.map")
 add_library(kiln SHARED ${api_sources})
 add_library(Kiln::kiln ALIAS kiln)
 add_dependencies(kiln kiln_cli)
 target_include_directories(kiln PUBLIC
   "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>" "$<INSTALL_INTERFACE:include>")
 target_link_libraries(kiln PRIVATE plugin_core nlohmann_json::nlohmann_json)
-# nodelete: the library's idle threads outlive a dlclose().
-target_link_options(kiln PRIVATE ${self_contained}
-  "LINKER:--version-script=${exports}" LINKER:-Bsymbolic LINKER:-z,defs LINKER:-z,nodelete)
-set_target_properties(kiln PROPERTIES LINK_DEPENDS "${exports}")
+target_link_options(kiln PRIVATE ${KILN_SELF_CONTAINED} ${KILN_LIBRARY_OPTIONS})
+set_target_properties(kiln PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
+file(READ include/kiln/kiln.h header)
+string(REGEX MATCHALL "\nKILN_API [^(;]+" functions "${header}")
+list(TRANSFORM functions REPLACE ".*[ *\n]" "")
+kiln_exports(kiln ${functions})
 
 # The folders are fixed, because each part finds the others from its own path.
 include(CMakePackageConfigHelpers)
-install(TARGETS kiln kiln_cli EXPORT Kiln RUNTIME DESTINATION bin LIBRARY DESTINATION lib)
+install(TARGETS kiln_cli EXPORT Kiln DESTINATION bin)
+install(TARGETS kiln EXPORT Kiln DESTINATION lib)
 install(DIRECTORY include/ DESTINATION include)
 install(EXPORT Kiln FILE KilnConfig.cmake NAMESPACE Kiln:: DESTINATION lib/cmake/Kiln)
 write_basic_package_version_file(KilnConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES "${CMAKE_CURRENT_BINARY_DIR}/KilnConfigVersion.cmake" DESTINATION lib/cmake/Kiln)
 
 add_executable(kiln_example example/example.c)
-target_link_libraries(kiln_example PRIVATE kiln m)
+target_link_libraries(kiln_example PRIVATE kiln ${KILN_MATH_LIBRARY})
 set_target_properties(kiln_example PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")

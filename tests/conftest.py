@@ -21,6 +21,7 @@ sys.path[:0] = [str(TESTS / "parity"), str(TESTS.parent / "bindings/python")]
 os.environ.setdefault("KILN_DEVICE", "cpu")
 
 import kiln  # noqa: E402
+from kiln.installed import LIBRARY_FILE  # noqa: E402
 from launcher import Blender  # noqa: E402
 
 HOSTS = {"bpy": "KILN_TEST_BPY", "blender": "KILN_TEST_BLENDER"}
@@ -32,6 +33,8 @@ LTS = {
 SHARED_PARAMETERS = ("blender", "any_blender", "lts_blender", "path", "module")
 
 collect_ignore = ["blender/background", "blender/window"]  # These run inside Blender.
+if not os.environ.get("KILN_TEST_WINDOWS_ADDON"):  # `make test-windows` sets it.
+    collect_ignore.append("windows")
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -57,14 +60,14 @@ def package(addon, tmp_path_factory):
     folder = tmp_path_factory.mktemp("package")
     with zipfile.ZipFile(addon) as archive:
         archive.extractall(folder)
-    (folder / "bin/kiln").chmod(0o755)
+    next(folder.glob("bin/kiln*")).chmod(0o755)
     return folder
 
 
 @pytest.fixture(scope="session")
 def library(package):
-    """The packaged libkiln.so, loaded into this process."""
-    loaded = kiln.Library(package / "lib/libkiln.so")
+    """The packaged library, loaded into this process."""
+    loaded = kiln.Library(package / "lib" / LIBRARY_FILE)
     if os.environ["KILN_DEVICE"] != "cpu" and (reason := loaded.devices().why_no_gpu):
         pytest.skip(reason)
     return loaded

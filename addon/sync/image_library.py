@@ -3,7 +3,10 @@
 from pathlib import Path
 
 # Otherwise the build took the system's, which may be as old as OpenImageIO 2.4.
-_IS_IN_EXTENSION = (Path(__file__).parents[1] / "lib/kiln/openimageio").is_dir()
+IS_IN_EXTENSION = any(
+    (Path(__file__).parents[1] / "lib/kiln" / folder).is_dir()
+    for folder in ("openimageio", "third_party/OpenImageIO")
+)
 
-NEWEST_CTF_VERSION = (2, 5) if _IS_IN_EXTENSION else (2, 1)
-KEEPS_WEBP_ALPHA_STRAIGHT = _IS_IN_EXTENSION
+NEWEST_CTF_VERSION = (2, 5) if IS_IN_EXTENSION else (2, 1)
+KEEPS_WEBP_ALPHA_STRAIGHT = IS_IN_EXTENSION

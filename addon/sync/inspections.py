@@ -1,6 +1,7 @@
 """Asks Kiln what materials read. That compiles them, so each is asked about once."""
 
 import os
+import sys
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -17,6 +18,10 @@ _LEAST_FOR_A_THREAD = 4
 _all_but_name = attrgetter(*(f.name for f in fields(kiln.Material) if f.name != "name"))
 
 
+def _core_count() -> int:
+    return (os.cpu_count() or 1) if sys.platform == "win32" else len(os.sched_getaffinity(0))
+
+
 class Inspections:
     def __init__(self, library: kiln.Library) -> None:
         self._library = library
@@ -30,7 +35,7 @@ class Inspections:
     def prepare(self, items: Iterable[kiln.Material]) -> None:
         """Asks about many on several cores. A refusal comes again from `needs_of`."""
         new = list({_all_but_name(item): item for item in items}.values())
-        count = min(len(new) // _LEAST_FOR_A_THREAD, len(os.sched_getaffinity(0)), _MOST_THREADS)
+        count = min(len(new) // _LEAST_FOR_A_THREAD, _core_count(), _MOST_THREADS)
         if count > 1:
             with ThreadPoolExecutor(count) as pool:
                 list(pool.map(self._try_each, (new[first::count] for first in range(count))))

@@ -2,6 +2,7 @@
 
 import math
 import struct
+import sys
 import zlib
 from functools import cache
 from pathlib import Path
@@ -31,7 +32,11 @@ _GUIDES = {
 @cache
 def _blender_libraries() -> str:
     """Where official builds, and the bpy module, keep Open Image Denoise."""
-    return str(Path(bpy.utils.resource_path("LOCAL")).parent / "lib")
+    blender = Path(bpy.utils.resource_path("LOCAL")).parent
+    if sys.platform != "win32":
+        return str(blender / "lib")
+    shared = blender / "blender.shared"
+    return str(shared if shared.is_dir() else blender)
 
 
 def pixel_rect(fractions: Fractions, width: int, height: int) -> kiln.Rect:

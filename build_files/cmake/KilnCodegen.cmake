@@ -7,6 +7,10 @@ set(KILN_GENERATED "${PROJECT_BINARY_DIR}/generated")
 
 file(GLOB generator CONFIGURE_DEPENDS "${build_files}/codegen/*.py")
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${public_header}" ${generator})
-execute_process(COMMAND python3 -B -m codegen "${public_header}" "${KILN_GENERATED}"
+set(python python3)
+if(CMAKE_HOST_WIN32)
+  set(python python)
+endif()
+execute_process(COMMAND ${python} -B -m codegen "${public_header}" "${KILN_GENERATED}"
   WORKING_DIRECTORY "${build_files}" COMMAND_ERROR_IS_FATAL ANY)
 include_directories("${KILN_GENERATED}/include")

@@ -2,7 +2,8 @@
 
 add_custom_target(kiln_extension ALL
   COMMAND "${CMAKE_COMMAND}" "-DSOURCE=${PROJECT_SOURCE_DIR}" "-DBUILD=${PROJECT_BINARY_DIR}"
-    "-DVERSION=${PROJECT_VERSION}" -P "${CMAKE_CURRENT_LIST_DIR}/PackExtension.cmake"
+    "-DVERSION=${PROJECT_VERSION}" "-DPLATFORM=${KILN_PLATFORM}" "-DPROGRAM=$<TARGET_FILE:kiln_cli>"
+    "-DLIBRARY=$<TARGET_FILE:kiln>" -P "${CMAKE_CURRENT_LIST_DIR}/PackExtension.cmake"
   COMMENT "Packing the Blender extension" VERBATIM)
 add_dependencies(kiln_extension kiln_cli kiln_kernels)
 

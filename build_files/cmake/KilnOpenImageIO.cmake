@@ -33,27 +33,35 @@ function(kiln_find_system_openimageio)
   endif()
 endfunction()
 
-# kiln_openimageio_module(<name> <source>...) builds lib/kiln/lib<name>.so.
+# Static libraries, which each module holds.
+function(kiln_find_windows_openimageio)
+  find_package(OpenImageIO CONFIG QUIET GLOBAL)
+  if(OpenImageIO_FOUND)
+    add_library(kiln_openimageio INTERFACE IMPORTED GLOBAL)
+    target_link_libraries(kiln_openimageio INTERFACE OpenImageIO::OpenImageIO)
+  else()
+    message(STATUS "No OpenImageIO: Kiln will take only images that its host decodes")
+  endif()
+endfunction()
+
+# As kiln_module().
 function(kiln_openimageio_module name)
-  add_library(${name} MODULE ${ARGN})
-  target_include_directories(${name} PRIVATE "${PROJECT_SOURCE_DIR}")
+  kiln_module(${name} ${ARGN})
   target_link_libraries(${name} PRIVATE kiln_openimageio)
-  target_link_options(${name} PRIVATE LINKER:-z,defs)
-  set_target_properties(${name} PROPERTIES
-    LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/kiln")
   if(KILN_OPENIMAGEIO)
     # The older kind of search path comes before LD_LIBRARY_PATH, where a studio has its own build.
     target_link_options(${name} PRIVATE LINKER:--disable-new-dtags)
     set_target_properties(${name} PROPERTIES
       BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH "$ORIGIN/openimageio")
   endif()
-  install(TARGETS ${name} LIBRARY DESTINATION lib/kiln)
 endfunction()
 
 # An earlier choice must not stay in the zip.
 file(REMOVE_RECURSE "${PROJECT_BINARY_DIR}/lib/kiln/openimageio")
 if(KILN_OPENIMAGEIO)
   kiln_bring_openimageio("${PROJECT_BINARY_DIR}/lib/kiln/openimageio")
+elseif(WIN32)
+  kiln_find_windows_openimageio()
 else()
   kiln_find_system_openimageio()
 endif()

@@ -3,7 +3,6 @@
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
-set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
@@ -14,11 +13,25 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
 
+string(TOLOWER "${CMAKE_SYSTEM_NAME}" KILN_SYSTEM)
+if(NOT KILN_SYSTEM MATCHES "^(linux|windows)$")
+  message(FATAL_ERROR "Kiln builds for Linux and Windows, not for ${CMAKE_SYSTEM_NAME}")
+endif()
+include(Kiln${CMAKE_SYSTEM_NAME})
+
+# kiln_gcc_options(<variable> <option>...) gives GCC's options in the form that the compiler takes.
+function(kiln_gcc_options variable)
+  list(TRANSFORM ARGN PREPEND "${KILN_GCC_OPTION_PREFIX}")
+  set(${variable} ${ARGN} PARENT_SCOPE)
+endfunction()
+
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 # The watertight triangle test needs products that are rounded before they are subtracted.
-add_compile_options(-Wall -Wextra -fno-math-errno -ffp-contract=off)
+kiln_gcc_options(options -Wall -Wextra -fno-math-errno -ffp-contract=off)
+add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:${options}>")
 option(KILN_WARNINGS_AS_ERRORS "Stop the build at a compiler warning" OFF)
 if(KILN_WARNINGS_AS_ERRORS)
-  add_compile_options(-Werror)
+  add_compile_options($<$<COMPILE_LANGUAGE:C,CXX>:-Werror>)
 endif()
 
 find_package(Threads REQUIRED)
@@ -40,14 +53,41 @@ function(kiln_library name folder)
   set_target_properties(${name} PROPERTIES KILN_FOLDER "${folder}")
 endfunction()
 
-# kiln_test(<name> <folder> [DEPENDS <target>...]) builds one GoogleTest program from a folder.
+# kiln_module(<name> <entry> <source>...) builds a library in lib/kiln, which the engine opens when
+# it needs it. It exports the one function <entry>.
+function(kiln_module name entry)
+  add_library(${name} MODULE ${ARGN})
+  target_include_directories(${name} PRIVATE "${PROJECT_SOURCE_DIR}")
+  kiln_exports(${name} ${entry})
+  set_target_properties(${name} PROPERTIES
+    LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/kiln")
+  install(TARGETS ${name} LIBRARY DESTINATION lib/kiln)
+endfunction()
+
+# kiln_program(<name> <folder> <source>...) builds a program into a folder of the build.
+function(kiln_program name folder)
+  add_executable(${name} ${ARGN} ${KILN_PROGRAM_SOURCES})
+  set_target_properties(${name} PROPERTIES
+    RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/${folder}")
+endfunction()
+
+# kiln_test(<name> <folder> [DEPENDS <target>...]) builds one GoogleTest program from a folder, and
+# from the folder in it that is named after the system.
 function(kiln_test name folder)
   cmake_parse_arguments(PARSE_ARGV 2 arg "" "" DEPENDS)
-  file(GLOB sources CONFIGURE_DEPENDS "${folder}/*.cpp")
-  add_executable(${name} ${sources})
-  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
-  target_link_libraries(${name} PRIVATE ${arg_DEPENDS} GTest::gmock GTest::gtest_main)
+  file(GLOB sources CONFIGURE_DEPENDS "${folder}/*.cpp" "${folder}/${KILN_SYSTEM}/*.cpp")
+  kiln_program(${name} tests ${sources})
+  target_link_libraries(${name} PRIVATE ${arg_DEPENDS} test_system GTest::gmock GTest::gtest_main)
   add_test(NAME ${name} COMMAND ${name})
+  if(WIN32)  # A program there has no list of where its libraries are.
+    set(folders "${PROJECT_BINARY_DIR}/lib" "${PROJECT_BINARY_DIR}/tests/simulated_gpu")
+    set(variable PATH)
+    if(CMAKE_CROSSCOMPILING)
+      set(variable WINEPATH)
+    endif()
+    list(TRANSFORM folders PREPEND ${variable}=cmake_list_prepend:)
+    set_tests_properties(${name} PROPERTIES ENVIRONMENT_MODIFICATION "${folders}")
+  endif()
 endfunction()
 
 # kiln_product_targets(<variable>) lists the targets of kernel/, engine/ and plugin/.

@@ -12,19 +12,23 @@ file(COPY "${SOURCE}/addon/" DESTINATION "${stage}" ${skipped})
 file(COPY "${SOURCE}/bindings/python/kiln/" DESTINATION "${stage}/binding" ${skipped})
 file(COPY "${SOURCE}/kernel/data/behaviours.def" DESTINATION "${stage}")
 file(COPY "${BUILD}/generated/python/" DESTINATION "${stage}/binding" ${skipped})
-file(COPY "${BUILD}/bin/kiln" DESTINATION "${stage}/bin")
+file(COPY "${PROGRAM}" DESTINATION "${stage}/bin")
 file(COPY "${BUILD}/lib/kiln" DESTINATION "${stage}/lib" ${skipped})
-# Blender drops symbolic links, so the library goes in once, under its plain name.
-file(COPY_FILE "${BUILD}/lib/libkiln.so" "${stage}/lib/libkiln.so")
+file(COPY "${LIBRARY}" DESTINATION "${stage}/lib")
 file(COPY_FILE "${SOURCE}/LICENSE" "${stage}/lib/LICENSE")
 file(COPY_FILE "${SOURCE}/NOTICE" "${stage}/lib/NOTICE")
 file(COPY "${SOURCE}/build_files/licenses/LIBRARIES.txt" DESTINATION "${stage}/lib")
+
+file(READ "${stage}/blender_manifest.toml" manifest)
+string(REGEX REPLACE "\nplatforms = [^\n]*" "\nplatforms = [\"${PLATFORM}\"]" manifest "${manifest}")
+file(WRITE "${stage}/blender_manifest.toml" "${manifest}")
 
 file(GLOB_RECURSE contents RELATIVE "${stage}" "${stage}/*")
 execute_process(COMMAND "${CMAKE_COMMAND}" -E tar cf ../extension.zip --format=zip -- ${contents}
   WORKING_DIRECTORY "${stage}" COMMAND_ERROR_IS_FATAL ANY)
 
-set(package "${BUILD}/dist/kiln-${VERSION}-linux_x64.zip")
+string(REPLACE - _ suffix "${PLATFORM}")
+set(package "${BUILD}/dist/kiln-${VERSION}-${suffix}.zip")
 file(GLOB other_versions "${BUILD}/dist/kiln-*.zip")
 list(REMOVE_ITEM other_versions "${package}")
 file(REMOVE_RECURSE "${stage}" ${other_versions})

@@ -23,12 +23,15 @@ def extension_command() -> list[str | Path]:
     ]
 
 
-def write_downloads(extension: Path, folder: Path, command: Sequence[str | Path]) -> None:
+def write_downloads(
+    linux: Path, folder: Path, command: Sequence[str | Path], *others: Path
+) -> None:
     """Replaces an earlier release in the folder, and leaves any other file alone."""
     folder.mkdir(parents=True, exist_ok=True)
     for earlier in [*folder.glob("kiln-*.zip"), *folder.glob("kiln_render-*.whl")]:
         earlier.unlink()
-    files = [Path(shutil.copy(extension, folder)), wheel_from(extension, folder)]
+    files = [Path(shutil.copy(extension, folder)) for extension in (linux, *others)]
+    files.append(wheel_from(linux, folder))
     toolbox.run(*command, "server-generate", f"--repo-dir={folder.resolve()}", "--html")
     lines = (f"{hashlib.sha256(file.read_bytes()).hexdigest()}  {file.name}\n" for file in files)
     (folder / CHECKSUMS).write_text("".join(lines))

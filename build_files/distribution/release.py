@@ -10,7 +10,7 @@ from checks.style import ROOT
 from distribution.bundle import Bundle
 from setup import toolbox
 from setup.openimageio import openimageio
-from setup.optix import optix_headers
+from setup.optix import optix_folder
 from setup.toolbox import say
 from setup.toolchain import toolchain
 
@@ -20,7 +20,7 @@ class Release:
     build: Path
     jobs: int
     architectures: str = "all"  # As KILN_CUDA_ARCHITECTURES takes them.
-    optix: str = ""  # The SDK's folder, or none. Empty downloads its headers.
+    optix: str = ""  # As optix_folder() takes it.
     cmake_flags: Sequence[str] = ()
     must_be_portable: bool = False
 
@@ -60,7 +60,7 @@ class Release:
             "KILN_CUDA_ARCHITECTURES": self.architectures,
             "KILN_NVRTC": toolbox.nvrtc("nvrtc-12"),  # It suits every driver that Kiln does.
             "KILN_OPENIMAGEIO": openimageio(),
-            "KILN_OPTIX": "" if self.optix == "none" else self.optix or optix_headers(),
+            "KILN_OPTIX": optix_folder(self.optix),
         }
         if tools:
             options["CMAKE_TOOLCHAIN_FILE"] = ROOT / "build_files/cmake/PortableToolchain.cmake"

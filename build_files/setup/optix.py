@@ -24,3 +24,8 @@ def _install(folder: Path) -> None:
 
 def optix_headers() -> Path:
     return provide("optix-8.0", _install, _FOLDER) / _FOLDER
+
+
+def optix_folder(choice: str) -> str:
+    """For the CMake option KILN_OPTIX, from the SDK's folder, "none", or nothing to download."""
+    return "" if choice == "none" else choice or str(optix_headers())

@@ -10,6 +10,8 @@ declare -A groups=(
   # What the bpy module links to, or opens.
   [blender]="libx11-6 libxrender1 libxfixes3 libxi6 libxxf86vm1 libxkbcommon0 libsm6 libgl1 libegl1"
   [test]="xvfb xauth xdotool debootstrap debian-archive-keyring"
+  # The compiler and Wine come in a root of their own.
+  [windows]="python3 python3-venv ca-certificates debootstrap debian-archive-keyring bubblewrap"
   [fuzz]="clang-19 libclang-rt-19-dev"
   # These are services, so only CI installs them.
   [slurm]="munge slurmctld slurmd slurm-client"

@@ -1,6 +1,5 @@
 """Downloads that all of a user's checkouts share, in ~/.cache/kiln-tools."""
 
-import fcntl
 import hashlib
 import os
 import shutil
@@ -17,6 +16,7 @@ NVRTC_PACKAGES = {
     "nvrtc-13": "nvidia-cuda-nvrtc==13.0.88",
 }
 OLDEST_LINKER = "nvidia-nvjitlink-cu12==12.0.140"
+WINDOWS_WHEELS = ("--platform", "win_amd64", "--only-binary", ":all:")
 
 
 class SetupError(Exception):
@@ -50,7 +50,10 @@ def provide(name: str, install: Callable[[Path], None], needed: str = ".") -> Pa
     folder = tools_folder() / name
     folder.parent.mkdir(parents=True, exist_ok=True)
     with (folder.parent / f".{folder.name}.lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+        if sys.platform != "win32":  # There the tests come here, but only one at a time.
+            import fcntl
+
+            fcntl.flock(lock, fcntl.LOCK_EX)
         if not ((folder / ".complete").exists() and (folder / needed).exists()):
             say(f"installing {folder}")
             shutil.rmtree(folder, ignore_errors=True)
@@ -84,19 +87,21 @@ def checking_python() -> Path:
     return environment(f"checks-{digest}", "--requirement", REQUIREMENTS)
 
 
-def _unpacked(label: str, package: str) -> Path:
+def _unpacked(label: str, package: str, *options: str) -> Path:
     """A folder with the files of one pinned package."""
 
     def install(folder: Path) -> None:
-        run(*pip("install", "--quiet", "--no-deps", "--target", folder, package))
+        run(*pip("install", "--quiet", "--no-deps", "--target", folder, *options, package))
 
     return provide(f"{label}-{package.partition('==')[2]}", install)
 
 
-def nvrtc(name: str) -> Path:
+def nvrtc(name: str, for_windows: bool = False) -> Path:
     """A folder with NVIDIA's compiler, where Kiln also looks by itself."""
     if name not in NVRTC_PACKAGES:
         raise SetupError(f"{name} is not one of the compilers {', '.join(NVRTC_PACKAGES)}")
+    if for_windows:
+        return _unpacked("windows-nvrtc", NVRTC_PACKAGES[name], *WINDOWS_WHEELS)
     return _unpacked("nvrtc", NVRTC_PACKAGES[name])
 
 

@@ -8,7 +8,8 @@ function(kiln_cpu_kernels name)
   target_link_libraries(cpu_kernels_${name} PRIVATE kernel_stages)
   target_compile_definitions(cpu_kernels_${name} PRIVATE
     KILN_RUNNER=run_stage_${name} kernel=kernel_${name})
-  target_compile_options(cpu_kernels_${name} PRIVATE -fno-trapping-math ${ARGN})
+  kiln_gcc_options(options -fno-trapping-math ${ARGN})
+  target_compile_options(cpu_kernels_${name} PRIVATE ${options})
   # The kernels are many small functions in one large unit, where GCC stops inlining too soon.
   if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
     target_compile_options(cpu_kernels_${name} PRIVATE
@@ -19,6 +20,6 @@ function(kiln_cpu_kernels name)
 endfunction()
 
 kiln_cpu_kernels(baseline)
-if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$")
   kiln_cpu_kernels(avx2 -march=x86-64-v3)
 endif()

@@ -1,29 +1,12 @@
 #include "engine/base/channel.h"
 
-#include <poll.h>
-#include <sys/socket.h>
-#include <unistd.h>
-
-#include <array>
-#include <cerrno>
-
-#include "engine/base/error.h"
-
 namespace kiln {
 
-std::pair<Descriptor, Descriptor> make_socket_pair() {
-  std::array<int, 2> ends{};
-  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
-    throw Error(ErrorKind::Worker, with_system_reason("Cannot connect to a worker"));
-  }
-  return {Descriptor(ends[0]), Descriptor(ends[1])};
-}
-
-Channel::Channel(Descriptor socket)
-    : socket_(std::move(socket)),
+Channel::Channel(Descriptor pipe)
+    : pipe_(std::move(pipe)),
       sender_([this](const std::stop_token& stop) { keep_sending(stop); }) {}
 
-Channel::~Channel() { shutdown(socket_.number(), SHUT_RDWR); }
+Channel::~Channel() { pipe_.shut(); }
 
 void Channel::send(std::vector<Array<std::byte>> pieces) {
   uint64_t size = 0;
@@ -42,27 +25,16 @@ void Channel::keep_sending(const std::stop_token& stop) {
     const Array<std::byte> piece = std::move(outgoing_.front());
     outgoing_.pop_front();
     lock.unlock();
-    for (size_t sent = 0; sent < piece.size();) {
-      const ssize_t count = TEMP_FAILURE_RETRY(
-          ::send(socket_.number(), piece.data() + sent, piece.size() - sent, MSG_NOSIGNAL));
-      if (count < 0) return;
-      sent += count;
-    }
+    if (!pipe_.send(piece.span())) return;
   }
 }
 
 bool Channel::fill(std::span<std::byte> bytes, size_t& filled, double seconds) {
   while (filled < bytes.size() && !closed_) {
-    const ssize_t count =
-        recv(socket_.number(), bytes.data() + filled, bytes.size() - filled, MSG_DONTWAIT);
-    if (count > 0) {
-      filled += count;
-    } else if (count < 0 && errno == EAGAIN) {
-      pollfd readable{socket_.number(), POLLIN, 0};
-      if (poll(&readable, 1, static_cast<int>(seconds * 1000)) == 0) return false;
-    } else {
-      closed_ = true;
-    }
+    const std::optional<size_t> count = pipe_.receive(bytes.subspan(filled), seconds);
+    if (count == 0) return false;
+    closed_ = !count;
+    filled += count.value_or(0);
   }
   return !closed_;
 }

@@ -11,16 +11,14 @@
 #include <vector>
 
 #include "engine/base/array.h"
-#include "engine/base/descriptor.h"
+#include "engine/base/pipe.h"
 
 namespace kiln {
-
-std::pair<Descriptor, Descriptor> make_socket_pair();
 
 // Whole messages, in order, to and from another process.
 class Channel {
  public:
-  explicit Channel(Descriptor socket);
+  explicit Channel(Descriptor pipe);
   ~Channel();  // Drops what has not left yet.
   Channel(const Channel&) = delete;
   Channel& operator=(const Channel&) = delete;
@@ -36,7 +34,7 @@ class Channel {
   void keep_sending(const std::stop_token& stop);
   bool fill(std::span<std::byte> bytes, size_t& filled, double seconds);
 
-  Descriptor socket_;
+  PipeEnd pipe_;
   bool closed_ = false;
   uint64_t incoming_size_ = 0;
   size_t size_filled_ = 0;

@@ -5,7 +5,8 @@
 
 namespace kiln {
 
-// Owns an open file, pipe or socket.
+// Owns an open file, pipe or socket. On Windows the number is a handle, which has only 32 bits that
+// count, so that processes of either width can share it.
 class Descriptor {
  public:
   Descriptor() = default;
@@ -18,8 +19,6 @@ class Descriptor {
   ~Descriptor();
 
   int number() const { return number_; }
-  // Opens the same file, also one that has no name.
-  std::string path() const { return "/proc/self/fd/" + std::to_string(number_); }
   explicit operator bool() const { return number_ >= 0; }
 
  private:

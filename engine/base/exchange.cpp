@@ -1,28 +1,23 @@
 #include "engine/base/exchange.h"
 
-#include <fcntl.h>
-#include <sys/mman.h>
-#include <unistd.h>
-
-#include <algorithm>
-
 #include "engine/base/descriptor.h"
 #include "engine/base/error.h"
+#include "engine/base/file_calls.h"
 
 namespace kiln {
 namespace {
 
-// Files in memory are read and written whole: neither call stops short.
 std::string contents(int file) {
-  std::string bytes(std::max<off_t>(0, lseek(file, 0, SEEK_END)), '\0');
-  if (pread(file, bytes.data(), bytes.size(), 0) != std::ssize(bytes)) {
+  std::string bytes(file_calls::size_of(file).value_or(0), '\0');
+  if (file_calls::read(file, std::as_writable_bytes(std::span(bytes)), 0) != bytes.size()) {
     throw Error(ErrorKind::File, with_system_reason("Cannot read from another process"));
   }
   return bytes;
 }
 
 void replace_contents(int file, std::string_view bytes) {
-  if (ftruncate(file, 0) != 0 || pwrite(file, bytes.data(), bytes.size(), 0) != std::ssize(bytes)) {
+  if (file < 0 || !file_calls::make_empty(file) ||
+      !file_calls::write(file, std::as_bytes(std::span(bytes)), 0)) {
     throw Error(ErrorKind::File, with_system_reason("Cannot write to another process"));
   }
 }
@@ -31,7 +26,7 @@ void replace_contents(int file, std::string_view bytes) {
 
 Exchange ask_process(ProcessOptions options, std::string_view request,
                      const std::stop_token& stop) {
-  const Descriptor file(memfd_create("kiln-exchange", MFD_CLOEXEC));
+  const Descriptor file = file_calls::open_in_memory();
   replace_contents(file.number(), request);
   options.passed_descriptors = {file.number()};
   Exchange exchange{run_process(options, stop), ""};
@@ -40,11 +35,12 @@ Exchange ask_process(ProcessOptions options, std::string_view request,
 }
 
 void answer_parent(const std::function<std::string(std::string_view)>& answer) {
-  // Only a file in memory has seals, so a file that a shell left open is never overwritten.
-  if (fcntl(kFirstPassed, F_GET_SEALS) < 0) {
+  const Descriptor file = take_passed_descriptor(0);
+  // A file that a shell left open is never overwritten.
+  if (!file_calls::is_from_open_in_memory(file.number())) {
     throw Error(ErrorKind::InvalidArgument, "Only Kiln itself starts this command");
   }
-  replace_contents(kFirstPassed, answer(contents(kFirstPassed)));
+  replace_contents(file.number(), answer(contents(file.number())));
 }
 
 }  // namespace kiln

@@ -35,13 +35,13 @@ class AtomicFile {
   AtomicFile& operator=(const AtomicFile&) = delete;
 
   void write(std::span<const std::byte> bytes);
-  int descriptor() const { return file_.number(); }  // For a library to write to.
+  std::string path_for_library() const;  // For a library that writes by name.
+  // If another program keeps the earlier file from being replaced, the error names the new one.
   void commit();
 
  private:
   void take_partial_name(const auto& make);
   void drop_partial_name();
-  [[noreturn]] void fail() const;
 
   std::filesystem::path path_;
   std::filesystem::path partial_;  // Its name in the meantime, if it has one.
@@ -54,5 +54,10 @@ void remove_partial_files_on_signals();
 
 std::string read_file(const std::filesystem::path& path);
 void write_file(const std::filesystem::path& path, std::string_view contents);
+void append_to_file(const std::filesystem::path& path, std::string_view text);
+
+// For libraries that hide why they could not write. It writes on at the file's end, which spoils
+// the file, and throws "<what>: <the cause>" if that fails.
+void check_room(const std::filesystem::path& path, const std::string& what);
 
 }  // namespace kiln

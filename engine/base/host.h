@@ -21,15 +21,18 @@ size_t environment_choice(const char* name, std::initializer_list<std::string_vi
 // A leading "~/" means the home folder, also where no shell saw it.
 std::filesystem::path typed_path(const std::string& text);
 
-// What process lists call this process. Started through the loader, it would bear that name.
-void name_this_process(const char* name);
-
-// Neither need exist yet.
+// None of these need exist yet.
+std::filesystem::path home_folder();
+std::filesystem::path temporary_folder();
 std::filesystem::path user_cache_folder();  // Of all the user's programs.
 std::filesystem::path kiln_cache_folder();  // KILN_CACHE_DIR, else "kiln" in the above.
 
-// What new processes can have without swapping, within the limits of this one's control groups.
-// `root` is the folder that holds proc and sys.
-uint64_t free_memory_bytes(const std::filesystem::path& root = "/");
+// What new processes can have without swapping, within the limits that this one is under.
+uint64_t free_memory_bytes();
+
+// With the rest of x86-64-v3.
+bool processor_has_avx2();
+
+int64_t process_id();
 
 }  // namespace kiln

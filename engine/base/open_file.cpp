@@ -1,16 +1,9 @@
 #include "engine/base/open_file.h"
 
-#include <fcntl.h>
-#include <sys/file.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
-#include <cerrno>
-#include <cstdlib>
-
 #include "engine/base/error.h"
+#include "engine/base/file_calls.h"
 #include "engine/base/host.h"
-#include "engine/base/shared_memory.h"
+#include "engine/base/system_names.h"
 
 namespace kiln {
 
@@ -20,53 +13,39 @@ OpenFile::OpenFile(std::string name, Descriptor file)
 }
 
 OpenFile::OpenFile(const std::filesystem::path& path)
-    : OpenFile(path, Descriptor(open(path.c_str(), O_RDWR | O_CLOEXEC))) {}
+    : OpenFile(path.string(), file_calls::open(path, file_calls::Purpose::Update)) {}
 
 OpenFile OpenFile::temporary() {
-  const std::string chosen = environment_variable("TMPDIR");
-  const std::string folder = chosen.empty() ? "/tmp" : chosen;
-  std::string path = folder + "/kiln-XXXXXX";
-  Descriptor file(mkostemp(path.data(), O_CLOEXEC));
-  if (file) unlink(path.c_str());
-  return {"a temporary file in " + folder + " (TMPDIR chooses the folder)", std::move(file)};
+  const std::filesystem::path folder = temporary_folder();
+  return {"a temporary file in " + folder.string() + " (" + system_names().temporary_variable +
+              " chooses the folder)",
+          file_calls::open_temporary(folder)};
 }
 
-OpenFile OpenFile::in_memory() { return {"a file in memory", make_shared_file()}; }
+OpenFile OpenFile::in_memory() { return {"a file in memory", file_calls::open_in_memory()}; }
 
 uint64_t OpenFile::size() const {
-  struct stat status{};
-  if (fstat(file_.number(), &status) != 0) fail("read");
-  return status.st_size;
+  const std::optional<uint64_t> bytes = file_calls::size_of(file_.number());
+  if (!bytes) fail("read");
+  return *bytes;
 }
 
 bool OpenFile::read(uint64_t offset, std::span<std::byte> bytes) const {
-  for (size_t done = 0; done < bytes.size();) {
-    const ssize_t count =
-        pread(file_.number(), bytes.data() + done, bytes.size() - done, off_t(offset + done));
-    if (count == 0) return false;
-    if (count < 0 && errno != EINTR) fail("read");
-    if (count > 0) done += count;
-  }
-  return true;
+  const std::optional<size_t> count = file_calls::read(file_.number(), bytes, offset);
+  if (!count) fail("read");
+  return *count == bytes.size();
 }
 
 void OpenFile::write(uint64_t offset, std::span<const std::byte> bytes) {
-  for (size_t done = 0; done < bytes.size();) {
-    const ssize_t count =
-        pwrite(file_.number(), bytes.data() + done, bytes.size() - done, off_t(offset + done));
-    if (count < 0 && errno != EINTR) fail("write");
-    if (count > 0) done += count;
-  }
+  if (!file_calls::write(file_.number(), bytes, offset)) fail("write");
 }
 
 void OpenFile::sync() {
-  if (fdatasync(file_.number()) != 0) fail("write");
+  if (!file_calls::sync(file_.number())) fail("write");
 }
 
 // Some network file systems have no locks, and must still be usable.
-bool OpenFile::claim() {
-  return flock(file_.number(), LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK;
-}
+bool OpenFile::claim() { return file_calls::try_lock(file_.number()) != file_calls::Lock::Busy; }
 
 void OpenFile::fail(const char* doing) const {
   throw Error(ErrorKind::File, with_system_reason(std::string("Cannot ") + doing + " " + name_));

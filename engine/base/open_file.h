@@ -14,7 +14,7 @@ class OpenFile {
   explicit OpenFile(const std::filesystem::path& path);  // It must exist.
 
   // These have no name, so nothing is left behind however the process ends.
-  static OpenFile temporary();  // In the folder that TMPDIR names, else /tmp.
+  static OpenFile temporary();  // In temporary_folder().
   static OpenFile in_memory();
 
   uint64_t size() const;

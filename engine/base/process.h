@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "engine/base/descriptor.h"
+
 namespace kiln {
 
 struct ProcessOptions {
@@ -17,15 +19,16 @@ struct ProcessOptions {
   double time_limit_seconds = 0;              // 0 is none.
   uint64_t memory_limit_bytes = 0;            // Resident memory; 0 is none.
   bool capture_output = true;                 // Otherwise it prints where this process does.
-  std::vector<int> passed_descriptors = {};   // The child finds them from kFirstPassed on.
+  std::vector<int> passed_descriptors = {};
 };
 
-constexpr int kFirstPassed = 3;
+// In the child, one of ProcessOptions::passed_descriptors. Once for each.
+Descriptor take_passed_descriptor(size_t index);
 
 struct ProcessResult {
   enum class End { Exited, Crashed, Killed, TimeLimit, MemoryLimit };
   End end = End::Exited;
-  int code = 0;        // The exit code, or the signal if it crashed.
+  int code = 0;        // The exit code, or the signal or exception if it crashed.
   std::string output;  // Standard output and error together.
   double cpu_seconds = 0;
   uint64_t peak_memory_bytes = 0;  // Sampled every 10 ms, and only under a memory limit.
@@ -35,8 +38,9 @@ struct ProcessResult {
   std::string describe() const;
 };
 
-// A child that ends when this object is destroyed or this process dies, even by SIGKILL. It has
-// its own process group, so Ctrl-C reaches only the parent. Any thread may call its methods.
+// A child that ends when this object is destroyed or this process dies, even if killed. It has
+// its own process group, so Ctrl-C reaches only the parent, and it opens no console. Any thread may
+// call its methods.
 class Process {
  public:
   explicit Process(const ProcessOptions& options);  // Throws an Error of kind File.

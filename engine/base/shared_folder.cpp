@@ -1,28 +1,14 @@
 #include "engine/base/shared_folder.h"
 
-#include <fcntl.h>
-#include <sys/file.h>
-#include <unistd.h>
-
-#include <cerrno>
 #include <thread>
 
 #include "engine/base/error.h"
+#include "engine/base/file_calls.h"
 #include "engine/base/files.h"
 
 namespace kiln {
 
 namespace fs = std::filesystem;
-
-std::vector<fs::path> list_folder(const fs::path& folder) {
-  std::vector<fs::path> paths;
-  std::error_code failed;
-  for (fs::directory_iterator entry(folder, failed); !failed && entry != end(entry);
-       entry.increment(failed)) {
-    paths.push_back(entry->path());
-  }
-  return paths;
-}
 
 std::optional<std::string> try_read_file(const fs::path& path) try {
   return read_file(path);
@@ -30,25 +16,22 @@ std::optional<std::string> try_read_file(const fs::path& path) try {
   return std::nullopt;
 }
 
-bool make_writable_folder(const fs::path& folder) {
-  std::error_code failed;
-  fs::create_directories(folder, failed);
-  return !failed && faccessat(AT_FDCWD, folder.c_str(), W_OK | X_OK, AT_EACCESS) == 0;
-}
-
 CourtesyLock::CourtesyLock(fs::path path, std::chrono::milliseconds patience,
                            const std::stop_token& stop)
-    : path_(std::move(path)), file_(open(path_.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666)) {
+    : path_(std::move(path)), file_(file_calls::open(path_, file_calls::Purpose::Lock)) {
   const auto deadline = std::chrono::steady_clock::now() + patience;
-  while (file_ && flock(file_.number(), LOCK_EX | LOCK_NB) != 0) {
-    if (errno != EWOULDBLOCK || std::chrono::steady_clock::now() > deadline) file_ = Descriptor();
+  while (file_) {
+    const file_calls::Lock lock = file_calls::try_lock(file_.number());
+    if (lock == file_calls::Lock::Taken) return;
+    if (lock != file_calls::Lock::Busy || std::chrono::steady_clock::now() > deadline)
+      file_ = Descriptor();
     throw_if_stopped(stop);
     std::this_thread::sleep_for(std::chrono::milliseconds(10));
   }
 }
 
 CourtesyLock::~CourtesyLock() {
-  if (file_) unlink(path_.c_str());
+  if (file_) remove_file(path_);
 }
 
 }  // namespace kiln

@@ -7,17 +7,13 @@
 #include <optional>
 #include <stop_token>
 #include <string>
-#include <vector>
 
 #include "engine/base/descriptor.h"
+#include "engine/base/paths.h"
 
 namespace kiln {
 
-std::vector<std::filesystem::path> list_folder(const std::filesystem::path& folder);
 std::optional<std::string> try_read_file(const std::filesystem::path& path);
-
-// Creates the folder if need be, and tells whether files can be made in it.
-bool make_writable_folder(const std::filesystem::path& folder);
 
 // Makes processes take turns where that saves work. It is not for safety: if the file cannot be
 // made, or is not free within `patience`, the caller goes on without the lock.

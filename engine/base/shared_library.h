@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <string>
 
 namespace kiln {
@@ -8,8 +9,9 @@ namespace kiln {
 // process ends, because drivers and thread pools do not survive being unloaded.
 class SharedLibrary {
  public:
-  // `name` is a path, or a file name for the system to search. Does not throw: test the result.
-  explicit SharedLibrary(const std::string& name);
+  // `name` is a path, or a file name for the system to search, but never in the current folder.
+  // Does not throw: test the result.
+  explicit SharedLibrary(const std::filesystem::path& name);
 
   explicit operator bool() const { return handle_ != nullptr; }
   const std::string& why_not() const { return why_not_; }  // The loader's words.

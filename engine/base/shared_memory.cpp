@@ -1,11 +1,5 @@
 #include "engine/base/shared_memory.h"
 
-#include <fcntl.h>
-#include <pthread.h>
-#include <sys/mman.h>
-#include <sys/resource.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <cstring>
 #include <mutex>
@@ -21,27 +15,10 @@ constexpr size_t kFirstSegmentBytes = size_t{64} << 20;
 // The last array to live keeps its whole block, so these stay small.
 constexpr size_t kPackBytes = size_t{256} << 10;
 constexpr size_t kPackAlignment = 16;
-constexpr int kPopulateWrite = 23;  // MADV_POPULATE_WRITE, which the oldest headers lack.
 
-size_t whole_pages(size_t size) {
-  static const auto page = static_cast<size_t>(sysconf(_SC_PAGESIZE));
-  return (size + page - 1) / page * page;
-}
+using mapping::fork_depth;
 
-// How many forks lie between this process and the first to ask. Unlike getpid() it takes no system
-// call, and it is asked for every array.
-unsigned fork_depth() {
-  static unsigned depth = 0;
-  [[maybe_unused]] static const int counting = pthread_atfork(nullptr, nullptr, [] { ++depth; });
-  return depth;
-}
-
-// Null when the system refuses.
-std::shared_ptr<std::byte> map(const Descriptor& file, size_t start, size_t size, int access) {
-  void* address = mmap(nullptr, size, access, MAP_SHARED, file.number(), static_cast<off_t>(start));
-  if (address == MAP_FAILED) return nullptr;
-  return {static_cast<std::byte*>(address), [size](std::byte* base) { munmap(base, size); }};
-}
+size_t rounded_up(size_t size, size_t unit) { return (size + unit - 1) / unit * unit; }
 
 struct Segment {
   size_t start;
@@ -76,12 +53,6 @@ struct Segment {
 
 }  // namespace
 
-Descriptor make_shared_file() {
-  Descriptor file(memfd_create("kiln", MFD_CLOEXEC));
-  if (!file) throw Error(ErrorKind::OutOfMemory, with_system_reason("Cannot make shared memory"));
-  return file;
-}
-
 struct SharedPool::State {
   Descriptor file;
   // A host that forks shares the file with its child, which must then leave it alone.
@@ -99,11 +70,10 @@ struct SharedPool::State {
       if (std::byte* block = segment.take(length)) return block;
     }
     const size_t start = segments.empty() ? 0 : segments.back().start + segments.back().size;
-    const size_t size = std::max({length, start, kFirstSegmentBytes});
-    rlimit limit{};  // Passing it would raise SIGXFSZ in the host.
-    if (getrlimit(RLIMIT_FSIZE, &limit) != 0 || start + size > limit.rlim_cur) return nullptr;
-    if (ftruncate(file.number(), static_cast<off_t>(start + size)) != 0) return nullptr;
-    std::shared_ptr<std::byte> base = map(file, start, size, PROT_READ | PROT_WRITE);
+    const size_t size =
+        rounded_up(std::max({length, start, kFirstSegmentBytes}), mapping::kStartAlignment);
+    if (!mapping::grow(file, start + size)) return nullptr;
+    std::shared_ptr<std::byte> base = mapping::map(file, start, size, mapping::Access::Write);
     if (!base) return nullptr;
     segments.push_back({start, size, std::move(base), {{0, size}}});
     return segments.back().take(length);
@@ -119,7 +89,7 @@ struct SharedPool::State {
 
   void give_back(std::byte* block, size_t length) {
     if (fork_depth() != owner) return;
-    madvise(block, length, MADV_REMOVE);
+    mapping::discard(block, length);
     const std::lock_guard lock(mutex);
     if (Segment* segment = segment_of(block)) {
       segment->give_back(block - segment->base.get(), length);
@@ -135,8 +105,11 @@ int SharedPool::descriptor() const { return state_->file.number(); }
 
 std::shared_ptr<std::byte> SharedPool::allocate(size_t size) {
   if (size >= kSmallestSharedBytes && fork_depth() == state_->owner) {
-    const size_t length = whole_pages(size);
-    if (std::byte* block = state_->take(length)) {
+    const size_t length = rounded_up(size, mapping::page_bytes());
+    std::byte* block = state_->take(length);
+    if (block != nullptr && !mapping::claim(block, length))
+      state_->give_back(std::exchange(block, nullptr), length);
+    if (block != nullptr) {
       // A weak pointer to the block keeps this function, which must not keep the pool.
       return {block, [state = state_, length](std::byte* done) mutable {
                 std::exchange(state, nullptr)->give_back(done, length);
@@ -166,11 +139,10 @@ SharedRoom<std::byte> SharedPool::pack(size_t size) {
   if (!block || state_->packed_bytes + size > kPackBytes) {
     state_->pack = block = allocate(kPackBytes);
     state_->packed_bytes = 0;
-    // Quicker than a fault for each page. Kernels before 5.14 refuse, which does no harm.
-    madvise(block.get(), kPackBytes, kPopulateWrite);
+    mapping::populate(block.get(), kPackBytes);
   }
   std::byte* place = block.get() + state_->packed_bytes;
-  state_->packed_bytes += (size + kPackAlignment - 1) / kPackAlignment * kPackAlignment;
+  state_->packed_bytes += rounded_up(size, kPackAlignment);
   return {{place, size}, std::move(block)};
 }
 
@@ -189,7 +161,8 @@ SharedPool& scene_memory() {
 
 Array<std::byte> SharedView::read(const SharedPlace& place, size_t size) {
   std::shared_ptr<std::byte>& base = segments_[place.segment_start];
-  if (!base) base = map(file_, place.segment_start, place.segment_size, PROT_READ);
+  if (!base)
+    base = mapping::map(file_, place.segment_start, place.segment_size, mapping::Access::Read);
   if (!base) throw Error(ErrorKind::OutOfMemory, with_system_reason("Cannot map shared memory"));
   return {{base.get() + place.offset, size}, base};
 }

@@ -11,7 +11,7 @@
 #include <span>
 
 #include "engine/base/array.h"
-#include "engine/base/descriptor.h"
+#include "engine/base/mapping.h"
 
 namespace kiln {
 
@@ -34,9 +34,6 @@ struct SharedRoom {
 
   Array<T> finish() && { return {elements, std::move(owner)}; }
 };
-
-// An empty file in memory, for a SharedPool.
-Descriptor make_shared_file();
 
 // Safe to use from many threads. Its blocks may outlive it.
 class SharedPool {

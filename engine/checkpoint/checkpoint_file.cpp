@@ -6,6 +6,7 @@
 #include "engine/base/checksum.h"
 #include "engine/base/error.h"
 #include "engine/base/files.h"
+#include "engine/base/paths.h"
 #include "engine/scene/encoding.h"
 #include "engine/scene/limits.h"
 
@@ -101,10 +102,9 @@ bool CheckpointFile::is_of(const std::filesystem::path& path, const Fingerprint&
 
 // Nothing when there is no file, or so little of one that it holds no samples.
 std::optional<Description> CheckpointFile::read_description() {
-  std::error_code ignored;
-  const std::filesystem::file_status status = std::filesystem::status(path_, ignored);
-  if (!std::filesystem::exists(status)) return std::nullopt;
-  if (!std::filesystem::is_regular_file(status)) refuse("is not a regular file");
+  const std::optional<FileStatus> status = status_of(path_);
+  if (!status) return std::nullopt;
+  if (status->kind != FileStatus::Kind::File) refuse("is not a regular file");
   if (!file_.emplace(path_).claim()) refuse("is in use by another render");
 
   const uint64_t size = file_->size();

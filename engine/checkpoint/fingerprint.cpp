@@ -8,6 +8,7 @@
 #include "engine/base/checksum.h"
 #include "engine/base/error.h"
 #include "engine/base/files.h"
+#include "engine/base/paths.h"
 #include "engine/base/tasks.h"
 #include "engine/geometry/smooth_normals.h"
 #include "engine/scene/encoding.h"
@@ -178,7 +179,7 @@ class SceneHasher {
 
   // A hash of the file, or the path itself where there is none.
   std::string contents_of(const std::string& path) const {
-    if (std::error_code ignored; !std::filesystem::is_regular_file(path, ignored)) return path;
+    if (!is_file(path)) return path;
     Checksum sum;
     std::vector<std::byte> piece(size_t{1} << 20);
     try {

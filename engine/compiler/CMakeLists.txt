@@ -14,8 +14,6 @@ file(GLOB_RECURSE kernel_files CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}
 kiln_embed(engine_compiler embedded_kernel_files ${kernel_files})
 kiln_embed(engine_compiler embedded_launch_defaults engine/compiler/launch_defaults.json)
 
-add_executable(kiln_precompile tool/main.cpp)
-set_target_properties(kiln_precompile PROPERTIES
-  RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tools")
+kiln_program(kiln_precompile tools tool/main.cpp)
 target_link_libraries(kiln_precompile PRIVATE engine_diagnostics)
 kiln_add_kernel_step(kiln_precompile)

@@ -20,7 +20,7 @@ using MakeKernel = std::function<CompiledKernel(const Recipe&, const std::stop_t
 
 CompiledKernel compile(const Setup& setup, const Nvrtc& nvrtc, const Recipe& recipe,
                        const std::stop_token& stop) {
-  Job job{.library = nvrtc.library,
+  Job job{.library = nvrtc.library.string(),
           .entry = recipe.entry(),
           .files = setup.source.files(),
           .options = recipe.options(),

@@ -1,9 +1,8 @@
 #include "engine/compiler/cache.h"
 
 #include <algorithm>
+#include <chrono>
 #include <cstdio>
-#include <ctime>
-#include <fstream>
 #include <vector>
 
 #include "engine/base/error.h"
@@ -23,7 +22,7 @@ constexpr size_t kEntriesCompared = 16;
 struct Entry {
   fs::path path;
   std::string stage;
-  fs::file_time_type last_used;
+  std::chrono::system_clock::time_point last_used;
   uintmax_t bytes;
 };
 
@@ -40,12 +39,23 @@ std::vector<Entry> list_entries(const fs::path& folder) {
   for (const fs::path& path : list_folder(folder)) {
     const std::vector<std::string> parts = split(path.filename().string(), ".");
     if (!is_entry(parts)) continue;
-    std::error_code gone;
-    Entry entry{path, parts[0], fs::last_write_time(path, gone), fs::file_size(path, gone)};
-    if (!gone) entries.push_back(std::move(entry));
+    if (const std::optional<FileStatus> status = status_of(path))
+      entries.push_back({path, parts[0], status->changed, status->bytes});
   }
   std::ranges::sort(entries, std::greater(), &Entry::last_used);
   return entries;
+}
+
+std::string universal_time() {
+  using namespace std::chrono;
+  const auto now = floor<seconds>(system_clock::now());
+  const year_month_day date(floor<days>(now));
+  const hh_mm_ss time(now - floor<days>(now));
+  char text[64];
+  std::snprintf(text, sizeof text, "%d-%02u-%02uT%02d:%02d:%02dZ", int(date.year()),
+                unsigned(date.month()), unsigned(date.day()), int(time.hours().count()),
+                int(time.minutes().count()), int(time.seconds().count()));
+  return text;
 }
 
 std::vector<std::string> differences(const Recipe& cached, const Recipe& wanted) {
@@ -77,15 +87,13 @@ std::optional<CompiledKernel> KernelCache::find(const Recipe& recipe) const {
   const fs::path path = path_of(recipe);
   std::optional<CompiledKernel> kernel = read_kernel(path);
   if (!kernel || kernel->recipe.digest() != recipe.digest()) return std::nullopt;
-  std::error_code read_only;
-  fs::last_write_time(path, fs::file_time_type::clock::now(), read_only);
+  touch_file(path);
   return kernel;
 }
 
 std::string KernelCache::why_missing(const Recipe& recipe) const {
-  std::error_code unreadable;
   if (!is_writable()) return "the cache " + folder_.string() + " cannot be written";
-  if (fs::exists(path_of(recipe), unreadable)) return "the cached one is damaged";
+  if (status_of(path_of(recipe))) return "the cached one is damaged";
 
   std::vector<std::string> fewest;
   size_t compared = 0;
@@ -111,8 +119,7 @@ void KernelCache::store(const CompiledKernel& kernel) const {
   uint64_t kept_bytes = 0;
   for (const Entry& entry : list_entries(folder_)) {
     kept_bytes += entry.bytes;
-    std::error_code gone;
-    if (kept_bytes > limit_bytes_) fs::remove(entry.path, gone);
+    if (kept_bytes > limit_bytes_) remove_file(entry.path);
   }
 }
 
@@ -120,15 +127,12 @@ void KernelCache::log(const std::string& line) const {
   std::fprintf(stderr, "Kiln: %s\n", line.c_str());
   if (!is_writable()) return;
   const fs::path file = folder_ / "compile.log";
-  std::error_code missing;
-  // A missing file has the largest size, and another process may be about to write it.
-  if (fs::file_size(file, missing) > kLogLimitBytes && !missing)
-    fs::rename(file, folder_ / "compile.old.log", missing);
-  const std::time_t now = std::time(nullptr);
-  std::tm utc{};
-  char time[32];
-  std::strftime(time, sizeof time, "%FT%TZ ", gmtime_r(&now, &utc));
-  std::ofstream(file, std::ios::app) << time + line + "\n";
+  if (status_of(file).value_or(FileStatus()).bytes > kLogLimitBytes)
+    rename_file(file, folder_ / "compile.old.log");
+  try {
+    append_to_file(file, universal_time() + " " + line + "\n");
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the line was printed too.
+  }
 }
 
 uint64_t KernelCache::used_bytes() const {

@@ -24,7 +24,7 @@ std::string why_failed(const ProcessResult& process, const Setup& setup) {
 
 Outcome run_compile_job(const Job& job, const Setup& setup, const std::stop_token& stop) {
   const ProcessOptions options{
-      .command = {setup.program, "compile"},
+      .command = {setup.program.string(), "compile"},
       // The compiler chases pointers through a large heap: huge pages save it 8% of its time.
       .environment = {"GLIBC_TUNABLES=glibc.malloc.hugetlb=1:glibc.malloc.top_pad=16777216"},
       .time_limit_seconds = std::chrono::duration<double>(setup.time_limit).count(),

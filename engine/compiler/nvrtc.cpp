@@ -5,6 +5,7 @@
 #include "engine/base/error.h"
 #include "engine/base/files.h"
 #include "engine/base/shared_folder.h"
+#include "engine/base/system_names.h"
 #include "engine/compiler/compile_process.h"
 #include "engine/compiler/digest.h"
 #include "engine/compiler/nvrtc_search.h"
@@ -24,17 +25,17 @@ std::string full_version(const Outcome& probe) {
 }
 
 Outcome probe(const fs::path& library, const Setup& setup, const std::stop_token& stop) {
-  std::error_code missing;
-  const auto changed = fs::last_write_time(library, missing).time_since_epoch().count();
-  const std::string identity = library.string() + " " + std::to_string(changed) + " " +
-                               std::to_string(fs::file_size(library, missing));
+  const FileStatus status = status_of(library).value_or(FileStatus());
+  const std::string identity = library.string() + " " +
+                               std::to_string(status.changed.time_since_epoch().count()) + " " +
+                               std::to_string(status.bytes);
   const fs::path memo = setup.cache_folder / "compilers" / digest_of(identity);
   const bool cached = !setup.cache_folder.empty();
   if (cached) {
     if (auto known = decode_outcome(try_read_file(memo).value_or(""))) return *known;
   }
 
-  const Job job{.library = library,
+  const Job job{.library = library.string(),
                 .entry = "probe.cu",
                 .files = {{"probe.cu", "__global__ void probe() {}"}},
                 .options = {},
@@ -52,7 +53,7 @@ Outcome probe(const fs::path& library, const Setup& setup, const std::stop_token
 std::string why_none_found(const Setup& setup) {
   if (setup.nvrtc == "none") return "KILN_NVRTC turns the CUDA compiler off";
   if (setup.nvrtc.empty()) return "NVRTC, the CUDA compiler, was not found";
-  return "there is no NVRTC (libnvrtc.so.12 or later) at " + setup.nvrtc;
+  return "there is no NVRTC (" + nvrtc_file(kOldestCuda / 1000) + " or later) at " + setup.nvrtc;
 }
 
 NvrtcChoice none(const Setup& setup, const std::vector<std::string>& unfit) {

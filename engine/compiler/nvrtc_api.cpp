@@ -5,7 +5,7 @@
 
 #include "engine/base/error.h"
 #include "engine/base/shared_library.h"
-#include "engine/compiler/architecture.h"
+#include "engine/base/system_names.h"
 
 namespace kiln::compiler {
 namespace {
@@ -106,7 +106,8 @@ Outcome compile_in_this_process(const Job& job) {
     // NVRTC opens this by name alone, which not every version finds beside itself.
     const SharedLibrary builtins(
         std::filesystem::path(job.library)
-            .replace_filename("libnvrtc-builtins.so." + cuda_version_name(outcome.cuda_version)));
+            .replace_filename(nvrtc_builtins_file(outcome.cuda_version / 1000,
+                                                  outcome.cuda_version % 1000 / 10)));
     compile(api, job, outcome);
   } catch (const Error& error) {
     outcome.failure = error.what();

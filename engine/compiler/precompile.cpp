@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "engine/base/error.h"
 #include "engine/base/files.h"
 #include "engine/base/shared_folder.h"
 #include "engine/compiler/builder.h"
@@ -35,9 +36,10 @@ std::vector<CompiledKernel> precompile(const Setup& setup, const Nvrtc& nvrtc,
       outdated.push_back(recipe);
     }
   }
-  std::filesystem::create_directories(setup.shipped_folder);
+  make_writable_folder(setup.shipped_folder);
   for (const std::filesystem::path& file : list_folder(setup.shipped_folder)) {
-    if (!current.contains(file)) std::filesystem::remove(file);
+    if (!current.contains(file) && !remove_file(file))
+      throw Error(ErrorKind::File, with_system_reason("Cannot remove " + file.string()));
   }
   const auto keep = [&](const CompiledKernel& kernel) {
     write_file(path_of(kernel.recipe), encode(kernel));

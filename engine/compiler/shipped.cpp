@@ -36,7 +36,7 @@ std::vector<CodeType> shipped_code_types(const Setup& setup) {
     const std::vector<std::string> parts = split(file.filename().string(), "._");
     if (parts.size() < 4) continue;
     const CodeType code{std::atoi(parts[parts.size() - 2].c_str()), parts.back() == "ptx"};
-    const std::string stage = file.stem().stem();
+    const std::string stage = file.stem().stem().string();
     if (file == shipped_path(setup, stage, code)) codes.insert(code);
   }
   return {codes.begin(), codes.end()};

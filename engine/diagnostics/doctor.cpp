@@ -4,6 +4,7 @@
 
 #include "engine/base/error.h"
 #include "engine/base/shared_folder.h"
+#include "engine/base/system_names.h"
 #include "engine/compiler/kernel_store.h"
 #include "engine/compiler/nvrtc.h"
 #include "engine/compiler/nvrtc_search.h"
@@ -84,9 +85,7 @@ void add_storage(const Setup& setup, Rows& rows) {
     state = "which cannot be written, so kernels compile at every start. Set KILN_CACHE_DIR.";
   }
   rows.push_back({"Cache", cache.folder().string() + ", " + state});
-  if (std::error_code missing; std::filesystem::exists(setup.tuning_file, missing)) {
-    rows.push_back({"Tuning", setup.tuning_file});
-  }
+  if (status_of(setup.tuning_file)) rows.push_back({"Tuning", setup.tuning_file.string()});
 }
 
 }  // namespace
@@ -94,9 +93,8 @@ void add_storage(const Setup& setup, Rows& rows) {
 std::string driver_text(int driver_version) {
   const std::string text =
       driver_version > 0 ? "for CUDA " + cuda_version_name(driver_version) : "not found";
-  const std::vector<std::string> release =
-      split(try_read_file("/sys/module/nvidia/version").value_or(""), "\n");
-  return release.empty() ? text : release.front() + ", " + text;
+  const std::string release = nvidia_driver_release();
+  return release.empty() ? text : release + ", " + text;
 }
 
 Diagnosis diagnose(const TracingQuestion& tracing) try {

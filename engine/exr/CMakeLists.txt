@@ -3,6 +3,6 @@ kiln_library(engine_exr . DEPENDS engine_base)
 
 include(KilnOpenImageIO)
 if(TARGET kiln_openimageio)
-  kiln_openimageio_module(kiln_exr
+  kiln_openimageio_module(kiln_exr kiln_exr_module_3
     module/api.cpp module/merge.cpp module/output.cpp module/part.cpp module/samples.cpp)
 endif()

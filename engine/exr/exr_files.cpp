@@ -3,6 +3,7 @@
 #include "engine/base/error.h"
 #include "engine/base/files.h"
 #include "engine/base/install.h"
+#include "engine/base/paths.h"
 #include "engine/base/shared_library.h"
 #include "engine/exr/module/api.h"
 
@@ -10,14 +11,14 @@ namespace kiln::exr {
 namespace {
 
 const KilnExrModule& exr_module() {
-  const std::filesystem::path path = support_folder() / "libkiln_exr.so";
-  if (std::error_code ignored; !std::filesystem::exists(path, ignored))
+  const std::filesystem::path path = module_file("kiln_exr");
+  if (!is_file(path))
     throw Error(ErrorKind::File, "This needs OpenImageIO, which Kiln was built without");
   const SharedLibrary library(path);
   if (!library)
     throw Error(ErrorKind::File, "Kiln's EXR module cannot be loaded: " + library.why_not());
   const KilnExrModule* (*entry)() = nullptr;
-  library.bind(entry, "kiln_exr_module_2");
+  library.bind(entry, "kiln_exr_module_3");
   return *entry();
 }
 
@@ -25,6 +26,13 @@ std::vector<const char*> pointers_to(const std::vector<std::string>& texts) {
   std::vector<const char*> pointers;
   for (const std::string& text : texts) pointers.push_back(text.c_str());
   return pointers;
+}
+
+[[noreturn]] void fail(const std::filesystem::path& path, const AtomicFile& file,
+                       const KilnExrMessage& message) {
+  const std::string failed = "Cannot write " + path.string();
+  if (message.is_about_output) check_room(file.path_for_library(), failed);
+  throw Error(ErrorKind::File, failed + ": " + message.text);
 }
 
 // Keeps an exception from crossing the module's boundary.
@@ -61,9 +69,10 @@ void write(const std::filesystem::path& path, const Picture& picture) {
                                     .read_rows = RowReader::read,
                                     .user = &reader};
   AtomicFile file(path);
-  if (KilnExrMessage message{}; !exr_module().write(&described, file.descriptor(), &message)) {
+  KilnExrMessage message{};
+  if (!exr_module().write(&described, file.path_for_library().c_str(), &message)) {
     if (reader.failure) std::rethrow_exception(reader.failure);
-    throw Error(ErrorKind::File, "Cannot write " + path.string() + ": " + message.text);
+    fail(path, file, message);
   }
   file.commit();
 }
@@ -72,9 +81,11 @@ std::string merge(const std::vector<std::string>& parts, bool any_scene,
                   const std::filesystem::path& output) {
   AtomicFile file(output);
   KilnExrMessage message{};
-  if (!exr_module().merge(pointers_to(parts).data(), parts.size(), any_scene, file.descriptor(),
-                          &message))
-    throw Error(ErrorKind::File, "Cannot write " + output.string() + ": " + message.text);
+  std::vector<std::string> inputs;
+  for (const std::string& part : parts) inputs.push_back(path_for_library(part));
+  if (!exr_module().merge(pointers_to(inputs).data(), inputs.size(), any_scene,
+                          file.path_for_library().c_str(), &message))
+    fail(output, file, message);
   file.commit();
   return message.text;
 }

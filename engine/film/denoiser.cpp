@@ -5,7 +5,9 @@
 #include <vector>
 
 #include "engine/base/error.h"
+#include "engine/base/paths.h"
 #include "engine/base/shared_library.h"
+#include "engine/base/system_names.h"
 
 namespace kiln::film {
 namespace {
@@ -75,11 +77,11 @@ Handle<Object> owned(Object* object, void (*release)(Object*)) {
 }
 
 SharedLibrary open_library(const std::string& hint) {
-  const std::string name = "libOpenImageDenoise.so.2";
+  const std::string name = system_names().denoiser;
   std::string causes;
   if (!hint.empty()) {
-    std::error_code ignored;
-    SharedLibrary hinted(std::filesystem::is_directory(hint, ignored) ? hint + "/" + name : hint);
+    const std::filesystem::path place = hint;
+    SharedLibrary hinted(is_folder(place) ? place / name : place);
     if (hinted) return hinted;
     causes = hinted.why_not() + "; ";
   }

@@ -5,6 +5,7 @@
 #include "engine/base/error.h"
 #include "engine/base/host.h"
 #include "engine/base/shared_library.h"
+#include "engine/base/system_names.h"
 
 namespace kiln::compiler {
 namespace {
@@ -64,11 +65,11 @@ DetectedGpu query_gpu(const SharedLibrary& driver, int ordinal, int driver_versi
 
 DetectedGpus detect_gpus() {
   DetectedGpus detected;
-  const SharedLibrary driver("libcuda.so.1");
+  const SharedLibrary driver(system_names().cuda_driver);
   if (!driver) {
-    detected.why_none =
-        "NVIDIA's driver (libcuda.so.1) is not installed. If this computer has an NVIDIA GPU, "
-        "install driver 525 or later.";
+    detected.why_none = std::string("NVIDIA's driver (") + system_names().cuda_driver +
+                        ") is not installed. If this computer has an NVIDIA GPU, "
+                        "install driver 525 or later.";
     return detected;
   }
   try {
@@ -87,7 +88,7 @@ DetectedGpus detect_gpus() {
 }
 
 void try_contexts(DetectedGpus& detected) {
-  const SharedLibrary driver("libcuda.so.1");
+  const SharedLibrary driver(system_names().cuda_driver);
   for (size_t ordinal = 0; ordinal < detected.gpus.size(); ++ordinal) {
     try {
       int device = 0;

@@ -3,13 +3,63 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <map>
+#include <mutex>
 #include <vector>
 
 #include "engine/base/error.h"
+#include "engine/base/files.h"
+#include "engine/base/paths.h"
+#include "engine/base/scratch_file.h"
 #include "engine/image/module_access.h"
 
 namespace kiln::image {
 namespace {
+
+// A transform needs no colour space, but OpenImageIO would load whatever $OCIO names. It drops a
+// configuration whose only space is called Raw.
+constexpr const char* kEmptyConfig = R"(ocio_profile_version: 2
+roles: {default: Linear}
+displays: {None: [!<View> {name: Raw, colorspace: Linear}]}
+colorspaces: [!<ColorSpace> {name: Linear}]
+)";
+
+using Transform = std::shared_ptr<KilnColorTransform>;
+
+Transform owned(KilnColorTransform* transform, const KilnImageMessage& message) {
+  if (transform == nullptr) throw Error(ErrorKind::File, message.text);
+  return {transform, image_module().free_transform};
+}
+
+Transform find_transform(const std::string& config, const std::string& name) {
+  KilnImageMessage message{};
+  return owned(
+      image_module().find_transform(path_for_library(config).c_str(), name.c_str(), &message),
+      message);
+}
+
+// OpenColorIO reads only from a path, and remembers files by it. So each text is read once, and its
+// paths stay taken for as long as the process lasts.
+Transform parse_transform(const std::string& ctf) {
+  struct Parsed {
+    ScratchFile config, file;
+    Transform transform;
+  };
+  static std::mutex mutex;
+  static auto& known = *new std::map<std::string, Parsed>;  // Threads may outlive statics.
+  const KilnImageModule& module = image_module();
+  const std::lock_guard lock(mutex);
+  Parsed& parsed = known[ctf];
+  if (parsed.transform) return parsed.transform;
+  append_to_file(parsed.config.path(), kEmptyConfig);
+  append_to_file(parsed.file.path(), ctf);
+  KilnImageMessage message{};
+  KilnColorTransform* transform =
+      module.read_transform(parsed.config.path().c_str(), parsed.file.path().c_str(), &message);
+  parsed.config.discard();
+  parsed.file.discard();
+  return parsed.transform = owned(transform, message);
+}
 
 float decode_srgb(float value) {
   return value < 0.04045f ? value / 12.92f : std::pow((value + 0.055f) / 1.055f, 2.4f);
@@ -44,13 +94,8 @@ ColorSpace::ColorSpace(const ImageSource& source, const std::string& color_confi
     throw Error(ErrorKind::InvalidArgument, "the scene names no OpenColorIO configuration");
   }
 
-  const KilnImageModule& module = image_module();
-  KilnImageMessage message{};
-  KilnColorTransform* transform =
-      by_name ? module.find_transform(color_config.c_str(), name.c_str(), &message)
-              : module.parse_transform(source.color_transform.c_str(), &message);
-  if (transform == nullptr) throw Error(ErrorKind::File, message.text);
-  transform_.reset(transform, module.free_transform);
+  transform_ =
+      by_name ? find_transform(color_config, name) : parse_transform(source.color_transform);
 
   // Under any name, these two keep their samples as they are, as in Cycles.
   is_srgb_ = is_curve(*this, decode_srgb);

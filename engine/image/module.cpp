@@ -1,15 +1,14 @@
 #include "engine/image/module.h"
 
-#include <unistd.h>
-
 #include <array>
 #include <filesystem>
 
 #include "engine/base/error.h"
 #include "engine/base/files.h"
 #include "engine/base/install.h"
+#include "engine/base/paths.h"
+#include "engine/base/scratch_file.h"
 #include "engine/base/shared_library.h"
-#include "engine/base/shared_memory.h"
 #include "engine/image/module_access.h"
 
 namespace kiln::image {
@@ -21,13 +20,11 @@ struct Loaded {
 };
 
 Loaded load() {
-  const std::filesystem::path path = support_folder() / "libkiln_image.so";
-  if (std::error_code ignored; !std::filesystem::exists(path, ignored)) {
-    return {nullptr, "Kiln was built without OpenImageIO"};
-  }
+  const std::filesystem::path path = module_file("kiln_image");
+  if (!is_file(path)) return {nullptr, "Kiln was built without OpenImageIO"};
   const SharedLibrary library(path);
   if (!library) return {nullptr, "Kiln's image module cannot be loaded: " + library.why_not()};
-  const auto entry = library.find<const KilnImageModule*()>("kiln_image_module_3");
+  const auto entry = library.find<const KilnImageModule*()>("kiln_image_module_4");
   if (entry == nullptr) return {nullptr, path.string() + " belongs to another version of Kiln"};
   return {entry(), ""};
 }
@@ -37,7 +34,7 @@ const Loaded& loaded() {
   return once;
 }
 
-// In memory, because OpenImageIO's writers do not notice a full disk.
+// Not in its place, because OpenImageIO's writers do not notice a full disk.
 std::string encoded(const std::string& path, uint32_t width, uint32_t height, uint32_t channels,
                     std::span<const float> pixels) {
   const std::string failed = "Cannot write " + path;
@@ -47,14 +44,12 @@ std::string encoded(const std::string& path, uint32_t width, uint32_t height, ui
   }
   if (loaded().functions == nullptr) throw Error(ErrorKind::File, failed + ": " + loaded().why_not);
 
-  const Descriptor memory = make_shared_file();
+  const ScratchFile scratch;
   if (KilnImageMessage message{}; !image_module().write_image(
-          path.c_str(), memory.path().c_str(), width, height, channels, pixels.data(), &message))
+          path.c_str(), scratch.path().c_str(), width, height, channels, pixels.data(), &message))
     throw Error(ErrorKind::File, failed + ": " + message.text);
-  std::string bytes = read_file(memory.path());
-  // A limit on the size of files holds for this one too. One more byte shows whether it was met.
-  if (pwrite(memory.number(), "", 1, off_t(bytes.size())) != 1)
-    throw Error(ErrorKind::File, with_system_reason(failed));
+  std::string bytes = read_file(scratch.path());
+  check_room(scratch.path(), failed);  // A limit on the size of files holds for this one too.
   return bytes;
 }
 
@@ -71,7 +66,8 @@ std::string why_unreadable(const ImageSource& image) {
   if (loaded().functions == nullptr) return loaded().why_not;
   KilnImageInfo info{};
   KilnImageMessage message{};
-  const KilnImageFile file = {.path = image.path.c_str(),
+  const std::string path = path_for_library(image.path);
+  const KilnImageFile file = {.path = path.c_str(),
                               .contents = image.file.empty() ? nullptr : image.file.data(),
                               .size = image.file.size(),
                               .frame = 0,

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "engine/base/error.h"
+#include "engine/base/paths.h"
 #include "engine/base/tasks.h"
 #include "engine/image/color_space.h"
 #include "engine/image/module_access.h"
@@ -193,16 +194,14 @@ class Loader {
   void decode() {
     const bool packed = !source_.file.empty();
     if (!packed && source_.path.empty()) throw Error(ErrorKind::File, "it has no pixels");
-    if (std::error_code ignored;
-        !packed && !std::filesystem::is_regular_file(source_.path, ignored)) {
-      throw Error(ErrorKind::File, "there is no such file");
-    }
+    if (!packed && !is_file(source_.path)) throw Error(ErrorKind::File, "there is no such file");
 
     const KilnImageModule& module = image_module();
     KilnImageMessage message{};
     KilnImageInfo info{};
+    const std::string path = path_for_library(source_.path);
     const KilnImageFile file = {
-        .path = source_.path.c_str(),
+        .path = path.c_str(),
         .contents = packed ? source_.file.data() : nullptr,
         .size = source_.file.size(),
         .frame = source_.movie_frame,

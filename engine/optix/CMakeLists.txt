@@ -5,11 +5,7 @@ kiln_library(engine_optix . DEPENDS engine_accel engine_compiler kernel_hardware
 if(NOT KILN_OPTIX_HEADERS)
   return()
 endif()
-add_library(kiln_optix MODULE module/build_inputs.cpp module/context.cpp)
+kiln_module(kiln_optix kiln_open_optix_1 module/build_inputs.cpp module/context.cpp)
 target_link_libraries(kiln_optix PRIVATE kernel_data)
 target_include_directories(kiln_optix SYSTEM PRIVATE "${KILN_OPTIX_HEADERS}")
-target_link_options(kiln_optix PRIVATE -static-libstdc++ -static-libgcc LINKER:--exclude-libs,ALL
-  LINKER:--gc-sections)
-set_target_properties(kiln_optix PROPERTIES
-  LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/kiln")
-install(TARGETS kiln_optix LIBRARY DESTINATION lib/kiln)
+target_link_options(kiln_optix PRIVATE ${KILN_SELF_CONTAINED})

@@ -4,6 +4,7 @@
 #include "engine/base/host.h"
 #include "engine/base/install.h"
 #include "engine/base/shared_library.h"
+#include "engine/base/system_names.h"
 #include "engine/compiler/modules.h"
 #include "engine/compiler/splice.h"
 
@@ -59,7 +60,7 @@ Runtime::Runtime(std::function<void()> enter, unsigned streams)
     : enter_(std::move(enter)),
       streams_(streams),
       ptx_(shipped_programs()),
-      api_(open_api(support_folder() / "libkiln_optix.so", "libnvoptix.so.1")) {
+      api_(open_api(module_file("kiln_optix"), optix_driver().c_str())) {
   const size_t choice = environment_choice("KILN_MICROMAPS", {"auto", "on", "off"});
   check((*this)->start(), "starting");
   uses_micromaps_ = choice == 0 ? api_->core_version() >= kFirstCoresWithMicromaps : choice == 1;

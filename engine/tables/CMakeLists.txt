@@ -1,7 +1,5 @@
 # Look-up tables of energy compensation, spectra and Sobol points, most integrated by the build.
-add_executable(kiln_integrate_tables tool/main.cpp tool/spectra.cpp)
-set_target_properties(kiln_integrate_tables PROPERTIES
-  RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tools")
+kiln_program(kiln_integrate_tables tools tool/main.cpp tool/spectra.cpp)
 target_link_libraries(kiln_integrate_tables PRIVATE kernel_nodes)
 add_custom_command(OUTPUT energy_tables.inc
   COMMAND kiln_integrate_tables energy_tables.inc

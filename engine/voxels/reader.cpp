@@ -6,6 +6,7 @@
 #include "engine/base/bulk.h"
 #include "engine/base/error.h"
 #include "engine/base/install.h"
+#include "engine/base/paths.h"
 #include "engine/base/shared_library.h"
 #include "engine/voxels/module/api.h"
 #include "kernel/data/voxels.h"
@@ -20,9 +21,8 @@ constexpr size_t kMaxCubes = size_t{1} << 24;
 constexpr size_t kSlabValues = size_t{1} << 23;
 
 ReadFunction* load_module() {
-  const std::filesystem::path path = support_folder() / "libkiln_voxels.so";
-  if (!std::filesystem::exists(path))
-    throw Error(ErrorKind::File, "Kiln was built without OpenVDB");
+  const std::filesystem::path path = module_file("kiln_voxels");
+  if (!is_file(path)) throw Error(ErrorKind::File, "Kiln was built without OpenVDB");
   const SharedLibrary library(path);
   if (!library) throw Error(ErrorKind::File, "OpenVDB cannot be loaded: " + library.why_not());
   ReadFunction* const read = library.find<ReadFunction>("kiln_read_voxels_3");
@@ -87,7 +87,8 @@ std::vector<Grid> read_grids(const geometry::Volume& volume, const std::set<std:
       [](void* user) { return Collector::of(user).stop.stop_requested(); },
       [](void* user, const char* cause) { Collector::of(user).failure = cause; }};
   const Array<std::byte>& file = volume.file;
-  kRead(volume.path.c_str(), file.empty() ? nullptr : file.data(), file.size(), &sink);
+  kRead(path_for_library(volume.path).c_str(), file.empty() ? nullptr : file.data(), file.size(),
+        &sink);
   throw_if_stopped(stop);
   if (!collector.failure.empty()) throw Error(ErrorKind::File, collector.failure);
   return std::move(collector.grids);

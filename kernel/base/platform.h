@@ -33,7 +33,7 @@ using uint8_t = unsigned char;
 using uint16_t = unsigned short;
 using uint32_t = unsigned int;
 using int32_t = int;
-using uint64_t = unsigned long;
+using uint64_t = decltype(sizeof(0));  // The host's: Windows' long has only 32 bits.
 
 constexpr uint32_t kNone = 0xFFFFFFFFU;
 

@@ -1,7 +1,5 @@
 // `kiln bench`: times the rendering of .kiln files.
 
-#include <strings.h>
-
 #include <algorithm>
 #include <cstdio>
 #include <filesystem>
@@ -10,6 +8,7 @@
 #include "engine/base/error.h"
 #include "engine/base/files.h"
 #include "engine/base/stopwatch.h"
+#include "engine/base/text.h"
 #include "engine/compiler/plan.h"
 #include "engine/session/session.h"
 #include "plugin/cli/bench_compare.h"
@@ -31,10 +30,10 @@ struct Arguments {
 
 bool wants_csv(const Arguments& arguments) {
   const auto is = [](const std::string& text, const char* word) {
-    return strcasecmp(text.c_str(), word) == 0;
+    return lower_case(text) == word;
   };
   if (arguments.format.empty())
-    return is(std::filesystem::path(arguments.output).extension(), ".csv");
+    return is(std::filesystem::path(arguments.output).extension().string(), ".csv");
   if (is(arguments.format, "csv") || is(arguments.format, "json"))
     return is(arguments.format, "csv");
   throw Error(ErrorKind::InvalidArgument,
@@ -55,7 +54,7 @@ SceneResult measure(Session& session, const std::string& path, const Arguments& 
   scene::Scene scene = arguments.overrides.load(path);
   scene::Settings& settings = scene.settings;
   settings.time_limit = 0;  // It would make every build equally fast.
-  SceneResult result{.name = std::filesystem::path(path).filename(),
+  SceneResult result{.name = std::filesystem::path(path).filename().string(),
                      .width = settings.width,
                      .height = settings.height,
                      .samples = settings.samples,

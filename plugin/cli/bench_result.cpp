@@ -18,9 +18,9 @@ double Timing::median() const { return median_of(seconds); }
 
 double Timing::deviation() const {
   const double middle = median();
-  std::vector<double> distances = seconds;
-  for (double& value : distances) value = std::abs(value - middle);
-  return 1.4826 * median_of(distances);
+  std::vector<double> distances;
+  for (const double value : seconds) distances.push_back(std::abs(value - middle));
+  return 1.4826 * median_of(std::move(distances));
 }
 
 }  // namespace kiln::cli

@@ -133,7 +133,7 @@ int compare_tracers(const Arguments& arguments) {
   };
   if (arguments.files.empty()) compare("Built-in", overrides.apply(trial_scene()));
   for (const std::string& path : arguments.files)
-    compare(std::filesystem::path(path).stem(), overrides.load(path));
+    compare(std::filesystem::path(path).stem().string(), overrides.load(path));
   return 0;
 }
 

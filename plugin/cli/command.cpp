@@ -62,6 +62,7 @@ void Command::on_run(std::function<int()> action) {
 int run_command_line(int count, char** arguments, void (&declare)(Command& kiln)) {
   CLI::App app("Kiln, a CUDA path tracer that renders files made for Cycles", "kiln");
   try {
+    app.allow_windows_style_options(false);  // "/shots/a.kiln" is a path on every system.
     app.set_version_flag("--version", std::string(version()) + " (" + revision() + ")");
     app.require_subcommand(0, 1);
     Command kiln(app);

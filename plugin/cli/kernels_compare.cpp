@@ -59,10 +59,10 @@ bool render_each(const TrialRenderer& renderer, Setup setup, const std::vector<N
     const auto is_for_gpu = [&](auto& kernel) { return kernel.recipe.code == code; };
     if (!std::ranges::all_of(builds[index].kernels, is_for_gpu)) {
       const std::string why = code ? "built for other GPUs too" : nvrtc.why_unfit(renderer.gpu());
-      std::fprintf(stderr, "Not timed: NVRTC at %s %s\n", nvrtc.library.c_str(), why.c_str());
+      std::fprintf(stderr, "Not timed: NVRTC at %s %s\n", nvrtc.library.string().c_str(), why.c_str());
       continue;
     }
-    setup.nvrtc = nvrtc.library;
+    setup.nvrtc = nvrtc.library.string();
     const compiler::Trial trial = renderer.render(setup);
     if (first_picture.empty()) first_picture = trial.picture;
     const double difference = compiler::picture_difference(first_picture, trial.picture);
@@ -89,7 +89,7 @@ int compare(Arguments& arguments) {
 
   std::vector<ComparedBuild> builds;
   for (const Nvrtc& nvrtc : compilers) {
-    setup.nvrtc = nvrtc.library;
+    setup.nvrtc = nvrtc.library.string();
     builds.push_back({compiler::gather_kernels(setup, architectures, false)});
   }
   if (!why_no_gpu.empty()) std::fprintf(stderr, "No times or pictures: %s\n", why_no_gpu.c_str());

@@ -74,7 +74,7 @@ int tune(TrialRenderer& renderer) {
   file.write(std::as_bytes(std::span(json)));
   file.commit();
   std::printf("%sThe picture is unchanged. Renders on the %s now use %s\n",
-              summary(start, tuning).c_str(), gpu.name.c_str(), setup.tuning_file.c_str());
+              summary(start, tuning).c_str(), gpu.name.c_str(), setup.tuning_file.string().c_str());
   return 0;
 }
 

@@ -1,5 +1,5 @@
 #include "engine/base/files.h"
-#include "engine/base/host.h"
+#include "engine/base/program.h"
 #include "plugin/cli/command.h"
 
 namespace kiln::cli {
@@ -15,7 +15,7 @@ void add_commands([[maybe_unused]] Command& kiln) {
 }  // namespace kiln::cli
 
 int main(int count, char** arguments) {
-  kiln::name_this_process("kiln");
+  kiln::set_up_program("kiln");
   kiln::remove_partial_files_on_signals();
   return kiln::cli::run_command_line(count, arguments, kiln::cli::add_commands);
 }

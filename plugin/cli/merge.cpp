@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "engine/base/error.h"
+#include "engine/base/paths.h"
 #include "engine/exr/exr_files.h"
 #include "plugin/cli/command.h"
 #include "plugin/cli/picture_file.h"
@@ -22,7 +23,7 @@ int merge(const Arguments& arguments) {
     throw Error(ErrorKind::File, "Cannot write " + arguments.output + ": it must end in .exr");
   for (const std::string& part : arguments.parts) {
     // As when a pattern such as *.exr is used a second time.
-    if (std::error_code missing; std::filesystem::equivalent(part, arguments.output, missing))
+    if (is_same_file(part, arguments.output))
       throw Error(ErrorKind::File, "Cannot write " + arguments.output + ": it is one of the parts");
   }
   const std::string warning = exr::merge(arguments.parts, arguments.force, arguments.output);

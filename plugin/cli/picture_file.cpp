@@ -1,12 +1,12 @@
 #include "plugin/cli/picture_file.h"
 
-#include <strings.h>
-
 #include <algorithm>
 #include <vector>
 
 #include "engine/base/error.h"
 #include "engine/base/files.h"
+#include "engine/base/paths.h"
+#include "engine/base/text.h"
 #include "engine/checkpoint/fingerprint.h"
 #include "engine/exr/exr_files.h"
 #include "engine/image/module.h"
@@ -88,21 +88,21 @@ void write_exr(const std::filesystem::path& path, const plugin::FrameStore& stor
 }  // namespace
 
 bool has_extension(const std::filesystem::path& path, const char* extension) {
-  return strcasecmp(path.extension().c_str(), extension) == 0;
+  return lower_case(path.extension().string()) == extension;
 }
 
 void check_can_write_picture(const std::filesystem::path& path) {
   const auto refusal = [&](const std::string& why) {
     return Error(ErrorKind::File, "Cannot write " + path.string() + ": " + why);
   };
-  if (std::filesystem::is_directory(path)) throw refusal("it is a folder");
+  if (is_folder(path)) throw refusal("it is a folder");
   if (!path.has_extension()) throw refusal("it needs an extension, such as .exr");
   const AtomicFile never_committed(path);
   if (has_extension(path, ".pfm")) return;
   if (const std::string why_not = image::why_no_image_module(); !why_not.empty()) {
     throw refusal("only .pfm is possible without the image module. " + why_not);
   }
-  image::check_format(path);
+  image::check_format(path.string());
 }
 
 void write_picture(const std::filesystem::path& path, const plugin::FrameStore& store,
@@ -110,7 +110,7 @@ void write_picture(const std::filesystem::path& path, const plugin::FrameStore& 
   if (has_extension(path, ".pfm")) return write_pfm(path, store);
   if (has_extension(path, ".exr")) return write_exr(path, store, scene);
   const scene::Rect& frame = store.frame();
-  image::write_image(path, frame.width, frame.height, 4, store.read(store.passes().at(0), frame));
+  image::write_image(path.string(), frame.width, frame.height, 4, store.read(store.passes().at(0), frame));
 }
 
 }  // namespace kiln::cli

@@ -1,10 +1,10 @@
 #include "plugin/cli/progress_bar.h"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <cmath>
 #include <cstdio>
+
+#include "engine/base/program.h"
 
 namespace kiln::cli {
 namespace {
@@ -29,7 +29,7 @@ std::string describe(const Progress& progress, bool with_bar) {
 
 }  // namespace
 
-ProgressBar::ProgressBar() : on_terminal_(isatty(STDERR_FILENO) != 0) {}
+ProgressBar::ProgressBar() : on_terminal_(errors_go_to_terminal()) {}
 
 void ProgressBar::show(const Progress& progress) {
   const bool is_news = progress.activity != activity_ || progress.fraction >= 1;

@@ -4,6 +4,7 @@
 
 #include "engine/base/error.h"
 #include "engine/base/host.h"
+#include "engine/base/paths.h"
 #include "engine/scene/check_fields.h"
 #include "plugin/cli/overrides.h"
 #include "plugin/cli/picture_file.h"
@@ -59,9 +60,7 @@ class Collector : public plugin::Listener {
 void check_checkpoint(const Arguments& arguments) {
   scene::check_number("The command", "--checkpoint-seconds", arguments.checkpoint_seconds,
                       {0, scene::kAny});
-  if (!arguments.checkpoint.empty() &&
-      std::filesystem::weakly_canonical(std::filesystem::absolute(arguments.checkpoint)) ==
-          std::filesystem::weakly_canonical(std::filesystem::absolute(arguments.output)))
+  if (!arguments.checkpoint.empty() && is_same_file(arguments.checkpoint, arguments.output))
     throw Error(ErrorKind::InvalidArgument, "--checkpoint and --output name the same file");
 }
 
@@ -78,7 +77,7 @@ int render(const Arguments& arguments) {
 
   plugin::Request request;
   request.options.picture_interval = -1;
-  request.options.checkpoint_path = typed_path(arguments.checkpoint);
+  request.options.checkpoint_path = typed_path(arguments.checkpoint).string();
   request.options.checkpoint_seconds = arguments.checkpoint_seconds;
   request.denoising.enabled = arguments.denoise;
   request.denoising.use_gpu = device.architecture != 0;

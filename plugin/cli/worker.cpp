@@ -1,8 +1,6 @@
 // The other end of IsolatedRenderer. The main thread reads, so that a cancel is heard at once;
 // a second one owns the engine; a third shows that the process is alive.
 
-#include <malloc.h>
-
 #include <condition_variable>
 #include <cstdio>
 #include <cstdlib>
@@ -11,6 +9,7 @@
 #include <thread>
 #include <tuple>
 
+#include "engine/base/program.h"
 #include "engine/image/module.h"
 #include "engine/scene/edits.h"
 #include "engine/scene/fields.h"
@@ -84,7 +83,7 @@ class Worker : plugin::Listener {
     change([&] { to_prepare_.reset(); });
     answer_in_turn([this] {
       if (renderer_) renderer_->release();
-      malloc_trim(0);
+      trim_heap();
       return renderer_ && !renderer_->device({}).why_cpu.empty();
     });
   }
@@ -176,9 +175,9 @@ class Worker : plugin::Listener {
   }
   void on_warning(const std::string& message) override { link_.send(Say::Warning, message); }
 
-  SharedPool pictures_{Descriptor(plugin::kPictureDescriptor)};
-  plugin::Link link_{Descriptor(plugin::kSocketDescriptor), pictures_,
-                     Descriptor(plugin::kSceneDescriptor)};
+  SharedPool pictures_{take_passed_descriptor(plugin::kPassedPictures)};
+  plugin::Link link_{take_passed_descriptor(plugin::kPassedPipe), pictures_,
+                     take_passed_descriptor(plugin::kPassedScenes)};
   scene::Scene scene_;
   std::stop_source stop_;
   Progress last_progress_;  // The engine thread's.

@@ -82,14 +82,14 @@ class Reports {
 }  // namespace
 
 struct IsolatedRenderer::Worker {
-  Worker(const std::vector<std::string>& variables, std::pair<Descriptor, Descriptor> sockets,
+  Worker(const std::vector<std::string>& variables, std::pair<Descriptor, Descriptor> ends,
          Descriptor pictures)
-      : process({.command = {kiln_program(), "worker", version()},
+      : process({.command = {kiln_program().string(), "worker", version()},
                  .environment = variables,
                  .capture_output = false,
-                 .passed_descriptors = {sockets.second.number(), scene_memory().descriptor(),
+                 .passed_descriptors = {ends.second.number(), scene_memory().descriptor(),
                                         pictures.number()}}),
-        link(std::move(sockets.first), scene_memory(), std::move(pictures)) {}
+        link(std::move(ends.first), scene_memory(), std::move(pictures)) {}
 
   Process process;
   Link link;
@@ -116,7 +116,7 @@ IsolatedRenderer::Worker& IsolatedRenderer::running_worker() {
   if (abandoned_) throw Error(ErrorKind::Cancelled, "The session is closing");
   try {
     if (!worker_) {
-      worker_ = std::make_unique<Worker>(variables_, make_socket_pair(), make_shared_file());
+      worker_ = std::make_unique<Worker>(variables_, make_pipe(), make_shared_file());
     }
   } catch (const Error& error) {
     throw Error(ErrorKind::Worker, error.what());

@@ -8,8 +8,8 @@
 namespace kiln::plugin {
 
 struct Link::State : std::enable_shared_from_this<State> {
-  State(Descriptor socket, SharedPool own_memory, Descriptor other_memory)
-      : own(std::move(own_memory)), other(std::move(other_memory)), channel(std::move(socket)) {}
+  State(Descriptor pipe, SharedPool own_memory, Descriptor other_memory)
+      : own(std::move(own_memory)), other(std::move(other_memory)), channel(std::move(pipe)) {}
 
   SharedPool own;
   SharedView other;
@@ -51,8 +51,8 @@ struct Link::State : std::enable_shared_from_this<State> {
   }
 };
 
-Link::Link(Descriptor socket, const SharedPool& own_memory, Descriptor other_memory)
-    : state_(std::make_shared<State>(std::move(socket), own_memory, std::move(other_memory))) {}
+Link::Link(Descriptor pipe, const SharedPool& own_memory, Descriptor other_memory)
+    : state_(std::make_shared<State>(std::move(pipe), own_memory, std::move(other_memory))) {}
 
 void Link::write(Say what, const std::function<void(scene::Writer&)>& body) {
   State::LastLoan last;

@@ -12,10 +12,8 @@
 
 namespace kiln::plugin {
 
-// Where the worker finds what it was passed.
-constexpr int kSocketDescriptor = kFirstPassed;
-constexpr int kSceneDescriptor = kFirstPassed + 1;
-constexpr int kPictureDescriptor = kFirstPassed + 2;
+// The order of the descriptors that the worker is passed.
+constexpr size_t kPassedPipe = 0, kPassedScenes = 1, kPassedPictures = 2;
 
 // The worker answers each question with Answer or Failure; the next is asked only after that.
 enum class Say : uint64_t {
@@ -48,7 +46,7 @@ struct Message {
 // live until it lets go of them. So every message that can hold one must be read.
 class Link {
  public:
-  Link(Descriptor socket, const SharedPool& own_memory, Descriptor other_memory);
+  Link(Descriptor pipe, const SharedPool& own_memory, Descriptor other_memory);
 
   // From any thread; it never waits.
   void write(Say what, const std::function<void(scene::Writer&)>& body);

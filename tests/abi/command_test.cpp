@@ -25,7 +25,7 @@ class Command : public testing::Test {
   Command() { ok(kiln_scene_save(Scene().get(), scene.c_str())); }
 
   static kiln::ProcessResult run(std::vector<std::string> words) {
-    words.insert(words.begin(), kiln::kiln_program());
+    words.insert(words.begin(), kiln::kiln_program().string());
     return kiln::run_process({.command = words});
   }
 
@@ -56,7 +56,8 @@ class Command : public testing::Test {
 };
 
 TEST_F(Command, ListsTheCpu) {
-  EXPECT_THAT(run({"devices"}), Exits(0, ContainsRegex("(^|\n)cpu ")));
+  EXPECT_THAT(run({"devices"}),
+              Exits(0, testing::AnyOf(testing::StartsWith("cpu "), HasSubstr("\ncpu "))));
 }
 
 TEST_F(Command, RendersAFile) {
@@ -82,7 +83,7 @@ TEST_F(Command, TakesASizeHoweverItIsTyped) {
 TEST_F(Command, NamesTheCauseAndSavesNothing) {
   const std::string whole = kiln::read_file(scene);
   kiln::write_file(folder / "cut.kiln", whole.substr(0, whole.size() / 2));
-  const auto fails = [](const char* words) {
+  const auto fails = [](const std::string& words) {
     return Exits(1, AllOf(HasSubstr(words), Not(HasSubstr("Sample "))));
   };
   EXPECT_THAT(run({"render", folder / "cut.kiln", "-o", picture}), fails("is cut off"));
@@ -94,7 +95,7 @@ TEST_F(Command, NamesTheCauseAndSavesNothing) {
   EXPECT_THAT(run({"render", scene, "-o", picture, "-s", "0"}), fails("samples is 0"));
   EXPECT_THAT(run({"render", scene, "-o", picture, "-s", "1e3"}), fails("a whole number"));
   EXPECT_THAT(run({"render", scene, "-o", picture, "--size", "4K"}), fails("like 960"));
-  EXPECT_THAT(run({"render", scene, "-o", folder / "no/out.pfm"}), fails("no/out.pfm"));
+  EXPECT_THAT(run({"render", scene, "-o", folder / "no/out.pfm"}), fails(folder / "no/out.pfm"));
   EXPECT_THAT(run({"render", scene, "-o", folder / "out.what"}), fails("out.what"));
   EXPECT_THAT(run({"render", scene}), Exits(2, HasSubstr("--output")));
   EXPECT_EQ(std::distance(std::filesystem::directory_iterator(folder.path()), {}), 2);

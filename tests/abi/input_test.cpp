@@ -146,7 +146,7 @@ TEST(Materials, SayWhatTheyNeed) {
 TEST(Doctor, ReportsOnTheDriver) {
   char* report = nullptr;
   ok(kiln_doctor(&report));
-  EXPECT_THAT(report, testing::ContainsRegex("[Dd]river"));
+  EXPECT_THAT(report, testing::AnyOf(HasSubstr("Driver"), HasSubstr("driver")));
   kiln_text_free(report);
 }
 

@@ -1,7 +1,7 @@
-#include <csignal>
 #include <thread>
 
 #include "tests/abi/host.h"
+#include "tests/system/system.h"
 
 namespace host {
 namespace {
@@ -119,7 +119,7 @@ TEST(IsolatedViewport, NeverWaitsForAStuckWorkerAndOutlivesIt) {
   viewport->restart(scene);
   const State& before = viewport->await_samples(2);
   ASSERT_GT(before.worker_id, 0);
-  kill(static_cast<pid_t>(before.worker_id), SIGSTOP);
+  kiln::freeze_process(before.worker_id);
   EXPECT_THAT(viewport->await_end().error, testing::HasSubstr("stopped responding"));
   EXPECT_THAT(left_of(viewport->poll()), IsColor(1, 0, 0));
 
@@ -128,12 +128,12 @@ TEST(IsolatedViewport, NeverWaitsForAStuckWorkerAndOutlivesIt) {
   viewport->restart(scene);
   const State& after = viewport->await_end();
   EXPECT_THAT(left_of(after), IsColor(0, 0, 1));
-  const auto worker = static_cast<pid_t>(after.worker_id);
+  const int64_t worker = after.worker_id;
   ASSERT_GT(worker, 0);
-  kill(worker, SIGSTOP);
+  kiln::freeze_process(worker);
   viewport->restart(scene);
   viewport.reset();
-  EXPECT_NE(kill(worker, 0), 0);
+  EXPECT_FALSE(kiln::process_exists(worker));
 }
 
 }  // namespace

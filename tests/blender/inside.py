@@ -195,17 +195,6 @@ def both_ways():
             yield
 
 
-def workers():
-    """The ids of this Blender's worker processes."""
-    found = []
-    for stat in Path("/proc").glob("[0-9]*/stat"):
-        with contextlib.suppress(OSError):
-            pid, name, state, parent = stat.read_text().split()[:4]
-            if (name, parent) == ("(kiln)", str(os.getpid())) and state != "Z":
-                found.append(int(pid))
-    return found
-
-
 def is_shown(panel, context):
     """As Blender does, this asks a panel only when its parent shows."""
     parent = getattr(bpy.types, getattr(panel, "bl_parent_id", ""), None)
@@ -218,7 +207,7 @@ class Skip(Exception):
 
 def require_image_module():
     """Only a GPU's host may have been left without OpenImageIO."""
-    is_built = any(Path(addon().__file__).parent.rglob("libkiln_image.so"))
+    is_built = any(Path(addon().__file__).parent.rglob("*kiln_image.*"))
     if not is_built and os.environ.get("KILN_DEVICE", "cpu") != "cpu":
         raise Skip("this build has no image module")
     assert addon("runtime").reads_image_files(), "the image module does not load"

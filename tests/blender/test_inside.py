@@ -78,12 +78,14 @@ def run_in_window(blender, screen, *arguments):
 
 @functools.cache
 def run_file(blender, path, screen=None):
-    with tempfile.NamedTemporaryFile("r") as results:
+    with tempfile.TemporaryDirectory() as folder:
+        results = Path(folder, "results.json")
+        results.write_text("{}")
         if screen:
-            done = run_in_window(blender, screen, path, results.name)
+            done = run_in_window(blender, screen, path, results)
         else:
-            done = blender.run(HERE / "inside.py", path, results.name, **EAGER_UNMAPPING)
-        return done, json.loads(results.read() or "{}")
+            done = blender.run(HERE / "inside.py", path, results, **EAGER_UNMAPPING)
+        return done, json.loads(results.read_text())
 
 
 def report(done, results, name):

@@ -20,6 +20,7 @@ import numpy as np
 import pytest
 
 import kiln
+from kiln.installed import LIBRARY_FILE
 
 RELEASE = Path(__file__).resolve().with_name("cf40eb8")
 
@@ -46,7 +47,7 @@ def render_rich(bindings, library, **options):
 def test_its_bindings_render_its_scene(old_kiln, package):
     if os.environ["KILN_DEVICE"] != "cpu" and not any(package.rglob("libkiln_image.so")):
         pytest.skip("this build has no image module, and the scene has a packed file")
-    passes, _ = render_rich(old_kiln, old_kiln.Library(package / "lib/libkiln.so"))
+    passes, _ = render_rich(old_kiln, old_kiln.Library(package / "lib" / LIBRARY_FILE))
     with np.load(RELEASE / "rich.npz") as released:
         assert passes.keys() == set(released)
         for name, found in passes.items():

@@ -1,19 +1,23 @@
 """What the wheel adds to the bindings: the library, the command and Blender's add-on."""
 
 import os
+import signal
 import sys
 from pathlib import Path
 
+LIBRARY_FILE = "kiln.dll" if sys.platform == "win32" else "libkiln.so"
 _ADDON = Path(__file__).with_name("addon")
 _MODULE = f"{__package__}.addon"
 
 
 def library_path() -> str:
     """The wheel's library, or else a name for the system to look for."""
-    return str(_ADDON / "lib/libkiln.so") if _ADDON.is_dir() else "libkiln.so"
+    return str(_ADDON / "lib" / LIBRARY_FILE) if _ADDON.is_dir() else LIBRARY_FILE
 
 
 def run_command() -> None:
+    for ignored_by_python in (signal.SIGPIPE, signal.SIGXFSZ):
+        signal.signal(ignored_by_python, signal.SIG_DFL)
     os.execv(_ADDON / "bin/kiln", ["kiln", *sys.argv[1:]])
 
 

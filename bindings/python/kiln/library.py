@@ -1,4 +1,4 @@
-"""The loaded libkiln.so, and the calls that need no handle."""
+"""The loaded library, and the calls that need no handle."""
 
 import ctypes
 import json

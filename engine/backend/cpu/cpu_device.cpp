@@ -1,7 +1,7 @@
 #include "engine/backend/cpu/cpu_device.h"
 
-#include <cstdlib>
 #include <cstring>
+#include <new>
 
 #include "engine/accel/bvh_tracer.h"
 #include "engine/backend/cpu/stage_runners.h"
@@ -14,12 +14,11 @@ namespace {
 
 // Small enough that a stream's queues stay in its core's cache.
 constexpr uint32_t kPathsPerStream = 1024;
+constexpr std::align_val_t kCacheLine{64};
 
 StageRunner best_runner() {
 #ifdef __x86_64__
-  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
-      __builtin_cpu_supports("bmi2"))
-    return run_stage_avx2;
+  if (processor_has_avx2()) return run_stage_avx2;
 #endif
   return run_stage_baseline;
 }
@@ -58,10 +57,11 @@ class CpuDevice : public Device {
 
  private:
   void* allocate(size_t bytes, Memory /*memory*/) override {
-    constexpr size_t kCacheLine = 64;
-    return std::aligned_alloc(kCacheLine, (bytes + kCacheLine - 1) / kCacheLine * kCacheLine);
+    return ::operator new(bytes, kCacheLine, std::nothrow);
   }
-  void release(void* pointer, Memory /*memory*/) noexcept override { std::free(pointer); }
+  void release(void* pointer, Memory /*memory*/) noexcept override {
+    ::operator delete(pointer, kCacheLine);
+  }
   uint64_t unallocated_bytes() const override { return free_memory_bytes(); }
 };
 

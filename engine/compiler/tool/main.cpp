@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "engine/base/error.h"
+#include "engine/base/install.h"
 #include "engine/compiler/compile_process.h"
 #include "engine/compiler/precompile.h"
 #include "engine/diagnostics/table.h"
@@ -58,7 +59,7 @@ void run(const std::vector<std::string>& arguments) {
   if (arguments.size() == 2 && arguments[1] == "compile") return serve_compile_job();
   if (arguments.size() != 6) throw Error(ErrorKind::InvalidArgument, "Only the build runs this");
   Setup setup = Setup::from_environment();
-  setup.program = arguments[0];
+  setup.program = file_of_this_code();
   setup.shipped_folder = value_of(arguments[1]);
   if (!value_of(arguments[4]).empty()) setup.nvrtc = value_of(arguments[4]);
   setup.optix_headers = value_of(arguments[5]);

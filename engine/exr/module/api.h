@@ -1,7 +1,7 @@
 #pragma once
 
 // The boundary of the EXR module. It is plain C because the module and the engine each have their
-// own C++ runtime. Both functions write to an open, empty file, and on failure fill `message`.
+// own C++ runtime. Both functions write to the file `output`, and on failure fill `message`.
 
 #include <cstddef>
 #include <cstdint>
@@ -10,6 +10,7 @@ extern "C" {
 
 struct KilnExrMessage {
   char text[2048];
+  bool is_about_output;  // Then it lacks the system's reason, which OpenImageIO does not pass on.
 };
 
 struct KilnExrPicture {
@@ -25,12 +26,12 @@ struct KilnExrPicture {
 };
 
 struct KilnExrModule {
-  bool (*write)(const KilnExrPicture* picture, int descriptor, KilnExrMessage* message);
+  bool (*write)(const KilnExrPicture* picture, const char* output, KilnExrMessage* message);
   // On success, `message` may hold a warning.
-  bool (*merge)(const char* const* paths, size_t count, bool any_scene, int descriptor,
+  bool (*merge)(const char* const* paths, size_t count, bool any_scene, const char* output,
                 KilnExrMessage* message);
 };
 
 // The number in the name changes whenever the layouts above do.
-[[gnu::visibility("default")]] const KilnExrModule* kiln_exr_module_2();
+[[gnu::visibility("default")]] const KilnExrModule* kiln_exr_module_3();
 }

@@ -203,7 +203,7 @@ std::vector<OIIO::ImageSpec> merged_headers(const std::vector<Part>& parts) {
 
 }  // namespace
 
-std::string merge(const std::vector<std::string>& paths, bool any_scene, int descriptor) {
+std::string merge(const std::vector<std::string>& paths, bool any_scene, const char* output) {
   std::vector<Part> parts;
   for (const std::string& path : paths) {
     const Part& part = parts.emplace_back(path);
@@ -214,7 +214,7 @@ std::string merge(const std::vector<std::string>& paths, bool any_scene, int des
     const std::vector<Samples::Range>& ranges = part.layers().begin()->second.ranges;
     return ranges.empty() ? 0 : ranges[0].first;
   });
-  write_exr(descriptor, merged_headers(parts), [&](int subimage, Rows rows, std::span<float> out) {
+  write_exr(output, merged_headers(parts), [&](int subimage, Rows rows, std::span<float> out) {
     Blend blend(parts, rows);
     const std::vector<ChannelName>& names = parts[0].channels(subimage);
     for (size_t channel = 0; channel < names.size(); ++channel) {

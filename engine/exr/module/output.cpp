@@ -1,26 +1,11 @@
 #include "engine/exr/module/output.h"
 
-#include <unistd.h>
-
 #include <algorithm>
-#include <array>
-#include <system_error>
 
 namespace kiln::exr_module {
 namespace {
 
 constexpr int kRowsAtOnce = 64;
-
-// The library does not pass the system's reason on, but one more write shows it.
-[[noreturn]] void fail(int descriptor, const std::string& otherwise) {
-  const std::array<char, 65536> block = {};
-  lseek(descriptor, 0, SEEK_END);
-  for (int attempt = 0; attempt < 2; ++attempt) {
-    if (write(descriptor, block.data(), block.size()) < 0)
-      throw std::runtime_error(std::generic_category().message(errno));
-  }
-  throw std::runtime_error(otherwise);
-}
 
 // OpenEXR writes its last bytes in a destructor, which hides a full disk.
 bool is_whole(const std::string& path, int subimage, const OIIO::ImageSpec& spec) {
@@ -35,15 +20,14 @@ bool is_whole(const std::string& path, int subimage, const OIIO::ImageSpec& spec
 
 }  // namespace
 
-void write_exr(int descriptor, const std::vector<OIIO::ImageSpec>& subimages,
+void write_exr(const std::string& path, const std::vector<OIIO::ImageSpec>& subimages,
                const RowSource& source) {
   const auto output = OIIO::ImageOutput::create("openexr");
   if (!output) throw std::runtime_error(OIIO::geterror());
   const auto check = [&](bool succeeded) {
-    if (!succeeded) fail(descriptor, output->geterror());
+    if (!succeeded) throw WriteFailure(output->geterror());
   };
   // By name, since OpenImageIO 2.4 ignores an IOProxy for a file of several parts.
-  const std::string path = "/proc/self/fd/" + std::to_string(descriptor);
   check(subimages.size() == 1 ? output->open(path, subimages[0])
                               : output->open(path, int(subimages.size()), subimages.data()));
   std::vector<float> pixels;
@@ -60,7 +44,7 @@ void write_exr(int descriptor, const std::vector<OIIO::ImageSpec>& subimages,
   }
   check(output->close());
   if (!is_whole(path, int(subimages.size()) - 1, subimages.back()))
-    fail(descriptor, "it was cut off");
+    throw WriteFailure("it was cut off");
 }
 
 }  // namespace kiln::exr_module

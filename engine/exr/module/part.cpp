@@ -1,6 +1,7 @@
 #include "engine/exr/module/part.h"
 
 #include <algorithm>
+#include <filesystem>
 #include <fstream>
 #include <ranges>
 #include <set>
@@ -49,7 +50,8 @@ ChannelName parse(std::string text, const OIIO::ImageSpec& spec,
 
 Part::Part(std::string path) : path_(std::move(path)), input_(OIIO::ImageInput::create("openexr")) {
   if (!input_) refuse("cannot be read: " + OIIO::geterror());
-  if (!std::ifstream(path_)) refuse("cannot be read: " + std::generic_category().message(errno));
+  if (!std::ifstream(std::filesystem::path(path_)))
+    refuse("cannot be read: " + std::generic_category().message(errno));
   if (!input_->valid_file(path_)) refuse("is not an OpenEXR file");
   if (OIIO::ImageSpec first; !input_->open(path_, first))
     refuse("cannot be read: " + input_->geterror());

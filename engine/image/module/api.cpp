@@ -33,7 +33,7 @@ struct Guarded<function> {
 
 }  // namespace
 
-const KilnImageModule* kiln_image_module_3() {
+const KilnImageModule* kiln_image_module_4() {
   namespace module = kiln::image_module;
   static const KilnImageModule functions = {
       .open_image = Guarded<module::open_image>::call,
@@ -41,7 +41,7 @@ const KilnImageModule* kiln_image_module_3() {
       .close_image = module::close_image,
       .write_image = Guarded<module::write_image>::call,
       .find_transform = Guarded<module::find_transform>::call,
-      .parse_transform = Guarded<module::parse_transform>::call,
+      .read_transform = Guarded<module::read_transform>::call,
       .apply_transform = module::apply_transform,
       .free_transform = module::free_transform,
   };

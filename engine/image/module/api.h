@@ -44,14 +44,15 @@ struct KilnImageModule {
   bool (*write_image)(const char* name, const char* path, uint32_t width, uint32_t height,
                       uint32_t channels, const float* pixels, KilnImageMessage* message);
 
-  // To scene linear, from a space of a configuration or by the text of a CTF file.
+  // To scene linear, from a space of a configuration or by a CTF file.
   KilnColorTransform* (*find_transform)(const char* config_path, const char* color_space,
                                         KilnImageMessage* message);
-  KilnColorTransform* (*parse_transform)(const char* ctf, KilnImageMessage* message);
+  KilnColorTransform* (*read_transform)(const char* config_path, const char* ctf_path,
+                                        KilnImageMessage* message);
   void (*apply_transform)(const KilnColorTransform* transform, float* rgba, size_t count);
   void (*free_transform)(KilnColorTransform* transform);
 };
 
 // The number in the name changes whenever the layouts above do.
-[[gnu::visibility("default")]] const KilnImageModule* kiln_image_module_3();
+[[gnu::visibility("default")]] const KilnImageModule* kiln_image_module_4();
 }

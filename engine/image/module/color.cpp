@@ -1,12 +1,8 @@
 // OpenColorIO is reached through OpenImageIO, whose own builds hold it and do not export it.
 
 #include <OpenImageIO/color.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
-#include <cerrno>
 #include <filesystem>
-#include <fstream>
 #include <map>
 #include <mutex>
 #include <stdexcept>
@@ -22,30 +18,6 @@ struct KilnColorTransform {
 
 namespace kiln::image_module {
 namespace {
-
-// A transform needs no colour space, but OpenImageIO would load whatever $OCIO names. It drops a
-// configuration whose only space is called Raw.
-constexpr const char* kEmptyConfig = R"(ocio_profile_version: 2
-roles: {default: Linear}
-displays: {None: [!<View> {name: Raw, colorspace: Linear}]}
-colorspaces: [!<ColorSpace> {name: Linear}]
-)";
-
-// OpenColorIO reads only from a path, and remembers files by it. So each text has one path, in
-// memory, for as long as the process lasts.
-std::string path_of(const std::string& text) {
-  static std::mutex mutex;
-  static auto& paths = *new std::map<std::string, std::string>;  // Threads may outlive statics.
-  const std::lock_guard lock(mutex);
-  std::string& path = paths[text];
-  if (path.empty()) {
-    const int descriptor = memfd_create("transform", MFD_CLOEXEC);
-    if (descriptor < 0) throw std::system_error(errno, std::generic_category());
-    path = "/proc/self/fd/" + std::to_string(descriptor);
-    std::ofstream(path) << text;
-  }
-  return path;
-}
 
 // A configuration is slow to load, so each is kept until its file changes.
 template <typename Create>
@@ -74,9 +46,9 @@ KilnColorTransform* find_transform(const char* config_path, const char* color_sp
   });
 }
 
-KilnColorTransform* parse_transform(const char* ctf) {
-  return make_transform(path_of(kEmptyConfig), [&](const OIIO::ColorConfig& config) {
-    return config.createFileTransform(path_of(ctf));
+KilnColorTransform* read_transform(const char* config_path, const char* ctf_path) {
+  return make_transform(config_path, [&](const OIIO::ColorConfig& config) {
+    return config.createFileTransform(ctf_path);
   });
 }
 

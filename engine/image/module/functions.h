@@ -14,7 +14,7 @@ void write_image(const char* name, const char* path, uint32_t width, uint32_t he
                  uint32_t channels, const float* pixels);
 
 KilnColorTransform* find_transform(const char* config_path, const char* color_space);
-KilnColorTransform* parse_transform(const char* ctf);
+KilnColorTransform* read_transform(const char* config_path, const char* ctf_path);
 void apply_transform(const KilnColorTransform* transform, float* rgba, size_t count);
 void free_transform(KilnColorTransform* transform);
 

@@ -116,7 +116,9 @@ void kiln_read_voxels_3(const char* path, const void* contents, size_t size,
     return;
   }
   openvdb::io::File file(path);
+#ifdef OPENVDB_USE_DELAYED_LOADING
   file.setCopyMaxBytes(0);
+#endif
   file.open(true);
   for (auto name = file.beginName(); name != file.endName(); ++name) {
     if (sink->wants_grid(sink->user, name.gridName().c_str()))

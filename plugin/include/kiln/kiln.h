@@ -52,7 +52,7 @@ enum {
 };
 
 KILN_API uint32_t kiln_api_version(void);
-KILN_API const char* kiln_version(void); /* Such as "0.1.0". */
+KILN_API const char* kiln_version(void); /* Such as "0.2.0". */
 /* The bits of the float that stands for a name in the Cryptomatte passes; 0 for NULL. */
 KILN_API uint32_t kiln_cryptomatte_id(const char* name);
 /* As seven hexadecimal digits, the key of a Cryptomatte layer's metadata; 0 for NULL. */

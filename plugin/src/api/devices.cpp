@@ -46,7 +46,7 @@ kiln_status kiln_doctor(char** report) {
   return guarded([&] {
     char*& result = required(report, "The result");
     const ProcessResult doctor =
-        run_process({.command = {kiln_program(), "doctor"}, .time_limit_seconds = 60});
+        run_process({.command = {kiln_program().string(), "doctor"}, .time_limit_seconds = 60});
     // It exits with 1 when it found something wrong, and that is a report too.
     if (doctor.end != ProcessResult::End::Exited || doctor.code > 1) {
       throw Error(ErrorKind::Worker, "kiln doctor " + doctor.describe() + "\n" + doctor.output);

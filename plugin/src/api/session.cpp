@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <mutex>
 
+#include "engine/base/paths.h"
 #include "engine/scene/check_fields.h"
 #include "plugin/src/api/items.h"
 #include "plugin/src/api/options.h"
@@ -121,7 +122,7 @@ kiln_status kiln_session_render(kiln_session* session, const kiln_scene* scene,
     request.options.picture_interval = given.on_tile == nullptr ? -1 : given.picture_interval;
     // The host may have changed its folder since its worker started.
     if (const std::string path = text_of(given.checkpoint_path); !path.empty())
-      request.options.checkpoint_path = std::filesystem::absolute(path);
+      request.options.checkpoint_path = absolute_path(path).string();
     request.options.checkpoint_seconds = given.checkpoint_seconds;
     const scene::Scene snapshot = required(scene, "The scene").contents;
     Callbacks callbacks(given);

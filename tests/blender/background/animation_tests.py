@@ -22,8 +22,8 @@ from inside import (
     replaced,
     sequence,
     tile,
-    workers,
 )
+from processes import workers
 
 from stage import assign, ball, lamp, matte, sky
 

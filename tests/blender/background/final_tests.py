@@ -2,7 +2,6 @@
 
 import functools
 import os
-import signal
 import threading
 import time
 
@@ -24,8 +23,8 @@ from inside import (
     render_result,
     replaced,
     tile,
-    workers,
 )
+from processes import freeze, kill, workers
 
 from stage import assign, ball, matte, sky, studio
 
@@ -216,7 +215,7 @@ def test_cpu_stands_in_with_a_reason(scene):
         bpy.ops.kiln.choose_device(device="auto")
 
 
-def survives(scene, how):
+def survives(scene, harm):
     tile(RED)
     render()
     (worker,) = workers()
@@ -227,7 +226,7 @@ def survives(scene, how):
     def strike():
         started.wait()
         time.sleep(0.3)
-        os.kill(worker, how)
+        harm(worker)
 
     def on_stats(*_):
         started.set()
@@ -249,7 +248,7 @@ def survives(scene, how):
 
 
 def test_killed_worker_is_reported_and_replaced(scene):
-    survives(scene, signal.SIGKILL)
+    survives(scene, kill)
 
 
 def test_stuck_worker_is_reported_and_replaced(scene):
@@ -257,7 +256,7 @@ def test_stuck_worker_is_reported_and_replaced(scene):
     with replaced(kiln, "Session", impatient):
         addon().unregister()  # Ends the patient worker.
         addon().register()
-        survives(scene, signal.SIGSTOP)
+        survives(scene, freeze)
 
 
 def test_missing_cycles_is_named(scene):

@@ -1,6 +1,8 @@
 """Images as people have them give Cycles' colours."""
 
+import ctypes
 import shutil
+import sys
 from contextlib import suppress
 from pathlib import Path
 
@@ -100,7 +102,7 @@ def decoded_by_blender(images):
 
 
 def require_own_openimageio():
-    if not (Path(addon().__file__).parent / "lib/kiln/openimageio").is_dir():
+    if not addon("sync.image_library").IS_IN_EXTENSION:
         raise Skip("this build has the system's OpenImageIO, or none")
 
 
@@ -109,7 +111,10 @@ def test_kiln_decodes_every_file_but_avif_outside_of_blender(scene):
     images = [load(path) for path in list(every_kind_of_file(scene))]
     assert len(images) > 40
     assert decoded_by_blender(images) == sorted(it.filepath for it in images if "AVIF" in it.name)
-    assert "kiln/openimageio" not in Path("/proc/self/maps").read_text()
+    if sys.platform == "win32":
+        assert not ctypes.windll.kernel32.GetModuleHandleW("kiln_image.dll")
+    else:
+        assert "kiln/openimageio" not in Path("/proc/self/maps").read_text()
 
 
 def test_kiln_converts_every_colour_space(scene):

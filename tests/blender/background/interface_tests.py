@@ -17,8 +17,8 @@ from inside import (
     render,
     start_scene,
     tile,
-    workers,
 )
+from processes import workers
 
 import displacement
 import moving

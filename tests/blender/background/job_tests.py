@@ -14,8 +14,8 @@ from inside import (
     render,
     replaced,
     tile,
-    workers,
 )
+from processes import workers
 
 from props import geometry_nodes
 from stage import assign, ball, link, matte, studio

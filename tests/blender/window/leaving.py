@@ -2,7 +2,8 @@
 
 import bpy
 import write_access
-from inside import ADDON, RED, addon, tile, workers
+from inside import ADDON, RED, addon, tile
+from processes import workers
 from screen import View, f12_under_way, start_window, until
 
 assert start_window  # Each begins with it.

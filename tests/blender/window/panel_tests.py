@@ -2,7 +2,8 @@
 
 import bpy
 import numpy as np
-from inside import ADDON, BLUE, GREEN, RED, addon, glow_from, is_shown, replaced, tile, workers
+from inside import ADDON, BLUE, GREEN, RED, addon, glow_from, is_shown, replaced, tile
+from processes import workers
 from screen import View, f12_under_way, screenshot, start_window, until, window
 
 from stage import blank, lamp, link, matte, node, sky

@@ -23,9 +23,9 @@ from inside import (
     render_result,
     replaced,
     tile,
-    workers,
 )
 from mathutils import Euler
+from processes import workers
 from screen import View, f12, f12_under_way, send, start_window, until, viewports, window
 
 from stage import aim, assign, ball, lamp, link, matte, node, sky, studio

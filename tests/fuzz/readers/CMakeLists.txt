@@ -12,8 +12,9 @@ add_link_options(${sanitizers})
 include_directories("${root}")
 include("${root}/build_files/cmake/KilnCodegen.cmake")
 
-set(sources base/checksum base/descriptor base/files base/host base/open_file base/shared_memory
-  base/tasks checkpoint/checkpoint_file checkpoint/difference)
+set(sources base/checksum base/files base/host base/open_file base/shared_memory base/tasks
+  base/linux/control_groups base/linux/file_calls base/linux/host base/linux/memory
+  base/linux/paths base/linux/system_names base/shared_folder checkpoint/checkpoint_file checkpoint/difference)
 list(TRANSFORM sources REPLACE ".+" "${root}/engine/\\0.cpp")
 file(GLOB scene_sources CONFIGURE_DEPENDS "${root}/engine/scene/*.cpp")
 add_library(readers OBJECT ${sources} ${scene_sources})

@@ -2,16 +2,14 @@
 
 // Turns a fuzzer's bytes into a file for a reader.
 
-#include <unistd.h>
-
 #include <algorithm>
-#include <cstdlib>
 #include <cstring>
 #include <string>
 #include <vector>
 
 #include "engine/base/checksum.h"
-#include "engine/base/shared_memory.h"
+#include "engine/base/files.h"
+#include "engine/base/scratch_file.h"
 
 namespace kiln {
 
@@ -30,13 +28,12 @@ inline void mend_checksum(std::span<std::byte> bytes, bool ends_with_the_file) {
 
 // The path of a file in memory that holds the input until the next call.
 inline std::string input_file(std::span<const uint8_t> input, bool ends_with_the_file) {
-  static const Descriptor file = make_shared_file();
-  std::vector<uint8_t> bytes(input.begin(), input.end());
+  static const ScratchFile file;
+  std::string bytes(input.begin(), input.end());
   mend_checksum(std::as_writable_bytes(std::span(bytes)), ends_with_the_file);
-  if (ftruncate(file.number(), 0) != 0 ||
-      pwrite(file.number(), bytes.data(), bytes.size(), 0) != std::ssize(bytes))
-    std::abort();
-  return "/proc/self/fd/" + std::to_string(file.number());
+  file.discard();
+  append_to_file(file.path(), bytes);
+  return file.path();
 }
 
 }  // namespace kiln

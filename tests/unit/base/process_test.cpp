@@ -1,14 +1,15 @@
 #include "engine/base/process.h"
 
 #include <gmock/gmock.h>
-#include <sys/prctl.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
-#include <csignal>
 #include <thread>
 
 #include "engine/base/error.h"
+#include "engine/base/exchange.h"
+#include "engine/base/files.h"
+#include "engine/base/paths.h"
+#include "tests/system/system.h"
+#include "tests/unit/base/puppet.h"
 #include "tests/unit/base/scratch_folder.h"
 
 namespace kiln {
@@ -18,19 +19,37 @@ using End = ProcessResult::End;
 using testing::HasSubstr;
 using testing::ThrowsMessage;
 
-ProcessOptions shell(const std::string& script) { return {.command = {"/bin/sh", "-c", script}}; }
-
 TEST(Process, ReportsOutputAndExitCode) {
-  ProcessOptions options = shell("echo \"$HOME\"; echo wrong >&2; exit 3");
-  options.environment = {"HOME=a; $b"};
+  const ScopedVariable own("KILN_TEST_WORD", "the parent's");
+  ProcessOptions options = puppet({"complain", "KILN_TEST_WORD"});
+  EXPECT_EQ(run_process(options).output, "the parent's, wrong");
+  options.environment = {"KILN_TEST_WORD=a; $b %PATH% 共有"};
   const ProcessResult result = run_process(options);
-  EXPECT_EQ(result.output, "a; $b\nwrong\n");
+  EXPECT_EQ(result.output, "a; $b %PATH% 共有, wrong");
   EXPECT_EQ(result.describe(), "exited with code 3");
 }
 
-TEST(Process, NamesTheSignalOfACrash) {
-  EXPECT_EQ(run_process(shell("ulimit -c 0; kill -SEGV $$")).describe(),
-            "crashed (Segmentation fault)");
+TEST(Process, GetsItsWordsAsTheyAre) {
+  const std::vector<std::string> words = {"",         "two words", "\"quoted\"", "C:\\a b\\",
+                                          "a\\\\\"b", "共有 🔥",   "& | %A% $B", "*"};
+  ProcessOptions options = puppet({"print"});
+  std::string expected;
+  for (const std::string& word : words) {
+    options.command.push_back(word);
+    expected += "[" + word + "]";
+  }
+  EXPECT_EQ(run_process(options).output, expected);
+}
+
+TEST(Process, StartsFromALongPathInAnyScript) {
+  const ScratchFolder folder;
+  const std::filesystem::path program = folder.deep() / puppet_file().filename();
+  write_file(program, read_file(puppet_file()));
+  EXPECT_EQ(run_process({.command = {program.string(), "print", "ran"}}).output, "[ran]");
+}
+
+TEST(Process, NamesTheCauseOfACrash) {
+  EXPECT_EQ(run_process(puppet({"crash"})).describe(), system_words().bad_pointer);
 }
 
 TEST(Process, NamesAMissingProgram) {
@@ -38,22 +57,15 @@ TEST(Process, NamesAMissingProgram) {
               ThrowsMessage<Error>(HasSubstr("/no/such/program: No such file")));
 }
 
-TEST(Process, RunsAProgramThatLostItsExecutableBit) {
-  const ScratchFolder folder;
-  std::filesystem::copy_file("/bin/sh", folder / "sh");
-  std::filesystem::permissions(folder / "sh", std::filesystem::perms::owner_read);
-  EXPECT_EQ(run_process({.command = {folder / "sh", "-c", "echo ran"}}).output, "ran\n");
-}
-
 TEST(Process, EndsAtItsTimeLimit) {
-  ProcessOptions options = shell("sleep 1000");
+  ProcessOptions options = puppet({"sleep", "1000"});
   options.time_limit_seconds = 0.05;
   EXPECT_EQ(run_process(options).end, End::TimeLimit);
 }
 
 TEST(Process, EndsAtItsMemoryLimit) {
-  ProcessOptions options = shell("a=x; for i in $(seq 27); do a=$a$a; done; sleep 60");
-  options.memory_limit_bytes = 32 << 20;
+  ProcessOptions options = puppet({"eat"});
+  options.memory_limit_bytes = 64 << 20;
   const ProcessResult result = run_process(options);
   EXPECT_EQ(result.end, End::MemoryLimit);
   EXPECT_GT(result.peak_memory_bytes, options.memory_limit_bytes);
@@ -61,7 +73,7 @@ TEST(Process, EndsAtItsMemoryLimit) {
 
 TEST(Process, EndsWhenCancelled) {
   const std::jthread canceller([](const std::stop_token& stop) {
-    EXPECT_THAT([&] { run_process(shell("sleep 1000"), stop); },
+    EXPECT_THAT([&] { run_process(puppet({"sleep", "1000"}), stop); },
                 ThrowsMessage<Error>(HasSubstr("cancelled")));
   });
   std::this_thread::sleep_for(std::chrono::milliseconds(50));
@@ -69,22 +81,25 @@ TEST(Process, EndsWhenCancelled) {
 
 TEST(Process, OutlivesTheThreadThatStartedIt) {
   std::unique_ptr<Process> process;
-  std::thread([&] { process = std::make_unique<Process>(shell("sleep 0.2")); }).join();
+  std::thread([&] { process = std::make_unique<Process>(puppet({"sleep", "0.2"})); }).join();
   EXPECT_TRUE(process->wait().succeeded());
 }
 
 TEST(Process, DiesWithAParentThatIsKilled) {
-  prctl(PR_SET_CHILD_SUBREAPER, 1);
-  EXPECT_EXIT(
-      {
-        const Process process({.command = {"/bin/sleep", "20"}});
-        (void)raise(SIGKILL);
-      },
-      testing::KilledBySignal(SIGKILL), "");
-  int status = 0;
-  EXPECT_GT(wait(&status), 0);
-  EXPECT_TRUE(WIFSIGNALED(status));
-  prctl(PR_SET_CHILD_SUBREAPER, 0);
+  const ScratchFolder folder;
+  EXPECT_THAT(run_process(puppet({"die-with-child", folder / "id"})).describe(),
+              HasSubstr(system_words().killed));
+  const int64_t child = std::stoll(read_file(folder / "id"));
+  for (int wait = 0; wait < 3000 && process_exists(child); ++wait)
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
+  EXPECT_FALSE(process_exists(child));
+}
+
+TEST(Exchange, CarriesBytesBothWaysAndOnlyForAParent) {
+  const std::string request("a\r\n\0\x1a", 5);
+  EXPECT_EQ(ask_process(puppet({"reverse"}), request, {}).reply,
+            std::string(request.rbegin(), request.rend()));
+  EXPECT_THAT(run_process(puppet({"reverse"})).output, HasSubstr("Only Kiln itself"));
 }
 
 }  // namespace

@@ -1,19 +1,21 @@
 #pragma once
 
-#include <cstdlib>
 #include <filesystem>
+#include <random>
 #include <stdexcept>
 #include <string>
 
+#include "engine/base/host.h"
+#include "engine/base/paths.h"
+
 namespace kiln {
 
-// An empty folder for one test. Its name has a space and a letter outside ASCII, as users' do.
+// An empty folder for one test. Its name has a space and letters outside ASCII, as users' do.
 class ScratchFolder {
  public:
-  ScratchFolder() {
-    std::string pattern = std::filesystem::temp_directory_path() / "kiln tést XXXXXX";
-    if (mkdtemp(pattern.data()) == nullptr) throw std::runtime_error("Cannot make " + pattern);
-    path_ = pattern;
+  ScratchFolder()
+      : path_(
+            made(temporary_folder() / ("kiln tést 窯 " + std::to_string(std::random_device()())))) {
   }
   ~ScratchFolder() {
     std::error_code ignored;
@@ -23,9 +25,22 @@ class ScratchFolder {
   ScratchFolder& operator=(const ScratchFolder&) = delete;
 
   const std::filesystem::path& path() const { return path_; }
-  std::string operator/(const std::string& name) const { return path_ / name; }
+  std::string operator/(const std::string& name) const {
+    return (path_ / name).make_preferred().string();
+  }
+
+  // A folder in it whose path has more than Windows' usual 260 characters.
+  std::filesystem::path deep() const {
+    const std::string name = std::string(100, 'x') + " 🔥";
+    return made(path_ / name / name / name);
+  }
 
  private:
+  static std::filesystem::path made(const std::filesystem::path& folder) {
+    if (!make_writable_folder(folder)) throw std::runtime_error("Cannot make " + folder.string());
+    return folder;
+  }
+
   std::filesystem::path path_;
 };
 

@@ -1,28 +1,20 @@
 #include "engine/base/shared_memory.h"
 
 #include <gtest/gtest.h>
-#include <sys/resource.h>
-#include <sys/stat.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <random>
 
 #include "engine/base/channel.h"
+#include "tests/system/system.h"
+#include "tests/unit/base/puppet.h"
 
 namespace kiln {
 namespace {
 
-struct stat status_of(const SharedPool& pool) {
-  struct stat status{};
-  fstat(pool.descriptor(), &status);
-  return status;
-}
-
-TEST(SharedPool, BlocksStayIntactAndAllMemoryComesBack) {
+TEST(SharedPool, BlocksStayIntactAndTheirRoomComesBack) {
   SharedPool pool;
-  SharedView view(Descriptor(dup(pool.descriptor())));
+  SharedView view(duplicate(pool.descriptor()));
   std::mt19937 random(1);
   std::vector<Array<std::byte>> blocks(20);
   for (int round = 0; round < 300; ++round) {
@@ -34,14 +26,12 @@ TEST(SharedPool, BlocksStayIntactAndAllMemoryComesBack) {
     }
     blocks[index] = pool.copy(std::vector(kSmallestSharedBytes + random() % 200'000, mark));
   }
-  EXPECT_GT(status_of(pool).st_blocks, 0);
+  const uint64_t size = pool.locate(blocks[0].data()).value_or(SharedPlace()).segment_size;
   blocks.clear();
-  EXPECT_EQ(status_of(pool).st_blocks, 0);
 
-  // The gaps have joined again, so a block of the whole file fits.
-  const auto size = status_of(pool).st_size;
+  // The gaps have joined again, so a block of the whole segment fits.
   const auto whole = pool.allocate(size);
-  EXPECT_EQ(status_of(pool).st_size, size);
+  EXPECT_EQ(pool.locate(whole.get()).value_or(SharedPlace{1}).segment_start, 0U);
 
   const Array<std::byte> beyond = pool.copy(std::vector(kSmallestSharedBytes, std::byte{7}));
   const SharedPlace place = pool.locate(beyond.data()).value_or(SharedPlace());
@@ -49,28 +39,9 @@ TEST(SharedPool, BlocksStayIntactAndAllMemoryComesBack) {
   EXPECT_EQ(view.read(place, 1)[0], std::byte{7});
 }
 
-TEST(SharedPool, AForkedChildLeavesTheFileAlone) {
-  SharedPool pool;
-  const std::vector large(kSmallestSharedBytes, std::byte{7});
-  const std::vector small(kSmallestPackedBytes, std::byte{7});
-  Array<std::byte> kept = pool.copy(large);
-  const pid_t child = fork();
-  if (child == 0) {
-    const bool shares =
-        pool.locate(pool.copy(large).data()) || pool.locate(pool.copy(small).data());
-    kept = {};
-    _exit(shares ? 1 : 0);
-  }
-  int status = -1;
-  waitpid(child, &status, 0);
-  EXPECT_EQ(status, 0);
-  EXPECT_TRUE(std::ranges::equal(kept, large));
-  EXPECT_TRUE(pool.locate(pool.copy(small).data()));
-}
-
 TEST(SharedPool, PacksSmallArraysAndFreesABlockWithItsLast) {
   SharedPool pool;
-  SharedView view(Descriptor(dup(pool.descriptor())));
+  SharedView view(duplicate(pool.descriptor()));
   std::vector<Array<std::byte>> arrays(1000);
   for (size_t i = 0; i < arrays.size(); ++i)
     arrays[i] = pool.copy(std::vector(kSmallestPackedBytes + i, static_cast<std::byte>(i)));
@@ -81,27 +52,30 @@ TEST(SharedPool, PacksSmallArraysAndFreesABlockWithItsLast) {
               kSmallestPackedBytes + i);
   }
   EXPECT_EQ(arrays[0].owner(), arrays[1].owner());
-  const auto blocks_of_all = status_of(pool).st_blocks;
+  const std::weak_ptr<const void> first = arrays.front().owner(), last = arrays.back().owner();
   arrays.resize(1);
-  EXPECT_LT(status_of(pool).st_blocks, blocks_of_all / 2);
+  EXPECT_TRUE(last.expired());
   EXPECT_EQ(arrays[0][0], std::byte{0});
   arrays.clear();
-  EXPECT_EQ(status_of(pool).st_blocks, 0);
+  EXPECT_TRUE(first.expired());
 }
 
-TEST(SharedPool, UsesTheHeapUnderAFileSizeLimit) {
-  const auto allocate_under_limit = [] {
-    const rlimit limit{1 << 20, 1 << 20};
-    setrlimit(RLIMIT_FSIZE, &limit);
-    SharedPool pool;
-    const auto block = pool.allocate(2 << 20);
-    _exit(block && !pool.locate(block.get()) ? 0 : 1);
-  };
-  EXPECT_EXIT(allocate_under_limit(), testing::ExitedWithCode(0), "");
+TEST(SharedPool, IsReadInPlaceByAnotherProcess) {
+  SharedPool pool;
+  // The odd size of the first segment must not spoil the start of the second.
+  const auto first = pool.allocate((size_t{64} << 20) + 4096);
+  const Array<std::byte> sevens = pool.copy(std::vector(size_t{1} << 20, std::byte{7}));
+  const SharedPlace place = pool.locate(sevens.data()).value_or(SharedPlace());
+  ProcessOptions options = puppet({"count-sevens"});
+  for (const uint64_t number :
+       {place.segment_start, place.segment_size, place.offset, sevens.size()})
+    options.command.push_back(std::to_string(number));
+  options.passed_descriptors = {pool.descriptor()};
+  EXPECT_EQ(run_process(options).output, std::to_string(sevens.size()));
 }
 
 TEST(Channel, SendsWithoutWaitingAndDeliversWholeMessages) {
-  auto [near, far] = make_socket_pair();
+  auto [near, far] = make_pipe();
   auto sender = std::make_unique<Channel>(std::move(near));
   Channel receiver(std::move(far));
   EXPECT_FALSE(receiver.receive(0));

@@ -1,10 +1,10 @@
-#include <thread>
-
 #include "engine/base/files.h"
 #include "engine/base/host.h"
 #include "engine/base/shared_folder.h"
+#include "engine/base/system_names.h"
 #include "engine/compiler/builder.h"
 #include "engine/compiler/nvrtc_search.h"
+#include "tests/system/system.h"
 #include "tests/unit/compiler/tiny_kernels.h"
 
 namespace kiln::compiler {
@@ -20,12 +20,6 @@ class Compiling : public WithNvrtc {
     setup_.source = tiny_source(body);
     const Recipe recipe = make_recipe(setup_, nvrtc_, kStage, {90}, {threads, 64});
     return compile_kernels(setup_, nvrtc_, {recipe}, nullptr, {}).at(0);
-  }
-
-  void use_script_as_compiler(const std::string& commands) {
-    setup_.program = folder_ / "compiler";
-    write_file(setup_.program, "#!/bin/sh\n" + commands + "\n");
-    fs::permissions(setup_.program, fs::perms::owner_all);
   }
 };
 
@@ -69,45 +63,15 @@ TEST_F(Compiling, ACompilerIsEndedAtItsMemoryLimit) {
   EXPECT_THAT(failure_of([&] { load(); }), HasSubstr("memory limit of 1 MB"));
 }
 
-TEST_F(Compiling, AStuckCompilerIsEndedAtItsTimeLimit) {
-  use_script_as_compiler("sleep 600");
-  setup_.time_limit = std::chrono::seconds(1);
-  EXPECT_THAT(failure_of([&] { load(); }), HasSubstr("time limit of 1 s"));
-}
-
-TEST_F(Compiling, ACompilerThatCrashesOnceIsTriedAgain) {
-  use_script_as_compiler("mkdir \"$0.crashed\" && kill -SEGV $$\nexec " KILN_PRECOMPILE " \"$@\"");
-  EXPECT_THAT(status_of_load(), HasSubstr("first use"));
-}
-
-TEST_F(Compiling, ACrashIsReportedAndLeavesNothingCached) {
-  use_script_as_compiler("kill -SEGV $$");
-  EXPECT_THAT(failure_of([&] { load(); }), HasSubstr("crashed"));
-  setup_.program = KILN_PRECOMPILE;
-  EXPECT_THAT(status_of_load(), HasSubstr("first use"));
-}
-
-TEST_F(Compiling, CancellingEndsTheCompilerProcess) {
-  use_script_as_compiler(R"(echo $$ > "$0.new"; mv "$0.new" "$0.id"; sleep 600)");
-  std::string process;
-  std::stop_source stop;
-  const std::jthread canceller([&](const std::stop_token& abandoned) {
-    while (process.empty() && !abandoned.stop_requested()) {
-      process = try_read_file(folder_ / "compiler.id").value_or("");
-      std::this_thread::sleep_for(std::chrono::milliseconds(5));
-    }
-    stop.request_stop();
-  });
-  ASSERT_THAT(failure_of([&] { load(stop.get_token()); }), HasSubstr("cancelled"));
-  EXPECT_FALSE(fs::exists("/proc/" + std::to_string(std::stoi(process))));
-}
-
 TEST_F(Compiling, ABrokenLibraryIsPassedOverAndNamed) {
-  fs::create_directories(folder_ / "sdk/lib");
-  write_file(folder_ / "sdk/libnvrtc.so.13", "cut off");
+  const std::string broken = folder_ / ("sdk/" + nvrtc_file(13));
+  fs::create_directories(folder_ / "sdk");
+  write_file(broken, "cut off");
   setup_.nvrtc = folder_ / "sdk";
-  EXPECT_THAT(choose_nvrtc(setup_, gpu_).why_none, HasSubstr("sdk/libnvrtc.so.13 does not work"));
-  fs::create_symlink(nvrtc_.library, folder_ / "sdk/lib/libnvrtc.so.12");
+  EXPECT_THAT(choose_nvrtc(setup_, gpu_).why_none, HasSubstr(broken + " does not work"));
+  const ScopedVariable first("CUDA_HOME", setup_.nvrtc);
+  const ScopedVariable second("CUDA_PATH", nvrtc_.library.parent_path().string());
+  setup_.nvrtc = "";
   EXPECT_EQ(choose_nvrtc(setup_, gpu_).nvrtc.value().library, nvrtc_.library);
 }
 
@@ -118,21 +82,24 @@ TEST(CompileJobs, AreLimitedByMemoryAsWellAsCores) {
 }
 
 TEST(NvrtcSearch, KnowsTheLayoutsOfToolkitPipAndConda) {
-  const std::string home = environment_variable("HOME");
-  for (const char* file :
-       {"lib64/libnvrtc.so.12", "targets/x86_64-linux/lib/libnvrtc.so.13", "lib/libnvrtc.so.13",
-        "lib/python3.12/site-packages/nvidia/cuda_nvrtc/lib/libnvrtc.so.12",
-        "nvidia/cu13/lib/libnvrtc.so.13"}) {
+  const std::vector<const char*> of_linux = {
+      "lib64/libnvrtc.so.12", "targets/x86_64-linux/lib/libnvrtc.so.13", "lib/libnvrtc.so.13",
+      "lib/python3.12/site-packages/nvidia/cuda_nvrtc/lib/libnvrtc.so.12",
+      "nvidia/cu13/lib/libnvrtc.so.13"};
+  const std::vector<const char*> of_windows = {
+      "bin/nvrtc64_120_0.dll", "bin/x64/nvrtc64_130_0.dll", "Library/bin/nvrtc64_120_0.dll",
+      "Lib/site-packages/nvidia/cuda_nvrtc/bin/nvrtc64_120_0.dll",
+      "nvidia/cu13/bin/x86_64/nvrtc64_130_0.dll"};
+  for (const char* file : nvrtc_file(12).ends_with(".dll") ? of_windows : of_linux) {
     const ScratchFolder root;
-    const fs::path library = fs::canonical(root.path()) / file;
+    const fs::path library = resolved_path(root.path()).value() / file;
     fs::create_directories(library.parent_path());
     write_file(library, "");
-    EXPECT_THAT(find_nvrtc_libraries(root.path()), testing::ElementsAre(library));
-    EXPECT_THAT(find_nvrtc_libraries(library), testing::ElementsAre(library));
-    setenv("HOME", root.path().c_str(), 1);
+    EXPECT_THAT(find_nvrtc_libraries(root.path().string()), testing::ElementsAre(library));
+    EXPECT_THAT(find_nvrtc_libraries(library.string()), testing::ElementsAre(library));
+    const ScopedVariable home(system_words().home_variable, root.path().string());
     EXPECT_THAT(find_nvrtc_libraries("~/."), testing::ElementsAre(library));
-    setenv("HOME", home.c_str(), 1);
-    setenv("CONDA_PREFIX", root.path().c_str(), 1);
+    const ScopedVariable conda("CONDA_PREFIX", root.path().string());
     EXPECT_THAT(find_nvrtc_libraries(""), testing::Contains(library));
     EXPECT_TRUE(find_nvrtc_libraries("none").empty());
   }

@@ -65,7 +65,7 @@ class WithNvrtc : public testing::Test {
     const NvrtcChoice choice = choose_nvrtc(setup_, std::vector<CodeType>());
     if (!choice.nvrtc) GTEST_SKIP() << choice.why_none;
     nvrtc_ = *choice.nvrtc;
-    setup_.nvrtc = nvrtc_.library;
+    setup_.nvrtc = nvrtc_.library.string();
     gpu_ = {"Test GPU", 86, nvrtc_.cuda_version};
   }
 

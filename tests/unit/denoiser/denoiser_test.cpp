@@ -10,6 +10,7 @@
 
 #include "engine/base/error.h"
 #include "engine/base/shared_library.h"
+#include "tests/system/system.h"
 
 namespace kiln::film {
 namespace {
@@ -105,7 +106,7 @@ TEST(Denoiser, TakesTheGpuThatItIsGiven) {
 }
 
 TEST(Denoiser, NamesWhatAWrongLibraryLacks) {
-  EXPECT_THAT([] { Denoiser("libm.so.6", std::nullopt); },
+  EXPECT_THAT([] { Denoiser(system_words().maths_library, std::nullopt); },
               testing::ThrowsMessage<Error>(testing::HasSubstr("oidnNewDevice")));
 }
 

@@ -1,6 +1,7 @@
 #include "tests/unit/nodes/glue_machine.h"
 
 #include <algorithm>
+#include <cstdint>
 #include <iterator>
 #include <map>
 #include <sstream>

@@ -7,6 +7,8 @@
 
 #include "engine/base/error.h"
 #include "engine/base/host.h"
+#include "engine/base/system_names.h"
+#include "tests/system/system.h"
 #include "tests/unit/base/scratch_folder.h"
 
 namespace kiln::plugin {
@@ -21,15 +23,17 @@ TEST(FrameStore, KeepsOnlyALargeFrameOnTheDisk) {
     return store.read(store.passes()[0], corner);
   };
   const ScratchFolder folder;
-  const std::string before = environment_variable("TMPDIR");
-  setenv("TMPDIR", folder.path().c_str(), 1);
+  const std::string variable = system_names().temporary_variable;
+  const ScopedVariable chosen(variable.c_str(), folder.path().string());
   EXPECT_EQ(last_pixels(16384), rgba);
   EXPECT_TRUE(std::filesystem::is_empty(folder.path()));
-  setenv("TMPDIR", (folder / "none").c_str(), 1);
-  EXPECT_EQ(last_pixels(4096), rgba);
+  set_variable(variable.c_str(), folder / "none");
+  // Windows has no files in memory.
+  if (variable == "TMPDIR") {
+    EXPECT_EQ(last_pixels(4096), rgba);
+  }
   EXPECT_THAT([&] { last_pixels(16384); },
-              testing::ThrowsMessage<Error>(testing::HasSubstr("TMPDIR chooses the folder")));
-  before.empty() ? unsetenv("TMPDIR") : setenv("TMPDIR", before.c_str(), 1);
+              testing::ThrowsMessage<Error>(testing::HasSubstr(variable + " chooses the folder")));
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 
 #include "engine/base/error.h"
 #include "engine/schedule/wavefront.h"
+#include "tests/system/system.h"
 #include "tests/unit/render/test_scene.h"
 
 namespace kiln {
@@ -239,10 +240,10 @@ TEST(Devices, GeneratedCodeGivesTheInterpretersPictureOnCuda) {
   TestScene scene = busy_scene();
   scene.settings.samples = 256;
   const auto shaded = [&](const char* tier) {
-    setenv("KILN_SHADING", tier, 1);
+    set_variable("KILN_SHADING", tier);
     Session session("cuda");
     const Picture picture = render(session, scene);
-    unsetenv("KILN_SHADING");
+    set_variable("KILN_SHADING", "");
     return picture;
   };
   const Picture interpreted = shaded("interpreted");

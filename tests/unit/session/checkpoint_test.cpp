@@ -1,11 +1,7 @@
-#include <sys/resource.h>
-
-#include <csignal>
-
 #include "engine/base/files.h"
 #include "engine/checkpoint/fingerprint.h"
 #include "tests/unit/base/scratch_folder.h"
-#include "tests/unit/session/scenes.h"
+#include "tests/unit/session/checkpoints.h"
 
 namespace kiln {
 namespace {
@@ -14,40 +10,6 @@ namespace fs = std::filesystem;
 using testing::AllOf;
 using testing::HasSubstr;
 
-// While it lives, files cannot grow past `bytes`, as on a full disk.
-class FullDisk {
- public:
-  explicit FullDisk(uint64_t bytes) : handler_(std::signal(SIGXFSZ, SIG_IGN)) {
-    getrlimit(RLIMIT_FSIZE, &before_);
-    const rlimit limit = {bytes, before_.rlim_max};
-    setrlimit(RLIMIT_FSIZE, &limit);
-  }
-  ~FullDisk() {
-    setrlimit(RLIMIT_FSIZE, &before_);
-    std::signal(SIGXFSZ, handler_);
-  }
-
- private:
-  void (*handler_)(int);
-  rlimit before_{};
-};
-
-class Checkpoints : public OnDevice {
- protected:
-  Checkpoints() { scene.settings.tile_size = 24; }
-
-  Result resume() { return result_of(*session, scene, options); }
-  Result plain() { return result_of(*session, scene, {.denoising_guides = true}); }
-  uint64_t all_paths() const {
-    return uint64_t{scene.settings.width} * scene.settings.height * scene.settings.samples;
-  }
-
-  ScratchFolder folder;
-  std::string path = folder / "shot.checkpoint";
-  TestScene scene = poster_scene(16);
-  RenderOptions options = {
-      .denoising_guides = true, .checkpoint_path = path, .checkpoint_seconds = 0};
-};
 INSTANTIATE_TEST_SUITE_P(, Checkpoints, testing::Values("cpu", "cuda"),
                          [](const auto& info) { return info.param; });
 
@@ -194,7 +156,7 @@ TEST_P(Checkpoints, LeaveOtherFilesAlone) {
     EXPECT_THAT([&] { resume(); }, fails_with(HasSubstr(why)));
     EXPECT_EQ(read_file(path), contents);
   }
-  options.checkpoint_path = folder.path();
+  options.checkpoint_path = folder.path().string();
   EXPECT_THAT([&] { resume(); }, fails_with(HasSubstr("not a regular file")));
   options.checkpoint_path = folder / "none/shot.checkpoint";
   EXPECT_THAT([&] { resume(); }, fails_with(HasSubstr("No such file")));
@@ -225,20 +187,6 @@ TEST_P(Checkpoints, ServeOneRenderAtATime) {
   };
   session->render(scene, options, first, {});
   EXPECT_TRUE(has_tried);
-}
-
-TEST_P(Checkpoints, SurviveAFullDisk) {
-  options.checkpoint_seconds = 1000;
-  resume();
-  const uint64_t first_paths = all_paths();
-  scene.settings.samples *= 2;
-  {
-    const FullDisk full(fs::file_size(path) + 10000);
-    EXPECT_THAT([&] { resume(); }, fails_with(HasSubstr("Cannot write " + path + ": File too")));
-  }
-  const Result resumed = resume();
-  EXPECT_EQ(resumed.statistics.paths, all_paths() - first_paths);
-  EXPECT_TRUE(same_passes(plain(), resumed));
 }
 
 }  // namespace

@@ -1,4 +1,5 @@
 #include "engine/base/byte_sizes.h"
+#include "tests/system/system.h"
 #include "tests/unit/session/scenes.h"
 
 namespace kiln {
@@ -71,16 +72,16 @@ TEST_P(MemoryLimit, MakesTilesSmallerThanTheSceneAsks) {
 TEST_P(MemoryLimit, SaysWhatNeededHowMuchWhenNothingHelps) {
   Session limited(GetParam(), 20 << 10);
   EXPECT_THAT([&] { result_of(limited, busy_scene()); },
-              fails_with(ContainsRegex("out of memory: [0-9]+ KB are needed for the path queues.*"
+              fails_with(ContainsRegex("out of memory: \\w+ KB are needed for the path queues.*"
                                        "limit is 20 KB.* KB for ")));
 }
 
 TEST_P(MemoryLimit, ComesFromTheEnvironment) {
-  setenv("KILN_MEMORY_LIMIT", "8 MB", 1);
+  set_variable("KILN_MEMORY_LIMIT", "8 MB");
   Session limited(GetParam());
-  setenv("KILN_MEMORY_LIMIT", "8", 1);
+  set_variable("KILN_MEMORY_LIMIT", "8");
   EXPECT_THAT([] { Session ambiguous("cpu"); }, fails_with(HasSubstr("with its unit")));
-  unsetenv("KILN_MEMORY_LIMIT");
+  set_variable("KILN_MEMORY_LIMIT", "");
   EXPECT_GT(result_of(limited, poster_scene(2048)).statistics.spilled_bytes, 0);
 }
 

@@ -1,3 +1,4 @@
+#include "tests/system/system.h"
 #include "tests/unit/session/scenes.h"
 
 namespace kiln {
@@ -6,8 +7,8 @@ namespace {
 // A session reads the variable in its first render.
 Result built_on(const char* where, Session& session, const scene::Scene& scene,
                 const RenderOptions& options = {}) {
-  setenv("KILN_BVH_BUILD", where, 1);
-  const std::shared_ptr<void> restore(nullptr, [](void*) { unsetenv("KILN_BVH_BUILD"); });
+  set_variable("KILN_BVH_BUILD", where);
+  const std::shared_ptr<void> restore(nullptr, [](void*) { set_variable("KILN_BVH_BUILD", ""); });
   return result_of(session, scene, options);
 }
 

@@ -3,6 +3,7 @@
 
 #include "engine/base/files.h"
 #include "engine/base/host.h"
+#include "engine/base/install.h"
 #include "engine/base/process.h"
 #include "engine/base/shared_folder.h"
 #include "engine/compiler/precompile.h"
@@ -12,6 +13,7 @@
 #include "engine/gpus/selection.h"
 #include "engine/session/session.h"
 #include "engine/session/trial_scene.h"
+#include "tests/system/system.h"
 #include "tests/unit/compiler/tiny_kernels.h"
 #include "tests/unit/simulated_gpu/driver/simulation.h"
 
@@ -117,10 +119,10 @@ class GeneratedMaterials : public SimulatedGpu {
     if (IsSkipped()) return;
     precompile(setup_, nvrtc_, {{86}}, nullptr);
     setup_.nvrtc = "none";
-    setenv("KILN_SHADING", "generated", 1);
+    set_variable("KILN_SHADING", "generated");
   }
   void TearDown() override {
-    unsetenv("KILN_SHADING");
+    set_variable("KILN_SHADING", "");
     SimulatedGpu::TearDown();
   }
 };
@@ -140,7 +142,7 @@ TEST_F(GeneratedMaterials, AreWithdrawnForTheInterpreter) {
   simulation().launches_of_linked = 0;
   Watcher watcher;
   session.render(small_scene(), {.interprets = true}, watcher, {});
-  setenv("KILN_SHADING", "interpreted", 1);
+  set_variable("KILN_SHADING", "interpreted");
   EXPECT_TRUE(is_right(render(session)));
   EXPECT_EQ(simulation().launches_of_linked, 0);
 }
@@ -150,7 +152,7 @@ TEST_F(GeneratedMaterials, ThatFailAreAnErrorOnlyWhereTheyWereAskedFor) {
   EXPECT_THAT(failure_of([] { render("cuda"); }), HasSubstr("while compiling materials"));
   EXPECT_THAT(read_file(setup_.cache().folder() / "compile.log"),
               HasSubstr("Materials stay interpreted in shade_"));
-  setenv("KILN_SHADING", "auto", 1);
+  set_variable("KILN_SHADING", "auto");
   EXPECT_TRUE(is_right(render("cuda")));
   EXPECT_EQ(simulation().launches_of_linked, 0);
 }
@@ -248,7 +250,7 @@ TEST_F(SimulatedGpu, EightProcessesRenderFromOneEmptyCache) {
   }
   const std::string shared = folder_ / "共有";
   const ProcessOptions options{
-      .command = {fs::read_symlink("/proc/self/exe"), "--gtest_filter=*.EightProcesses*"},
+      .command = {file_of_this_code().string(), "--gtest_filter=*.EightProcesses*"},
       .environment = {"KILN_TEST_SHARED_CACHE=" + shared, "KILN_SHADING=interpreted"}};
   std::vector<std::unique_ptr<Process>> processes;
   while (processes.size() < 8) processes.push_back(std::make_unique<Process>(options));

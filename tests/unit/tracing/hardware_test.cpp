@@ -7,6 +7,7 @@
 #include "engine/optix/top_level.h"
 #include "engine/scene/matrix.h"
 #include "kernel/hardware/micromaps.h"
+#include "tests/system/system.h"
 #include "tests/unit/tracing/hardware.h"
 
 namespace kiln {
@@ -29,11 +30,11 @@ class CudaHardware : public testing::Test {
     if (!kWhyNot.empty()) GTEST_SKIP() << kWhyNot;
     restart("off");
   }
-  void TearDown() override { unsetenv("KILN_MICROMAPS"); }
+  void TearDown() override { set_variable("KILN_MICROMAPS", ""); }
 
   void restart(const char* micromaps) {
     hardware_.reset();
-    setenv("KILN_MICROMAPS", micromaps, 1);
+    set_variable("KILN_MICROMAPS", micromaps);
     hardware_.emplace("cuda", 0, Tracing::Hardware);
   }
 

@@ -1,5 +1,4 @@
 #include <OpenImageIO/imageio.h>
-#include <unistd.h>
 
 #include <filesystem>
 #include <fstream>
@@ -7,6 +6,7 @@
 #include <numeric>
 
 #include "engine/base/error.h"
+#include "engine/base/host.h"
 #include "engine/image/module.h"
 #include "tests/unit/image/texels.h"
 
@@ -59,7 +59,8 @@ class ImageFiles : public testing::Test {
 
   static Texture load(const ImageSource& source) { return load_texture(source, "", 503); }
 
-  const fs::path folder_ = testing::TempDir() + "kiln bilder ü " + std::to_string(getpid());
+  const fs::path folder_ =
+      temporary_folder() / ("kiln bilder ü 窯 " + std::to_string(process_id()));
 };
 
 TEST_F(ImageFiles, EveryFormatLoadsBottomRowFirstAlsoWhenPacked) {

@@ -2,9 +2,12 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <fstream>
 #include <map>
 #include <mutex>
+#include <new>
 #include <string>
+#include <thread>
 
 #include "engine/backend/cpu/stage_runners.h"
 #include "kernel/data/stage.h"
@@ -15,7 +18,13 @@ namespace kiln::simulated {
 namespace {
 
 // From cuda.h.
-enum Result { kInvalidValue = 1, kOutOfMemory = 2, kInvalidContext = 201, kNotFound = 500 };
+enum Result {
+  kInvalidValue = 1,
+  kOutOfMemory = 2,
+  kInvalidContext = 201,
+  kNotFound = 500,
+  kUnknown = 999
+};
 enum Attribute { kLocalBytes = 3, kMultiprocessors = 16, kMajor = 75, kMinor = 76 };
 
 struct Allocation {
@@ -26,6 +35,7 @@ struct Allocation {
 // It compiles nothing: a linked module is all of its units, as PTX.
 constexpr char kLinked[] = "// Linked by release 12.0\n";
 constexpr uintptr_t kLinkedFunction = 1 << 16;
+constexpr std::align_val_t kAlignment{256};
 
 int the_context;
 thread_local void* current_context = nullptr;
@@ -44,7 +54,8 @@ int allocate(void** pointer, size_t bytes, bool is_on_device) {
   if (bytes == 0) return kInvalidValue;
   Simulation& gpu = simulation();
   if (is_on_device && gpu.allocated_bytes + bytes > gpu.memory_bytes) return kOutOfMemory;
-  if (posix_memalign(pointer, 256, bytes) != 0) return kOutOfMemory;
+  *pointer = ::operator new(bytes, kAlignment, std::nothrow);
+  if (*pointer == nullptr) return kOutOfMemory;
   std::memset(*pointer, 0xFF, bytes);  // Code that counts on zeros gets NaN.
   allocations[reinterpret_cast<uintptr_t>(*pointer)] = {bytes, is_on_device};
   if (is_on_device) gpu.allocated_bytes += bytes;
@@ -59,7 +70,7 @@ int release(void* pointer, bool is_on_device) {
     return kInvalidValue;
   if (is_on_device) simulation().allocated_bytes -= found->second.bytes;
   allocations.erase(found);
-  std::free(pointer);
+  ::operator delete(pointer, kAlignment);
   return 0;
 }
 
@@ -79,10 +90,20 @@ int copy(void* to, const void* from, size_t bytes, const void* device_side) {
   return result;
 }
 
+// What the file KILN_TEST_GPU_TROUBLE asks for, once it is there.
+void take_trouble() {
+  static const char* const kFile = std::getenv("KILN_TEST_GPU_TROUBLE");
+  std::string trouble;
+  if (kFile == nullptr || !(std::ifstream(kFile) >> trouble)) return;
+  if (trouble == "hang") std::this_thread::sleep_for(std::chrono::hours(1));
+  simulation().launch_result = std::stoi(trouble);
+}
+
 }  // namespace
 
 Simulation& simulation() {
-  static Simulation state;
+  static Simulation state = {.start_result =
+                                 std::getenv("KILN_TEST_DRIVER_FAILS") != nullptr ? kUnknown : 0};
   return state;
 }
 
@@ -211,6 +232,7 @@ int cuLaunchKernel(uintptr_t function, unsigned blocks, unsigned, unsigned, unsi
     const std::lock_guard lock(memory_mutex);
     ++simulation().launches_of_linked;
   }
+  take_trouble();
   if (simulation().launch_result == 0)
     run_stage_baseline(unsigned(function % kLinkedFunction - 1), parameters[0]);
   return simulation().launch_result;

@@ -1,7 +1,10 @@
 #pragma once
 
-// A libcuda.so.1 with one GPU, which refuses what NVIDIA's refuses. It checks each module that is
+// A CUDA driver with one GPU, which refuses what NVIDIA's refuses. It checks each module that is
 // loaded, and then runs the CPU's build of that stage in its place.
+//
+// Another process steers it through two variables. With KILN_TEST_DRIVER_FAILS it does not start.
+// KILN_TEST_GPU_TROUBLE names a file: once that holds "hang" or an error's number, launches do so.
 
 #include <atomic>
 #include <cstddef>
@@ -14,7 +17,7 @@ struct Count {
   void operator++() { ++std::atomic_ref(value); }
 };
 
-// Of the libnvoptix.so.1 beside it, which runs the CPU's build of the programs on trees of its own.
+// Of the OptiX library beside it, which runs the CPU's build of the programs on trees of its own.
 struct SimulatedOptix {
   int newest_abi = 105;
   unsigned core_version = 20;

@@ -3,6 +3,7 @@
 #include "engine/base/files.h"
 #include "engine/base/install.h"
 #include "engine/base/shared_folder.h"
+#include "engine/base/system_names.h"
 #include "engine/compiler/modules.h"
 #include "engine/compiler/precompile.h"
 #include "engine/compiler/shipped.h"
@@ -11,6 +12,7 @@
 #include "engine/diagnostics/tuner.h"
 #include "engine/optix/runtime.h"
 #include "engine/session/tracing_choice.h"
+#include "tests/system/system.h"
 #include "tests/unit/compiler/tiny_kernels.h"
 #include "tests/unit/simulated_gpu/driver/simulation.h"
 #include "tests/unit/tracing/hardware.h"
@@ -42,8 +44,8 @@ class Installation : public testing::Environment {
     programs->recipe.source_digest = setup.source.digest();
     write_file(shipped_path(setup, programs->recipe), encode(*programs));
     override_.emplace(setup);
-    setenv("KILN_SHADING", "interpreted", 1);
-    setenv("KILN_TRACING", "hardware", 1);
+    set_variable("KILN_SHADING", "interpreted");
+    set_variable("KILN_TRACING", "hardware");
   }
 
   compiler::Setup setup;
@@ -69,7 +71,7 @@ class Choice : public testing::Test {
   void TearDown() override {
     EXPECT_EQ(simulation().allocated_bytes, 0U);
     simulation() = {};
-    setenv("KILN_TRACING", "hardware", 1);
+    set_variable("KILN_TRACING", "hardware");
   }
 
   static DeviceInfo gpu() { return choose_device("cuda").info; }
@@ -121,13 +123,13 @@ class Choice : public testing::Test {
 };
 
 TEST_F(Choice, FollowsTheVariableUnlessTheSessionHasItsOwn) {
-  setenv("KILN_TRACING", " Hardware\r", 1);
+  set_variable("KILN_TRACING", " Hardware\r");
   EXPECT_TRUE(render(Tracing::Default));
   EXPECT_FALSE(render(Tracing::Software));
-  setenv("KILN_TRACING", "software", 1);
+  set_variable("KILN_TRACING", "software");
   EXPECT_FALSE(render(Tracing::Default));
   EXPECT_EQ(simulation().optix.starts.value, 1);
-  setenv("KILN_TRACING", "rtx", 1);
+  set_variable("KILN_TRACING", "rtx");
   EXPECT_THAT(failure_of([] { Session("cpu"); }), HasSubstr("must be auto, software or hardware"));
 }
 
@@ -196,8 +198,8 @@ TEST_F(Choice, AMissingModuleOrDriversLibraryIsAFailureOfTheDevice) {
                 testing::Throws<Error>(AllOf(testing::Property(&Error::kind, ErrorKind::Device),
                                              testing::Property(&Error::what, HasSubstr(why)))));
   };
-  fails(support_folder() / "absent.so", "libnvoptix.so.1", "no module for OptiX");
-  fails(support_folder() / "libkiln_optix.so", "libabsent.so.1", "NVIDIA_DRIVER_CAPABILITIES");
+  fails(module_file("absent"), optix_driver().c_str(), "no module for OptiX");
+  fails(module_file("kiln_optix"), "libabsent.so.1", "NVIDIA_DRIVER_CAPABILITIES");
 }
 
 TEST_F(Choice, AnOldOptixIsNamedWithItsRemedy) {

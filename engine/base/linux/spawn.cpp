@@ -1,4 +1,4 @@
-#include "engine/base/spawn.h"
+#include "engine/base/linux/spawn.h"
 
 #include <fcntl.h>
 #include <sys/prctl.h>

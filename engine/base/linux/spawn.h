@@ -6,8 +6,10 @@
 
 namespace kiln {
 
-// The system calls behind Process. The child is killed when the calling *thread* ends. `output`
-// takes its standard output and error, unless it is -1.
+// The child finds what it was passed from this number on.
+constexpr int kFirstPassed = 3;
+
+// As Child's constructor.
 pid_t spawn(const ProcessOptions& options, int output);
 
 }  // namespace kiln

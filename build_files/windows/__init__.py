@@ -1,0 +1,1 @@
+"""Builds and tests Kiln for Windows, on Linux."""
