@@ -93,7 +93,7 @@ class SamplePart:
         first, end = (total * number // self.count for number in (self.number - 1, self.number))
         settings.sample_offset += first
         settings.samples = end - first
-        # The mean of the parts then has the noise that the scene asks for.
+        # A subset of the samples gets a stricter threshold, but a part keeps the scene's own.
         settings.adaptive_threshold *= self.count**0.5
 
 
