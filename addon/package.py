@@ -7,7 +7,6 @@ from pathlib import Path
 import bpy
 
 from . import binding as kiln
-from .binding.installed import LIBRARY_FILE
 
 ENGINE_ID = "KILN"
 MODULE = __package__ or ""
@@ -17,7 +16,7 @@ MODULE = __package__ or ""
 def library() -> kiln.Library:
     """Raises OSError when it cannot be loaded."""
     folder = Path(__file__).parent
-    loaded = kiln.Library(folder / "lib" / LIBRARY_FILE)
+    loaded = kiln.Library(folder / "lib" / kiln.installed.LIBRARY_FILE)
     version = tomllib.loads((folder / "blender_manifest.toml").read_text("utf-8"))["version"]
     if loaded.version != version:  # A process keeps the library that it loaded first.
         raise OSError(

@@ -47,6 +47,7 @@ endfunction()
 # As kiln_module().
 function(kiln_openimageio_module name)
   kiln_module(${name} ${ARGN})
+  target_link_options(${name} PRIVATE ${KILN_NO_UNDEFINED})
   target_link_libraries(${name} PRIVATE kiln_openimageio)
   if(KILN_OPENIMAGEIO)
     # The older kind of search path comes before LD_LIBRARY_PATH, where a studio has its own build.

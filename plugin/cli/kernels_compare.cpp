@@ -59,7 +59,8 @@ bool render_each(const TrialRenderer& renderer, Setup setup, const std::vector<N
     const auto is_for_gpu = [&](auto& kernel) { return kernel.recipe.code == code; };
     if (!std::ranges::all_of(builds[index].kernels, is_for_gpu)) {
       const std::string why = code ? "built for other GPUs too" : nvrtc.why_unfit(renderer.gpu());
-      std::fprintf(stderr, "Not timed: NVRTC at %s %s\n", nvrtc.library.string().c_str(), why.c_str());
+      std::fprintf(stderr, "Not timed: NVRTC at %s %s\n", nvrtc.library.string().c_str(),
+                   why.c_str());
       continue;
     }
     setup.nvrtc = nvrtc.library.string();

@@ -110,7 +110,8 @@ void write_picture(const std::filesystem::path& path, const plugin::FrameStore& 
   if (has_extension(path, ".pfm")) return write_pfm(path, store);
   if (has_extension(path, ".exr")) return write_exr(path, store, scene);
   const scene::Rect& frame = store.frame();
-  image::write_image(path.string(), frame.width, frame.height, 4, store.read(store.passes().at(0), frame));
+  image::write_image(path.string(), frame.width, frame.height, 4,
+                     store.read(store.passes().at(0), frame));
 }
 
 }  // namespace kiln::cli
