@@ -120,7 +120,7 @@ def main() -> None:
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
     parser.add_argument("--optix", default="", help="the SDK's folder, or none; empty downloads it")
     parser.add_argument("task", help="one of those that the Makefile names")
-    parser.add_argument("names", nargs="*", help="files for tidy; tools for fetch; CMake's flags")
+    parser.add_argument("names", nargs="*", help="files, tools, checks or CMake's flags")
     args = parser.parse_args()
 
     def release(must_be_portable: bool = False) -> Path:
@@ -158,6 +158,7 @@ def main() -> None:
         "test-gpu": lambda: test_on_gpu(args.build, args.jobs),
         "test-windows": lambda: windows_suites("windows-test").all(),
         "tidy": lambda: tidy(args.build, list(map(Path, args.names)), args.jobs),
+        "turn": lambda: print(*in_turn("checks", args.names)),
         "windows": windows,
     }
     try:

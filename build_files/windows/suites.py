@@ -16,7 +16,8 @@ QUICK_PROGRAMS = ("base_test", "abi_test", "simulated_gpu_test")
 # These compile C with the system's compiler.
 NEEDS_LINUX = "not its_program_renders and not its_structs_only_grow and not its_blend_file"
 QUICK_FILES = ("released", "blender/test_inside.py")
-QUICK_CHOICE = "not test_inside or final_tests"
+# The released scene has a packed image, and the quick build no decoder.
+QUICK_CHOICE = "(not test_inside or final_tests) and not its_bindings_render_its_scene"
 ALL_FILES = (*QUICK_FILES, "bindings", "parity/test_parity.py")
 ALL_CHOICE = (
     "not (test_inside or test_parity) or final_tests or job_tests or image_tests or volume_tests"

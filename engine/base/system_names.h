@@ -15,6 +15,7 @@ struct SystemNames {
   const char* temporary_variable;  // It chooses the folder for temporary files.
   const char* cuda_driver;
   const char* denoiser;
+  const char* denoiser_needs;  // Beside it, where it does not look by itself. Null for nothing.
   const char* python;
 };
 const SystemNames& system_names();

@@ -81,7 +81,10 @@ SharedLibrary open_library(const std::string& hint) {
   std::string causes;
   if (!hint.empty()) {
     const std::filesystem::path place = hint;
-    SharedLibrary hinted(is_folder(place) ? place / name : place);
+    const std::filesystem::path file = is_folder(place) ? place / name : place;
+    if (const char* needed = system_names().denoiser_needs)
+      const SharedLibrary stays_open(file.parent_path() / needed);
+    SharedLibrary hinted(file);
     if (hinted) return hinted;
     causes = hinted.why_not() + "; ";
   }

@@ -12,6 +12,7 @@ const SystemNames& system_names() {
                                          .temporary_variable = "TMPDIR",
                                          .cuda_driver = "libcuda.so.1",
                                          .denoiser = "libOpenImageDenoise.so.2",
+                                         .denoiser_needs = nullptr,
                                          .python = "python3"};
   return kNames;
 }

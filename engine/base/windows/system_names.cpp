@@ -49,6 +49,7 @@ const SystemNames& system_names() {
                                          .temporary_variable = "TMP",
                                          .cuda_driver = "nvcuda.dll",
                                          .denoiser = "OpenImageDenoise.dll",
+                                         .denoiser_needs = "tbb12.dll",
                                          .python = "python.exe"};
   return kNames;
 }

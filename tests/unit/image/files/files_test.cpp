@@ -6,8 +6,8 @@
 #include <numeric>
 
 #include "engine/base/error.h"
-#include "engine/base/host.h"
 #include "engine/image/module.h"
+#include "tests/unit/base/scratch_folder.h"
 #include "tests/unit/image/texels.h"
 
 namespace kiln::image {
@@ -20,11 +20,7 @@ using testing::HasSubstr;
 
 class ImageFiles : public testing::Test {
  protected:
-  void SetUp() override {
-    ASSERT_EQ(why_no_image_module(), "");
-    fs::create_directory(folder_);
-  }
-  void TearDown() override { fs::remove_all(folder_); }
+  void SetUp() override { ASSERT_EQ(why_no_image_module(), ""); }
 
   static void write(const std::string& path, const OIIO::ImageSpec& spec,
                     const std::vector<float>& pixels) {
@@ -59,8 +55,7 @@ class ImageFiles : public testing::Test {
 
   static Texture load(const ImageSource& source) { return load_texture(source, "", 503); }
 
-  const fs::path folder_ =
-      temporary_folder() / ("kiln bilder ü 窯 " + std::to_string(process_id()));
+  ScratchFolder folder_;
 };
 
 TEST_F(ImageFiles, EveryFormatLoadsBottomRowFirstAlsoWhenPacked) {
@@ -241,11 +236,11 @@ TEST_F(ImageFiles, AWrittenPngIsStraightSrgbAndAJpegIsOverBlack) {
 
 TEST_F(ImageFiles, AFailedWriteNamesThePathAndLeavesNothing) {
   const std::vector<float> pixel = {1};
-  for (const fs::path& path : {folder_ / "out.unknown", folder_ / "absent" / "out.exr"}) {
+  for (const std::string& path : {folder_ / "out.unknown", folder_ / "absent/out.exr"}) {
     EXPECT_THAT([&] { write_image(path, 1, 1, 1, pixel); },
-                testing::ThrowsMessage<Error>(HasSubstr(path.string())));
+                testing::ThrowsMessage<Error>(HasSubstr(path)));
   }
-  EXPECT_TRUE(fs::is_empty(folder_));
+  EXPECT_TRUE(fs::is_empty(folder_.path()));
 }
 
 }  // namespace
