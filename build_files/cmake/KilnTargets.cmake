@@ -58,6 +58,7 @@ endfunction()
 function(kiln_module name entry)
   add_library(${name} MODULE ${ARGN})
   target_include_directories(${name} PRIVATE "${PROJECT_SOURCE_DIR}")
+  target_link_libraries(${name} PRIVATE $<TARGET_NAME_IF_EXISTS:kiln_module_start>)
   kiln_exports(${name} ${entry})
   set_target_properties(${name} PROPERTIES
     LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/kiln")

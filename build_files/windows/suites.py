@@ -81,6 +81,7 @@ class WindowsSuites:
             "KILN_TEST_WINDOWS_ADDON": str(self.build.extension()),
         }
         ctest = [*ctest, "--output-on-failure", "--no-tests=error", f"-j{self.build.jobs}"]
+        ctest += ["--timeout", str(MOST_SECONDS // 4)]
         pytest = ["-m", "pytest", "-p", "no:cacheprovider"]
         chosen = [*(windows_path(ROOT / "tests" / name) for name in files), "-k"]
         chosen.append(f"({choice}) and {NEEDS_LINUX}")

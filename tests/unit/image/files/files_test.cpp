@@ -21,6 +21,7 @@ using testing::HasSubstr;
 class ImageFiles : public testing::Test {
  protected:
   void SetUp() override { ASSERT_EQ(why_no_image_module(), ""); }
+  static void TearDownTestSuite() { OIIO::shutdown(); }  // Or its threads hang Windows' exit.
 
   static void write(const std::string& path, const OIIO::ImageSpec& spec,
                     const std::vector<float>& pixels) {
