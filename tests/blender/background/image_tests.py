@@ -231,6 +231,8 @@ def tiles_on_disk(pattern, names):
     bpy.ops.image.open(filepath=str(place / first), directory=str(place), use_udim_detecting=True)
     image = next(it for it in bpy.data.images if it.source == "TILED" and place.name in it.filepath)
     assert len(image.tiles) == len(names)
+    if sys.platform == "win32":  # Under Wine, Cycles hangs Blender if no colour space is set yet.
+        image.colorspace_settings.name = "sRGB"
     return image
 
 
