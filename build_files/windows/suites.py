@@ -14,7 +14,9 @@ from windows.root import launcher, wine_session
 
 QUICK_PROGRAMS = ("base_test", "abi_test", "simulated_gpu_test")
 # These compile C with the system's compiler.
-NEEDS_LINUX = "not its_program_renders and not its_structs_only_grow and not its_blend_file"
+NEEDS_LINUX = (
+    "not (its_program_renders or its_structs_only_grow or its_blend_file or are_the_compilers)"
+)
 QUICK_FILES = ("released", "blender/test_inside.py")
 # The released scene has a packed image, and the quick build no decoder.
 QUICK_CHOICE = "(not test_inside or final_tests) and not its_bindings_render_its_scene"
