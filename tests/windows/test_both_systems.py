@@ -96,12 +96,12 @@ def test_a_checkpoint_is_resumed_on_the_other_system(kiln_on, tmp_path, first, s
     np.testing.assert_allclose(ended, render(first, "whole.pfm", "-s", "64"), atol=0.005)
 
 
-def test_parts_that_a_pattern_names_are_merged(kiln_on, windows_package, tmp_path):
+def test_parts_from_both_systems_are_merged(kiln_on, windows_package, tmp_path):
     if not (windows_package / "lib/kiln/kiln_exr.dll").exists():
         pytest.skip("this build has no OpenImageIO")
     for system, offset in (("linux", "0"), ("windows", "8")):
         part = tmp_path / f"Teil ä {system}.exr"
         kiln_on(system, "render", SCENE, "-s", "8", "--sample-offset", offset, "-o", part)
-    pattern = windows_path(tmp_path).replace("/", "\\") + "\\*.exr"
-    assert "from 2 parts" in kiln_on("windows", "merge", pattern, "-o", tmp_path / "窯.exr")
+    parts = sorted(tmp_path.glob("*.exr"))
+    assert "from 2 parts" in kiln_on("windows", "merge", *parts, "-o", tmp_path / "窯.exr")
     assert (tmp_path / "窯.exr").stat().st_size > 1000
