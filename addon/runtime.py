@@ -83,6 +83,8 @@ def reads_image_files(image: kiln.Image | None = None, session: kiln.Session | N
 class Run:
     """Lives as long as a depsgraph that Blender keeps from frame to frame, for Persistent Data."""
 
+    outlasts_rest = True  # Its scene keeps an idle worker from ending.
+
 
 @dataclass
 class Loan:
@@ -187,6 +189,8 @@ class Renderer:
 
     def _rest(self) -> None:
         """Persistent Data asks for the scene to stay on the device."""
+        if (kept_for := self._kept_for) and (run := kept_for()) and not run.outlasts_rest:
+            self._end_run()
         with self._if_idle() as is_idle:
             if is_idle and self._session and not self._kept_for:
                 self._session.close()

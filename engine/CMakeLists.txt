@@ -1,5 +1,5 @@
 # The renderer's host side. Each folder declares its own target and what it may include.
 foreach(part base scene image exr voxels shader geometry light tables compiler gpus diagnostics
-    device accel optix backend film checkpoint schedule prepare session)
+    device accel optix backend texture_cache film checkpoint schedule prepare session)
   add_subdirectory(${part})
 endforeach()

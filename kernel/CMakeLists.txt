@@ -27,8 +27,11 @@ kiln_library(kernel_nodes nodes DEPENDS kernel_closure kernel_film kernel_camera
 kiln_library(kernel_subsurface subsurface DEPENDS kernel_closure)
 # Null collisions, ray marching, distance sampling and the volume stack.
 kiln_library(kernel_volume volume DEPENDS kernel_closure kernel_light)
+# Shadow caustics: the way of a light sample through refracting surfaces.
+kiln_library(kernel_caustics caustics DEPENDS kernel_closure kernel_trace)
 # The interpreter of shader bytecode, and the parts that generated materials are spliced from.
 kiln_library(kernel_shading shading DEPENDS kernel_nodes)
 # One file for each kernel of the wavefront, and the integrator's code that they share.
 kiln_library(kernel_stages stages
-  DEPENDS kernel_shading kernel_hardware kernel_light kernel_camera kernel_subsurface kernel_volume)
+  DEPENDS kernel_shading kernel_hardware kernel_light kernel_camera kernel_subsurface kernel_volume
+    kernel_caustics)

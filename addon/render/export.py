@@ -1,7 +1,8 @@
 """Exports one view layer as a final render sees it."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 import bpy
 
@@ -41,14 +42,10 @@ def set_active_view(
     return border
 
 
-def export_early(
-    engine: bpy.types.RenderEngine,
-    depsgraph: bpy.types.Depsgraph,
-    sync: SceneSync,
-    session: kiln.Session,
-    check: Callable[[], None],
-    is_kept: bool,
-) -> None:
+@contextmanager
+def handing_over(
+    sync: SceneSync, session: kiln.Session, check: Callable[[], None]
+) -> Iterator[None]:
     """Lets the worker start on each mesh and image while Blender's data is still being read."""
     due = 0.0
 
@@ -70,12 +67,24 @@ def export_early(
 
     sync.target.on_bulk, sync.target.on_image = hand_over, hand_over_at_once
     try:
-        is_persistent = depsgraph.scene.render.use_persistent_data
-        reads_anew = not is_persistent or Shutter.of(depsgraph) is not None
-        sync.compare_meshes(engine.is_animation and reads_anew)
-        again = sync.advance if is_persistent else sync.export_again
-        export = again if is_kept else sync.export
         with checked_by(check):
-            export_with_motion(engine, depsgraph, sync, lambda: export(depsgraph))
+            yield
     finally:
         sync.target.on_bulk = sync.target.on_image = lambda: None
+
+
+def export_early(
+    engine: bpy.types.RenderEngine,
+    depsgraph: bpy.types.Depsgraph,
+    sync: SceneSync,
+    session: kiln.Session,
+    check: Callable[[], None],
+    is_kept: bool,
+) -> None:
+    is_persistent = depsgraph.scene.render.use_persistent_data
+    reads_anew = not is_persistent or Shutter.of(depsgraph) is not None
+    sync.compare_meshes(engine.is_animation and reads_anew)
+    again = sync.advance if is_persistent else sync.export_again
+    export = again if is_kept else sync.export
+    with handing_over(sync, session, check):
+        export_with_motion(engine, depsgraph, sync, lambda: export(depsgraph))

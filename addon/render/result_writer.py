@@ -11,6 +11,13 @@ from .. import binding as kiln
 STRIP_BYTES = 2 << 20
 
 
+def strips_of(rect: kiln.Rect, pixel_bytes: int) -> Iterator[kiln.Rect]:
+    rows = max(1, STRIP_BYTES // (rect.width * pixel_bytes))
+    top = rect.y + rect.height
+    for y in range(rect.y, top, rows):
+        yield rect._replace(y=y, height=min(rows, top - y))
+
+
 class ResultWriter:
     def __init__(
         self, engine: bpy.types.RenderEngine, layer: str, view: str, border: kiln.Rect
@@ -27,7 +34,7 @@ class ResultWriter:
         """Has Blender allocate the frame's passes now, so that the finished tile need not wait."""
         if not self._is_written:
             self._is_written = True
-            for strip in self._strips(self._border):
+            for strip in strips_of(self._border, self._pixel_bytes()):
                 self._engine.end_result(self._begin(strip))
 
     def write(self, tile: kiln.Tile) -> None:
@@ -35,7 +42,7 @@ class ResultWriter:
         if tile.rect != self._open_rect:  # Tiles that wait for the denoiser come unfinished.
             self.close()
         if tile.finished and self._open is None:
-            for strip in self._strips(tile.rect):
+            for strip in strips_of(tile.rect, self._pixel_bytes()):
                 self._fill(strip, tile)
                 self.close()
             return
@@ -65,12 +72,6 @@ class ResultWriter:
             if (pixels := tile.passes.get(target.name)) is not None:
                 target.rect.foreach_set(pixels[first : first + rect.height].reshape(-1))
         return self._open
-
-    def _strips(self, rect: kiln.Rect) -> Iterator[kiln.Rect]:
-        rows = max(1, STRIP_BYTES // (rect.width * self._pixel_bytes()))
-        top = rect.y + rect.height
-        for y in range(rect.y, top, rows):
-            yield rect._replace(y=y, height=min(rows, top - y))
 
     def _pixel_bytes(self) -> int:
         layers = self._engine.get_result().layers

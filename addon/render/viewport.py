@@ -18,6 +18,7 @@ from ..preferences import device_request, tracing_request
 from ..sync import settings
 from ..sync.camera import viewed_camera, viewport_border, viewport_camera
 from ..sync.common import SyncError
+from ..sync.passes import shown_pass
 from ..sync.scene import SceneSync
 from . import outcome
 from .display import Display
@@ -154,8 +155,10 @@ class ViewportRender:
         border = settings.pixel_rect(fractions, region.width, region.height)
         is_visible = bool(border.width and border.height)
         item = settings.viewport_settings(scene, region.width, region.height, border)
+        item.shown_pass = shown_pass(context.space_data) or ""
         sync.set_view(camera, item, source)
-        options = (self._engine.get_preview_pixel_size(scene), settings.viewport_denoising(scene))
+        denoising = None if item.shown_pass else settings.viewport_denoising(scene)
+        options = (self._engine.get_preview_pixel_size(scene), denoising)
         if is_visible and (sync.target.edited or options != self._options):
             viewport.restart(sync.scene, pixel_size=options[0], denoising=options[1])
             sync.target.edited, self._options, self._error = False, options, ""

@@ -79,13 +79,16 @@ def _half_width_of_stand_in(obj: bpy.types.Object) -> float:
 
 
 def final_camera(
-    engine: bpy.types.RenderEngine, obj: bpy.types.Object, render: bpy.types.RenderSettings
+    engine: bpy.types.RenderEngine,
+    obj: bpy.types.Object,
+    render: bpy.types.RenderSettings,
+    size: tuple[int, int] | None = None,
 ) -> kiln.Camera:
     """Follows the engine's active view, which is one eye of a stereo pair."""
     spherical = obj.type == "CAMERA" and engine.use_spherical_stereo(obj)
     to_world = engine.camera_model_matrix(obj, use_spherical_stereo=spherical)
     item = kiln.Camera(to_world=rows(to_world))
-    aspect = _frame_aspect(render, engine.resolution_x, engine.resolution_y)
+    aspect = _frame_aspect(render, *(size or (engine.resolution_x, engine.resolution_y)))
     if obj.type == "CAMERA":
         if obj.data.type == "ORTHO":
             item.projection = kiln.Projection.ORTHOGRAPHIC

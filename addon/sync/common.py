@@ -26,6 +26,7 @@ class Target:
         self.on_image: Callable[[], None] = lambda: None
         # A material past the limits then becomes a difference, and not the end of the export.
         self.goes_past_refusals = False
+        self.bake: kiln.BakeType | None = None  # While the scene is exported for one.
         self._warnings: dict[Hashable, list[Difference]] = {}
         self._findings: dict[int, Findings] = {}
 

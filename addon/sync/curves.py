@@ -12,6 +12,7 @@ from .. import binding as kiln
 from ..behaviours import blender_has
 from .attributes import Wanted, on_points, read, stored_attribute
 from .names import name_of
+from .splats import are_splats, with_splat_attributes
 
 _SHAPES = {
     "RIBBONS": kiln.Shape.RIBBONS,
@@ -86,10 +87,12 @@ def read_curves(
 def read_points(cloud: bpy.types.PointCloud, name: str, wanted: Wanted) -> kiln.Mesh:
     if not cloud.points:
         return kiln.Mesh(name=name)
+    splats = are_splats(cloud)
     return kiln.Mesh(
         name=name,
         shape=kiln.Shape.POINTS,
         positions=read(cloud.attributes["position"].data, "vector", np.float32, 3),
-        radii=_radii(cloud, POINT_RADIUS),
-        attributes=_attributes(cloud, wanted),
+        radii=np.ones(len(cloud.points), np.float32) if splats else _radii(cloud, POINT_RADIUS),
+        attributes=_attributes(cloud, with_splat_attributes(wanted) if splats else wanted),
+        splats=splats,
     )

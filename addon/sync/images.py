@@ -21,6 +21,7 @@ from .image_png import sixteen_bit_png
 from .image_sources import Source
 from .names import name_of
 from .stopping import check_stop, stoppable
+from .texture_cache import TextureCache
 from .unsupported import image_differences
 
 _RARE_PNG_LAYOUTS = {bytes([8, 4]), bytes([16, 4]), bytes([16, 6])}
@@ -89,6 +90,7 @@ class ImageSync:
         self._ids: dict[tuple[int, str, int, int], int] = {}
         self._versions: dict[int, Hashable] = {}  # Of the images in the scene.
         self._checked: set[int] = set()
+        self._texture_cache: TextureCache | None = None
         self.files: dict[int, tuple[Block, str]] = {}  # Of those that Cycles reads from one.
 
     def id_of(self, source: Source) -> int:
@@ -102,6 +104,13 @@ class ImageSync:
     def doubt(self, image_ids: set[int] | None = None) -> None:
         """The next request for these images, or for any, looks whether they have changed."""
         self._checked = set() if image_ids is None else self._checked - image_ids
+
+    def use(self, texture_cache: TextureCache | None) -> set[int]:
+        """Returns the images that must be required again, since it is another."""
+        before, self._texture_cache = self._texture_cache, texture_cache
+        outdated = set(self.files) if before != texture_cache else set()
+        self.doubt(outdated)
+        return outdated
 
     def require(self, source: Source) -> None:
         image_id = self.id_of(source)
@@ -170,8 +179,10 @@ class ImageSync:
             recipe = (tile.size[:], tile.generated_type, tile.generated_color[:])
             return recipe, lambda: decoded(image_pixels.generated_pixels(image, tile))
 
+        mipmaps = self._texture_cache.mipmaps_of(image, path) if self._texture_cache else ""
+
         def stored() -> kiln.Image:
-            if self._can_read(on_disk := replace(item, path=path)):
+            if self._can_read(on_disk := replace(item, path=path, mipmap_path=mipmaps)):
                 return on_disk
             if is_avif(first_bytes(path)) and self._can_convert(item):
                 # Blender would make a deep one linear before it applies alpha, unlike Cycles.
@@ -183,7 +194,10 @@ class ImageSync:
                 return decoded(image_pixels.own_pixels(image), cycles_too=False)
             return decoded(image_pixels.file_pixels(image, path), cycles_too=False)
 
-        return self._file_version(path), stored
+        return (
+            self._file_version(path),
+            mipmaps and (mipmaps, self._file_version(mipmaps)),
+        ), stored
 
     def _can_convert(self, item: kiln.Image) -> bool:
         return self._reads_files(None) and not color.is_too_new(item.color_transform)

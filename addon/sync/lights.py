@@ -21,6 +21,7 @@ def describe_light(light: bpy.types.Light) -> kiln.Light:
         normalize=getattr(light, "normalize", True),
         multiple_importance=cycles.use_multiple_importance_sampling,
         cast_shadow=light.use_shadow,
+        shadow_caustics=cycles.is_caustics_light,
         max_bounces=cycles.max_bounces,
     )
     if kind == "SUN":

@@ -77,6 +77,7 @@ def _material(owner: bpy.types.ID, graph: str, has_steps: bool) -> kiln.Material
         item.transparent_shadow = owner.use_transparent_shadow
         item.bump_map_correction = owner.cycles.use_bump_map_correction
         item.pass_index = owner.pass_index
+        item.cubic_voxels = owner.cycles.volume_interpolation == "CUBIC"
     if has_steps and not isinstance(owner, bpy.types.Light):
         is_world = isinstance(owner, bpy.types.World)
         rate = owner.cycles.volume_step_size if is_world else owner.cycles.volume_step_rate

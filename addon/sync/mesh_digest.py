@@ -8,8 +8,10 @@ import numpy as np
 
 from .. import binding as kiln
 
-_MESH_VALUES = attrgetter(*(f.name for f in fields(kiln.Mesh) if f.name != "attributes"))
+_PARTS = {"attributes", "grids"}
+_MESH_VALUES = attrgetter(*(f.name for f in fields(kiln.Mesh) if f.name not in _PARTS))
 _ATTRIBUTE_VALUES = attrgetter(*(f.name for f in fields(kiln.Attribute)))
+_GRID_VALUES = attrgetter(*(f.name for f in fields(kiln.Grid)))
 
 
 def digest_of(mesh: kiln.Mesh) -> bytes | None:
@@ -19,6 +21,8 @@ def digest_of(mesh: kiln.Mesh) -> bytes | None:
     values = list(_MESH_VALUES(mesh))
     for attribute in mesh.attributes:
         values += _ATTRIBUTE_VALUES(attribute)
+    for grid in mesh.grids:
+        values += _GRID_VALUES(grid)
     digest = hashlib.sha256()
     for index, value in enumerate(values):
         if isinstance(value, np.ndarray):

@@ -19,6 +19,7 @@ from .names import name_of
 from .normals import add_normals, flat_face_marks, normal_attributes
 from .particle_hair import ParticleHair, read_particle_hair
 from .placements import Placement
+from .smoke import SmokeDomain, read_smoke
 from .subdivision import Dicing
 from .volumes import Bounds, read_volume
 
@@ -111,7 +112,7 @@ def _read_edited_mesh(obj: bpy.types.Object, wanted: Wanted, dicing: Dicing | No
 
 
 def read_geometry(
-    data: Geometry | ParticleHair,
+    data: Geometry | ParticleHair | SmokeDomain,
     obj: bpy.types.Object,
     wanted: Wanted,
     style: CurveStyle,
@@ -129,6 +130,8 @@ def read_geometry(
         return read_curves(data, name_of(obj), wanted, style)
     if isinstance(data, bpy.types.PointCloud):
         return read_points(data, name_of(obj), wanted)
+    if isinstance(data, SmokeDomain):
+        return read_smoke(data, obj, wanted)
     if isinstance(data, bpy.types.Volume):
         return read_volume(data, obj, wanted, bounds)
     return kiln.Mesh(name=name_of(obj))  # At another time an instance can be anything.
@@ -162,7 +165,7 @@ class MeshSync:
         self, first: Placement, wanted: Wanted, style: CurveStyle, unchanged: bool, is_final: bool
     ) -> int:
         """In a final render the mesh is just what a new export would give, as checkpoints need."""
-        data: Geometry | ParticleHair = first.data
+        data: Geometry | ParticleHair | SmokeDomain = first.data
         address, name, derives = data.as_pointer(), first.item.name, first.has_plain_normals
         detail = style if isinstance(data, _STRANDS) else first.dicing
         record = self._records.get(address)

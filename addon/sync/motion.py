@@ -18,6 +18,7 @@ from .normals import with_normals_in_motion, with_own_normals
 from .particle_hair import ParticleHair
 from .placements import Key, Placement, instances_of
 from .stopping import all_instances
+from .voxel_motion import with_velocities
 
 MAX_STEPS = 129
 _SHIFTS = {"START": 0.5, "CENTER": 0.0, "END": -0.5}
@@ -136,6 +137,10 @@ class MotionReader:
         tracks = {}
         for key, placement in placements.items():
             owners = (placement.source, placement.instancer or placement.source)
+            if shutter.blurs and getattr(placement.data, "id_type", "") == "VOLUME":
+                mesh_id, render = placement.item.mesh, depsgraph.scene_eval.render
+                if blurred := with_velocities(meshes[mesh_id], placement.data, render):
+                    self._by_velocity[mesh_id] = blurred
             if placement.item.mesh and (times := shutter.times(*owners)):
                 track = self._tracks[key] = tracks[placement] = _Track(placement, times)
                 if shutter.deforms(*owners):

@@ -22,6 +22,7 @@ from .motion import MotionReader, Shutter
 from .object_attributes import PREFIXES, add_object_attributes
 from .overlaps import with_overlapping_faces
 from .placements import HAIR, Key, Placement, matrices
+from .splats import DEFAULT_SPLAT, are_splats, default_splat
 from .stopping import stoppable
 from .timeline import begin
 from .unsupported import Shaded, at_object, overlap_differences, shading_gaps
@@ -57,6 +58,10 @@ class ObjectSync:
     def is_listed(self, object_uid: int) -> bool:
         return (0, object_uid, 0) in self._seen
 
+    def id_of(self, object_uid: int) -> int:
+        record = self._records.get((0, object_uid, 0))
+        return record.id if record else 0
+
     def replace_all(
         self, found: dict[Key, Placement], reshaped: Container[int], depsgraph: bpy.types.Depsgraph
     ) -> None:
@@ -86,7 +91,8 @@ class ObjectSync:
         let_go = False
         material_id = cache(lambda m: self._materials.require(m, depsgraph) if m else 0)
         begin("Export: materials, images and lights")
-        light_type, volume_type = bpy.types.Light, bpy.types.Volume  # Slow to look up.
+        light_type = bpy.types.Light  # Slow to look up.
+        may_have_defaults = bpy.types.Volume, bpy.types.PointCloud
         # Materials come first, since they decide what is read of each mesh.
         looks = dict.fromkeys(m for each in found.values() if each.data for m in each.materials)
         self._materials.require_all(filter(None, looks), depsgraph)
@@ -95,9 +101,10 @@ class ObjectSync:
                 placement.item.light = self._lights.require(placement.data, depsgraph)
             elif placement.data:
                 placement.item.materials = tuple(map(material_id, placement.materials))
-                if isinstance(placement.data, volume_type) and not placement.materials[0]:
-                    self._materials.set(DEFAULT_VOLUME, default_volume(), {})
-                    placement.item.materials = (DEFAULT_VOLUME,)
+                if isinstance(placement.data, may_have_defaults) and not any(
+                    placement.materials[:1]
+                ):
+                    self._give_default_material(placement)
                 meshes[placement.data.as_pointer()].append(key)
             elif record := self._records.pop(key, None):
                 self._target.edit().remove_object(record.id)
@@ -111,9 +118,8 @@ class ObjectSync:
                 let_go |= self._set(key, placement, 0)
         begin("Export: geometry and objects")
         style = CurveStyle.of(depsgraph.scene_eval)
-        always = Wanted(
-            roles=frozenset({kiln.Role.DEFAULT_UV} if depsgraph.view_layer.use_pass_uv else ())
-        )
+        shows_uv = depsgraph.view_layer.use_pass_uv or self._target.bake == kiln.BakeType.UV
+        always = Wanted(roles=frozenset({kiln.Role.DEFAULT_UV} if shows_uv else ()))
         always |= Wanted.by(self._materials.needs_from_afar())
         is_final = depsgraph.mode == "RENDER"
 
@@ -183,6 +189,16 @@ class ObjectSync:
 
     def clear(self) -> None:
         self._remove(set(self._seen))
+
+    def _give_default_material(self, placement: Placement) -> None:
+        if isinstance(placement.data, bpy.types.Volume):
+            material_id, material = DEFAULT_VOLUME, default_volume()
+        elif are_splats(placement.data):
+            material_id, material = DEFAULT_SPLAT, default_splat()
+        else:
+            return
+        self._materials.set(material_id, material, {})
+        placement.item.materials = (material_id,)
 
     def _add_attributes(
         self, placements: Iterable[Placement], depsgraph: bpy.types.Depsgraph

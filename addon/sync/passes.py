@@ -13,7 +13,7 @@ _LIGHT_PARTS = {"Direct": "Dir", "Indirect": "Ind", "Color": "Col"}
 # Kiln's type is such a name in snake case.
 _PLAIN = [
     *("Depth", "Mist", "Position", "Normal", "Vector", "UV", "Object Index", "Material Index"),
-    *("Emission", "Environment", "Ambient Occlusion", "Shadow Catcher"),
+    *("Emission", "Environment", "Ambient Occlusion", "Shadow Catcher", "Render Time"),
     *(
         f"Denoising {what}"
         for what in ("Albedo", "Normal", "Depth", "Specular Albedo", "Roughness")
@@ -35,6 +35,11 @@ _TYPES = {name: name.lower().replace(" ", "_") for name in _PLAIN} | {
         for kind, short_kind in _LIGHT_KINDS.items()
         for part, short_part in _LIGHT_PARTS.items()
     },
+}
+_SHOWN_TYPES = {kind.upper(): kind for kind in _TYPES.values()} | {
+    "COMBINED": "",
+    "BACKGROUND": "environment",
+    "AO": "ambient_occlusion",
 }
 MATTES = ("Object", "Material", "Asset")
 
@@ -72,6 +77,11 @@ def describe_passes(scene: bpy.types.Scene, layer: bpy.types.ViewLayer) -> str:
 
 def missing_passes(scene: bpy.types.Scene, layer: bpy.types.ViewLayer) -> list[str]:
     return [one.name for one in passes_of(scene, layer) if not one.type]
+
+
+def shown_pass(space: bpy.types.SpaceView3D) -> str | None:
+    """The viewport's, as Settings.shown_pass wants it. None for one that Kiln cannot show."""
+    return _SHOWN_TYPES.get(space.shading.cycles.render_pass)
 
 
 def asset_name(obj: bpy.types.Object) -> str:

@@ -17,6 +17,7 @@ from .particle_hair import ParticleHair, hair_modifiers
 from .passes import asset_name
 from .placements import Placement
 from .settings import frame_samples
+from .smoke import SmokeDomain
 from .subdivision import dicing_of
 from .unsupported import ObjectChecks, Placed
 from .visibility import View
@@ -66,7 +67,14 @@ class Listed(NamedTuple):
 
 
 class PlacementReader:
-    def __init__(self, depsgraph: bpy.types.Depsgraph, view: View | None, linking: Linking) -> None:
+    def __init__(
+        self,
+        depsgraph: bpy.types.Depsgraph,
+        view: View | None,
+        linking: Linking,
+        is_bake: bool = False,
+    ) -> None:
+        self._dices = not is_bake  # Its texels lie on the triangles that Blender has.
         self._linking = linking
         self._view = view
         self._scene = depsgraph.scene_eval
@@ -81,7 +89,7 @@ class PlacementReader:
         # In a window, sculpting leaves normals of its own, and drawing has computed the others.
         self._may_derive_normals = bpy.app.background and not is_recognised
         self._shown = {
-            "MESH": layer.use_solid,
+            "MESH": layer.use_solid or is_bake,
             "CURVES": layer.use_strand,
             "POINTCLOUD": True,
             "VOLUME": layer.use_volumes,
@@ -144,6 +152,10 @@ class PlacementReader:
         if not visibility:
             return placement
         has_modifiers = bool(source.modifiers)
+        smoke = None
+        if has_modifiers and kind == "MESH" and obj.data == source.data:
+            smoke = SmokeDomain.of(source, is_final=not self._view)
+            kind = "VOLUME" if smoke else kind
         placed = Placed(obj, source, self._scene, kind if show_self else "", matrix)
         placement.warnings = self._checks.of(placed, has_modifiers)
         # Text, curves and metaballs come twice, and only their second coming is a mesh.
@@ -153,11 +165,14 @@ class PlacementReader:
                 placement.materials = self._materials_of(obj)
             if kind == "VOLUME":
                 looks = [look for look in placement.materials if not look or has_volume(look)]
-                placement.data = obj.data if looks or not placement.materials else None
+                is_shown = any(looks[:1]) if smoke else looks or not placement.materials
+                placement.data = (smoke or obj.data) if is_shown else None
                 placement.materials = looks[:1] or [None]
                 placement.bounds = None if obj.data == source.data else bounds_of(obj)
             elif kind == "MESH" and has_modifiers:
-                placement.dicing = dicing_of(source, obj.matrix_world, self._scene, not self._view)
+                if self._dices:
+                    to_world, is_final = obj.matrix_world, not self._view
+                    placement.dicing = dicing_of(source, to_world, self._scene, is_final)
             elif kind == "MESH" and self._may_derive_normals:
                 # Modifiers and metaballs may give a mesh normals that its faces do not.
                 placement.has_plain_normals = instancer is None or source.type == "MESH"
@@ -183,6 +198,11 @@ class PlacementReader:
         item.shadow_catcher = (is_instance and source.is_shadow_catcher) or inherited.shadow_catcher
         item.light_group = (is_instance and source.lightgroup) or inherited.light_group
         item.ao_distance = (is_instance and source.cycles.ao_distance) or inherited.ao_distance
+        cycles = source.cycles
+        item.casts_caustics, item.receives_caustics = (
+            cycles.is_caustics_caster,
+            cycles.is_caustics_receiver,
+        )
         if source.parent:
             item.asset_name = asset_name(source)
         if self._linking.is_used:

@@ -14,6 +14,7 @@ from .attributes import Geometry
 from .culling import Culling
 from .differences import Difference
 from .particle_hair import ParticleHair
+from .smoke import SmokeDomain
 from .stopping import all_instances
 from .subdivision import Dicing
 from .volumes import Bounds
@@ -54,7 +55,7 @@ class Placement:
     instancer: bpy.types.Object | None  # The first of its crowd.
     item: kiln.Object
     warnings: list[Difference]
-    data: Geometry | ParticleHair | bpy.types.Light | None = None  # None: nothing to render.
+    data: Geometry | ParticleHair | SmokeDomain | bpy.types.Light | None = None  # None: nothing.
     materials: list[bpy.types.Material | None] = field(default_factory=list)
     transforms: bytearray = field(default_factory=bytearray)
     instances: Instances | None = None

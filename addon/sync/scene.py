@@ -21,6 +21,7 @@ from .motion import MotionReader, Shutter
 from .objects import ObjectSync
 from .placement_reader import PlacementReader
 from .properties import VIEW_LAYER, view_layer_attributes
+from .texture_cache import TextureCache
 from .timeline import begin
 from .unsupported import (
     Shaded,
@@ -94,11 +95,13 @@ class SceneSync:
         """Visits every object. Meshes and materials that are in the scene already stay."""
         check_cycles_settings(depsgraph.scene_eval)
         begin("Export: world and settings")
+        if self._images.use(TextureCache.of(depsgraph.scene_eval)):
+            self._materials.doubt()
         self._sync_surroundings(depsgraph, space)
         begin("Export: listing objects and instances")
         self._linking = Linking(depsgraph)
         view = View(depsgraph, space) if space else None
-        reader = PlacementReader(depsgraph, view, self._linking)
+        reader = PlacementReader(depsgraph, view, self._linking, self.target.bake is not None)
         with _collector_paused():
             if self._reads_anew:
                 self._meshes.doubt()
@@ -154,6 +157,24 @@ class SceneSync:
         self._meshes.doubt()
         self.export(depsgraph)
 
+    @contextmanager
+    def for_bake(self, kind: kiln.BakeType) -> Iterator[None]:
+        self.target.bake = kind
+        try:
+            yield
+        finally:
+            self.target.bake = None
+
+    def id_of(self, obj: bpy.types.Object) -> int:
+        """0 if it was not exported."""
+        return self._objects.id_of(uid(obj))
+
+    def needs_uv(self, obj: bpy.types.Object) -> bool:
+        ids = (uid(slot.material) for slot in obj.material_slots if slot.material)
+        return any(
+            self._materials.needs(each).default_uv for each in ids if each in self._materials
+        )
+
     def compare_meshes(self, compares: bool) -> None:
         """It takes a digest of each, which pays if the next frame will read them all again."""
         self._meshes.compares = compares
@@ -193,6 +214,7 @@ class SceneSync:
         """Returns whether a material now reads an attribute that it did not."""
         materials, owners = self._materials, dict(changes.node_owners)
         image_ids = self._images.ids_of(changes.images)
+        image_ids |= self._images.use(TextureCache.of(depsgraph.scene_eval))
         self._images.doubt(image_ids)
         unlisted = {*materials.showing(image_ids), *(materials.animated() if is_new_frame else ())}
         unlisted.update(materials.outdated_by_steps(depsgraph.scene_eval))

@@ -54,12 +54,20 @@ def _seed(scene: bpy.types.Scene) -> int:
     return zlib.crc32(struct.pack("<iif", seed, scene.frame_current, scene.frame_subframe))
 
 
+def _set_jitter(item: kiln.Settings, scene: bpy.types.Scene) -> None:
+    given = scene.get("override_pixel_jitter_sample")
+    if getattr(given, "typecode", "") in {"f", "d"} and len(given) == 2:
+        item.jitter, item.jitter_offset = kiln.Jitter.FIXED, (-given[0], -given[1])
+    else:
+        item.jitter = kiln.Jitter.SEQUENCE
+
+
 def _shared_settings(
     scene: bpy.types.Scene, width: int, height: int, border: kiln.Rect
 ) -> kiln.Settings:
     cycles, is_transparent = scene.cycles, scene.render.film_transparent
     pixel_filter = kiln.Filter[cycles.pixel_filter_type]
-    return kiln.Settings(
+    item = kiln.Settings(
         blender_version=BLENDER_VERSION,
         width=width,
         height=height,
@@ -90,6 +98,9 @@ def _shared_settings(
         volume_biased=getattr(cycles, "volume_biased", False),
         color_config=config_path(),
     )
+    if getattr(cycles, "use_pixel_jitter", False):
+        _set_jitter(item, scene)
+    return item
 
 
 def _limit_textures(item: kiln.Settings, scene: bpy.types.Scene, suffix: str) -> None:
@@ -143,18 +154,15 @@ def frame_samples(depsgraph: bpy.types.Depsgraph) -> int | None:
     return _layer_samples(cycles, depsgraph.view_layer_eval) if is_part else None
 
 
-def final_settings(
-    depsgraph: bpy.types.Depsgraph, width: int, height: int, border: kiln.Rect
+def _render_settings(
+    depsgraph: bpy.types.Depsgraph, width: int, height: int, border: kiln.Rect, samples: int
 ) -> kiln.Settings:
     scene, layer = depsgraph.scene_eval, depsgraph.view_layer_eval
     cycles, item = scene.cycles, _shared_settings(scene, width, height, border)
-    item.samples, item.time_limit = _layer_samples(cycles, layer), cycles.time_limit
+    item.samples, item.time_limit = samples, cycles.time_limit
     _limit_textures(item, scene, "_render")
-    item.motion_blur = scene.render.use_motion_blur and layer.use_motion_blur
     _set_adaptive(item, cycles, "")
-    all_samples = item.samples
     _set_fast_gi(item, scene, layer.world_override or scene.world, cycles.ao_bounces_render)
-    _set_passes(item, scene, layer)
     if not hasattr(cycles, "use_sample_subset"):
         item.sample_offset = cycles.sample_offset
     elif cycles.use_sample_subset:
@@ -167,10 +175,27 @@ def final_settings(
         item.samples = min(cycles.sample_subset_length, item.samples - item.sample_offset)
     if cycles.use_auto_tile or blender_has("AlwaysTiles"):
         item.tile_size = cycles.tile_size
+    return item
+
+
+def final_settings(
+    depsgraph: bpy.types.Depsgraph, width: int, height: int, border: kiln.Rect
+) -> kiln.Settings:
+    scene, layer = depsgraph.scene_eval, depsgraph.view_layer_eval
+    all_samples = _layer_samples(scene.cycles, layer)
+    item = _render_settings(depsgraph, width, height, border, all_samples)
+    item.motion_blur = scene.render.use_motion_blur and layer.use_motion_blur
+    _set_passes(item, scene, layer)
     if part := sample_part():
         part.narrow(item)
     item.adaptive_threshold *= math.sqrt(item.samples / all_samples)
     return item
+
+
+def bake_settings(depsgraph: bpy.types.Depsgraph, width: int, height: int) -> kiln.Settings:
+    """As in Cycles, a view layer's own samples and passes do not count."""
+    samples = depsgraph.scene_eval.cycles.samples
+    return _render_settings(depsgraph, width, height, kiln.Rect(), samples)
 
 
 def viewport_settings(
@@ -195,11 +220,15 @@ def _denoising(cycles: bpy.types.PropertyGroup, prefix: str) -> kiln.Denoising:
     )
 
 
-def final_denoising(depsgraph: bpy.types.Depsgraph) -> kiln.Denoising | None:
+def bake_denoising(depsgraph: bpy.types.Depsgraph) -> kiln.Denoising | None:
     cycles = depsgraph.scene_eval.cycles
     is_on = cycles.use_denoising and depsgraph.view_layer_eval.cycles.use_denoising
+    return _denoising(cycles, "") if is_on else None
+
+
+def final_denoising(depsgraph: bpy.types.Depsgraph) -> kiln.Denoising | None:
     # The mean of denoised parts is not the denoised whole.
-    return _denoising(cycles, "") if is_on and not sample_part() else None
+    return None if sample_part() else bake_denoising(depsgraph)
 
 
 def viewport_denoising(scene: bpy.types.Scene) -> kiln.Denoising | None:

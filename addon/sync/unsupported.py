@@ -22,9 +22,10 @@ from .differences import Block, Difference
 from .file_signatures import first_bytes, is_webp_with_alpha
 from .names import name_of
 from .particle_hair import hair_modifiers
-from .passes import missing_passes
+from .passes import missing_passes, shown_pass
+from .splats import are_splats
 from .subdivision import adaptive_modifier, applied_levels
-from .texture_cache import has_mipmaps
+from .voxel_motion import has_velocity_grids
 
 _SCATTERING = ("Scatter", "Principled", "Coefficients")
 _OPTIX_DENOISER = 2
@@ -71,6 +72,12 @@ class Layer(NamedTuple):
 class ImageFile(NamedTuple):
     path: Path
     scene: bpy.types.Scene
+
+
+class Baked(NamedTuple):
+    type: kiln.BakeType
+    samples: int
+    needs_uv: bool  # One of its materials reads the default map.
 
 
 class Shaded(NamedTuple):
@@ -229,14 +236,26 @@ def _is_diced_with_velocity(it: Placed) -> bool:
     return adaptive_modifier(it.source, it.scene, is_final=True) is not None
 
 
-def _is_smoke_domain(obj: bpy.types.Object) -> bool:
-    domains = (m.domain_settings for m in obj.modifiers if m.type == "FLUID" and m.show_render)
-    return any(domain and domain.domain_type == "GAS" for domain in domains)
+def _has_velocities(it: Placed) -> bool:
+    is_smoke = it.obj.type != "VOLUME"
+    return is_smoke or has_velocity_grids(it.obj.data)
 
 
-def _has_cubic_voxels(obj: bpy.types.Object) -> bool:
-    looks = (slot.material for slot in obj.material_slots)
-    return any(look and look.cycles.volume_interpolation == "CUBIC" for look in looks)
+def _has_passes_of_one_sample(scene: bpy.types.Scene) -> bool:
+    kinds = ("z", "position", "object_index", "material_index")
+    return any(getattr(layer, f"use_pass_{kind}") for layer in scene.view_layers for kind in kinds)
+
+
+def _has_changing_splats(it: Placed) -> bool:
+    source = it.source
+    return are_splats(it.obj.data) and bool(source.modifiers) and source.cycles.use_deform_motion
+
+
+def _jitters_by_batch(it: Layer) -> bool:
+    scene = it.scene
+    is_fixed = "override_pixel_jitter_sample" in scene
+    is_on = getattr(scene.cycles, "use_pixel_jitter", False)
+    return is_on and not is_fixed and not it.space and scene.cycles.samples > 1
 
 
 def _denoises_with_optix(it: Layer) -> bool:
@@ -248,25 +267,18 @@ def _denoises_with_optix(it: Layer) -> bool:
     return stored is not None and stored.get("denoiser") == _OPTIX_DENOISER
 
 
-def _makes_mipmaps(it: Layer) -> bool:
-    render = it.scene.render
-    return getattr(render, "use_texture_cache", False) and render.use_auto_generate_texture_cache
-
-
 # fmt: off
 OBJECTS: tuple[ObjectGap, ...] = (
-    ObjectGap("gaussian_splats", "Gaussian splats", "they are spheres",
-        lambda it: getattr(it.obj.data, "type", "POINTS") != "POINTS",
-        concerns=lambda kind: kind.type == "POINTCLOUD"),
-    ObjectGap("smoke_domain", "smoke domains", "import their cache as a volume object",
-        lambda it: _is_smoke_domain(it.obj), concerns=_is_modified_mesh),
-    ObjectGap("cubic_voxels", "cubic interpolation of voxels", "it is linear",
-        lambda it: _has_cubic_voxels(it.obj), concerns=lambda kind: kind.type == "VOLUME"),
-    ObjectGap("voxel_velocity", "motion blur from a velocity grid", "its voxels are sharp",
-        lambda it: it.obj.data.velocity_grid in it.obj.data.grids,
-        concerns=lambda kind: kind.type == "VOLUME" and kind.scene.render.use_motion_blur),
-    ObjectGap("shadow_caustics", "shadow caustics", "its caustics are path traced",
-        lambda it: it.source.cycles.is_caustics_caster, concerns=lambda kind: kind.type == "MESH"),
+    ObjectGap("splat_motion", "motion blur of the size, rotation and colour of Gaussian splats",
+        "only their positions are blurred", _has_changing_splats,
+        concerns=lambda kind: kind.type == "POINTCLOUD" and kind.scene.render.use_motion_blur),
+    ObjectGap("splat_depth", "Cycles' random choice of a splat in Depth, Position and the indices",
+        "these passes have other noise", lambda it: are_splats(it.obj.data),
+        concerns=lambda kind: kind.type == "POINTCLOUD" and _has_passes_of_one_sample(kind.scene)),
+    ObjectGap("blurred_voxels", "Cycles 5's sampling errors in a volume that its velocities blur",
+        "it can be a few percent denser, unless Biased is on", _has_velocities,
+        concerns=lambda kind: kind.type == "VOLUME" and kind.scene.render.use_motion_blur
+        and not takes_volume_steps(kind.scene)),
     ObjectGap("adaptive_subdivision",
         "adaptive Catmull-Clark below 2 render levels, or 3 with poles, as Python gets no limit "
         "surface",
@@ -356,6 +368,13 @@ INSTANCERS: tuple[Gap[bpy.types.Object], ...] = (
         lambda it: not blender_has("InstanceAttributesInPython")
             and any(m.type == "NODES" for m in it.modifiers)),
 )
+BAKES: tuple[Gap[Baked], ...] = (
+    Gap("position_bake", "Cycles' summing of a Position bake over its samples",
+        "the texels hold their positions, as with one sample",
+        lambda it: it.type == kiln.BakeType.POSITION and it.samples > 1),
+    Gap("uv_bake", "Cycles' black UV bake where no material reads the UV map", "it holds the map",
+        lambda it: it.type == kiln.BakeType.UV and not it.needs_uv),
+)
 OVERLAPS = Gap[object]("overlapping_faces",
     "the light that Cycles' rounding lets onto faces that overlap exactly, in a shared mesh or "
     "with subsurface scattering",
@@ -369,15 +388,11 @@ IMAGES: tuple[Gap[bpy.types.Image], ...] = (
         lambda it: len(it.tiles) > 1 and it.is_dirty and not bpy.app.background),
     Gap("generated_tiles", "Cycles 4.2's magenta on generated UDIM tiles after the first",
         "they have their own colours", _has_generated_tiles),
-    Gap("stereo_image", "images with a picture for each eye", "both eyes see the first",
-        lambda it: it.use_multiview and it.is_multiview),
     Gap("working_space", "working spaces other than Linear Rec.709 without PyOpenColorIO",
         "its colours differ",
         lambda it: not it.colorspace_settings.is_data and not color.can_reach_working_space()),
 )
 IMAGE_FILES: tuple[Gap[ImageFile], ...] = (
-    Gap("texture_cache_file", "the mipmaps of .tx files", "distant textures are a little sharper",
-        lambda it: getattr(it.scene.render, "use_texture_cache", False) and has_mipmaps(it.path)),
     Gap("webp_alpha", "the straight alpha of WebP files as Cycles 4.5 and 5.0 misread it",
         "their colours are multiplied by it", _has_misread_alpha),
 )
@@ -385,13 +400,12 @@ SCENES: tuple[Gap[Layer], ...] = (
     Gap("newer_blender", "a Blender newer than {}.{}".format(*NEWEST_BLENDER),
         "changes to Cycles since then are missing",
         lambda _: is_blender_too_new()),
-    Gap("pixel_jitter", "pixel jitter", "the pixel filter is used",
-        lambda it: getattr(it.scene.cycles, "use_pixel_jitter", False)),
+    Gap("jitter_order",
+        "Cycles' pixel jitter with several samples, which moves on as often as its timing has it",
+        "each sample has an offset of its own", _jitters_by_batch),
     Gap("optix_denoiser", "the OptiX denoiser", "Open Image Denoise is used", _denoises_with_optix),
-    Gap("texture_cache", "the texture cache's mipmaps", "distant textures are a little sharper",
-        _makes_mipmaps),
-    Gap("viewport_pass", "render passes in the viewport", "Combined is shown",
-        lambda it: it.space and it.space.shading.cycles.render_pass != "COMBINED"),
+    Gap("viewport_motion_pass", "the viewport's passes of motion, and those for debugging volumes",
+        "Combined is shown", lambda it: it.space and shown_pass(it.space) is None),
 )
 VIEW_LAYERS: tuple[Gap[Layer], ...] = (
     Gap("passes", "some passes", "they stay black",
@@ -402,6 +416,7 @@ ALL = (
     *OBJECTS,
     *SHADING,
     *INSTANCERS,
+    *BAKES,
     OVERLAPS,
     *CAMERAS,
     *IMAGES,
@@ -452,6 +467,10 @@ def instancer_differences(obj: bpy.types.Object) -> list[Difference]:
 def overlap_differences(obj: bpy.types.Object) -> list[Difference]:
     """For one that is known to have such faces."""
     return at_object(obj, _found([OVERLAPS], obj))
+
+
+def bake_differences(baked: Baked) -> list[str]:
+    return [f"Bake: {text}" for _, text in _found(BAKES, baked)]
 
 
 def camera_differences(camera: bpy.types.Object | None) -> Iterator[Difference]:

@@ -100,6 +100,7 @@ def describe_world(
         item.importance_sampling = method != "NONE"
         item.map_resolution = world.cycles.sample_map_resolution if method == "MANUAL" else 0
         item.max_bounces = world.cycles.max_bounces
+        item.shadow_caustics = world.cycles.is_caustics_light
         item.light_group = world.lightgroup
         item.cast_shadow = getattr(world.cycles, "use_shadows", True)
     return item

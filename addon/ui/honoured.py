@@ -33,8 +33,14 @@ PANELS = (
     "CYCLES_RENDER_PT_performance_compositor",
     "CYCLES_RENDER_PT_performance_compositor_denoise_settings",
     "CYCLES_RENDER_PT_performance_memory",
+    "CYCLES_RENDER_PT_performance_texture_cache",
     "CYCLES_RENDER_PT_performance_final_render",
     "CYCLES_RENDER_PT_performance_viewport",
+    "CYCLES_RENDER_PT_bake",
+    "CYCLES_RENDER_PT_bake_influence",
+    "CYCLES_RENDER_PT_bake_selected_to_active",
+    "CYCLES_RENDER_PT_bake_output",
+    "CYCLES_RENDER_PT_bake_output_margin",
     "CYCLES_RENDER_PT_filter",
     "CYCLES_RENDER_PT_passes",
     "CYCLES_RENDER_PT_passes_data",
@@ -52,6 +58,7 @@ PANELS = (
     "CYCLES_OBJECT_PT_shading_shadow_terminator",
     "OBJECT_PT_shadow_terminator",
     "CYCLES_OBJECT_PT_shading_gi_approximation",
+    "CYCLES_OBJECT_PT_shading_caustics",
     "CYCLES_OBJECT_PT_lightgroup",
     "CYCLES_OBJECT_PT_light_linking",
     "CYCLES_OBJECT_PT_shadow_linking",
@@ -80,6 +87,7 @@ PANELS = (
     "CYCLES_MATERIAL_PT_settings",
     "CYCLES_MATERIAL_PT_settings_surface",
     "CYCLES_VIEW3D_PT_shading_lighting",
+    "CYCLES_VIEW3D_PT_shading_render_pass",
     "NODE_CYCLES_MATERIAL_PT_settings",
     "NODE_CYCLES_MATERIAL_PT_settings_surface",
     "NODE_CYCLES_WORLD_PT_ray_visibility",
@@ -125,13 +133,17 @@ _CYCLES_SETTINGS = {
     *("dicing_rate", "preview_dicing_rate", "dicing_camera", "offscreen_dicing_scale"),
     *("max_subdivisions", "use_camera_cull", "camera_cull_margin"),
     *("use_distance_cull", "distance_cull_margin"),
-    *("emission_sampling", "use_bump_map_correction"),
+    *("emission_sampling", "use_bump_map_correction", "bake_type"),
+    *("is_caustics_caster", "is_caustics_receiver", "is_caustics_light"),
+    *("use_pixel_jitter", "pass_render_time", "render_pass"),
     *("camera", "diffuse", "glossy", "transmission", "scatter", "use_shadows"),
 }
 _HIDDEN_BLENDER_SETTINGS = {"simplify_volumes"}
 
 
 def is_honoured(owner: bpy.types.bpy_struct, name: str) -> bool:
+    if name == "volume_interpolation":  # A world has no voxels.
+        return isinstance(owner.id_data, bpy.types.Material)
     if isinstance(owner, bpy.types.PropertyGroup):
         return name in _CYCLES_SETTINGS
     return name not in _HIDDEN_BLENDER_SETTINGS

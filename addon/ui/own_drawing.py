@@ -41,13 +41,10 @@ def _draw_volume_steps(panel: bpy.types.Panel, context: bpy.types.Context) -> No
         column.prop(cycles, "volume_max_steps", text="Max Steps")
 
 
-def _own_step(owner: str, name: str) -> dict[str, Draw]:
-    def draw(panel: bpy.types.Panel, context: bpy.types.Context) -> None:
-        column = _column(panel)
-        column.active = takes_volume_steps(context.scene)
-        column.prop(getattr(context, owner).cycles, name)
-
-    return {"draw": draw}
+def _draw_world_step(panel: bpy.types.Panel, context: bpy.types.Context) -> None:
+    column = _column(panel)
+    column.active = takes_volume_steps(context.scene)
+    column.prop(context.world.cycles, "volume_step_size")
 
 
 def _denoising(prefix: str) -> dict[str, Draw]:
@@ -74,11 +71,6 @@ OWN_DRAWING: dict[str, dict[str, Draw]] = {
     "CYCLES_RENDER_PT_volumes": {"draw": _draw_volume_steps},
     "DATA_PT_volume_render": {"draw": _draw_volume},
 }
-if not blender_has("VolumeSteps"):  # Unless volumes are Biased, the originals would be empty.
+if not blender_has("VolumeSteps"):  # Unless volumes are Biased, the original would be empty.
     for _editor in ("", "NODE_"):
-        OWN_DRAWING |= {
-            f"{_editor}CYCLES_WORLD_PT_settings_volume": _own_step("world", "volume_step_size"),
-            f"{_editor}CYCLES_MATERIAL_PT_settings_volume": _own_step(
-                "material", "volume_step_rate"
-            ),
-        }
+        OWN_DRAWING[f"{_editor}CYCLES_WORLD_PT_settings_volume"] = {"draw": _draw_world_step}

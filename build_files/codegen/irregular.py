@@ -14,8 +14,16 @@ ENGINE_ENUMERATIONS = {
     "KILN_DISPLACEMENT_": "DisplacementMethod",
     "KILN_LIGHT_": "LightType",
     "KILN_FILTER_": "PixelFilter",
+    "KILN_BAKE_": "BakeType",
 }
-ENGINE_CONSTANTS = {"KILN_RAY_ALL": "kAllRays", "KILN_DISPLACEMENT_TRUE": "Displacement"}
+ENGINE_CONSTANTS = {
+    "KILN_RAY_ALL": "kAllRays",
+    "KILN_DISPLACEMENT_TRUE": "Displacement",
+    "KILN_CONTRIBUTION_DIFFUSE": "kDiffuseLobes",
+    "KILN_CONTRIBUTION_GLOSSY": "kGlossyLobes",
+    "KILN_CONTRIBUTION_TRANSMISSION": "kTransmissionLobes",
+    "KILN_CONTRIBUTION_ALL": "kAllContributions",
+}
 # No host can pass these.
 ENGINE_OWN_CONSTANTS = {"KILN_DOMAIN_": ["Voxel"]}
 # The image module knows no scene, so this record is in engine/base, under another name.
@@ -38,12 +46,13 @@ PYTHON_ENUMERATIONS = {
     "KILN_PIXELS_": "PixelFormat",
     "KILN_EMISSION_": "EmissionSampling",
     "KILN_LIGHT_": "LightType",
+    "KILN_BAKE_": "BakeType",
 }
 PYTHON_UNEXPORTED = ["KILN_PIXELS_"]
 # Beside the scene's items.
 PYTHON_DATACLASSES = ["kiln_denoising"]
 # Their arrays are too large to compare.
-PYTHON_COMPARED_BY_IDENTITY = ["kiln_mesh", "kiln_image"]
+PYTHON_COMPARED_BY_IDENTITY = ["kiln_grid", "kiln_mesh", "kiln_image", "kiln_bake"]
 # The fields that stand for a member. bindings/python/kiln/arrays.py passes them on.
 PYTHON_FIELDS: dict[str, list[str]] = {
     "kiln_mesh.triangle_corners": ["triangle_corners: ArrayLike | None = None"],

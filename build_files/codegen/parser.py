@@ -157,7 +157,7 @@ class Parser:
         is_number = base in NUMBER_TYPES or base in self.header.aliases
         kinds = {  # The first that fits.
             Kind.STRUCT_SIZE: text == "size_t struct_size",
-            Kind.PADDING: text == "uint32_t unused",
+            Kind.PADDING: text in {"uint32_t unused", "uint64_t unused_2"},
             Kind.COUNT: base == "size_t" and not stars,
             Kind.NUMBER: is_number and not stars,
             Kind.STRUCT: struct and not struct.has_size and not stars,

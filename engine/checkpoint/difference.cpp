@@ -12,6 +12,7 @@ std::string first_difference(const Fingerprint& before, const Fingerprint& now) 
   for (const Part& part : before) left[part.name] = part.hash;
   for (const Part& part : now) {
     const auto old = left.extract(part.name);
+    if (!old && part.name == kLaterFields) continue;
     if (!old && !is_setting(part)) return part.name + " is new";
     if (!old || old.mapped() != part.hash) return part.name + " has changed";
   }

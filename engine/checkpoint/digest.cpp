@@ -41,8 +41,9 @@ uint64_t digest_of(const scene::Scene& given) {
   settings.adaptive_threshold = 0;
   settings.color_config.clear();
   Checksum sum;
-  for (const Part& part : fingerprint_of(scene, {}))
-    sum.add(std::as_bytes(std::span(part.name))).add(part.hash);
+  for (const Part& part : fingerprint_of(scene, {})) {
+    if (part.name != kLaterFields) sum.add(std::as_bytes(std::span(part.name))).add(part.hash);
+  }
   return sum.value();
 }
 

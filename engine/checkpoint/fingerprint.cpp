@@ -1,6 +1,7 @@
 #include "engine/checkpoint/fingerprint.h"
 
 #include <algorithm>
+#include <atomic>
 #include <map>
 #include <nlohmann/json.hpp>
 #include <set>
@@ -11,6 +12,7 @@
 #include "engine/base/paths.h"
 #include "engine/base/tasks.h"
 #include "engine/geometry/smooth_normals.h"
+#include "engine/scene/bake.h"
 #include "engine/scene/encoding.h"
 #include "engine/scene/fields.h"
 
@@ -53,12 +55,12 @@ void each_set_field(const T& record, const auto& visit) {
   });
 }
 
-uint64_t hash_of(const auto& record) {
-  Checksum sum;
-  each_set_field(record, [&](std::string_view name, uint64_t hash) {
-    sum.add(std::as_bytes(std::span(name))).add(hash);
-  });
-  return sum.value();
+bool is_later_field(std::string_view name) {
+  constexpr std::string_view kNames[] = {
+      "volume_biased", "mipmap_path",  "grids",           "voxel_velocity", "voxel_times",
+      "splats",        "cubic_voxels", "shadow_caustics", "casts_caustics", "receives_caustics",
+      "shown_pass",    "jitter",       "jitter_offset"};
+  return std::ranges::count(kNames, name) > 0;
 }
 
 // Follows the references from the objects and the world, and puts hashes in the place of ids.
@@ -76,12 +78,28 @@ class SceneHasher {
     add_meshes();
     for (const auto& [id, object] : scene_.objects) follow("object", scene_.objects, id);
     for (const auto& [id, image] : scene_.images) follow("image", scene_.images, id);
+    if (scene::Bake bake = scene_.bake; is_baking(bake)) {
+      bake.object = follow("object", scene_.objects, bake.object);
+      add("the bake", hash_of(bake));
+    }
     Fingerprint parts;
     for (const auto& [key, hash] : parts_) parts.push_back({.name = key.second, .hash = hash});
+    parts.push_back({.name = std::string(kLaterFields), .hash = later_fields_});
     return parts;
   }
 
  private:
+  uint64_t hash_of(const auto& record) {
+    Checksum sum, later;
+    bool has_later_fields = false;
+    each_set_field(record, [&](std::string_view name, uint64_t hash) {
+      has_later_fields |= is_later_field(name);
+      (is_later_field(name) ? later : sum).add(std::as_bytes(std::span(name))).add(hash);
+    });
+    if (has_later_fields) later_fields_ += later.add(sum.value()).value();
+    return sum.value();
+  }
+
   void add(const std::string& name, uint64_t hash) {
     const auto* kind = std::ranges::find_if(kOrder, [&](auto s) { return name.starts_with(s); });
     parts_[{kind - kOrder, name}] += hash;  // Names need not be unique, and a sum has no order.
@@ -92,11 +110,10 @@ class SceneHasher {
     settings.samples = defaults.samples;
     settings.time_limit = defaults.time_limit;
     settings.tile_size = defaults.tile_size;
-    // Hosts once sent neither this nor the step rates that go with it, and their checkpoints stand.
-    settings.volume_biased = defaults.volume_biased;
     settings.color_config = contents_of(settings.color_config);
     each_set_field(settings, [&](const std::string& name, uint64_t hash) {
-      add("the setting " + name, hash);
+      if (!is_later_field(name)) return add("the setting " + name, hash);
+      later_fields_ += Checksum().add(std::as_bytes(std::span(name))).add(hash).value();
     });
   }
 
@@ -140,6 +157,8 @@ class SceneHasher {
   }
 
   scene::Image resolved(scene::Image image) const {
+    if (image.path.empty()) image.path = image.mipmap_path;
+    image.mipmap_path = is_file(image.mipmap_path) ? "mipmaps" : "";
     image.path = contents_of(image.path);
     return image;
   }
@@ -199,6 +218,7 @@ class SceneHasher {
   const std::stop_token& stop_;
   std::map<std::pair<ptrdiff_t, std::string>, uint64_t> parts_;
   std::map<std::pair<std::string, Id>, uint64_t> hashes_;
+  std::atomic<uint64_t> later_fields_ = 0;
 };
 
 }  // namespace

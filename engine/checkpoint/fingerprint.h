@@ -15,6 +15,10 @@ struct Part {
   uint64_t hash = 0;
 };
 
+// The part that holds the fields which the first release left at their defaults. Its checkpoints
+// lack this part, and go on whatever the fields say.
+constexpr std::string_view kLaterFields = "a setting of a volume, an image, a light or an object";
+
 // All that decides what a sample of a scene is. A part comes before those that use it.
 using Fingerprint = std::vector<Part>;
 

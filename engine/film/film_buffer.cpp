@@ -14,6 +14,12 @@ size_t layer_count(const PassPlan& plan) {
   return std::accumulate(plan.layers.begin(), plan.layers.end(), size_t{0});
 }
 
+// Paths are traced in waves, so a pixel's time is its share of the rays.
+void share_out(double total, std::span<float> weights) {
+  const double sum = std::accumulate(weights.begin(), weights.end(), 0.0);
+  for (float& weight : weights) weight = float(weight * total / std::max(sum, 1.0));
+}
+
 }  // namespace
 
 size_t FilmBuffer::bytes_per_pixel(const PassPlan& plan) {
@@ -25,7 +31,7 @@ bool FilmBuffer::has_room(uint64_t pixels, const PassPlan& plan) const {
     return bytes - std::min<uint64_t>(bytes, buffer.bytes());
   };
   const uint64_t more = growth(sums_, pixels * bytes_per_pixel(plan)) +
-                        growth(list_, plan.is_adaptive ? (pixels + 1) * sizeof(uint32_t) : 0);
+                        growth(list_, plan.lists_pixels ? (pixels + 1) * sizeof(uint32_t) : 0);
   // The rest is for the denoiser and other programs.
   return more == 0 || more <= device_.free_bytes() / 4 * 3;
 }
@@ -50,10 +56,8 @@ kernel::FilmView FilmBuffer::begin(const scene::Rect& rect, const PassPlan& plan
     if (plan.layers[plane] > 0) view_.planes[plane] = next;
     next += plan.layers[plane] * pixels;
   }
-  if (plan.is_adaptive) {
-    view_.pixel_states = reinterpret_cast<uint32_t*>(next);
-    list_.reserve<uint32_t>(pixels + 1);
-  }
+  if (plan.is_adaptive) view_.pixel_states = reinterpret_cast<uint32_t*>(next);
+  if (plan.lists_pixels) list_.reserve<uint32_t>(pixels + 1);
   return view_;
 }
 
@@ -89,7 +93,7 @@ void FilmBuffer::check_convergence(Stream& stream, kernel::Launch launch, Conver
 kernel::Batch FilmBuffer::pixels_to_sample(Stream& stream, kernel::Launch launch,
                                            uint32_t first_row, uint32_t end_row) {
   kernel::Batch batch = rows(first_row, end_row);
-  if (!plan_->is_adaptive) return batch;
+  if (!plan_->lists_pixels) return batch;
   auto* list = list_.as<uint32_t>();
   device_.clear(list, sizeof *list);
   launch.batch = batch;
@@ -100,8 +104,8 @@ kernel::Batch FilmBuffer::pixels_to_sample(Stream& stream, kernel::Launch launch
   return batch;
 }
 
-std::vector<PassPixels> FilmBuffer::resolve(Stream& stream, kernel::Launch launch,
-                                            uint32_t samples) {
+std::vector<PassPixels> FilmBuffer::resolve(Stream& stream, kernel::Launch launch, uint32_t samples,
+                                            double seconds) {
   std::vector<PassPixels> passes;
   auto* next = pixels_.as<float>();
   for (const auto& [name, recipe, requested] : plan_->passes) {
@@ -110,6 +114,10 @@ std::vector<PassPixels> FilmBuffer::resolve(Stream& stream, kernel::Launch launc
     launch.resolve.pixels = next;
     launch.resolve.samples = samples;
     stream.launch(kernel::Stage::resolve_film, launch, values);
+    if (recipe.plane == kernel::kRays) {
+      stream.wait();
+      share_out(1000 * seconds, {next, values});
+    }
     passes.push_back({name, recipe.channels, {next, values}, requested});
     next += values;
   }

@@ -40,8 +40,9 @@ class FilmBuffer {
   kernel::Batch pixels_to_sample(Stream& stream, kernel::Launch launch, uint32_t first_row,
                                  uint32_t end_row);
 
-  // The tile's passes so far; valid until the next call.
-  std::vector<PassPixels> resolve(Stream& stream, kernel::Launch launch, uint32_t samples);
+  // The tile's passes so far, which took so long; valid until the next call.
+  std::vector<PassPixels> resolve(Stream& stream, kernel::Launch launch, uint32_t samples,
+                                  double seconds = 0);
 
  private:
   kernel::Batch rows(uint32_t first, uint32_t end) const;

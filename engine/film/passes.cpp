@@ -6,6 +6,7 @@
 
 #include "engine/base/error.h"
 #include "engine/base/name_hash.h"
+#include "engine/scene/bake.h"
 
 namespace kiln {
 namespace {
@@ -23,6 +24,8 @@ struct PassType {
   bool is_light = false;  // Exposure scales it.
   uint32_t first_channel = 0;
   kernel::Plane divisor = kCombined;
+  kernel::Plane addend = kCombined;
+  uint32_t shown_channels = 0;
 };
 
 PassType light_over(kernel::Plane plane, kernel::Plane color) {
@@ -76,6 +79,7 @@ const std::map<std::string, PassType, std::less<>>& pass_types() {
       {"ambient_occlusion", {Formula::Mean, kOcclusion, 3}},
       {"shadow_catcher", {Formula::Shadows, kCombined, 3}},
       {"sample_count", {Formula::Samples, kCombined, 1}},
+      {"render_time", {Formula::AsStored, kRays, 1}},
       {"denoising_albedo", {Formula::Mean, kGuideAlbedo, 3}},
       {"denoising_normal", {Formula::InCamera, kGuideNormal, 3}},
       {"denoising_depth", one_channel(Formula::Mean, kGuideNormal, 3)},
@@ -90,14 +94,63 @@ const std::map<std::string, PassType, std::less<>>& pass_types() {
   return kTypes;
 }
 
+PassType baked_lobe(const scene::Bake& bake, kernel::Plane color, kernel::Plane direct) {
+  const auto has = [&](uint32_t contribution) { return (bake.contributions & contribution) != 0; };
+  if (!has(scene::kDirect | scene::kIndirect)) return {Formula::Baked, color, 4};
+  const auto indirect = kernel::Plane(direct + 1);
+  PassType type = light(Formula::Baked, has(scene::kDirect) ? direct : indirect, 4);
+  if (has(scene::kDirect) && has(scene::kIndirect)) type.addend = indirect;
+  if (!has(scene::kColor)) type.divisor = color;
+  return type;
+}
+
+// What the pass Combined holds.
+PassType first_pass(const scene::Bake& bake) {
+  using enum scene::BakeType;
+  switch (is_baking(bake) ? bake.type : Combined) {
+    case Combined: break;
+    case AmbientOcclusion: return {Formula::BakedValue, kOcclusion, 4};
+    case Shadow: return {Formula::Shadows, kCombined, 4};
+    case Position: return {Formula::BakedValue, kMeanPosition, 4};
+    case Normal: return {Formula::BakedValue, kSurfaceNormal, 4};
+    case Uv: return {Formula::BakedValue, kUv, 4};
+    case Roughness: return {Formula::BakedValue, kRoughness, 4};
+    case Emission: return light(Formula::BakedValue, kEmission, 4);
+    case Environment: return light(Formula::BakedValue, kEnvironment, 4);
+    case Diffuse: return baked_lobe(bake, kDiffuseColor, kDiffuseDirect);
+    case Glossy: return baked_lobe(bake, kGlossyColor, kGlossyDirect);
+    case Transmission: return baked_lobe(bake, kTransmissionColor, kTransmissionDirect);
+  }
+  return pass_types().at("combined");
+}
+
 [[noreturn]] void refuse(const std::string& why) {
   throw Error(ErrorKind::InvalidArgument, "The list of passes is wrong: " + why);
 }
 
+PassType shown_pass(const std::string& name) {
+  const auto found = pass_types().find(name);
+  if (found == pass_types().end() || is_run_of_planes(found->second.plane) ||
+      found->second.plane == kRays)
+    throw Error(ErrorKind::InvalidArgument,
+                "Settings: a pass of the type \"" + name + "\" cannot be shown");
+  PassType type = found->second;
+  // As in Cycles, the light of a kind of surface or of volumes has the picture's alpha.
+  if (type.plane >= kDiffuseDirect && type.plane <= kVolumeIndirect) {
+    type.formula = Formula::Baked;
+  } else if (type.formula != Formula::Picture) {
+    type.shown_channels = std::min(type.channels, 3U);
+  }
+  type.channels = 4;
+  return type;
+}
+
 class Planner {
  public:
-  explicit Planner(const scene::Settings& settings) : exposure_(settings.exposure) {
-    add("combined", "Combined", "");
+  Planner(const scene::Settings& settings, const scene::Bake& bake) : exposure_(settings.exposure) {
+    add(settings.shown_pass.empty() || is_baking(bake) ? first_pass(bake)
+                                                       : shown_pass(settings.shown_pass),
+        "Combined", "");
   }
 
   void add_all(const std::string& text) try {
@@ -135,16 +188,21 @@ class Planner {
   void add(const std::string& type_name, const std::string& name, const std::string& source) {
     const auto found = pass_types().find(type_name);
     if (found == pass_types().end()) refuse("there is no type \"" + type_name + "\"");
-    const PassType& type = found->second;
+    add(found->second, name, source);
+  }
+
+  void add(const PassType& type, const std::string& name, const std::string& source) {
     kernel::Resolve recipe = {};
     recipe.formula = type.formula;
     recipe.plane = type.plane;
     recipe.other = type.divisor;
+    recipe.addend = type.addend;
     recipe.first_channel = type.first_channel;
     recipe.channels = type.channels;
+    recipe.shown_channels = type.shown_channels;
     recipe.scale = type.is_light ? exposure_ : 1;
 
-    plan.layers[type.divisor] = 1;
+    plan.layers[kCombined] = plan.layers[type.divisor] = plan.layers[type.addend] = 1;
     uint32_t& layers = plan.layers[type.plane];
     if (!is_run_of_planes(type.plane)) {
       layers = 1;
@@ -182,19 +240,23 @@ bool PassPlan::needs_full_variant() const {
   return std::ranges::any_of(others, [](uint32_t count) { return count > 0; });
 }
 
-PassPlan plan_passes(const scene::Settings& settings, bool guides, bool has_shadow_catchers) {
-  Planner planner(settings);
+PassPlan plan_passes(const scene::Settings& settings, bool guides, bool has_shadow_catchers,
+                     const scene::Bake& bake) {
+  Planner planner(settings, bake);
   if (!settings.passes.empty()) planner.add_all(settings.passes);
   if (guides) {
     planner.add_guide("denoising_albedo", "Denoising Albedo");
     planner.add_guide("denoising_normal", "Denoising Normal");
   }
   PassPlan& plan = planner.plan;
-  if (has_shadow_catchers)
+  // A bake of anything but the picture or its shadows takes a catcher as any other object.
+  const bool shows_catchers = !is_baking(bake) || plan.passes[0].recipe.formula == Formula::Picture;
+  if ((has_shadow_catchers && shows_catchers) || bakes(bake, scene::BakeType::Shadow))
     catch_shadows(plan, !planner.has(Formula::Shadows), settings.transparent_film);
   auto& layers = plan.layers;
   layers[kGuideAlbedo] |= layers[kGuideNormal] | layers[kGuideSpecular];
   plan.is_adaptive = settings.adaptive_threshold > 0;
+  plan.lists_pixels = plan.is_adaptive || is_baking(bake);
   layers[kOtherHalf] = plan.is_adaptive ? 1 : 0;
   const uint32_t matte_layers =
       std::max({layers[kObjectMattes], layers[kMaterialMattes], layers[kAssetMattes]});

@@ -30,6 +30,7 @@ struct PassPlan {
   std::vector<kernel::AovKey> aovs;
   std::vector<std::string> light_groups;
   bool is_adaptive = false;
+  bool lists_pixels = false;       // Some may need no samples.
   kernel::FilmView settings = {};  // All but the tile and the pointers.
 
   // Whether only the full variant writes some plane.
@@ -37,6 +38,7 @@ struct PassPlan {
 };
 
 // Throws Error when Settings::passes is malformed.
-PassPlan plan_passes(const scene::Settings& settings, bool guides, bool has_shadow_catchers);
+PassPlan plan_passes(const scene::Settings& settings, bool guides, bool has_shadow_catchers,
+                     const scene::Bake& bake = {});
 
 }  // namespace kiln

@@ -45,6 +45,12 @@ Mesh mesh_of(const scene::Mesh& given) {
   return mesh;
 }
 
+Points points_of(const scene::Mesh& given) {
+  auto points = with_common_part<Points>(given);
+  points.are_splats = given.splats;
+  return points;
+}
+
 Curves curves_of(const scene::Mesh& given, Curves::Shape shape) {
   auto curves = with_common_part<Curves>(given);
   curves.shape = shape;
@@ -64,6 +70,10 @@ Volume volume_of(const scene::Mesh& given) {
           .clipping = given.voxel_clipping,
           .step = given.voxel_step,
           .density_in_object = given.voxel_density_in_object,
+          .grids = given.grids,
+          .velocity_name = given.voxel_velocity,
+          .times = given.voxel_times,
+          .velocities = {},
           .hull = std::move(hull),
           .failure = ""};
 }
@@ -74,7 +84,7 @@ Geometry geometry_of(const scene::Mesh& given) {
   if (is_volume(given)) return volume_of(given);
   switch (given.shape) {
     case scene::Shape::Triangles: break;
-    case scene::Shape::Points: return with_common_part<Points>(given);
+    case scene::Shape::Points: return points_of(given);
     case scene::Shape::Ribbons: return curves_of(given, Curves::Shape::Ribbons);
     case scene::Shape::RoundCurves: return curves_of(given, Curves::Shape::Round);
     case scene::Shape::RoundLines: return curves_of(given, Curves::Shape::Linear);

@@ -53,6 +53,7 @@ struct Mesh : Common {
 
 struct Points : Common {
   Array<float> radii, motion_radii;
+  bool are_splats = false;
 };
 
 struct Curves : Common {
@@ -69,21 +70,25 @@ struct Curves : Common {
   }
 };
 
-// The grids of an OpenVDB file.
+// A host's grids, or those of an OpenVDB file.
 struct Volume {
   std::string path;
   Array<std::byte> file;  // Its contents, which go before the path.
   float clipping = 0;     // Where all values are below this, it is empty.
   float step = 0;         // In its own space. Until the grids are read, 0 means one voxel.
   bool density_in_object = true;
-  Mesh hull;            // Once they are read, it bounds the grids and has them as attributes.
-  std::string failure;  // A warning, if they could not be read.
+  std::vector<scene::Grid> grids;
+  std::string velocity_name;
+  std::array<float, 2> times = {};
+  Array<float> velocities;  // Once they are read: a kernel::VoxelGrid, if they blur it.
+  Mesh hull;                // Once they are read, it bounds the grids and has them as attributes.
+  std::string failure;      // A warning, if they could not be read.
 };
 
 using Geometry = std::variant<Mesh, Points, Curves, Volume>;
 
 inline bool is_volume(const scene::Mesh& given) {
-  return !given.voxel_path.empty() || !given.voxel_file.empty();
+  return !given.voxel_path.empty() || !given.voxel_file.empty() || !given.grids.empty();
 }
 Geometry geometry_of(const scene::Mesh& given);
 

@@ -1,8 +1,11 @@
 #include "engine/geometry/primitives.h"
 
+#include <bit>
+
 #include "engine/base/error.h"
 #include "engine/base/tasks.h"
 #include "engine/geometry/curve_segments.h"
+#include "engine/geometry/splats.h"
 #include "engine/geometry/vertex_normals.h"
 #include "engine/scene/limits.h"
 #include "kernel/base/packing.h"
@@ -71,6 +74,20 @@ Primitives spheres(const Points& points) {
   return out;
 }
 
+Primitives splats(const Points& points) {
+  Primitives out = spheres(points);
+  const Splats all(points);
+  parallel_for_each(out.count(), kGrain, [&](size_t i) {
+    const Splats::Splat splat = all[i];
+    for (size_t at = i; at < out.records.size(); at += out.count()) {
+      out.vertices[at].radius = splat.radius;
+      out.records[at].corners.label = PrimitiveLabel::of(PrimitiveKind::Splat, 0);
+      out.records[at].normals = std::bit_cast<kernel::TriangleNormals>(splat.shape);
+    }
+  });
+  return out;
+}
+
 }  // namespace
 
 void check_primitive_count(size_t count) {
@@ -81,7 +98,8 @@ void check_primitive_count(size_t count) {
 }
 
 Primitives primitives_of(const Geometry& geometry) {
-  if (const auto* points = std::get_if<Points>(&geometry)) return spheres(*points);
+  if (const auto* points = std::get_if<Points>(&geometry))
+    return points->are_splats ? splats(*points) : spheres(*points);
   if (const auto* curves = std::get_if<Curves>(&geometry))
     return segments_of(*curves, kMaxPrimitives);
   return triangles(*triangles_of(geometry));

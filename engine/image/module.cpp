@@ -24,7 +24,7 @@ Loaded load() {
   if (!is_file(path)) return {nullptr, "Kiln was built without OpenImageIO"};
   const SharedLibrary library(path);
   if (!library) return {nullptr, "Kiln's image module cannot be loaded: " + library.why_not()};
-  const auto entry = library.find<const KilnImageModule*()>("kiln_image_module_4");
+  const auto entry = library.find<const KilnImageModule*()>("kiln_image_module_5");
   if (entry == nullptr) return {nullptr, path.string() + " belongs to another version of Kiln"};
   return {entry(), ""};
 }

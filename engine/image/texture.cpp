@@ -144,8 +144,7 @@ class Loader {
   Loader(const ImageSource& source, const std::string& color_config, BlenderVersion version)
       : source_(source), color_config_(color_config), version_(version) {
     recipe_.ignore_alpha = source.alpha == AlphaMode::Ignored;
-    recipe_.premultiplied = texture_.premultiplied =
-        !source.is_data && !recipe_.ignore_alpha && source.alpha != AlphaMode::ChannelPacked;
+    recipe_.premultiplied = texture_.premultiplied = is_premultiplied(source);
   }
 
   Texture load() && {
@@ -158,6 +157,30 @@ class Loader {
       decode();
     }
     return std::move(texture_);
+  }
+
+  Converter converter(const KilnImageInfo& info) {
+    plan(info.channels, info.straight_alpha);
+    return [info, recipe = recipe_, blank = texture_](uint32_t width, uint32_t height,
+                                                      const ReadRows& read) {
+      Texture texture = blank;
+      texture.width = width;
+      texture.height = height;
+      const auto read_as = [&]<typename Sample>(Sample /*type*/) {
+        const Texels<Sample> texels(size_t{width} * height);
+        read(std::as_writable_bytes(texels.all));
+        widen_to_rgba(texels.all, width, info.channels);
+        if (is_ready<Sample>(texels.all, recipe)) return store(texels, texture);
+        prepare<Sample>(texels.all, &texels, recipe, texture);
+      };
+      switch (info.type) {
+        case kSampleUint8: read_as(uint8_t{}); break;
+        case kSampleUint16: read_as(uint16_t{}); break;
+        case kSampleHalf: read_as(Half{}); break;
+        case kSampleFloat: read_as(float{}); break;
+      }
+      return texture;
+    };
   }
 
  private:
@@ -209,25 +232,10 @@ class Loader {
     const std::unique_ptr<KilnImageReader, void (*)(KilnImageReader*)> reader(
         module.open_image(&file, &info, &message), module.close_image);
     if (!reader) throw Error(ErrorKind::File, message.text);
-    texture_.width = info.width;
-    texture_.height = info.height;
-    plan(info.channels, info.straight_alpha);
-
-    const auto read_as = [&]<typename Sample>(Sample /*type*/) {
-      const Texels<Sample> texels(size_t{info.width} * info.height);
-      if (!module.read_image(reader.get(), texels.all.data(), &message)) {
+    texture_ = converter(info)(info.width, info.height, [&](std::span<std::byte> rows) {
+      if (!module.read_image(reader.get(), rows.data(), &message))
         throw Error(ErrorKind::File, message.text);
-      }
-      widen_to_rgba(texels.all, info.width, info.channels);
-      if (is_ready<Sample>(texels.all, recipe_)) return store(texels, texture_);
-      prepare<Sample>(texels.all, &texels, recipe_, texture_);
-    };
-    switch (info.type) {
-      case kSampleUint8: return read_as(uint8_t{});
-      case kSampleUint16: return read_as(uint16_t{});
-      case kSampleHalf: return read_as(Half{});
-      case kSampleFloat: return read_as(float{});
-    }
+    });
   }
 
   const ImageSource& source_;
@@ -245,6 +253,16 @@ Texture missing(const ImageSource& source, const std::string& cause) {
 }
 
 }  // namespace
+
+bool is_premultiplied(const ImageSource& source) {
+  return !source.is_data && source.alpha != AlphaMode::Ignored &&
+         source.alpha != AlphaMode::ChannelPacked;
+}
+
+Converter converter_for(const KilnImageInfo& info, const ImageSource& source,
+                        const std::string& color_config, BlenderVersion version) {
+  return Loader(source, color_config, version).converter(info);
+}
 
 Texture load_texture(const ImageSource& source, const std::string& color_config,
                      BlenderVersion version) {

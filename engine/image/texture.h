@@ -1,11 +1,15 @@
 #pragma once
 
+#include <functional>
+#include <span>
 #include <string>
 
 #include "engine/base/array.h"
 #include "engine/base/image_source.h"
 #include "kernel/data/behaviours.h"
 #include "kernel/data/material.h"
+
+struct KilnImageInfo;
 
 namespace kiln::image {
 
@@ -27,5 +31,13 @@ struct Texture {
 // The last two arguments are those of scene::Settings.
 Texture load_texture(const ImageSource& source, const std::string& color_config,
                      BlenderVersion version);
+
+bool is_premultiplied(const ImageSource& source);
+
+// Makes a texture of a part of a file. `read` fills rows that have room for RGBA.
+using ReadRows = std::function<void(std::span<std::byte>)>;
+using Converter = std::function<Texture(uint32_t width, uint32_t height, const ReadRows& read)>;
+Converter converter_for(const KilnImageInfo& info, const ImageSource& source,
+                        const std::string& color_config, BlenderVersion version);
 
 }  // namespace kiln::image

@@ -81,7 +81,8 @@ class Gatherer {
     Emitter emitter = {};
     emitter.head.kind = EmitterKind::World;
     emitter.head.flags = sources_.world_visibility | kernel::kHitByRays | kernel::kVaries |
-                         (sources_.world_casts_shadow ? kernel::kCastsShadow : 0U);
+                         (sources_.world_casts_shadow ? kernel::kCastsShadow : 0U) |
+                         (sources_.world_casts_caustics ? kernel::kCastsCaustics : 0U);
     emitter.head.max_bounces = sources_.world_max_bounces;
     emitter.source.radiance = kernel::splat(1);
     emitter.shape.u.x = kernel::kPi * radiance.mean;

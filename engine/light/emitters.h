@@ -54,6 +54,7 @@ struct LightSources {
   float world_estimate;  // From its nodes alone. It stands in where only portals sample it.
   uint32_t world_visibility, world_max_bounces;
   bool world_casts_shadow;
+  bool world_casts_caustics = false;
   bool cycles_uses_tree;
   bool needs_cycles_pdf;  // To clamp samples, or to weigh them.
   bool operator==(const LightSources&) const = default;

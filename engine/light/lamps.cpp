@@ -81,7 +81,8 @@ std::optional<Emitter> lamp_emitter(const scene::Light& light, const kernel::Ins
                                     uint32_t visibility) {
   if (is_flattened(light.type, instance.to_world)) return std::nullopt;
   Emitter emitter = {};
-  emitter.head.flags = visibility | (light.cast_shadow ? kernel::kCastsShadow : 0U);
+  emitter.head.flags = visibility | (light.cast_shadow ? kernel::kCastsShadow : 0U) |
+                       (light.shadow_caustics ? kernel::kCastsCaustics : 0U);
   emitter.head.max_bounces = light.max_bounces;
   emitter.shape.position = translation(instance.to_world);
   emitter.shape.axis = normalize_or(transform_direction(instance.to_world, {0, 0, -1}), {0, 0, -1});

@@ -6,6 +6,7 @@
 #include "engine/base/tasks.h"
 #include "engine/geometry/derived_attributes.h"
 #include "engine/geometry/kernel_types.h"
+#include "engine/geometry/splats.h"
 #include "engine/geometry/tangents.h"
 
 namespace kiln {
@@ -78,6 +79,12 @@ kernel::Attribute AttributeStore::Upload::make(const Inputs& in, const std::stop
   const scene::Attribute* stand_in =
       find_attribute(*geometry, {AttributeKind::Named, key.stored_as});
   const scene::Attribute* source = stand_in != nullptr ? stand_in : find_attribute(*geometry, key);
+  const auto* points = std::get_if<geometry::Points>(geometry.get());
+  if (source == nullptr && key.name == geometry::kSplatRadiance && points != nullptr &&
+      points->are_splats) {
+    values.upload(geometry::Splats(*points).colors());
+    return {values.as<float>(), kernel::Domain::SplatColor, 3};
+  }
   if (stand_in != nullptr ||
       (key.kind != AttributeKind::Tangent && key.kind != AttributeKind::TangentSign)) {
     const auto derived = source == nullptr ? derived_for(*geometry, key) : std::nullopt;
@@ -109,6 +116,13 @@ void AttributeStore::MeshData::upload_indices(const geometry::Mesh& mesh, kernel
     upload_once(corners, mesh.triangle_corners);
 }
 
+kernel::Flow AttributeStore::MeshData::flow_of(const Geometry& geometry) {
+  const auto* volume = std::get_if<geometry::Volume>(&geometry);
+  if (volume == nullptr || volume->velocities.empty()) return {};
+  if (velocities.bytes() == 0) velocities.upload(volume->velocities.span());
+  return {velocities.as<float>(), volume->times[0], volume->times[1]};
+}
+
 MeshAttributes AttributeStore::make(const Inputs& in, const std::stop_token& stop) {
   const std::vector<geometry::StoredGeometry>& meshes = in.instances->meshes;
   const std::vector<shader::AttributeKey>& keys = in.needs.keys;
@@ -138,7 +152,8 @@ MeshAttributes AttributeStore::make(const Inputs& in, const std::stop_token& sto
                       .corner_vertices = own.vertices.as<uint32_t>(),
                       .triangle_faces = own.faces.as<uint32_t>(),
                       .generated_scale = to_kernel(common_of(*geometry).generated_scale),
-                      .generated_offset = to_kernel(common_of(*geometry).generated_offset)};
+                      .generated_offset = to_kernel(common_of(*geometry).generated_offset),
+                      .flow = own.flow_of(*geometry)};
   });
   return {records_.upload(records), table_.upload(table)};
 }

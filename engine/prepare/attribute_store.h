@@ -55,11 +55,15 @@ class AttributeStore {
     kernel::Attribute make(const Inputs& in, const std::stop_token& stop);
   };
   struct MeshData {
-    Buffer corners, vertices, faces;
+    Buffer corners, vertices, faces, velocities;
     std::map<shader::AttributeKey, Product<Upload>> attributes;
 
     explicit MeshData(Device& device)
-        : corners(device, "meshes"), vertices(device, "meshes"), faces(device, "meshes") {}
+        : corners(device, "meshes"),
+          vertices(device, "meshes"),
+          faces(device, "meshes"),
+          velocities(device, "attributes") {}
+    kernel::Flow flow_of(const geometry::Geometry& geometry);
     void upload_indices(const geometry::Mesh& mesh, kernel::Domain domain);
   };
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "engine/scene/bake.h"
 #include "engine/scene/validate.h"
 
 namespace kiln {
@@ -30,7 +31,7 @@ struct DeviceScene::Update {
 };
 
 DeviceScene::DeviceScene(FrameDevice& target, const TextureDecoder& decoder)
-    : target_(target), textures_(target.device, decoder) {
+    : target_(target), textures_(target.device, decoder, target.texture_cache) {
   sobol_.upload(std::span(&sobol_table(), 1));
 }
 
@@ -67,9 +68,10 @@ void DeviceScene::prepare_geometry(Update& now) {
 }
 
 AccelerationBuilder::Inputs DeviceScene::traced_scene(const Update& now) const {
+  const uint32_t of_all = has_shadow_caustics(now.scene, *now.needs) ? kernel::kCastsRays : 0U;
   std::vector<uint32_t> flags;
   for (const kernel::Material& material : now.materials->linked.materials)
-    flags.push_back(material.programs.flags & AccelerationBuilder::kTracedFlags);
+    flags.push_back((material.programs.flags & AccelerationBuilder::kTracedFlags) | of_all);
   return {.instances = now.instances,
           .is_editable = now.options.interactive,
           .paths = {now.paths()},
@@ -79,9 +81,8 @@ AccelerationBuilder::Inputs DeviceScene::traced_scene(const Update& now) const {
 
 void DeviceScene::choose_stages(Update& now, kernel::Shapes shapes) {
   PreparedScene& out = now.out;
-  now.needs = now.steps.make(object_features_, given_objects_);
-  out.passes =
-      plan_passes(now.scene.settings, now.options.denoising_guides, now.needs->shadow_catchers);
+  out.passes = plan_passes(now.scene.settings, now.options.denoising_guides,
+                           now.needs->shadow_catchers, now.scene.bake);
   const FeatureSources sources = {.scene = now.scene,
                                   .materials = *now.materials,
                                   .objects = *now.needs,
@@ -120,6 +121,8 @@ void DeviceScene::prepare_shading(Update& now) {
   view.integrator = kernel_integrator(settings);
   view.camera = kernel_camera(now.scene.camera, settings, std::max(now.options.divider, 1U));
   view.camera.filter_offsets = *steps.make(filter_, {settings.filter, settings.filter_width});
+  if (settings.jitter != scene::Jitter::None)
+    view.camera.jitter = *steps.make(jitter_, {settings.jitter, settings.jitter_offset});
   shutter_.update(now.scene, now.out.features.timed_rays, view);
 
   const auto properties = steps.make(
@@ -127,9 +130,10 @@ void DeviceScene::prepare_shading(Update& now) {
   view.attribute_count = materials.linked.attributes.size();
   view.properties = properties->device_table;
   view.property_values = properties->device_values;
-  now.textures = steps.make(
-      textures_, {materials.linked.images, now.context.images, now.context.texture_settings});
+  now.textures = steps.make(textures_, {materials.linked.images, materials.only_cached_images(),
+                                        now.context.images, now.context.texture_settings});
   view.images = now.textures->device_records;
+  view.texture_cache = now.textures->cache;
   now.warn(now.textures->warnings);
 
   WaveFeatures& features = now.out.features;
@@ -139,13 +143,17 @@ void DeviceScene::prepare_shading(Update& now) {
       {now.instances, now.materials, now.scene.world.material, settings.volume_step_rate});
   features.overlapping_volumes = volumes->most_overlapping;
   now.warn(volumes->warnings);
-  view.object_options =
-      *steps.make(object_options_, {.instances = now.instances,
-                                    .materials = now.materials,
-                                    .volumes = volumes,
-                                    .light_groups = now.out.passes.light_groups,
-                                    .world_light_group = now.scene.world.light_group});
-  view.object_options.hides_surfaces = now.needs->shadow_catchers || now.needs->shadow_linking;
+  const bool bakes_shadows = bakes(now.scene.bake, scene::BakeType::Shadow);
+  view.object_options = *steps.make(
+      object_options_, {.instances = now.instances,
+                        .materials = now.materials,
+                        .volumes = volumes,
+                        .light_groups = now.out.passes.light_groups,
+                        .world_light_group = now.scene.world.light_group,
+                        .added_catcher = bakes_shadows ? now.scene.bake.object : scene::kNoId});
+  view.object_options.blurs_voxels = now.has_voxels && blurs_voxels(now.scene);
+  view.object_options.hides_surfaces =
+      bakes_shadows || now.needs->shadow_catchers || now.needs->shadow_linking;
 }
 
 void DeviceScene::prepare_lights(Update& now) {
@@ -162,6 +170,9 @@ void DeviceScene::prepare_lights(Update& now) {
     if (std::ranges::count(material->resources.images, id) > 0)
       texture_width = std::max(texture_width, width);
   }
+  const uint32_t map_width = world.map_resolution > 0 ? world.map_resolution : texture_width;
+  now.out.view.texture_cache.world_spread =
+      world.importance_sampling && map_width > 0 ? kernel::kTwoPi / float(map_width) : 1;
   const auto mapped =
       steps.make(world_, {.material = material,
                           .context = now.context.narrowed_to(material->resources.images),
@@ -178,6 +189,7 @@ void DeviceScene::prepare_lights(Update& now) {
                 .world_visibility = world.visibility,
                 .world_max_bounces = world.max_bounces,
                 .world_casts_shadow = world.cast_shadow,
+                .world_casts_caustics = world.shadow_caustics,
                 .cycles_uses_tree = settings.light_tree,
                 .needs_cycles_pdf = clamps(settings) || now.weighs_as_cycles});
   if (!lights->warning.empty()) now.warn({lights->warning});
@@ -189,6 +201,7 @@ void DeviceScene::prepare_lights(Update& now) {
   view.instances = now.out.view.instances;
   view.is_fogged = smallest(material->record.fill.extinction) > 0 && !sun_pierces_fog;
   view.weighs_as_cycles = now.weighs_as_cycles;
+  view.world_casts_caustics = world.shadow_caustics && world.importance_sampling;
   view.world_material = world_material;
   view.world_visibility = world.visibility;
   view.world_map = mapped->device_map;
@@ -196,7 +209,8 @@ void DeviceScene::prepare_lights(Update& now) {
 
 void DeviceScene::probe_volumes(Update& now) {
   kernel::SceneView& view = now.out.view;
-  if (!now.volumes || now.volumes->shaded.empty() || view.integrator.volume_steps != 0) return;
+  if (!now.out.features.volumes || now.volumes->shaded.empty() || view.integrator.volume_steps != 0)
+    return;
   std::vector<scene::Id> images;
   for (const ShadedVolume& volume : now.volumes->shaded)
     std::ranges::copy(volume.material->resources.images, std::back_inserter(images));
@@ -224,17 +238,21 @@ PreparedScene DeviceScene::update(const scene::Scene& scene, const RenderOptions
                             .world_attributes = scene.world.attributes,
                             .camera = {kernel_camera(scene.camera, scene.settings, 1)}}};
 
-  now.materials = steps.make(materials_, {given_materials_, now.context.version});
+  now.materials = steps.make(materials_, {given_materials_, now.context.version,
+                                          steps.make(cached_images_, scene.images)});
   now.warn(now.materials->warnings);
   now.out.view.materials = now.materials->device_records;
+  now.needs = steps.make(object_features_, given_objects_);
   prepare_geometry(now);
 
   // What is allocated last spills to the host first, and the BVH is read the most. So nothing but
   // the kernels goes beside it.
-  auto pending_trees = steps.start(acceleration_, traced_scene(now));
+  std::future<Shared<kernel::TracerView>> pending_trees;
+  if (casts_rays(scene.bake, *now.materials))
+    pending_trees = steps.start(acceleration_, traced_scene(now));
   load_kernels(now);
-  const Shared<kernel::TracerView> trees = pending_trees.get();
-  now.out.view.tracer = *trees;
+  const Shared<kernel::TracerView> trees = pending_trees.valid() ? pending_trees.get() : nullptr;
+  if (trees) now.out.view.tracer = *trees;
 
   AttributeNeeds needs =
       AttributeNeeds::of(now.materials->compiled, now.materials->linked.attributes);
@@ -251,6 +269,7 @@ PreparedScene DeviceScene::update(const scene::Scene& scene, const RenderOptions
         *steps.make(cutouts_, {trees, {now.materials, now.textures}, {traced_scene(now)}});
   }
   probe_volumes(now);
+  now.out.view.bake = bake_.upload(scene, *now.instances);
   return std::move(now.out);
 }
 

@@ -1,6 +1,8 @@
 #pragma once
 
 #include "engine/prepare/acceleration.h"
+#include "engine/prepare/bake_store.h"
+#include "engine/prepare/cached_images.h"
 #include "engine/prepare/features.h"
 #include "engine/prepare/light_store.h"
 #include "engine/prepare/majorant_store.h"
@@ -44,6 +46,7 @@ class DeviceScene {
   Shared<scene::Items<scene::Light>> given_lamps_;
   Shared<scene::Items<scene::Object>> given_objects_;
 
+  Product<CachedImageFinder> cached_images_;
   Product<MaterialStore> materials_{target_.device};
   Product<ShapePlanner> recipes_;
   Product<MeshShaper> shapes_{host_shading_};
@@ -58,6 +61,7 @@ class DeviceScene {
   Product<TextureStore> textures_;
   Product<EnergyTableStore> energy_{target_.device};
   Product<PixelFilterStore> filter_{target_.device};
+  Product<JitterStore> jitter_{target_.device};
   Product<VolumeSurvey> volumes_;
   Product<MajorantStore> majorants_{target_.device};
   Product<ObjectOptionsStore> object_options_{target_.device};
@@ -65,6 +69,7 @@ class DeviceScene {
   Product<EmitterFinder> emitters_;
   Product<LightStore> lights_{target_.device};
   ShutterStore shutter_{target_.device};
+  BakeStore bake_{target_.device};
   Buffer sobol_{target_.device, "the sampler"};
 };
 

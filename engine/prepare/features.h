@@ -15,6 +15,7 @@ struct ObjectFeatures {
   bool object_options = false;
   bool shadow_catchers = false;
   bool shadow_linking = false;
+  bool caustic_casters = false, caustic_receivers = false;
   bool own_shadows = false;  // A surface stops only one of shadow rays and diffuse rays.
   bool partly_seen_lamps = false;
   std::set<scene::Id> surface_materials;
@@ -40,6 +41,8 @@ inline bool clamps(const scene::Settings& settings) {
   return settings.clamp_direct > 0 || settings.clamp_indirect > 0;
 }
 
+bool blurs_voxels(const scene::Scene& scene);
+bool has_shadow_caustics(const scene::Scene& scene, const ObjectFeatures& objects);
 // Whether the weights of multiple importance sampling show in the picture.
 bool must_weigh_as_cycles(const FeatureSources& sources);
 // Leaves `overlapping_volumes` to the caller.

@@ -50,32 +50,35 @@ HostObject HostObject::of(const scene::Object& object, bool watches_place,
           .attributes = object.attributes};
 }
 
-std::vector<kernel::Image> HostShading::images_of(const HostObject& object,
-                                                  const std::stop_token& stop) {
+std::vector<Shared<DecodedImage>> HostShading::images_of(const HostObject& object,
+                                                         const std::stop_token& stop) {
   const ShaderContext& context = object.context;
-  const auto texture_of = [&](const Shared<scene::Image>& image) -> const image::Texture& {
-    return *decoded_.at(image).update({image, context.texture_settings}, stop);
+  const auto decode = [&](const Shared<scene::Image>& image) {
+    return decoded_.at(image).update({image, context.texture_settings}, stop);
   };
   std::vector<Shared<scene::Image>> distinct;
   for (const auto& [id, image] : context.images) {
     decoded_.try_emplace(image);
     if (std::ranges::count(distinct, image) == 0) distinct.push_back(image);
   }
-  parallel_for_each(distinct.size(), 1, [&](size_t i) { texture_of(distinct[i]); });
-  std::vector<kernel::Image> records(object.images.size());
-  for (size_t i = 0; i < records.size(); ++i) {
-    if (!context.images.contains(object.images[i])) continue;
-    const image::Texture& texture = texture_of(context.images.at(object.images[i]));
-    records[i] = kernel_image(texture, texture.texels.data());
-  }
-  return records;
+  parallel_for_each(distinct.size(), 1, [&](size_t i) { decode(distinct[i]); });
+  std::vector<Shared<DecodedImage>> images;
+  for (const scene::Id id : object.images)
+    images.push_back(context.images.contains(id) ? decode(context.images.at(id))
+                                                 : share(DecodedImage{}));
+  return images;
 }
 
 void HostShading::with_view(const HostObject& object, const geometry::StoredGeometry& mesh,
                             const std::stop_token& stop,
                             const std::function<void(const kernel::SceneView&)>& use) {
   const Shared<geometry::InstanceTable> table = table_of(object, mesh);
-  const std::vector<kernel::Image> images = images_of(object, stop);
+  std::vector<kernel::Image> images;
+  std::vector<CachedFile> files;
+  for (const Shared<DecodedImage>& image : images_of(object, stop)) {
+    images.push_back(kernel_image(image->texture, image->texture.texels.data()));
+    files.push_back(image->cached);
+  }
   std::vector<kernel::Material> materials(object.slots.size());
   for (size_t i = 0; i < materials.size(); ++i)
     materials[i].emission.pass_index = object.slots[i].pass_index;
@@ -105,7 +108,12 @@ void HostShading::with_view(const HostObject& object, const geometry::StoredGeom
   view.images = images.data();
   view.camera = object.context.camera.value;
   view.integrator.blender_version = object.context.version;
-  use(view);
+  TextureCache cache(*host);
+  TextureCache::Requests requests(*host);
+  view.texture_cache = cache.reset(std::move(files));
+  view.texture_cache.bias = object.context.texture_settings.mip_bias();
+  cache.attach(requests, nullptr, view.texture_cache);
+  cache.run(requests, *host->open_stream(), view.texture_cache, 1, [&] { use(view); }, stop);
 }
 
 kernel::float3 HostShading::run(uint32_t program, const kernel::ShadingPoint& point) {

@@ -40,7 +40,8 @@ struct HostObject {
 // another interpreter.
 class HostShading {
  public:
-  // Lends `use` a view that has this one instance, whose materials are numbered by slot.
+  // Lends `use` a view that has this one instance, whose materials are numbered by slot. It is
+  // called again for as long as its programs lack tiles of the texture cache.
   void with_view(const HostObject& object, const geometry::StoredGeometry& mesh,
                  const std::stop_token& stop,
                  const std::function<void(const kernel::SceneView&)>& use);
@@ -52,7 +53,8 @@ class HostShading {
   static kernel::float3 run(uint32_t program, const kernel::ShadingPoint& point);
 
  private:
-  std::vector<kernel::Image> images_of(const HostObject& object, const std::stop_token& stop);
+  std::vector<Shared<DecodedImage>> images_of(const HostObject& object,
+                                              const std::stop_token& stop);
 
   std::map<Shared<scene::Image>, Product<ImageDecoder>> decoded_;
 };

@@ -4,9 +4,19 @@
 
 namespace kiln {
 
+std::set<scene::Id> Materials::only_cached_images() const {
+  std::set<scene::Id> images = *cached_images;
+  for (const Shared<shader::CompiledMaterial>& material : compiled) {
+    if ((material->record.programs.flags & kernel::kHasVolume) == 0) continue;
+    for (const scene::Id id : material->resources.images) images.erase(id);
+  }
+  return images;
+}
+
 Materials MaterialStore::make(const Inputs& in, const std::stop_token& stop) {
   Materials made;
   made.items = in.materials;
+  made.cached_images = in.cached_images;
   made.indices = {{scene::kNoId, Materials::kDefaultSurface}};
   std::vector<Shared<scene::Material>> sources(2);
   sources[Materials::kBlack] = black_;
@@ -18,16 +28,17 @@ Materials MaterialStore::make(const Inputs& in, const std::stop_token& stop) {
   for (const Shared<scene::Material>& source : sources) compilers_.try_emplace(source);
   std::vector<MaterialCompilers::value_type*> stale;
   for (auto& entry : compilers_) {
-    if (!entry.second.is_made_from({entry.first, in.version})) stale.push_back(&entry);
+    if (!entry.second.is_made_from({entry.first, in.version, in.cached_images}))
+      stale.push_back(&entry);
   }
   parallel_for_each(stale.size(), 1, [&](size_t i) {
-    stale[i]->second.update({stale[i]->first, in.version}, stop);
+    stale[i]->second.update({stale[i]->first, in.version, in.cached_images}, stop);
   });
 
   std::vector<const shader::CompiledMaterial*> to_link;
   for (const Shared<scene::Material>& source : sources) {
-    const shader::CompiledMaterial& compiled =
-        *made.compiled.emplace_back(compilers_.at(source).update({source, in.version}, stop));
+    const shader::CompiledMaterial& compiled = *made.compiled.emplace_back(
+        compilers_.at(source).update({source, in.version, in.cached_images}, stop));
     to_link.push_back(&compiled);
     made.all_flags |= compiled.record.programs.flags;
     if (!made.working_space) made.working_space = compiled.working_space;

@@ -10,12 +10,14 @@ struct MaterialCompiler {
   struct Inputs {
     Shared<scene::Material> material;  // Null for Cycles' default surface.
     BlenderVersion version;
-    shader::CompiledMaterial (*compile)(const scene::Material&, BlenderVersion) = shader::compile;
+    Shared<std::set<scene::Id>> cached_images;
+    decltype(&shader::compile) compile = shader::compile;
     bool operator==(const Inputs&) const = default;
   };
 
   static shader::CompiledMaterial make(const Inputs& in, const std::stop_token& /*stop*/) {
-    return in.compile(in.material ? *in.material : shader::default_surface(in.version), in.version);
+    return in.compile(in.material ? *in.material : shader::default_surface(in.version), in.version,
+                      *in.cached_images);
   }
 };
 
@@ -27,6 +29,7 @@ struct Materials {
   static constexpr uint32_t kBlack = 1;
 
   Shared<scene::Items<scene::Material>> items;
+  Shared<std::set<scene::Id>> cached_images;
   std::map<scene::Id, uint32_t> indices;  // With kNoId.
   std::vector<Shared<shader::CompiledMaterial>> compiled;
   shader::LinkedMaterials linked;
@@ -40,6 +43,8 @@ struct Materials {
   const Shared<shader::CompiledMaterial>& of(scene::Id id) const {
     return compiled[indices.at(id)];
   }
+  // The cached images that no volume reads, and that therefore need not be loaded whole.
+  std::set<scene::Id> only_cached_images() const;
   bool has(scene::Id id, uint32_t flags) const {
     return (of(id)->record.programs.flags & flags) != 0;
   }
@@ -52,6 +57,7 @@ class MaterialStore {
   struct Inputs {
     Shared<scene::Items<scene::Material>> materials;
     BlenderVersion version;
+    Shared<std::set<scene::Id>> cached_images;
     bool operator==(const Inputs&) const = default;
   };
 

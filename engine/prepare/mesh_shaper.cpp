@@ -7,8 +7,10 @@
 #include "engine/geometry/dicing.h"
 #include "engine/geometry/displacement.h"
 #include "engine/prepare/displacement_offsets.h"
+#include "engine/voxels/dense.h"
 #include "engine/voxels/hull.h"
 #include "engine/voxels/reader.h"
+#include "engine/voxels/velocities.h"
 
 namespace kiln {
 namespace {
@@ -64,19 +66,37 @@ geometry::Mesh shaped(geometry::Mesh mesh, const ShapeRecipe& recipe, HostShadin
   return displaced(mesh, offsets, methods, recipe.version);
 }
 
+std::vector<voxels::Grid> grids_of(const geometry::Volume& volume,
+                                   const std::set<std::string>& names,
+                                   const std::stop_token& stop) {
+  if (volume.grids.empty()) return voxels::read_grids(volume, names, stop);
+  std::vector<voxels::Grid> grids;
+  for (const scene::Grid& dense : volume.grids) {
+    throw_if_stopped(stop);
+    if (names.contains(dense.name)) grids.push_back(voxels::sparse_grid(dense, volume.clipping));
+  }
+  return grids;
+}
+
 geometry::Volume filled(geometry::Volume volume, const ShapeRecipe& recipe,
                         const std::stop_token& stop) try {
-  std::vector<voxels::Grid> grids = voxels::read_grids(volume, recipe.grids, stop);
+  std::set<std::string> names = voxels::velocity_names(volume.velocity_name);
+  names.insert(recipe.grids.begin(), recipe.grids.end());
+  std::vector<voxels::Grid> grids = grids_of(volume, names, stop);
   if (recipe.version.has(Behaviour::VoxelsShiftedByHalf)) {
     for (voxels::Grid& grid : grids) {
       scene::Matrix& m = grid.to_object;
       for (size_t row = 0; row < 12; row += 4) m[row + 3] += (m[row] + m[row + 1] + m[row + 2]) / 2;
     }
   }
-  return voxels::with_grids(volume, grids);
+  const std::optional<voxels::Grid> velocities =
+      voxels::velocities_among(grids, volume.velocity_name);
+  std::erase_if(grids, [&](const voxels::Grid& grid) { return !recipe.grids.contains(grid.name); });
+  return voxels::with_grids(volume, grids, velocities, recipe.has_cubic_voxels);
 } catch (const Error& error) {
   throw_if_stopped(stop);
-  const std::string file = volume.file.empty() ? " (" + volume.path + ")" : "";
+  const std::string file =
+      volume.file.empty() && volume.grids.empty() ? " (" + volume.path + ")" : "";
   volume.failure = "Volume \"" + volume.hull.name + "\"" + file + " is left out: " + error.what();
   return volume;
 }

@@ -21,8 +21,11 @@ kernel::ObjectOptionsView ObjectOptionsStore::make(const Inputs& in,
          .shadow_sets = object.shadow_sets,
          .receiver_set = object.receiver_set,
          .blocker_set = object.blocker_set,
-         .flags = (object.holdout ? kernel::kHoldout : 0U) |
-                  (object.shadow_catcher ? kernel::kShadowCatcher : 0U),
+         .flags =
+             (object.holdout ? kernel::kHoldout : 0U) |
+             (object.casts_caustics ? kernel::kCausticCaster : 0U) |
+             (object.receives_caustics ? kernel::kCausticReceiver : 0U) |
+             (object.shadow_catcher || placed.id == in.added_catcher ? kernel::kShadowCatcher : 0U),
          .light_group = group_of(object.light_group),
          .object_matte = name_hash(object.name),
          .asset_matte = name_hash(object.asset_name.empty() ? object.name : object.asset_name),
@@ -42,6 +45,7 @@ kernel::ObjectOptionsView ObjectOptionsStore::make(const Inputs& in,
           .material_mattes = material_mattes_.upload(mattes),
           .world_group = group_of(in.world_light_group),
           .hides_surfaces = 0,
+          .blurs_voxels = 0,
           .volumes_low = in.volumes->bounds.low,
           .volumes_high = in.volumes->bounds.high};
 }

@@ -13,6 +13,7 @@ class ObjectOptionsStore {
     Shared<Volumes> volumes;
     std::vector<std::string> light_groups;
     std::string world_light_group;
+    scene::Id added_catcher;  // The object whose shadows are baked.
     bool operator==(const Inputs&) const = default;
   };
 

@@ -25,7 +25,8 @@ void ShapePlanner::add_displacement(const Inputs& in, const scene::Object& objec
     const Shared<scene::Material>& material = in.materials->items->at(object.materials[slot]);
     recipe.methods[slot] = material->displacement;
     programs[slot] = displacements_.try_emplace(material).first->second.update(
-        {material, recipe.version, shader::compile_displacement}, stop);
+        {material, recipe.version, in.materials->cached_images, shader::compile_displacement},
+        stop);
   }
   recipe.displacing = HostObject::of(object, in.follows_moves, std::move(programs), in.context);
 }
@@ -36,8 +37,11 @@ ShapeRecipes ShapePlanner::make(const Inputs& in, const std::stop_token& stop) {
   const std::set<std::string> grids = grids_read_by(*in.materials);
   for (const auto& [id, mesh] : *in.meshes) {
     if (geometry::is_volume(*mesh))
-      recipes.emplace(id,
-                      ShapeRecipe{.given = mesh, .version = in.context.version, .grids = grids});
+      recipes.emplace(id, ShapeRecipe{.given = mesh,
+                                      .version = in.context.version,
+                                      .grids = grids,
+                                      .has_cubic_voxels =
+                                          (in.materials->all_flags & kernel::kCubicVoxels) != 0});
   }
   // As in Cycles, the first object that shows a mesh shapes it for all.
   for (const auto& [id, object] : *in.objects) {

@@ -12,8 +12,9 @@ struct ShapeRecipe {
   Shared<scene::Mesh> given;
   BlenderVersion version = 0;
   bool dices = false;
-  std::set<shader::AttributeKey> attributes = {};       // That its materials read.
-  std::set<std::string> grids = {};                     // That any volume material reads.
+  std::set<shader::AttributeKey> attributes = {};  // That its materials read.
+  std::set<std::string> grids = {};                // That any volume material reads.
+  bool has_cubic_voxels = false;
   std::vector<scene::DisplacementMethod> methods = {};  // By slot.
   std::optional<HostObject> displacing = {};
   bool operator==(const ShapeRecipe&) const = default;

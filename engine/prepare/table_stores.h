@@ -31,4 +31,15 @@ struct PixelFilterStore {
   }
 };
 
+struct JitterStore {
+  using Inputs = std::pair<scene::Jitter, std::array<float, 2>>;  // With its fixed offset.
+
+  Buffer buffer;
+
+  explicit JitterStore(Device& device) : buffer(device, "the pixel filter") {}
+  const kernel::float2* make(const Inputs& in, const std::stop_token& /*stop*/) {
+    return buffer.upload(jitter_offsets(in.first, in.second));
+  }
+};
+
 }  // namespace kiln

@@ -1,5 +1,6 @@
 #include "engine/prepare/texture_store.h"
 
+#include <cmath>
 #include <deque>
 
 #include "engine/base/error.h"
@@ -14,7 +15,20 @@ using namespace std::chrono_literals;
 // One thread's copying and freeing is far slower than the bus.
 constexpr size_t kUploadsAtOnce = 6;
 
-image::Texture ImageDecoder::make(const Inputs& in, const std::stop_token& /*stop*/) {
+float TextureSettings::mip_bias() const { return -std::log2(std::max(scale, 1e-6f)); }
+
+DecodedImage ImageDecoder::make(const Inputs& in, const std::stop_token& /*stop*/) {
+  const TextureSettings& settings = in.settings;
+  CachedFile cached = {image::TiledFile::open(*in.image, settings.color_config, settings.version)};
+  if (!cached.file) return {whole(in), {}};
+  const uint32_t side = std::max(cached.file->width, cached.file->height);
+  while (settings.limit > 0 && side >> cached.skipped_levels > settings.limit &&
+         cached.skipped_levels + 1 < cached.file->level_count)
+    ++cached.skipped_levels;
+  return {{}, cached};
+}
+
+image::Texture ImageDecoder::whole(const Inputs& in) {
   image::Texture texture =
       image::load_texture(*in.image, in.settings.color_config, in.settings.version);
   image::shrink(texture, in.settings.limit, in.settings.scale);
@@ -42,7 +56,7 @@ void TextureDecoder::start(const std::vector<TextureDecoder*>& decoders,
 
   struct Task {
     ImageDecoder::Inputs inputs;
-    std::vector<std::promise<std::shared_ptr<image::Texture>>> takers;
+    std::vector<std::promise<std::shared_ptr<DecodedImage>>> takers;
   };
   std::vector<Task> tasks;
   for (const auto& [id, source] : scene.images) {
@@ -57,9 +71,9 @@ void TextureDecoder::start(const std::vector<TextureDecoder*>& decoders,
   const auto decode = [](Task task) {
     size_t served = 0;
     try {
-      const image::Texture texture = ImageDecoder::make(task.inputs, {});
+      const DecodedImage decoded = ImageDecoder::make(task.inputs, {});
       for (; served < task.takers.size(); ++served)
-        task.takers[served].set_value(std::make_shared<image::Texture>(texture));
+        task.takers[served].set_value(std::make_shared<DecodedImage>(decoded));
     } catch (...) {
       for (; served < task.takers.size(); ++served)
         task.takers[served].set_exception(std::current_exception());
@@ -76,12 +90,14 @@ Textures TextureStore::make(const Inputs& in, const std::stop_token& stop) {
   std::erase_if(texels_, [](const auto& entry) { return entry.first.use_count() == 1; });
   Textures made;
   std::vector<kernel::Image> records;
+  std::vector<CachedFile> files;
   std::deque<std::future<void>> uploads;
   const auto finish_uploads = [&](size_t left) {
     for (; uploads.size() > left; uploads.pop_front()) uploads.front().get();
   };
   for (const scene::Id id : in.used) {
     kernel::Image& record = records.emplace_back();
+    CachedFile& cached = files.emplace_back();
     made.widths[id] = 0;
     const auto source = in.images.find(id);
     if (source == in.images.end()) {
@@ -91,8 +107,12 @@ Textures TextureStore::make(const Inputs& in, const std::stop_token& stop) {
     }
     const TextureDecoder::Pending& pending = decoder_.pending(source->second);
     while (pending.wait_for(20ms) != std::future_status::ready) throw_if_stopped(stop);
-    const std::shared_ptr<image::Texture>& texture = pending.get();
-    Buffer& buffer = texels_.try_emplace(texture, device_, "textures").first->second;
+    const std::shared_ptr<DecodedImage>& decoded = pending.get();
+    image::Texture* texture = &decoded->texture;
+    cached = decoded->cached;
+    if (cached.file && texture->width == 0 && !in.only_cached.contains(id))
+      *texture = ImageDecoder::whole({source->second, in.settings});
+    Buffer& buffer = texels_.try_emplace(decoded, device_, "textures").first->second;
     if (!texture->texels.empty()) {
       buffer.reserve<std::byte>(texture->texels.span().size_bytes());
       finish_uploads(kUploadsAtOnce - 1);
@@ -102,11 +122,14 @@ Textures TextureStore::make(const Inputs& in, const std::stop_token& stop) {
           std::exchange(texture->texels, {})));
     }
     record = kernel_image(*texture, buffer.as<void>());
-    made.widths[id] = texture->width;
-    if (!texture->warning.empty()) made.warnings.push_back(texture->warning);
+    made.widths[id] = cached.file ? cached.file->width : texture->width;
+    const std::string& warning = cached.file ? cached.file->sample.warning : texture->warning;
+    if (!warning.empty()) made.warnings.push_back(warning);
   }
   finish_uploads(0);
   made.device_records = records_.upload(records);
+  made.cache = cache_.reset(std::move(files));
+  made.cache.bias = in.settings.mip_bias();
   return made;
 }
 

@@ -1,10 +1,10 @@
 #pragma once
 
 #include <future>
+#include <set>
 
-#include "engine/device/device.h"
-#include "engine/image/texture.h"
 #include "engine/prepare/product.h"
+#include "engine/texture_cache/texture_cache.h"
 
 namespace kiln {
 
@@ -21,7 +21,14 @@ struct TextureSettings {
             .limit = settings.texture_limit,
             .scale = settings.texture_scale};
   }
+  float mip_bias() const;
   bool operator==(const TextureSettings&) const = default;
+};
+
+// An image with a .tx file has no texels of its own, until a program needs it whole.
+struct DecodedImage {
+  image::Texture texture;
+  CachedFile cached;
 };
 
 struct ImageDecoder {
@@ -31,7 +38,8 @@ struct ImageDecoder {
     bool operator==(const Inputs&) const = default;
   };
 
-  static image::Texture make(const Inputs& in, const std::stop_token& stop);
+  static DecodedImage make(const Inputs& in, const std::stop_token& stop);
+  static image::Texture whole(const Inputs& in);
 };
 
 kernel::Image kernel_image(const image::Texture& texture, const void* texels);
@@ -39,7 +47,7 @@ kernel::Image kernel_image(const image::Texture& texture, const void* texels);
 // Decodes images in the background, which needs no device yet.
 class TextureDecoder {
  public:
-  using Pending = std::shared_future<std::shared_ptr<image::Texture>>;
+  using Pending = std::shared_future<std::shared_ptr<DecodedImage>>;
 
   // Starts on those that they have not seen with these settings. Each device has a decoder; an
   // image is decoded once for all, and its texels are shared.
@@ -61,6 +69,7 @@ class TextureDecoder {
 
 struct Textures {
   const kernel::Image* device_records = nullptr;
+  kernel::TextureCacheView cache = {};
   std::map<scene::Id, uint32_t> widths;  // 0 for one that is missing.
   std::vector<std::string> warnings;
 };
@@ -71,20 +80,22 @@ class TextureStore {
   static constexpr const char* kActivity = "Loading textures";
   struct Inputs {
     std::vector<scene::Id> used;
+    std::set<scene::Id> only_cached;  // No program reads these whole.
     scene::Items<scene::Image> images;
     TextureSettings settings;  // Those that the decoder was started with.
     bool operator==(const Inputs&) const = default;
   };
 
-  TextureStore(Device& device, const TextureDecoder& decoder)
-      : device_(device), decoder_(decoder), records_(device, "textures") {}
+  TextureStore(Device& device, const TextureDecoder& decoder, TextureCache& cache)
+      : device_(device), decoder_(decoder), cache_(cache), records_(device, "textures") {}
 
   Textures make(const Inputs& in, const std::stop_token& stop);
 
  private:
   Device& device_;
   const TextureDecoder& decoder_;
-  std::map<std::shared_ptr<image::Texture>, Buffer> texels_;
+  TextureCache& cache_;
+  std::map<std::shared_ptr<DecodedImage>, Buffer> texels_;
   Buffer records_;
 };
 

@@ -56,6 +56,21 @@ kernel::Panorama panorama_of(const scene::Camera& camera) {
 
 }  // namespace
 
+std::vector<kernel::float2> jitter_offsets(scene::Jitter jitter,
+                                           const std::array<float, 2>& fixed) {
+  const auto radical_inverse = [](uint32_t index, uint32_t base) {
+    float sum = 0;
+    for (float digit = 1; index > 0; index /= base)
+      sum += float(index % base) * (digit /= float(base));
+    return sum;
+  };
+  std::vector<kernel::float2> offsets(kernel::kJitterTableSize, {fixed[0] - 0.5f, fixed[1] - 0.5f});
+  // Cycles has drawn the first point before it renders, and subtracts each from the middle.
+  for (uint32_t i = 0; jitter == scene::Jitter::Sequence && i < offsets.size(); ++i)
+    offsets[i] = {-radical_inverse(i + 2, 2), -radical_inverse(i + 2, 3)};
+  return offsets;
+}
+
 std::vector<float> filter_offsets(scene::PixelFilter filter, float width) {
   constexpr size_t kSteps = 2048;
   std::vector<double> cdf = {0};
@@ -99,6 +114,7 @@ kernel::Camera kernel_camera(const scene::Camera& camera, const scene::Settings&
       .blade_rotation = camera.aperture_rotation,
       .inverse_ratio = 1 / std::max(camera.aperture_ratio, 1e-5f),
       .filter_offsets = nullptr,
+      .jitter = nullptr,
       .panorama = panorama_of(camera),
       .stereo = {.eye_offset = camera.eye_offset,
                  .inverse_convergence = kernel::safe_divide(1, camera.convergence_distance),

@@ -15,6 +15,7 @@ void each_part(auto&& visit) {
   visit("world", &Scene::world);
   visit("camera", &Scene::camera);
   visit("settings", &Scene::settings);
+  visit("bake", &Scene::bake);
 }
 
 constexpr std::string_view kSet = "set";
@@ -70,6 +71,14 @@ void write_part(const char* kind, const Items<Item>& before, const Items<Item>& 
 template <Record Single>
 void write_part(const char* kind, const Single& /*before*/, const Single& after, Defaults defaults,
                 Writer& writer) {
+  write_head(kSet, kind, kNoId, writer);
+  write_item(after, defaults, writer);
+}
+
+// Few scenes have one, and the files of the others open in releases that cannot bake.
+void write_part(const char* kind, const Bake& before, const Bake& after, Defaults defaults,
+                Writer& writer) {
+  if (before == after) return;
   write_head(kSet, kind, kNoId, writer);
   write_item(after, defaults, writer);
 }

@@ -22,6 +22,7 @@ struct Scene {
   World world;
   Camera camera;
   Settings settings;
+  Bake bake;
 };
 
 }  // namespace kiln::scene

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "engine/base/tasks.h"
+#include "engine/scene/bake.h"
 #include "engine/scene/check_fields.h"
 #include "engine/scene/fields.h"
 
@@ -156,6 +158,21 @@ Settings validated(Settings settings) {
   return settings;
 }
 
+Bake validated(Bake bake) {
+  check_fields("Bake", bake);
+  const size_t count = bake.triangles.size();
+  const auto is_optional = [&](size_t size) { return size == 0 || size == count; };
+  if (bake.weights.size() != count || !is_optional(bake.differentials.size()) ||
+      !is_optional(bake.seeds.size()))
+    refuse("Bake", "its arrays must have one entry for each texel");
+  parallel_for_each(count, size_t{1} << 18, [&](size_t texel) {
+    const auto [u, v] = bake.weights[texel];
+    if (std::isfinite(u + v) || bake.triangles[texel] == UINT32_MAX) return;
+    refuse("Bake", "the weights of texel " + std::to_string(texel) + " are not finite");
+  });
+  return bake;
+}
+
 Scene validated(Scene scene) {
   validate_all("Mesh", scene.meshes);
   validate_all("Image", scene.images);
@@ -165,6 +182,7 @@ Scene validated(Scene scene) {
   scene.world = validated(scene.world);
   scene.camera = validated(scene.camera);
   scene.settings = validated(scene.settings);
+  scene.bake = validated(scene.bake);
   return scene;
 }
 
@@ -188,6 +206,7 @@ void check_references(const Scene& scene) {
   if (is_missing(scene.materials, scene.world.material)) {
     refuse_missing("World", "material", scene.world.material);
   }
+  check_bake(scene);
 }
 
 }  // namespace kiln::scene

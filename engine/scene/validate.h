@@ -21,9 +21,10 @@ Object validated(Object object);
 World validated(World world);
 Camera validated(Camera camera);
 Settings validated(Settings settings);
+Bake validated(Bake bake);
 Scene validated(Scene scene);
 
-// Throws unless every item that an object, a light or the world names is there.
+// Throws unless every item that an object, a light, the world or the bake names is there.
 void check_references(const Scene& scene);
 
 // Throws when `count` is past `limit`. `item` is as in `Mesh "Cube"`, `things` as in "triangles".

@@ -103,6 +103,7 @@ void check_shape(const std::string& item, const Mesh& mesh) {
   const bool has_triangles = mesh.shape == Shape::Triangles;
   if (!has_triangles && !(mesh.corner_vertices.empty() && mesh.normals.empty()))
     refuse(item, "points and curves cannot have corners or normals");
+  if (mesh.splats && mesh.shape != Shape::Points) refuse(item, "only points can be splats");
   check_count(item, "radii", mesh.radii.size(), has_triangles ? 0 : mesh.positions.size());
   if (!has_curves(mesh)) check_count(item, "curve_starts", mesh.curve_starts.size(), 0);
   check_indices(item, "curve_starts", mesh.curve_starts.span(), mesh.positions.size() + 1,
@@ -152,6 +153,18 @@ void check_topology(const std::string& item, const Mesh& mesh) {
   }
 }
 
+void validate_grids(const std::string& item, std::vector<Grid>& grids) {
+  check_limit(item, grids.size(), kMaxAttributes, "grids");
+  for (Grid& grid : grids) {
+    const std::string part = item + ", " + label("grid", grid.name);
+    check_fields(part, grid);
+    if (grid.components == 2) refuse(part, "it cannot have 2 components");
+    check_count(part, "values", grid.values.size(),
+                size_t{grid.width} * grid.height * grid.depth * grid.components);
+    zero_what_is_not_finite(grid.values);
+  }
+}
+
 }  // namespace
 
 void validate_attributes(const std::string& item, std::vector<Attribute>& attributes,
@@ -191,6 +204,7 @@ Mesh validated(Mesh mesh) {
   zero_what_is_not_finite(mesh.normals);
 
   validate_motion(item, mesh);
+  validate_grids(item, mesh.grids);
 
   std::map<Domain, size_t> sizes = {{Domain::Point, mesh.positions.size()}, {Domain::Whole, 1}};
   if (mesh.shape != Shape::Points) sizes[Domain::Face] = mesh.face_count;

@@ -189,12 +189,12 @@ class Frame {
       if (options_.picture_interval >= 0 &&
           (taken == 0 || options_.interactive ||
            since_picture.seconds() >= options_.picture_interval / 2)) {
-        listener_.on_tile({rect, done, false, tile_.resolve(done)});
+        listener_.on_tile({rect, done, false, tile_.resolve(done, seconds())});
         since_picture.lap();
       }
       report(rect, done, seconds());
     }
-    listener_.on_tile({rect, done, true, tile_.resolve(done)});
+    listener_.on_tile({rect, done, true, tile_.resolve(done, seconds())});
     report(rect, done, seconds());
   }
 

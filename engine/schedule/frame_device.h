@@ -18,12 +18,14 @@ struct FrameDevice {
   FrameDevice(Device& opened, std::unique_ptr<Tracer> its_tracer)
       : device(opened),
         tracer(std::move(its_tracer)),
-        wavefront(opened, *tracer),
+        texture_cache(opened),
+        wavefront(opened, *tracer, texture_cache),
         film(opened, Memory::Working) {}
 
   Device& device;
   std::unique_ptr<Tracer> tracer;
   PreparedScene scene;
+  TextureCache texture_cache;
   Wavefront wavefront;
   FilmBuffer film;
 };

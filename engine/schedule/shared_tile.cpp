@@ -141,10 +141,10 @@ bool SharedTile::has_noisy_pixels() {
   return std::ranges::any_of(shares_, [](const Share& s) { return s.batch.pixel_count > 0; });
 }
 
-std::vector<PassPixels> SharedTile::resolve(uint32_t samples) {
+std::vector<PassPixels> SharedTile::resolve(uint32_t samples, double seconds) {
   const Share& first = shares_[0];
   fetch(first, {0, rect_.height});
-  return first.owner->film.resolve(first.stream(), first.launch, samples);
+  return first.owner->film.resolve(first.stream(), first.launch, samples, seconds);
 }
 
 void SharedTile::read(std::span<std::byte> state) {

@@ -31,7 +31,7 @@ class SharedTile {
   void check_convergence(const kernel::ConvergenceCheck& check);
   bool has_noisy_pixels();
 
-  std::vector<PassPixels> resolve(uint32_t samples);  // Valid until the next call.
+  std::vector<PassPixels> resolve(uint32_t samples, double seconds);  // Valid until the next call.
   void read(std::span<std::byte> state);
 
   const Totals& totals() const { return totals_; }

@@ -21,20 +21,26 @@ struct WaveFeatures {
   bool plain_shadows = true;  // All their programs are of that variant.
   bool plain_emitters = true;
   bool guides = false;
-  bool adaptive = false;
+  bool lists_pixels = false;
+  bool texture_cache = false;
+  bool bakes = false;
+  bool casts_rays = true;       // Without, paths end where a bake starts them.
   bool clamps_by_tree = false;  // Light samples are clamped, and Cycles would use its light tree.
   // These need the full variant.
   bool subsurface = false;
   bool volumes = false;
   bool volume_programs = false;
   bool occlusion = false;
+  bool caustics = false;
+  bool filters_shadows = false;      // Their programs, or their emitters', read the texture cache.
   uint32_t overlapping_volumes = 0;  // The most that a ray could be in.
 
   // One launch of a wave.
   struct Step {
     std::variant<kernel::Stage, Rays> work;
-    uint32_t items_per_path = 1;
+    uint32_t items_per_path = 1;  // 0 is a single item.
     kernel::Task task = {};
+    bool starts_paths = false;  // It is left out once the batch has no work left.
   };
 
   bool operator==(const WaveFeatures&) const = default;
@@ -43,11 +49,10 @@ struct WaveFeatures {
   // The world, a lamp and a light sample; then one from a volume, and a shadow catcher's backdrop.
   uint32_t emitter_jobs_per_path() const { return !varying_emitters ? 0 : is_full ? 5 : 3; }
 
-  kernel::Stage start_paths() const;
   kernel::Stage shade_plain_surfaces() const;
   kernel::Stage shade_other_surfaces() const;
   kernel::Stage shade_emitters() const;
-  std::vector<Step> steps() const;  // Those after the paths have started.
+  std::vector<Step> steps() const;
   std::vector<kernel::Stage> stages(const Tracer& tracer) const;
 };
 

@@ -50,12 +50,32 @@ void lay_out(kernel::Queues& queues, Arena& arena, size_t paths, const WaveFeatu
              queues.clamp_jobs);
   arena.take(full ? rays : 0, shadows.pass_weights, shadows.path_flags, queues.arrivals);
   take_stacks(rays, shadows.volumes);
+  arena.take(features.filters_shadows ? rays : 0, shadows.footprints);
   arena.take(features.volumes ? rays : 0, queues.in_constants, queues.in_programs);
   arena.take(features.volume_programs ? paths : 0, queues.volume_walks);
 
   const size_t jobs = paths * features.emitter_jobs_per_path();
   arena.take(jobs, queues.emitter_jobs, queues.job_primitives);
+  arena.take(features.filters_shadows ? jobs : 0, queues.job_footprints);
   arena.take(has_pass_weights ? jobs : 0, queues.job_pass_weights);
+
+  const size_t hits = features.caustics ? paths * kernel::kMostCasters : 0;
+  kernel::CausticQueues& casters = queues.caustics;
+  arena.take(features.caustics ? paths : 0, casters.links);
+  arena.take(hits, casters.in_use, casters.hits, casters.hit_instances, casters.end, casters.source,
+             casters.history, casters.footprint, casters.lobes);
+  arena.take(features.texture_cache ? std::max({rays, jobs, hits}) : 0, queues.attempts);
+}
+
+kernel::Launch with_casters_for_paths(kernel::Launch launch) {
+  kernel::Queues& queues = launch.queues;
+  queues.hits = queues.caustics.hits;
+  queues.hit_instances = queues.caustics.hit_instances;
+  queues.paths.end = queues.caustics.end;
+  queues.paths.source = queues.caustics.source;
+  queues.paths.history = queues.caustics.history;
+  queues.paths.footprint = queues.caustics.footprint;
+  return launch;
 }
 
 }  // namespace
@@ -109,18 +129,34 @@ void Wavefront::prepare(uint64_t work, const WaveFeatures& features, bool time_k
   }
 }
 
-void Wavefront::launch_wave(Lane& lane, kernel::Launch& launch, uint32_t paths,
-                            bool starts_paths) const {
+void Wavefront::attach(Lane& lane, kernel::Launch& launch) const {
+  launch.queues = lane.queues;
+  texture_cache_.attach(lane.requests, lane.queues.attempts, launch.scene.texture_cache);
+}
+
+void Wavefront::launch_stage(Lane& lane, Stage stage, kernel::Launch& launch, uint32_t items,
+                             const std::stop_token& stop) const {
+  const auto run = [&] { lane.stream->launch(stage, launch, items); };
+  const bool may_miss = stage == Stage::shade_surface || stage == Stage::shade_surface_full ||
+                        stage == Stage::shade_side;
+  if (!may_miss) return run();
+  texture_cache_.run(lane.requests, *lane.stream, launch.scene.texture_cache, items, run, stop);
+}
+
+void Wavefront::launch_wave(Lane& lane, kernel::Launch& launch, uint32_t paths, bool starts_paths,
+                            const std::stop_token& stop) const {
   Stream& stream = *lane.stream;
-  stream.launch(Stage::begin_wave, launch, 1);
-  if (starts_paths) stream.launch(features_.start_paths(), launch, paths);
   for (const WaveFeatures::Step& step : features_.steps()) {
+    if (step.starts_paths && !starts_paths) continue;
     launch.task = step.task;
-    const uint32_t items = paths * step.items_per_path;
+    const uint32_t items = std::max(paths * step.items_per_path, 1U);
     if (const Rays* rays = std::get_if<Rays>(&step.work)) {
       tracer_.trace(stream, *rays, launch, items);
+    } else if (step.task == kernel::Task::Casters) {
+      kernel::Launch for_casters = with_casters_for_paths(launch);
+      launch_stage(lane, std::get<Stage>(step.work), for_casters, items, stop);
     } else {
-      stream.launch(std::get<Stage>(step.work), launch, items);
+      launch_stage(lane, std::get<Stage>(step.work), launch, items, stop);
     }
   }
   std::swap(launch.queues.paths, launch.queues.next_paths);
@@ -128,7 +164,7 @@ void Wavefront::launch_wave(Lane& lane, kernel::Launch& launch, uint32_t paths,
 
 uint32_t Wavefront::drain(Lane& lane, kernel::Launch launch, std::atomic<uint32_t>& started,
                           const std::stop_token& stop) {
-  launch.queues = lane.queues;
+  attach(lane, launch);
   kernel::Counters counters = {};
   device_.clear(launch.queues.counters, sizeof counters);
   bool work_left = true;
@@ -141,10 +177,10 @@ uint32_t Wavefront::drain(Lane& lane, kernel::Launch launch, std::atomic<uint32_
                            : work_left                ? waves_per_wait_
                                                       : device_.shape().waves_per_wait;
     const Stopwatch watch;
-    for (unsigned wave = 0; wave < waves; ++wave) launch_wave(lane, launch, paths, work_left);
+    for (unsigned wave = 0; wave < waves; ++wave) launch_wave(lane, launch, paths, work_left, stop);
     lane.stream->read(&counters, launch.queues.counters, sizeof counters);
     finished_waves_ += waves;
-    seconds = watch.seconds() / waves;
+    seconds = (watch.seconds() - std::exchange(lane.requests.loading_seconds, 0)) / waves;
     if (work_left) {
       launch.queues.target_paths = lane.queues.target_paths =
           paced_wave_size(paths, seconds, capacity_);
@@ -188,7 +224,7 @@ void Wavefront::probe_world(kernel::Launch launch, uint32_t side, const std::sto
   std::vector<std::future<void>> running;
   for (Lane& lane : lanes_ | std::views::take(active_lanes_)) {
     running.push_back(std::async(std::launch::async, [&, launch]() mutable {
-      launch.queues = lane.queues;
+      attach(lane, launch);
       launch.task = kernel::Task::Emitters;
       const uint32_t step = lane.queues.target_paths;
       for (uint32_t first = 0; !stop.stop_requested() && (first = next.fetch_add(step)) < probes;) {
@@ -196,7 +232,7 @@ void Wavefront::probe_world(kernel::Launch launch, uint32_t side, const std::sto
         launch.batch.first_sample = first;
         launch.batch.sample_count = side;
         lane.stream->launch(Stage::probe_world, launch, launch.batch.work_count);
-        lane.stream->launch(features_.shade_emitters(), launch, launch.batch.work_count);
+        launch_stage(lane, features_.shade_emitters(), launch, launch.batch.work_count, stop);
       }
       lane.stream->wait();
     }));

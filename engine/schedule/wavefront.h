@@ -7,14 +7,18 @@
 
 #include "engine/device/device.h"
 #include "engine/schedule/wave_features.h"
+#include "engine/texture_cache/texture_cache.h"
 
 namespace kiln {
 
 // The device's streams with their queues, and the loop that sends waves of paths through them.
 class Wavefront {
  public:
-  Wavefront(Device& device, const Tracer& tracer)
-      : device_(device), tracer_(tracer), next_work_(device, "the path queues", Memory::Working) {}
+  Wavefront(Device& device, const Tracer& tracer, TextureCache& texture_cache)
+      : device_(device),
+        tracer_(tracer),
+        texture_cache_(texture_cache),
+        next_work_(device, "the path queues", Memory::Working) {}
 
   // Makes room for as much of `work` paths at once as is useful and fits.
   void prepare(uint64_t work, const WaveFeatures& features, bool time_kernels, bool interactive);
@@ -37,16 +41,24 @@ class Wavefront {
     Buffer memory;
     kernel::Queues queues = {};
     StageSeconds seconds = {};
+    TextureCache::Requests requests;
     explicit Lane(Device& device)
-        : stream(device.open_stream()), memory(device, "the path queues", Memory::Working) {}
+        : stream(device.open_stream()),
+          memory(device, "the path queues", Memory::Working),
+          requests(device) {}
   };
 
-  void launch_wave(Lane& lane, kernel::Launch& launch, uint32_t paths, bool starts_paths) const;
+  void attach(Lane& lane, kernel::Launch& launch) const;
+  void launch_stage(Lane& lane, kernel::Stage stage, kernel::Launch& launch, uint32_t items,
+                    const std::stop_token& stop) const;
+  void launch_wave(Lane& lane, kernel::Launch& launch, uint32_t paths, bool starts_paths,
+                   const std::stop_token& stop) const;
   uint32_t drain(Lane& lane, kernel::Launch launch, std::atomic<uint32_t>& started,
                  const std::stop_token& stop);
 
   Device& device_;
   const Tracer& tracer_;
+  TextureCache& texture_cache_;
   std::deque<Lane> lanes_;
   Buffer next_work_;
   WaveFeatures features_;

@@ -6,8 +6,11 @@
 #include "engine/base/byte_sizes.h"
 #include "engine/base/error.h"
 #include "engine/base/host.h"
+#include "engine/scene/bake.h"
+#include "engine/scene/validate.h"
 #include "engine/schedule/frame.h"
 #include "engine/schedule/together.h"
+#include "engine/session/damaged_files.h"
 #include "engine/session/mesh_completer.h"
 #include "engine/session/object_order.h"
 #include "engine/session/session_device.h"
@@ -30,6 +33,10 @@ struct Session::State {
   Tracing tracing = Tracing::Auto;
   std::deque<SessionDevice> devices;
   MeshCompleter completer;
+  DamagedFiles damaged;
+
+  RenderStatistics render(const scene::Scene& given, const RenderOptions& options,
+                          RenderListener& listener, const std::stop_token& stop);
 
   // A viewport uses only the first device, and so never starts the others.
   size_t start_work(const scene::Scene& scene, bool interactive) {
@@ -62,32 +69,53 @@ void Session::prepare(const scene::Scene& scene) {
   state_->completer.start(scene.meshes);
 }
 
-RenderStatistics Session::render(const scene::Scene& given, const RenderOptions& options,
-                                 RenderListener& listener, const std::stop_token& stop) try {
+RenderStatistics Session::State::render(const scene::Scene& given, const RenderOptions& options,
+                                        RenderListener& listener, const std::stop_token& stop) {
   const Stopwatch watch;
-  std::vector<FrameDevice*> devices(state_->start_work(given, options.interactive));
+  std::vector<FrameDevice*> frames(start_work(given, options.interactive));
   std::optional<scene::Scene> changed;
+  if (is_baking(given.bake)) {
+    if (options.interactive || options.divider > 1)
+      throw Error(ErrorKind::InvalidArgument, "A viewport cannot bake");
+    scene::check_references(given);
+  }
   if (!options.interactive) changed = with_objects_in_order(given);
-  if (state_->completer.finish(given.meshes, stop))
-    state_->completer.put_results_in((changed ? *changed : changed.emplace(given)).meshes);
+  if (is_baking(given.bake)) changed->settings = settings_for(given.bake, given.settings);
+  if (completer.finish(given.meshes, stop))
+    completer.put_results_in((changed ? *changed : changed.emplace(given)).meshes);
   const scene::Scene& scene = changed ? *changed : given;
 
   RenderStatistics statistics;
   const auto update = [&](size_t index, const std::stop_token& halt) {
-    SessionDevice& device = state_->devices[index];
+    SessionDevice& device = devices[index];
     RenderListener unheard;
     std::vector<NamedTime> times =
         device.update(scene, options, index == 0 ? listener : unheard, halt);
     if (index == 0) statistics.preparation = std::move(times);
-    devices[index] = &device.updated();
+    frames[index] = &device.updated();
   };
   const auto wait = [&] { listener.on_progress({.activity = "Preparing the other devices"}); };
-  run_together(devices.size(), update, wait, stop);
+  run_together(frames.size(), update, wait, stop);
   statistics.prepare_seconds = watch.seconds();
-  for (const std::string& warning : devices[0]->scene.warnings) listener.on_warning(warning);
+  for (const std::string& warning : frames[0]->scene.warnings) listener.on_warning(warning);
 
-  render_frame(scene, options, devices, listener, statistics, stop);
+  render_frame(scene, options, frames, listener, statistics, stop);
   return statistics;
+}
+
+RenderStatistics Session::render(const scene::Scene& given, const RenderOptions& options,
+                                 RenderListener& listener, const std::stop_token& stop) try {
+  while (true) {
+    try {
+      if (state_->damaged.empty()) return state_->render(given, options, listener, stop);
+      scene::Scene mended = given;
+      for (const std::string& warning : state_->damaged.replace_in(mended))
+        listener.on_warning(warning);
+      return state_->render(mended, options, listener, stop);
+    } catch (const image::DamagedTiles& damage) {
+      if (!state_->damaged.add(given, damage)) throw;
+    }
+  }
 } catch (const std::bad_alloc&) {
   release();
   throw Error(ErrorKind::OutOfMemory, "The computer is out of memory");
@@ -99,6 +127,7 @@ RenderStatistics Session::render(const scene::Scene& given, const RenderOptions&
 void Session::release() {
   for (SessionDevice& device : state_->devices) device.release();
   state_->completer.clear();
+  state_->damaged.clear();
 }
 
 }  // namespace kiln

@@ -72,6 +72,16 @@ bool asks_for(const Graph& graph, std::initializer_list<const char*> kinds) {
   });
 }
 
+bool has_linked_normal(const Graph& graph) {
+  return std::ranges::any_of(graph, [&](const Node& node) {
+    const bool is_shader =
+        node.type.starts_with("ShaderNodeBsdf") || node.type == "ShaderNodeSubsurfaceScattering";
+    const auto normal = node.inputs.find("Normal");
+    return is_shader && normal != node.inputs.end() && normal->second.node >= 0 &&
+           graph[normal->second.node].type != "ShaderNodeNewGeometry";
+  });
+}
+
 kernel::Material describe(const scene::Material& material, const Graph& graph,
                           const Lowering& lowering) {
   const Ir& ir = lowering.ir;
@@ -96,6 +106,10 @@ kernel::Material describe(const scene::Material& material, const Graph& graph,
       flags |= kernel::kTellsRaysApart;
   }
   if (shadow.constant) flags |= kernel::kConstantTransparency;
+  if (has_linked_normal(graph) ||
+      std::ranges::count(ir.instructions(), Opcode::set_shading_normal, &Instruction::opcode) > 0)
+    flags |= kernel::kBumped;
+  if (material.cubic_voxels && (flags & kernel::kHasVolume) != 0) flags |= kernel::kCubicVoxels;
   if (material.bump_map_correction) flags |= kernel::kBumpCorrection;
   const std::optional<Cutout> cutout =
       (flags & kernel::kHasVolume) != 0 ? std::nullopt : find_cutout(ir);
@@ -112,9 +126,10 @@ kernel::Material describe(const scene::Material& material, const Graph& graph,
 
 }  // namespace
 
-CompiledMaterial compile(const scene::Material& material, BlenderVersion version) try {
+CompiledMaterial compile(const scene::Material& material, BlenderVersion version,
+                         const std::set<scene::Id>& cached_images) try {
   const Graph graph = read_graph(material.graph, version);
-  Lowering lowering(graph, version);
+  Lowering lowering(graph, version, cached_images);
   lowering.lower_output(material.displacement);
   const std::vector<Instruction>& instructions = lowering.ir.instructions();
   return {.surface = assemble(instructions, kScatters | kTransmits | kEmits | kWritesAov),
@@ -130,9 +145,10 @@ CompiledMaterial compile(const scene::Material& material, BlenderVersion version
   throw Error(error.kind(), "Material '" + material.name + "' cannot be rendered: " + error.what());
 }
 
-CompiledMaterial compile_displacement(const scene::Material& material, BlenderVersion version) {
+CompiledMaterial compile_displacement(const scene::Material& material, BlenderVersion version,
+                                      const std::set<scene::Id>& cached_images) {
   const Graph graph = read_graph(material.graph, version);
-  Lowering lowering(graph, version);
+  Lowering lowering(graph, version, cached_images);
   lowering.lower_vertex_offset();
   CompiledMaterial compiled = {};
   compiled.emission = assemble(lowering.ir.instructions(), kEmits);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <vector>
 
 #include "engine/scene/items.h"
@@ -21,11 +22,14 @@ struct CompiledMaterial {
   std::optional<RgbRows> working_space = {};
 };
 
-// Throws Error, naming the material, when its graph is malformed or past the limits.
-CompiledMaterial compile(const scene::Material& material, BlenderVersion version);
+// Throws Error, naming the material, when its graph is malformed or past the limits. The images
+// in `cached_images` are read through the texture cache, except by its volume.
+CompiledMaterial compile(const scene::Material& material, BlenderVersion version,
+                         const std::set<scene::Id>& cached_images = {});
 
 // Its emission program gives the displacement, in the world's axes. It has no other.
-CompiledMaterial compile_displacement(const scene::Material& material, BlenderVersion version);
+CompiledMaterial compile_displacement(const scene::Material& material, BlenderVersion version,
+                                      const std::set<scene::Id>& cached_images = {});
 
 // What Cycles gives a face without a material.
 scene::Material default_surface(BlenderVersion version);

@@ -27,6 +27,8 @@ Words inverse_of(NodeReader& node, std::string_view matrix_property);
 
 // In box_input.cpp
 
+// The colour and alpha of an image node that reads the texture cache.
+Words cached_image(NodeReader& node, Implicit fallback);
 // The colour and alpha of an Image Texture node with box projection.
 Words box_projected_image(NodeReader& node);
 

@@ -17,13 +17,13 @@ constexpr Operation describe(const char* name, kernel::ShadingVariant variant) {
                          .output_words = Shape::kOutWords,
                          .variant = variant,
                          .run = nullptr};
-  if constexpr (kernel::kIsPure<kFunction> || kernel::kIsPureEffect<kFunction>) {
+  if constexpr (kernel::IsPure<kFunction> || kernel::IsPureEffect<kFunction>) {
     described.run = [](const uint32_t* inputs, uint32_t* outputs,
                        [[maybe_unused]] kernel::Closures& closures) {
       typename Shape::In in;
       typename Shape::Out out;
       std::memcpy(static_cast<void*>(&in), inputs, sizeof in);
-      if constexpr (kernel::kIsPure<kFunction>) {
+      if constexpr (kernel::IsPure<kFunction>) {
         out = kFunction(in);
       } else {
         out = kFunction(in, closures);

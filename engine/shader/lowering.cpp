@@ -23,6 +23,15 @@ bool is_scalar(SocketType type) {
   return type == SocketType::Value || type == SocketType::Integer || type == SocketType::Boolean;
 }
 
+bool passes_derivatives(const Node& node) {
+  constexpr std::string_view kKinds[] = {"NewGeometry", "TexCoord",  "UVMap",   "Attribute",
+                                         "VertexColor", "Tangent",   "Mapping", "VectorMath",
+                                         "SeparateXYZ", "CombineXYZ"};
+  if (node.type == kConversionNode || node.type == "FunctionNodeGetVectorComponent") return true;
+  return std::ranges::any_of(
+      kKinds, [&](std::string_view kind) { return node.type == "ShaderNode" + std::string(kind); });
+}
+
 bool has_binding(const Node& node) {
   return std::ranges::any_of(bindings(),
                              [&](const Binding& row) { return row.node_type == node.type; });
@@ -49,19 +58,21 @@ void Lowering::report(const Node& node, const std::string& reason) {
   if (std::ranges::none_of(unsupported, same)) unsupported.push_back({node.name, reason});
 }
 
-Words Lowering::read(const Source& source, size_t width, const Words& offset) {
+Words Lowering::read(const Source& source, size_t width, const Words& offset, bool differentiates) {
   if (source.type == SocketType::Shader) return Words(width);
+  if (differentiates && source.node >= 0 && !passes_derivatives(graph_[source.node]))
+    return read(source, width, no_offset());
   Words words = constant_words(source.value);
   if (source.node >= 0) {
     const auto key = std::make_tuple(source.node, source.output, offset);
-    if (!values_.contains(key)) values_[key] = lower_value(source, offset);
+    if (!values_.contains(key)) values_[key] = lower_value(source, offset, differentiates);
     if (values_.size() > kMaxValues)
       throw Error(ErrorKind::InvalidArgument, "its bumps are nested too deeply");
     words = values_[key];
   }
   if (width == kIntegerWords) {
     if (words.size() == kIntegerWords) return words;
-    return {read(source, 1, offset)[0], Word::of(source.integer_rest)};
+    return {read(source, 1, offset, differentiates)[0], Word::of(source.integer_rest)};
   }
   if (words.size() < 3 || is_scalar(source.type)) return Words(width, words[0]);
   if (width == 3) return words;
@@ -69,15 +80,15 @@ Words Lowering::read(const Source& source, size_t width, const Words& offset) {
   return ir.call(Opcode::color_to_value, join({words, luminances_of(graph_)}));
 }
 
-Words Lowering::lower_value(const Source& source, const Words& offset) {
+Words Lowering::lower_value(const Source& source, const Words& offset, bool differentiates) {
   const Node& node = graph_[source.node];
-  NodeReader reader(*this, node, offset);
+  NodeReader reader(*this, node, offset, differentiates);
   if (node.type == kConversionNode) {
     const Words value = reader.input("Value", is_scalar(source.type) ? 1 : 3);
     return source.type == SocketType::Integer ? ir.call(Opcode::value_to_integer, value) : value;
   }
   if (version_.has(Behaviour::BumpSeesIncomingTurn) && source.output == "Incoming" &&
-      offset != no_offset())
+      offset != no_offset() && !differentiates)
     report(node, "a bump of its output 'Incoming' is flat");
   for (const Binding& row : bindings()) {
     if (row.node_type != node.type) continue;
@@ -181,7 +192,12 @@ void Lowering::lower_output(scene::DisplacementMethod displacement) {
   if (graph_.empty()) return;
   const Node& output = graph_.back();
   NodeReader reader(*this, output, no_offset());
-  if (reader.is_linked("Volume")) lower_shaders(output.inputs.find("Volume")->second, true);
+  if (reader.is_linked("Volume")) {
+    is_in_volume_ = true;
+    lower_shaders(output.inputs.find("Volume")->second, true);
+    is_in_volume_ = false;
+    values_.clear();
+  }
   if (reader.is_linked("Displacement")) lower_displacement(reader, displacement);
   if (reader.is_linked("Surface")) {
     lower_shaders(output.inputs.find("Surface")->second, false);

@@ -19,7 +19,7 @@ class Lowering;
 // One node, as a row of the node list sees it.
 class NodeReader {
  public:
-  NodeReader(Lowering& lowering, const Node& node, Words offset);
+  NodeReader(Lowering& lowering, const Node& node, Words offset, bool differentiates = false);
 
   Ir& ir();
   const Graph& graph() const;
@@ -51,11 +51,17 @@ class NodeReader {
   // The Offset at which a bump evaluates this node.
   const Words& offset() const { return offset_; }
   NodeReader at_offset(Words offset) const { return {lowering_, node_, std::move(offset)}; }
+  // The same for a derivative, which as in Cycles passes only through some kinds of node.
+  NodeReader for_derivative(Words offset) const {
+    return {lowering_, node_, std::move(offset), true};
+  }
+  bool reads_texture_cache() const;
 
  private:
   Lowering& lowering_;
   const Node& node_;
   Words offset_;
+  bool differentiates_;
 };
 
 // One row's call, as its clauses fill it in.
@@ -86,7 +92,8 @@ const std::vector<Binding>& bindings();
 
 class Lowering {
  public:
-  Lowering(const Graph& graph, BlenderVersion version) : graph_(graph), version_(version) {}
+  Lowering(const Graph& graph, BlenderVersion version, const std::set<scene::Id>& cached_images)
+      : graph_(graph), version_(version), cached_images_(cached_images) {}
 
   void lower_output(scene::DisplacementMethod displacement);
   // In place of lower_output(): the displacement, as if it were emission.
@@ -100,8 +107,8 @@ class Lowering {
  private:
   friend class NodeReader;
 
-  Words read(const Source& source, size_t width, const Words& offset);
-  Words lower_value(const Source& source, const Words& offset);
+  Words read(const Source& source, size_t width, const Words& offset, bool differentiates = false);
+  Words lower_value(const Source& source, const Words& offset, bool differentiates);
   void lower_displacement(NodeReader& output, scene::DisplacementMethod method);
   void lower_aovs();
   void lower_shaders(const Source& root, bool in_volume);
@@ -110,6 +117,8 @@ class Lowering {
 
   const Graph& graph_;
   BlenderVersion version_;
+  const std::set<scene::Id>& cached_images_;
+  bool is_in_volume_ = false;  // Its stages cannot wait for tiles, and have no derivatives.
   Words displaced_normal_;
   const Node* portal_ = nullptr;
   std::map<std::tuple<int, std::string, Words>, Words> values_;

@@ -16,9 +16,16 @@ Words subsurface_entry_of(NodeReader& node) {
 Words with_grid(NodeReader& node, const std::string& id, size_t width) {
   const std::string name = id + " Attribute";
   if (node.property(name).text.empty()) return node.input(id, width);
-  const Words product = node.ir().call(
-      kernel::Opcode::times_grid,
-      join({node.attribute(AttributeKind::Named, name), node.input(id, width), Words(3 - width)}));
+  // With null collisions, a random voxel's density or colour would only add noise.
+  using enum kernel::GridFactorIn::PicksOneVoxel;
+  const auto picks = !node.version().has(Behaviour::PrincipledVolumeReadsOneVoxel) ? Never
+                     : id == "Temperature"                                         ? Always
+                                                                                   : InSteps;
+  const Words product =
+      node.ir().call(kernel::Opcode::times_grid, join({node.attribute(AttributeKind::Named, name),
+                                                       node.input(id, width),
+                                                       Words(3 - width),
+                                                       {Word::of_bits(uint32_t(picks))}}));
   return slice(product, 0, width);
 }
 

@@ -8,8 +8,11 @@ namespace kiln::shader {
 
 using kernel::Opcode;
 
-NodeReader::NodeReader(Lowering& lowering, const Node& node, Words offset)
-    : lowering_(lowering), node_(node), offset_(std::move(offset)) {}
+NodeReader::NodeReader(Lowering& lowering, const Node& node, Words offset, bool differentiates)
+    : lowering_(lowering),
+      node_(node),
+      offset_(std::move(offset)),
+      differentiates_(differentiates) {}
 
 Ir& NodeReader::ir() { return lowering_.ir; }
 const Graph& NodeReader::graph() const { return lowering_.graph_; }
@@ -19,7 +22,7 @@ void NodeReader::report(const std::string& reason) { lowering_.report(node_, rea
 Words NodeReader::input(std::string_view id, size_t width, float fallback) {
   const auto found = node_.inputs.find(id);
   if (found == node_.inputs.end()) return Words(width, Word::of(fallback));
-  return lowering_.read(found->second, width, offset_);
+  return lowering_.read(found->second, width, offset_, differentiates_);
 }
 
 Words NodeReader::input(std::string_view id, size_t width, Implicit fallback) {
@@ -78,6 +81,12 @@ Words NodeReader::table(std::vector<float> entries) {
 Words NodeReader::normal() {
   const Words& displaced = lowering_.displaced_normal_;
   return displaced.empty() ? ir().call(Opcode::point_normal, {}) : displaced;
+}
+
+bool NodeReader::reads_texture_cache() const {
+  return !lowering_.is_in_volume_ && std::ranges::any_of(node_.properties, [&](const auto& entry) {
+    return lowering_.cached_images_.contains(entry.second.id);
+  });
 }
 
 bool NodeReader::has_moved_normals() const {

@@ -21,6 +21,20 @@ Words working_space_of(const Graph& graph) {
   return constant_words(from_xyz(graph).value_or(std::bit_cast<RgbRows>(kernel::rec709())));
 }
 
+Words from_rec709_of(const Graph& graph) {
+  using kernel::float3;
+  const kernel::RgbSpace rec709 = kernel::rec709();
+  const auto [red, green, blue] = std::bit_cast<std::array<float3, 3>>(rec709);
+  auto rows = std::bit_cast<std::array<float3, 3>>(
+      from_xyz(graph).value_or(std::bit_cast<RgbRows>(rec709)));
+  for (float3& row : rows) {
+    row = float3{dot(row, cross(green, blue)), dot(row, cross(blue, red)),
+                 dot(row, cross(red, green))} /
+          dot(red, cross(green, blue));
+  }
+  return constant_words(std::bit_cast<RgbRows>(rows));
+}
+
 Words luminances_of(const Graph& graph) {
   const std::optional<RgbRows> rows = from_xyz(graph);
   if (!rows) return constant_words(std::bit_cast<scene::Vec3>(kernel::rec709_luminances()));

@@ -15,5 +15,7 @@ std::optional<RgbRows> from_xyz(const Graph& graph);
 Words working_space_of(const Graph& graph);
 // The luminance of each primary.
 Words luminances_of(const Graph& graph);
+// The rows that take linear Rec.709 to the working space.
+Words from_rec709_of(const Graph& graph);
 
 }  // namespace kiln::shader

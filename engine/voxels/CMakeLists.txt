@@ -1,4 +1,4 @@
-# Reads OpenVDB files into bricks of voxels, bounds them with a mesh, and makes grids of majorants.
+# Reads OpenVDB files and dense grids into bricks of voxels, bounds them with a mesh, and makes grids of majorants.
 kiln_library(engine_voxels . DEPENDS engine_geometry)
 
 # OpenVDB has neither a CMake package nor a pkg-config file.

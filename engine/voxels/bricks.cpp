@@ -53,7 +53,7 @@ float fill_brick(const Grid& grid, const Cell& cell, float* brick) {
         const float* source = along_x[x / kBrickSize];
         const uint32_t voxel = x % kBrickSize * kBrickSize * kBrickSize + first;
         const float value = *brick++ = source != nullptr ? source[voxel * grid.components + channel]
-                                                         : grid.background[channel];
+                                                         : grid.background[channel % 3];
         if (source != nullptr) largest = std::max(largest, std::abs(value));
       }
     }

@@ -11,7 +11,7 @@ namespace kiln::voxels {
 
 using Cell = std::array<int32_t, 3>;  // A cube of kernel::kBrickSize voxels.
 
-// A grid as its file has it.
+// A grid as a file has it.
 struct Grid {
   std::string name;
   uint32_t components = 1;

@@ -9,6 +9,7 @@
 #include "engine/base/name_hash.h"
 #include "engine/scene/matrix.h"
 #include "engine/voxels/bricks.h"
+#include "engine/voxels/velocities.h"
 #include "kernel/base/packing.h"
 #include "kernel/data/voxels.h"
 
@@ -41,6 +42,17 @@ void mark_overlapped(const Cell& cell, const Transform& to_object, const Transfo
   for (auto z = int32_t(low.z); z <= int32_t(high.z); ++z) {
     for (auto y = int32_t(low.y); y <= int32_t(high.y); ++y) {
       for (auto x = int32_t(low.x); x <= int32_t(high.x); ++x) marked.insert({x, y, z});
+    }
+  }
+}
+
+void widen(std::set<Cell>& cells, float voxels) {
+  constexpr float kMostCells = 16;
+  const auto reach = int32_t(std::min(std::ceil(voxels / kBrickSize), kMostCells));
+  for (size_t axis = 0; axis < 3 && reach > 0; ++axis) {
+    for (const Cell& cell : std::vector(cells.begin(), cells.end())) {
+      Cell near = cell;
+      for (near[axis] -= reach; near[axis] <= cell[axis] + reach; ++near[axis]) cells.insert(near);
     }
   }
 }
@@ -80,7 +92,8 @@ void add_walls(const std::set<Cell>& cells, const Transform& to_object, geometry
 
 }  // namespace
 
-geometry::Volume with_grids(geometry::Volume volume, const std::vector<Grid>& grids) {
+geometry::Volume with_grids(geometry::Volume volume, const std::vector<Grid>& grids,
+                            const std::optional<Grid>& velocities, bool is_cubic) {
   if (grids.empty()) return volume;
   geometry::Mesh& hull = volume.hull;
   const auto voxel_size = [](const Grid& grid) {
@@ -107,6 +120,13 @@ geometry::Volume with_grids(geometry::Volume volume, const std::vector<Grid>& gr
       }
     }
   }
+  float margin = is_cubic ? 1 : 0;
+  if (velocities) {
+    volume.velocities = pack_bricks(*velocities, 0).words;
+    const float longest = std::max(std::abs(volume.times[0]), std::abs(volume.times[1]));
+    margin += top_speed(*velocities) * longest / voxel_size(finest);
+  }
+  widen(cells, margin);
   add_walls(cells, std::bit_cast<Transform>(finest.to_object), hull);
   return volume;
 }

@@ -14,6 +14,11 @@ constexpr uint32_t kWarpSize = 32;
 // How many lanes vote yes. All lanes of the warp must call it together.
 KERNEL_FN uint32_t warp_count(bool vote) { return bit_count(__ballot_sync(kNone, vote)); }
 
+// In a stage with a thread for each item. The CPU's one thread keeps a note of it.
+KERNEL_FN uint32_t own_item(const uint32_t* /*note*/) {
+  return blockIdx.x * blockDim.x + threadIdx.x;
+}
+
 // All threads of the block that have not ended must call it.
 KERNEL_FN void wait_for_block() { __syncthreads(); }
 
@@ -60,6 +65,7 @@ KERNEL_FN void keep_least(uint32_t (&targets)[kCount], const uint32_t (&values)[
 
 constexpr uint32_t kWarpSize = 1;
 KERNEL_FN uint32_t warp_count(bool vote) { return vote ? 1 : 0; }
+KERNEL_FN uint32_t own_item(const uint32_t* note) { return *note; }
 KERNEL_FN void wait_for_block() {}
 #ifdef KILN_OPTIX
 KERNEL_FN uint32_t append(uint32_t* size) { return atomic_add(size, 1); }

@@ -55,10 +55,13 @@ KERNEL_FN CameraRay panorama_ray(const Camera& camera, float2 at, float2 random)
           spread};
 }
 
-KERNEL_FN CameraRay camera_ray(const Camera& camera, uint32_t x, uint32_t y, float4 random) {
-  const float2 at = {
-      camera.corner.x + camera.pixel_size.x * (float(x) + 0.5f + filter_offset(camera, random.x)),
-      camera.corner.y + camera.pixel_size.y * (float(y) + 0.5f + filter_offset(camera, random.y))};
+KERNEL_FN CameraRay camera_ray(const Camera& camera, uint32_t x, uint32_t y, uint32_t sample,
+                               float4 random) {
+  const float2 offset = camera.jitter != nullptr ? camera.jitter[sample % kJitterTableSize]
+                                                 : float2{filter_offset(camera, random.x),
+                                                          filter_offset(camera, random.y)};
+  const float2 at = {camera.corner.x + camera.pixel_size.x * (float(x) + 0.5f + offset.x),
+                     camera.corner.y + camera.pixel_size.y * (float(y) + 0.5f + offset.y)};
   if (camera.panorama.kind != PanoramaKind::None)
     return panorama_ray(camera, at, {random.z, random.w});
   const bool parallel = camera.orthographic != 0;

@@ -36,7 +36,7 @@ struct Closures {
   bool disperses = false;          // A lobe is for the path's band of wavelengths alone.
   Medium* medium = nullptr;        // In a volume.
   const FilmView* film = nullptr;  // Where AOVs are wanted.
-  uint32_t film_place = 0;
+  uint32_t film_place = 0;         // With kNone, they are computed but not written.
 
   KERNEL_FN void add(const Lobe& lobe) {
     if (room == 0 || !(lobe.share.sample_weight > 0)) return;

@@ -18,6 +18,8 @@ enum Plane : uint32_t {
   kSurfaceNormal,
   kUv,
   kMotion,
+  kMeanPosition,  // Only bakes have these two.
+  kRoughness,
   kDiffuseColor,
   kGlossyColor,
   kTransmissionColor,
@@ -32,6 +34,7 @@ enum Plane : uint32_t {
   kEmission,
   kEnvironment,
   kOcclusion,
+  kRays,        // How many a pixel's paths have traced.
   kUncaught,    // kCombined without the shadow catchers.
   kUnshadowed,  // The shadow catchers as if they were alone, and how often they were met.
   // Each of these is a run of planes.
@@ -78,7 +81,9 @@ enum class Formula : uint32_t {
   OverWeight,  // Divided by the motion's weight.
   Matte,       // The ids of rank 2 * `other` and the next.
   Samples,
-  Shadows,  // The catchers' light, over what they would have alone.
+  Shadows,     // The catchers' light, over what they would have alone.
+  Baked,       // With the plane `addend`, over the colour `other`, and with Combined's alpha.
+  BakedValue,  // The mean, and opaque.
 };
 
 struct Resolve {
@@ -87,8 +92,10 @@ struct Resolve {
   Plane plane;
   uint32_t layer;  // In a run of planes.
   uint32_t other;
+  uint32_t addend;
   uint32_t first_channel;
   uint32_t channels;
+  uint32_t shown_channels;  // Unless 0, so many are shown as an opaque colour.
   uint32_t samples;
   float scale;
 };

@@ -41,12 +41,19 @@ struct alignas(16) Object {
   uint32_t visibility;
 };
 
+// What blurs a volume's voxels.
+struct alignas(16) Flow {
+  const float* velocities;  // A VoxelGrid, or null.
+  float time_at_start, time_at_end;
+};
+
 struct alignas(16) Mesh {
   const uint3* triangle_corners;
   const uint32_t* corner_vertices;
   const uint32_t* triangle_faces;  // Null: each triangle is a face.
   float3 generated_scale;
   float3 generated_offset;
+  Flow flow;
 };
 
 enum class Domain : uint32_t {
@@ -57,7 +64,8 @@ enum class Domain : uint32_t {
   Curve,
   CurveVertex,
   Voxel,
-  Whole
+  Whole,
+  SplatColor
 };
 
 struct alignas(16) Attribute {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kernel/data/caustics.h"
 #include "kernel/data/film.h"
 #include "kernel/data/path.h"
 #include "kernel/data/scene_view.h"
@@ -30,6 +31,7 @@ struct ShadowQueue {
   PassWeights* pass_weights;
   uint32_t* path_flags;
   VolumeStacks volumes;
+  float2* footprints;  // The width at the origin, and its growth with distance.
 };
 
 enum Fault : uint32_t {
@@ -51,6 +53,7 @@ struct Counters {
   uint32_t clamp_jobs;
   uint32_t emitter_jobs;
   uint32_t arrivals;
+  uint32_t casters;
   struct InVolumes {
     uint32_t constants, programs, programs_taken;
   } volume_paths, volume_shadows;
@@ -84,6 +87,7 @@ struct Queues {
   ClampJob* clamp_jobs;
   EmitterJob* emitter_jobs;
   uint32_t* job_primitives;  // Set for light samples alone.
+  float* job_footprints;     // Likewise, where shadow rays have footprints.
   PassWeights* job_pass_weights;
   uint32_t* arrivals;  // The unblocked shadow rays that are routed later.
   // The paths, and later the arrivals, that go through a volume. They have a kernel
@@ -92,6 +96,8 @@ struct Queues {
   uint32_t* in_programs;
   VolumeWalk* volume_walks;  // For each path in that list.
   SubsurfaceEvent* subsurface_events;
+  CausticQueues caustics;
+  Shaded* attempts;  // With a texture cache, for each item of a shading stage.
   Counters* counters;
   uint32_t target_paths;  // How many a wave should hold.
 };
@@ -122,7 +128,13 @@ enum class Task : uint32_t {
   VolumeShadows,
   VolumeProbes,
   TransparentShadows,
-  Emitters
+  Emitters,
+  CausticSeeds,
+  CausticWalks,
+  CausticLinks,
+  Casters,
+  Survivors,  // A bake's wave begins with these alone,
+  Texels      // and takes new paths once they are traced.
 };
 
 // The one parameter of every kernel.

@@ -15,6 +15,7 @@ enum EmitterFlag : uint32_t {
   kEmitsFront = 1 << 12,
   kEmitsBack = 1 << 13,
   kVaries = 1 << 14,  // Its radiance must be multiplied by its material's emission program.
+  kCastsCaustics = 1 << 15,
 };
 
 // A lamp, an emitting triangle or the world. Many copies of a glowing mesh share its triangles'
@@ -156,6 +157,7 @@ struct LightsView {
   uint32_t weighs_as_cycles;
   uint32_t world_material;
   uint32_t world_visibility;
+  uint32_t world_casts_caustics;
   WorldMap world_map;
   const Emitter* portals;
   uint32_t portal_count;

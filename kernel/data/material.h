@@ -25,6 +25,8 @@ enum MaterialFlag : uint32_t {
   kBentSubsurface = 1 << 14,  // The program must run at the exit too, for the normal.
   kTellsRaysApart = 1 << 16,  // Light samples see it otherwise than paths do.
   kCastsRays = 1 << 17,       // It has a node that calls find_hit().
+  kBumped = 1 << 18,          // It has bump displacement, or a shader whose Normal is linked.
+  kCubicVoxels = 1 << 19,
 };
 
 KERNEL_FN bool is_see_through_cutout(uint32_t flags) {

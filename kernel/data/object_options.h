@@ -10,7 +10,9 @@ enum ObjectOptionFlag : uint32_t {
   kHoldout = 1,
   kShadowCatcher = 2,
   kVoxels = 4,
-  kDensityInObject = 8
+  kDensityInObject = 8,
+  kCausticCaster = 16,
+  kCausticReceiver = 32,
 };
 
 // An object's part in linking and compositing.
@@ -36,7 +38,8 @@ struct ObjectOptionsView {
   const ObjectOptions* objects;
   const uint32_t* material_mattes;
   uint32_t world_group;
-  uint32_t hides_surfaces;           // Some rays ignore some objects: see is_hidden().
+  uint32_t hides_surfaces;  // Some rays ignore some objects: see is_hidden().
+  uint32_t blurs_voxels;
   float3 volumes_low, volumes_high;  // They bound all objects that hold a volume.
 };
 

@@ -149,11 +149,21 @@ struct alignas(16) PassWeights {
 
 constexpr uint32_t kMaxCrossings = 1024;  // Of surfaces that only bound a volume.
 
+// A path's part in shadow caustics. It is 0 in scenes without them.
+enum CausticState : uint32_t {
+  kAfterReceiver = 1,
+  kOnCaster = 2,
+  kIgnoresCausticLights = 4,  // It went from a receiver to a caster, as their light does.
+  kLinked = 8,                // Its light sample has gone through casters.
+  kUnblurred = 16,            // Filter Glossy would not match the caustics.
+};
+
 struct alignas(16) PathExtras {
   float survival;  // The probability that the roulette let it go on.
   uint16_t receiver_set;
   uint16_t crossings;
   uint32_t volume_bounces;
+  uint32_t caustics = 0;
 };
 
 // For each ray of a queue, the number of the volumes that it is in, and then those.
@@ -205,7 +215,7 @@ struct alignas(16) ClampJob {
 struct alignas(16) EmitterJob {
   float3 origin;
   float limit_scale;
-  RayEnd end;  // It ends on the emitter.
+  RayEnd end;  // It ends on the emitter. A ray into the world may have its spread for a length.
   float3 weight;
   uint32_t emitter;  // kNone for the world.
   uint32_t flags;

@@ -1,7 +1,7 @@
 #pragma once
 
-// What rays hit: triangles, spheres and straight segments of curves. Each mesh numbers its own from
-// 0, in the order that it was given in, whatever a tracer makes of them.
+// What rays hit: triangles, spheres, splats and straight segments of curves. Each mesh numbers its
+// own from 0, in the order that it was given in, whatever a tracer makes of them.
 
 #include "kernel/data/motion.h"
 
@@ -9,13 +9,16 @@ namespace kiln::kernel {
 
 // A joint is a sphere on a curve. An open tube is near an end of its curve, through which its
 // inside shows.
-enum class PrimitiveKind : uint32_t { Triangle, Sphere, Joint, Ribbon, Tube, OpenTube };
+enum class PrimitiveKind : uint32_t { Triangle, Sphere, Joint, Ribbon, Tube, OpenTube, Splat };
 
 KERNEL_FN bool is_sphere(PrimitiveKind kind) {
   return kind == PrimitiveKind::Sphere || kind == PrimitiveKind::Joint;
 }
+KERNEL_FN bool is_point(PrimitiveKind kind) {
+  return kind == PrimitiveKind::Sphere || kind == PrimitiveKind::Splat;
+}
 KERNEL_FN bool is_curve(PrimitiveKind kind) {
-  return kind != PrimitiveKind::Triangle && kind != PrimitiveKind::Sphere;
+  return kind != PrimitiveKind::Triangle && !is_point(kind);
 }
 
 // What a scene holds, and so what a kernel must be able to trace. Moving includes curves. The last

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kernel/data/bake.h"
 #include "kernel/data/bytecode.h"
 #include "kernel/data/geometry.h"
 #include "kernel/data/lights.h"
@@ -8,6 +9,7 @@
 #include "kernel/data/primitives.h"
 #include "kernel/data/settings.h"
 #include "kernel/data/tables.h"
+#include "kernel/data/texture_cache.h"
 #include "kernel/data/tracer.h"
 #include "kernel/data/volume.h"
 
@@ -41,6 +43,8 @@ struct SceneView {
   Integrator integrator;
   const EnergyTables* energy;
   const SobolTable* sobol;
+  TextureCacheView texture_cache;
+  BakeView bake;
 };
 
 }  // namespace kiln::kernel

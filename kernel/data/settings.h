@@ -9,6 +9,7 @@
 namespace kiln::kernel {
 
 constexpr uint32_t kFilterTableSize = 1024;
+constexpr uint32_t kJitterTableSize = 1024;
 
 struct Camera {
   Transform to_world;  // Rigid; it looks along -Z.
@@ -25,6 +26,7 @@ struct Camera {
   float blade_rotation;
   float inverse_ratio;
   const float* filter_offsets;  // The pixel filter's inverse CDF, kFilterTableSize + 1 values.
+  const float2* jitter;         // In its place, unless null: the offset of each sample.
   Panorama panorama;
   SphericalStereo stereo;
   float2 window_corner, window_size;  // Of the frame, in the shaders' Window coordinates.

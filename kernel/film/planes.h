@@ -12,6 +12,10 @@ KERNEL_FN uint32_t place_in_tile(const FilmView& film, uint32_t pixel) {
   return ((pixel >> 16) - film.y) * film.width + ((pixel & 0xFFFF) - film.x);
 }
 
+KERNEL_FN uint32_t pixel_at(const FilmView& film, uint32_t place) {
+  return pack_pixel(film.x + place % film.width, film.y + place / film.width);
+}
+
 KERNEL_FN float4* sums_of(const FilmView& film, uint32_t plane, uint32_t place,
                           uint32_t layer = 0) {
   return film.planes[plane] + uint64_t(layer) * (film.width * film.height) + place;

@@ -26,7 +26,9 @@ class PixelSums {
       case Formula::OverWeight: return own * safe_divide(1, sums(kClearness).y);
       case Formula::Matte: return mattes();
       case Formula::Samples: return {samples_ / float(pass_.samples), 0, 0, 0};
-      case Formula::Shadows: return with_w(shadows(), 0);
+      case Formula::Shadows: return with_w(shadows(), 1);
+      case Formula::Baked: return with_w(baked(xyz(own)) * pass_.scale, alpha_of(combined()));
+      case Formula::BakedValue: return with_w(xyz(own) * (pass_.scale / samples_), 1);
       default: return own;
     }
   }
@@ -64,6 +66,11 @@ class PixelSums {
     const float3 ratio = safe_divide(light, color);
     const float3 lacking = {float(color.x == 0), float(color.y == 0), float(color.z == 0)};
     return ratio + lacking * safe_divide(sum(ratio), 3 - sum(lacking));
+  }
+
+  KERNEL_FN float3 baked(float3 total) const {
+    if (pass_.addend != kCombined) total += xyz(sums(pass_.addend));
+    return pass_.other != kCombined ? over_color(total) : total / samples_;
   }
 
   KERNEL_FN float2 slot(uint32_t index) const {

@@ -25,7 +25,9 @@ KERNEL_FN AttributeValue read_attribute(const SceneView& scene, uint32_t id, uin
   if (primitive == kNone) return {};
   const uint32_t mesh_index = load(&scene.instances[instance].identity.mesh);
   const Attribute attribute = load(&scene.attributes[mesh_index * scene.attribute_count + id]);
-  if (attribute.values == nullptr || attribute.domain == Domain::Voxel) return {};
+  if (attribute.values == nullptr || attribute.domain == Domain::Voxel ||
+      (kShapes != Shapes::Triangles && attribute.domain == Domain::SplatColor))
+    return {};
 
   const Mesh& mesh = scene.meshes[mesh_index];
   uint3 at = {primitive, primitive, primitive};

@@ -2,6 +2,7 @@
 
 // Points on curves and on spheres.
 
+#include "kernel/geometry/splat.h"
 #include "kernel/geometry/surface.h"
 
 namespace kiln::kernel {
@@ -74,6 +75,12 @@ KERNEL_FN SurfaceHit segment_surface(ShadingPoint point) {
   if (is_sphere(point.kind)) {
     normal = {sinf(across) * cosf(along), sinf(across) * sinf(along), cosf(across)};
     position += normal * radius;
+  } else if (point.kind == PrimitiveKind::Splat) {
+    const SplatPoint on =
+        point_on_splat(primitive_of(point.scene, point.instance, point.primitive),
+                       normalize(transform_direction(to_object, -point.incoming)), along, across);
+    position = ends.a.position + on.position;
+    normal = on.normal;
   } else if (point.kind == PrimitiveKind::Ribbon) {
     const float3 tangent = normalize_or(local_tangent(point, along), {0, 0, 1});
     const float3 side =
@@ -96,8 +103,7 @@ KERNEL_FN SurfaceHit segment_surface(ShadingPoint point) {
       normalize_or(point.kind == PrimitiveKind::Sphere ? transform_direction(to_world, normal)
                                                        : transform_transposed(to_object, normal),
                    point.incoming);
-  const bool may_face_away =
-      point.kind == PrimitiveKind::OpenTube || point.kind == PrimitiveKind::Sphere;
+  const bool may_face_away = point.kind == PrimitiveKind::OpenTube || is_point(point.kind);
   point.backfacing = may_face_away && dot(normal, point.incoming) < 0;
   point.normal = point.true_normal = point.backfacing ? -normal : normal;
   point.u = point.on_curve() ? between_vertices(segment_of(point), point.kind, along) : 0.0f;

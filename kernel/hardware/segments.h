@@ -16,9 +16,10 @@ struct BoxHit {
   uint32_t instance, primitive;
 };
 
-template <Shapes kShapes>
+// For the ray at this place in a queue of paths or of shadows.
+template <Shapes kShapes, typename Queue>
 KERNEL_FN TriangleCrossing cross_segment(const SceneView& scene, const BoxHit& box,
-                                         const RaySource& source) {
+                                         const Queue& rays, uint32_t item) {
   const Primitive* primitives = primitive_of(scene, box.instance, 0);
   const auto leaf_at = [&](uint32_t step) {
     return bit_cast<LeafTriangle>(
@@ -34,8 +35,11 @@ KERNEL_FN TriangleCrossing cross_segment(const SceneView& scene, const BoxHit& b
   TraceRay ray = {};
   ray.origin = box.origin;
   ray.direction = box.direction;
-  TriangleCrossing crossing = intersect_segment(ray, segment, box.t_min, box.t_max);
-  crossing.found = crossing.found && !leaves_curve(scene, source, box.instance, segment);
+  TriangleCrossing crossing = intersect_segment(ray, segment, box.t_min, box.t_max, [&] {
+    return noise_of(load(rays.start + item), load(rays.end + item), box.instance);
+  });
+  crossing.found =
+      crossing.found && !leaves_curve(scene, load(rays.source + item), box.instance, segment);
   return crossing;
 }
 

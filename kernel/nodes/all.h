@@ -19,17 +19,17 @@ using InputsOf = typename Signature<decltype(kFunction)>::In;
 template <auto kFunction>
 using OutputsOf = typename Signature<decltype(kFunction)>::Out;
 
+// NVRTC would put a variable template into every kernel, once for each operation.
 template <auto kFunction>
-constexpr bool kIsPure = requires(InputsOf<kFunction> in) { kFunction(in); };
+concept IsPure = requires(InputsOf<kFunction> in) { kFunction(in); };
 template <auto kFunction>
-constexpr bool kIsPureEffect =
-    requires(InputsOf<kFunction> in, Closures& out) { kFunction(in, out); };
+concept IsPureEffect = requires(InputsOf<kFunction> in, Closures& out) { kFunction(in, out); };
 template <auto kFunction>
-constexpr bool kReadsPoint =
+concept ReadsPoint =
     requires(InputsOf<kFunction> in, const ShadingPoint& point) { kFunction(in, point); };
 
 template <auto kFunction>
-constexpr bool kHasStandIn =
+concept HasStandIn =
     requires(InputsOf<kFunction> in, const ShadingPoint& point) { stand_in(in, point); };
 
 template <auto kFunction>
@@ -41,11 +41,11 @@ KERNEL_FN OutputsOf<kFunction> call_stand_in(const InputsOf<kFunction>& in,
 template <auto kFunction>
 KERNEL_FN OutputsOf<kFunction> call_node(const InputsOf<kFunction>& in, const ShadingPoint& point,
                                          Closures& closures) {
-  if constexpr (kIsPure<kFunction>) {
+  if constexpr (IsPure<kFunction>) {
     return kFunction(in);
-  } else if constexpr (kIsPureEffect<kFunction>) {
+  } else if constexpr (IsPureEffect<kFunction>) {
     return kFunction(in, closures);
-  } else if constexpr (kReadsPoint<kFunction>) {
+  } else if constexpr (ReadsPoint<kFunction>) {
     return kFunction(in, point);
   } else {
     return kFunction(in, point, closures);

@@ -18,7 +18,7 @@ struct AovIn {
 };
 
 KERNEL_FN NoOutputs write_aov(const AovIn& in, const ShadingPoint&, Closures& closures) {
-  if (closures.film == nullptr) return {};
+  if (closures.film == nullptr || closures.film_place == kNone) return {};
   const FilmView& film = *closures.film;
   KERNEL_NO_UNROLL
   for (uint32_t layer = 0; layer < film.aov_count; ++layer) {

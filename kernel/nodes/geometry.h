@@ -61,7 +61,8 @@ struct AttributeOut {
   float alpha;
 };
 
-KERNEL_FN AttributeValue read_voxels(const AttributeIn& in, const ShadingPoint& point) {
+KERNEL_FN AttributeValue read_voxels(const AttributeIn& in, const ShadingPoint& point,
+                                     bool picks_one = false) {
   const SceneView& scene = point.scene;
   if (!point.in_volume || point.instance == kNone) return {};
   const uint32_t mesh = load(&scene.instances[point.instance].identity.mesh);
@@ -70,17 +71,27 @@ KERNEL_FN AttributeValue read_voxels(const AttributeIn& in, const ShadingPoint& 
     return {};
   if (grid.domain == Domain::Whole) return {attribute_element(grid, 0), grid.components};
   const float3 position = object_coordinates(point, point.position + in.offset.position);
-  return {with_w(sample_voxels(grid.values, grid.components, position), 1), grid.components};
+  const bool is_cubic = (material_flags(scene, point.material) & kCubicVoxels) != 0;
+  const float4 value = picks_one  ? random_voxel(grid.values, grid.components, position, is_cubic)
+                       : is_cubic ? tricubic_voxels(grid.values, grid.components, position)
+                                  : sample_voxels(grid.values, grid.components, position);
+  const bool has_alpha = grid.components == 4 && value.w > 1e-6f;
+  return {has_alpha ? with_w(xyz(value) / value.w, value.w) : value, grid.components};
 }
 
 struct GridFactorIn {
   AttributeRef grid;
   float3 value;
+  enum class PicksOneVoxel : uint32_t { Never, InSteps, Always } picks_one;
 };
 
 // The Principled Volume's inputs, times their grids where the object has them.
 KERNEL_FN VectorOut times_grid(const GridFactorIn& in, const ShadingPoint& point) {
-  const AttributeValue found = read_voxels({{}, in.grid}, point);
+  using Picks = GridFactorIn::PicksOneVoxel;
+  const bool picks_one =
+      in.picks_one == Picks::Always ||
+      (in.picks_one == Picks::InSteps && point.scene.integrator.volume_steps != 0);
+  const AttributeValue found = read_voxels({{}, in.grid}, point, picks_one);
   return {found.components == 0 ? in.value : in.value * xyz(found.value)};
 }
 

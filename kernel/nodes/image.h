@@ -24,16 +24,20 @@ KERNEL_FN TextureFilter texture_filter(ImageInterpolation interpolation) {
                                                       : TextureFilter::Cubic;
 }
 
-KERNEL_FN ColorAlphaOut image_texture(const ImageIn& in, const ShadingPoint& point) {
-  const Image image = load(&point.scene.images[in.image.index]);
-  const float4 texel = sample_image(image, {in.vector.x, in.vector.y},
-                                    texture_filter(in.interpolation), Wrap(in.extension));
+KERNEL_FN ColorAlphaOut decoded_texel(const Image& image, const ImageIn& in, float4 texel) {
   float3 color = xyz(texel);
   if (in.straight.on != 0 && image.premultiplied != 0 && texel.w != 0) color = color / texel.w;
   if (image.srgb != 0) {
     color = {srgb_to_linear(color.x), srgb_to_linear(color.y), srgb_to_linear(color.z)};
   }
   return {color, texel.w};
+}
+
+KERNEL_FN ColorAlphaOut image_texture(const ImageIn& in, const ShadingPoint& point) {
+  const Image image = load(&point.scene.images[in.image.index]);
+  return decoded_texel(image, in,
+                       sample_image(image, {in.vector.x, in.vector.y},
+                                    texture_filter(in.interpolation), Wrap(in.extension)));
 }
 
 NODE_MENU(ImageProjection, EQUIRECTANGULAR, MIRROR_BALL, SPHERE, TUBE);

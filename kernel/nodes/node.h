@@ -83,8 +83,8 @@ template <typename Result, typename Inputs, typename... Context>
 struct Signature<Result (*)(const Inputs&, Context...)> {
   using In = Inputs;
   using Out = Result;
-  static constexpr uint32_t kInWords = sizeof(In) / 4;
-  static constexpr uint32_t kOutWords = sizeof(Out) / 4;
+  // Unlike static members, these take no room in a kernel.
+  enum : uint32_t { kInWords = sizeof(In) / 4, kOutWords = sizeof(Out) / 4 };
   static_assert(alignof(In) == 4 && alignof(Out) == 4);
 };
 

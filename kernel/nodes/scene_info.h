@@ -66,7 +66,7 @@ struct PointInfoOut {
 };
 
 KERNEL_FN PointInfoOut point_info(const NoInputs&, const ShadingPoint& point) {
-  if (point.kind != PrimitiveKind::Sphere) return {};
+  if (!is_point(point.kind)) return {};
   const Vertex center = vertices_of(point).a;
   const Transform to_world = to_world_of(point);
   return {transform_point(to_world, center.position), center.radius * radius_scale(to_world)};

@@ -22,7 +22,7 @@ KERNEL_FN void send_outputs(const WordArray<kCount>& out) {
 
 template <auto kFunction>
 KERNEL_FN void run_fragment() {
-  constexpr bool kHasEffects = !kIsPure<kFunction> && !kReadsPoint<kFunction>;
+  constexpr bool kHasEffects = !IsPure<kFunction> && !ReadsPoint<kFunction>;
   ShadingPoint point = {*reinterpret_cast<const SceneView*>(KILN_RECEIVE_WIDE(scene))};
   Medium medium;
   Closures closures;
@@ -51,7 +51,7 @@ KERNEL_FN void run_fragment() {
 
 template <auto kFunction>
 KERNEL_FN void run_stand_in_fragment() {
-  if constexpr (kHasStandIn<kFunction>) run_fragment<&call_stand_in<kFunction>>();
+  if constexpr (HasStandIn<kFunction>) run_fragment<&call_stand_in<kFunction>>();
 }
 
 #define KILN_STAND_IN_Plain(function)

@@ -93,7 +93,7 @@ class Interpreter {
       return;
     } else if constexpr (kSmallest <= kVariant) {
       execute<kFunction>(inputs, out);
-    } else if constexpr (kVariant == ShadingVariant::Usual && kHasStandIn<kFunction>) {
+    } else if constexpr (kVariant == ShadingVariant::Usual && HasStandIn<kFunction>) {
       execute<&call_stand_in<kFunction>>(inputs, out);
     }
   }

@@ -50,6 +50,7 @@ struct EmitterHits {
       if constexpr (kFull) {
         const ObjectOptions& options = object_options_of(launch.scene, lamp.shape.instance);
         if (!is_found_by_ray(options, path.flags, path.extras.receiver_set)) continue;
+        if ((lamp.head.flags & kCastsCaustics) != 0 && ignores_caustic_lights()) continue;
         light_group = options.light_group;
       }
       if (lamp.head.kind != EmitterKind::Sun) ++lamps_met;
@@ -76,6 +77,7 @@ struct EmitterHits {
     const SceneView& scene = launch.scene;
     const LightsView& lights = scene.lights;
     if ((ray_visibility(path.flags) & lights.world_visibility) == 0) return;
+    if (ignores_caustic_lights() && lights.world_casts_caustics != 0) return;
     const bool ambient = kFull && is_ambient_bounce(scene.integrator, bounces());
     const float strength = ambient ? scene.integrator.ao_factor : 1.0f;
     const Material& world = scene.materials[lights.world_material];
@@ -91,7 +93,9 @@ struct EmitterHits {
       return path.add(weight * load(&world.emission).radiance * strength, bounces().total(),
                       scene.object_options.world_group, kEnvironment);
     }
-    queue_job(weight * strength, kNone, kLargest);
+    const bool is_filtered = scene.texture_cache.images != nullptr;
+    queue_job(weight * strength, kNone,
+              is_filtered ? load(&path.paths().footprint[path.item].spread) : kLargest);
   }
 
  private:
@@ -145,6 +149,10 @@ struct EmitterHits {
     return path.throughput *
            mis_weight(load(&path.paths().weight[path.item].pdf),
                       path.weighing_pdf(receiver, {emitter}, end.direction, chosen, pdf));
+  }
+
+  KERNEL_FN bool ignores_caustic_lights() const {
+    return kFull && (path.extras.caustics & kIgnoresCausticLights) != 0;
   }
 
   KERNEL_FN Bounces bounces() const { return path.paths().history[path.item].bounces; }

@@ -64,7 +64,7 @@ struct HardwarePaths {
 
   static KERNEL_FN TriangleCrossing cross(const HardwareLaunch& launch, uint32_t item,
                                           const BoxHit& box) {
-    return cross_segment<kShapes>(launch.scene, box, load(launch.queues.paths.source + item));
+    return cross_segment<kShapes>(launch.scene, box, launch.queues.paths, item);
   }
 
  private:

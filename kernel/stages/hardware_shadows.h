@@ -62,7 +62,7 @@ struct HardwareShadows {
 
   static KERNEL_FN TriangleCrossing cross(const HardwareLaunch& launch, uint32_t item,
                                           const BoxHit& box) {
-    return cross_segment<kShapes>(launch.scene, box, load(launch.queues.shadows.source + item));
+    return cross_segment<kShapes>(launch.scene, box, launch.queues.shadows, item);
   }
 
  private:

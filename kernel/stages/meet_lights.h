@@ -31,9 +31,11 @@ struct LightMeeting {
 
     // A walk under a surface has ended at its exit, or nowhere.
     const bool has_ray = flags != 0 && !(kFull && (flags & kFromBelow) != 0);
+    if (kFull && launch.film.planes[kRays] != nullptr && flags != 0)
+      add_to_plane(launch.film, kRays, queues.paths.source[item].pixel, {1, 0, 0, 0});
     const bool seeks_lamps = (scene.lights.lamp_visibility & flags & kAllRays) != 0;
     bool goes_on = true;
-    if (has_ray && (missed || seeks_lamps)) {
+    if (has_ray && (missed || seeks_lamps) && !(kFull && is_omitted_from_bake(launch, item))) {
       const bool leaves = missed && !(kFull && (flags & kCutShort) != 0);
       goes_on = EmitterHits<kFull>(launch, item, flags).gather(reach, seeks_lamps, leaves);
     }
@@ -44,6 +46,11 @@ struct LightMeeting {
   }
 
  private:
+  static KERNEL_FN bool is_omitted_from_bake(const Launch& launch, uint32_t item) {
+    return launch.scene.bake.omits(kNoDirectLight) &&
+           launch.queues.paths.history[item].bounces.total() == 1;
+  }
+
   // As in Cycles, a holdout object still counts where the transparent bounces have run out.
   static KERNEL_FN bool is_held_out_at_the_limit(const Launch& launch, uint32_t item,
                                                  uint32_t flags, uint32_t instance) {

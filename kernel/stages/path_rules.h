@@ -11,6 +11,11 @@ KERNEL_FN uint32_t vertex_number(Bounces bounces) {
   return bounces.total() + bounces.transparent();
 }
 
+// Where a path leaves a subsurface, it has not bounced since it entered.
+KERNEL_FN uint32_t vertex_number(Bounces bounces, uint32_t flags) {
+  return vertex_number(bounces) + ((flags & kFromBelow) != 0 ? 1 << 12 : 0);
+}
+
 // The probability that Russian roulette lets a path scatter at its next surface.
 KERNEL_FN float survival(const Integrator& integrator, uint32_t flags, Bounces bounces,
                          float3 throughput) {
@@ -60,9 +65,11 @@ KERNEL_FN bool is_ambient_bounce(const Integrator& integrator, Bounces bounces) 
 
 // A rough bounce may widen a ray's footprint, which flattens the bumps that it meets.
 KERNEL_FN float widened(const Integrator& integrator, float spread, float scattered_over) {
-  return integrator.blender_version.has(Behaviour::BouncesWidenFootprint)
-             ? max(spread, scattered_over)
-             : spread;
+  if (!integrator.blender_version.has(Behaviour::BouncesWidenFootprint)) return spread;
+  const float scale = integrator.blender_version.has(Behaviour::FilterGlossyScalesWidening)
+                          ? min(safe_divide(1, integrator.inverse_filter_glossy), 1.0f)
+                          : 1.0f;
+  return max(spread, scattered_over * scale);
 }
 
 }  // namespace kiln::kernel

@@ -209,6 +209,7 @@ struct PathState {
     shadows.light[place] = {light, sample.emitter};
     shadows.target[place] = {sample.primitive, bounces,
                              kFull ? load(&paths().footprint[item].time) : 0.5f};
+    if (kFull && shadows.footprints != nullptr) shadows.footprints[place] = {};
     if constexpr (kFull) shadows.path_flags[place] = flags & ~kNeedsGuides;
     if (has_volumes()) shadow_volumes(launch, place).copy(path_volumes(launch, item));
     return place;

@@ -19,4 +19,38 @@ KERNEL_FN uint32_t nth_pixel(const Launch& launch, uint32_t index) {
   return x < film.width && y < film.height ? pack_pixel(film.x + x, film.y + y) : kNone;
 }
 
+struct NewPath {
+  uint32_t pixel;  // kNone for padding.
+  uint32_t sample;
+  uint32_t flags;
+};
+
+// Among those that begin_wave has claimed.
+KERNEL_FN NewPath nth_new_path(const Launch& launch, uint32_t item) {
+  const Batch& batch = launch.batch;
+  const FilmView& film = launch.film;
+  const uint32_t work = launch.queues.counters->first_work + item;
+  NewPath path = {nth_pixel(launch, work / kBlockPixels / batch.sample_count * kBlockPixels +
+                                        work % kBlockPixels),
+                  batch.first_sample + work / kBlockPixels % batch.sample_count,
+                  kCameraRay | kUnsampled | kSeesFilm | batch.path_flags};
+  if (film.pixel_states != nullptr && path.pixel != kNone) {
+    path.sample -= film.pixel_states[place_in_tile(film, path.pixel)] & kSampleBits;
+    // Each half is then stratified by itself.
+    if (bit_count(path.sample & 0xAAAAAAAA) % 2 != 0) path.flags |= kInOtherHalf;
+  }
+  return path;
+}
+
+// Writes all but its ray.
+KERNEL_FN void begin_path(const PathQueue& paths, uint32_t place, const NewPath& path,
+                          const PathFootprint& footprint) {
+  paths.source[place] = {kNone, kNone, path.flags, path.pixel};
+  paths.weight[place] = {splat(1), 0};
+  paths.history[place] = {path.sample, {}, kLargest};
+  paths.footprint[place] = footprint;
+  if (paths.pass_weights != nullptr) paths.pass_weights[place] = {{}, kNone};
+  if (paths.extras != nullptr) paths.extras[place] = {1, 0, 0, 0};
+}
+
 }  // namespace kiln::kernel

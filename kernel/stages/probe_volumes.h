@@ -4,6 +4,7 @@
 
 #include "kernel/shading/side_program.h"
 #include "kernel/stages/media.h"
+#include "kernel/volume/advection.h"
 
 namespace kiln::kernel::stages {
 
@@ -48,6 +49,8 @@ struct VolumeProbing {
     const uint32_t instance =
         is_world ? kNone : probed.first_instance + next() % probed.instance_count;
     if (!is_world) position = transform_point(load(&scene.instances[instance].to_world), position);
+    if (!is_world && scene.object_options.blurs_voxels != 0)
+      position = advected(&scene, instance, position, float(octant) / 7);
 
     constexpr uint32_t kKinds[] = {kCameraRay, kShadowRay, kVolumeRay, kDiffuseRay,
                                    kCameraRay, kShadowRay, kGlossyRay, kTransmissionRay};

@@ -16,11 +16,18 @@ struct resolve_film {
   // One item for each value, so that a warp writes one stretch of the host's memory.
   static KERNEL_FN void run(const Launch& launch, uint32_t item) {
     const Resolve& pass = launch.resolve;
-    const uint32_t channel = pass.first_channel + item % pass.channels;
-    float4 value = PixelSums(launch.film, pass, item / pass.channels).value();
+    const uint32_t channel =
+        (pass.shown_channels == 0 ? pass.first_channel : 0) + item % pass.channels;
+    const FilmView& film = launch.film;
+    const uint32_t place = item / pass.channels;
+    float4 value = PixelSums(film, pass, place).value();
+    if (channel == 3 && launch.scene.bake.is_empty(pixel_at(film, place))) value.w = 0;
     const Camera& camera = launch.scene.camera;
     if (pass.formula == Formula::InCamera)
       value = with_w(to_shader_axes(camera, transform_direction(camera.to_camera, xyz(value))), 0);
+    if (pass.shown_channels == 1)
+      value = with_w(splat(pass.first_channel == 3 ? value.w : value.x), 1);
+    if (pass.shown_channels == 3) value.w = 1;
     pass.pixels[item] = channel == 3 ? value.w : component(xyz(value), int(channel));
   }
 };

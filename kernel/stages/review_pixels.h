@@ -16,17 +16,20 @@ struct review_pixels {
     const uint32_t pixel = nth_pixel(launch, item);
     if (pixel == kNone) return;
     const uint32_t place = place_in_tile(film, pixel);
+    if (check.step == ConvergenceCheck::Step::List) {
+      const bool rests = film.pixel_states != nullptr && (film.pixel_states[place] & kResting) != 0;
+      if (!rests && !launch.scene.bake.is_empty(pixel)) check.list[1 + append(check.list)] = pixel;
+      return;
+    }
+
     uint32_t& state = film.pixel_states[place];
     const uint32_t samples = samples_taken(film, place, check.samples);
-
     if (check.step == ConvergenceCheck::Step::Judge) {
       const bool noisy = (state & kResting) == 0 && is_noisy(film, check, place, samples);
       state = (state & ~kNoisy) | (noisy ? kNoisy : 0U);
-    } else if (check.step == ConvergenceCheck::Step::Spread) {
+    } else {
       const bool goes_on = has_noise_around(film, place % film.width, place / film.width);
       state = (state & kNoisy) | (goes_on ? check.samples - samples : kResting | samples);
-    } else if ((state & kResting) == 0) {
-      check.list[1 + append(check.list)] = pixel;
     }
   }
 

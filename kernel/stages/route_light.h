@@ -25,7 +25,12 @@ struct route_light {
                            pass_weights->color());
     }
     if ((source.flags & kVaries) != 0) {
-      queues.job_pass_weights[ray.queue_job(light.radiance, flags & ~kEventFlags)] = *pass_weights;
+      const uint32_t job = ray.queue_job(light.radiance, flags & ~kEventFlags);
+      queues.job_pass_weights[job] = *pass_weights;
+      if (queues.job_footprints != nullptr) {
+        const float2 cone = queues.shadows.footprints[ray.item];
+        queues.job_footprints[job] = cone.x + cone.y * ray.end().t_max;
+      }
       return;
     }
 

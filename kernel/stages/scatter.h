@@ -4,7 +4,9 @@
 
 #include "kernel/closure/bsdf.h"
 #include "kernel/closure/dispersion.h"
+#include "kernel/closure/mean_spread.h"
 #include "kernel/geometry/terminator.h"
+#include "kernel/stages/bake_filter.h"
 #include "kernel/stages/guides.h"
 #include "kernel/stages/path_state.h"
 #include "kernel/stages/surface_passes.h"
@@ -25,7 +27,8 @@ class Scattering {
         hit_(hit),
         closures_(closures),
         path_(launch, item, hit.point.path_flags),
-        sampler_(scene_.sobol, scene_.integrator.seed, path_.pixel,
+        sampler_(scene_.sobol, scene_.integrator.seed,
+                 kFull ? scene_.bake.noise_of(path_.pixel) : path_.pixel,
                  load(&launch.queues.paths.history[item].sample)) {}
 
   KERNEL_FN void run() {
@@ -36,14 +39,20 @@ class Scattering {
       return;
     }
     if constexpr (kRare) narrow_to_band(scene_, closures_, path_.flags, path_.throughput);
+    if (is_baked() && scene_.bake.mode >= BakeMode::Surface) return;
+    if (kFull && !path_.has(kCatcherPass)) sample_occlusion();
+    if (is_baked()) {
+      if (scene_.bake.mode == BakeMode::Occlusion) return;
+      closures_.transparency = {};
+    }
 
     const uint32_t object = load(&scene_.instances[point.instance].identity.object);
     Bsdf bsdf(
         closures_, point.incoming, (material_flags(scene_, point.material) & kBumpCorrection) != 0,
         scene_.integrator.blender_version, load(&scene_.objects[object].terminator_frequency));
     bsdf.on_curve = point.on_curve();
-    const bool adds_light = !kFull || !is_before_catcher(path_.flags);
-    if (kFull && !path_.has(kCatcherPass)) sample_occlusion();
+    const bool adds_light = !kFull || !(is_before_catcher(path_.flags) ||
+                                        (is_baked() && scene_.bake.omits(kNoDirectLight)));
     if (!(bsdf.total_weight > 0)) return;
     packed_normal_ = pack_direction(closures_.normal);
     if (bsdf.has_rough_lobe && adds_light) sample_light(bsdf);
@@ -51,15 +60,23 @@ class Scattering {
   }
 
  private:
-  // Where a path leaves a subsurface, it has not bounced since it entered.
+  // Whether this is the surface of a bake. A bake that needs no such rules may use any variant.
+  KERNEL_FN bool is_baked() const {
+    return kFull && scene_.bake.mode != BakeMode::None && path_.has(kCameraRay);
+  }
+
   KERNEL_FN float4 draw(SampleUse use) const {
-    const uint32_t exit = kFull && path_.has(kFromBelow) ? 1 << 12 : 0;
-    return sampler_.draw(use, vertex_number(hit_.point.bounces) + exit);
+    return sampler_.draw(use, vertex_number(hit_.point.bounces, kFull ? path_.flags : 0));
   }
 
   // All that comes before scattering. Returns whether the path goes on.
   KERNEL_FN bool arrive() {
     const ShadingPoint& point = hit_.point;
+    if (kFull && scene_.bake.omits(kNoEmission)) closures_.emission = {};
+    if (is_baked()) {
+      drop_omitted_lobes(scene_.bake, closures_);
+      closures_.holdout += average(closures_.transparency);  // What lies behind it is not baked.
+    }
     if (path_.has(kSeesFilm) && !hold_out()) return false;
     if (!is_zero(closures_.emission)) add_emission();
     if (path_.has(kLastSurface)) return false;
@@ -137,13 +154,41 @@ class Scattering {
     return path;
   }
 
+  KERNEL_FN bool has_link() const { return kFull && (path_.extras.caustics & kLinked) != 0; }
+
+  // The light that a caster lets through reaches its receivers by their own samples.
+  KERNEL_FN bool is_left_to_receivers(const LightSample& sample) const {
+    return kFull && (sample.flags & kCastsCaustics) != 0 &&
+           (path_.extras.caustics & kOnCaster) != 0 && dot(sample.direction, closures_.normal) < 0;
+  }
+
+  KERNEL_FN LightSample linked_sample() const {
+    const CausticLink& link = launch_.queues.caustics.links[path_.item];
+    return {link.direction, kLargest, link.arriving, 1, (link.flags & ~kHitByRays) | high_half(1),
+            link.emitter,   kNone};
+  }
+
+  KERNEL_FN void start_at_last_caster(uint32_t place) const {
+    const CausticQueues& casters = launch_.queues.caustics;
+    const ShadowQueue& shadows = launch_.queues.shadows;
+    const CausticLink& link = casters.links[path_.item];
+    const uint32_t last = path_.item * kMostCasters + link.casters - 1;
+    shadows.start[place] = {link.exit, (link.flags & kCastsShadow) != 0 ? 0.0f : link.end.t_max};
+    shadows.end[place] = link.end;
+    shadows.source[place].primitive = casters.hits[last].primitive;
+    shadows.source[place].instance = casters.hit_instances[last];
+    shadows.target[place].bounces = casters.history[last].bounces;
+  }
+
   KERNEL_FN void sample_light(const Bsdf& bsdf) const {
     const ShadingPoint& point = hit_.point;
     PathState<kFull> path = as_receiver();
     const Receiver receiver = path.receiver_at(point.position, packed_normal_, bsdf.transmits);
-    LightSample sample = path.sample_light(receiver, draw(SampleUse::Light), point.bounces,
-                                           point.primitive, point.instance);
-    if (sample.pdf == 0) return;
+    LightSample sample = has_link()
+                             ? linked_sample()
+                             : path.sample_light(receiver, draw(SampleUse::Light), point.bounces,
+                                                 point.primitive, point.instance);
+    if (sample.pdf == 0 || is_left_to_receivers(sample)) return;
 
     ByKind parts = {};
     const LobeValue scattered = bsdf.evaluate(sample.direction, sample.flags, kNone, parts);
@@ -154,9 +199,17 @@ class Scattering {
       path.flags |= kViaSurface;
       path.pass_weights.set_shares(parts.diffuse, parts.glossy, scattered.value);
     }
-    const bool needs_job =
-        path.scale_clamp(sample, point.position, light, scattered.pdf, point.bounces);
+    const bool needs_job = !has_link() && path.scale_clamp(sample, point.position, light,
+                                                           scattered.pdf, point.bounces);
     const uint32_t place = queue_shadow(path, sample, light, closures_.normal);
+    if (has_link()) start_at_last_caster(place);
+    if (float2* footprints = launch_.queues.shadows.footprints; kFull && footprints != nullptr) {
+      const float spread =
+          mean_spread(closures_.lobes, closures_.count, point.incoming, sample.direction);
+      footprints[place] = {
+          point.footprint,
+          widened(scene_.integrator, load(&path.paths().footprint[path.item].spread), spread)};
+    }
     if (needs_job)
       path.queue_clamp_job(place, sample, scattered.pdf, packed_normal_, bsdf.transmits);
   }

@@ -7,6 +7,7 @@
 #include "kernel/light/mesh_light.h"
 #include "kernel/light/placed_triangle.h"
 #include "kernel/shading/side_program.h"
+#include "kernel/stages/attempt.h"
 #include "kernel/stages/stage.h"
 
 namespace kiln::kernel::stages {
@@ -21,14 +22,20 @@ struct EmitterShading {
 
   static KERNEL_FN void run(const Launch& launch, uint32_t item) {
     const SceneView& scene = launch.scene;
+    constexpr bool kMayMiss = kVariant != ShadingVariant::Plain;
+    const Attempt attempt = {scene.texture_cache, item};
+    if (kMayMiss && !attempt.begin()) return;
     const EmitterJob job = load(launch.queues.emitter_jobs + item);
-    const ShadingPoint point = point_on_emitter(scene, job, launch.queues.job_primitives + item);
+    const ShadingPoint point = point_on_emitter(scene, job, launch.queues, item);
     const bool is_world = point.instance == kNone;
-    const SideProgram program = {
-        load(&scene.materials[point.material].programs.emission), launch.queues.counters, nullptr,
-        is_world && (job.flags & kCameraRay) != 0 ? film_for_aovs(launch.film, job.flags) : nullptr,
-        place_in_tile(launch.film, job.pixel)};
+    const FilmView* film =
+        is_world && (job.flags & kCameraRay) != 0 ? film_for_aovs(launch.film, job.flags) : nullptr;
+    const bool rehearses = kMayMiss && attempt.rehearses(film);
+    const SideProgram program = {load(&scene.materials[point.material].programs.emission),
+                                 launch.queues.counters, nullptr, film,
+                                 rehearses ? kNone : place_in_tile(launch.film, job.pixel)};
     const float3 emission = run_side_program<kVariant>(program, point).emission;
+    if (kMayMiss && !attempt.succeeded(rehearses)) return;
     const uint32_t scatterings = job.bounces.total() + ((job.flags & kLightSample) != 0 ? 1 : 0);
     uint32_t light_group = kNone;
     if (launch.film.planes[kLightGroups] != nullptr)
@@ -41,8 +48,14 @@ struct EmitterShading {
   }
 
  private:
+  // Light samples and bounces must see the same world, and that which its map was made of.
+  static KERNEL_FN float spread_on_world(const TextureCacheView& cache, const EmitterJob& job) {
+    if (kVariant == ShadingVariant::Plain || cache.images == nullptr) return 0;
+    return (job.flags & kCameraRay) != 0 ? job.end.t_max : min(job.end.t_max, cache.world_spread);
+  }
+
   static KERNEL_FN ShadingPoint point_on_emitter(const SceneView& scene, const EmitterJob& job,
-                                                 const uint32_t* primitive) {
+                                                 const Queues& queues, uint32_t item) {
     const float3 direction = job.end.direction;
     const uint32_t index = job.emitter;
     if (index == kNone || load(&scene.lights.emitters[index].head.kind) == EmitterKind::World) {
@@ -56,6 +69,7 @@ struct EmitterShading {
               .u = seen.x,
               .v = seen.y,
               .ray_length = kLargest,
+              .footprint = spread_on_world(scene.texture_cache, job),
               .material = scene.lights.world_material,
               .path_flags = job.flags,
               .bounces = job.bounces};
@@ -63,13 +77,17 @@ struct EmitterShading {
 
     const bool is_sample = (job.flags & kLightSample) != 0;
     const Emitter emitter = emitter_of(
-        scene, is_sample ? light_of_sample(scene.lights, index, load(primitive)) : LightId{index});
+        scene, is_sample ? light_of_sample(scene.lights, index, load(queues.job_primitives + item))
+                         : LightId{index});
     const Emitter::Shape& shape = emitter.shape;
     const float3 position = job.origin + direction * job.end.t_max;
     if (emitter.head.kind == EmitterKind::Triangle) {
       const float2 at = barycentric_step(shape.u, shape.v, position - shape.position);
+      const bool is_filtered =
+          kVariant != ShadingVariant::Plain && queues.job_footprints != nullptr;
       return surface_at(scene, {job.end.t_max, at.x, at.y, shape.primitive}, shape.instance,
-                        direction, job.flags, job.bounces, 0)
+                        direction, job.flags, job.bounces,
+                        is_filtered ? queues.job_footprints[item] : 0)
           .point;
     }
 

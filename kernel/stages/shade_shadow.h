@@ -1,6 +1,7 @@
 #pragma once
 
 #include "kernel/shading/side_program.h"
+#include "kernel/stages/attempt.h"
 #include "kernel/stages/shadow_query.h"
 
 namespace kiln::kernel::stages {
@@ -9,6 +10,8 @@ namespace kiln::kernel::stages {
 // The order does not matter, so the hits need no sorting.
 template <ShadingVariant kVariant>
 struct ShadowShading {
+  static constexpr bool kMayMiss = kVariant != ShadingVariant::Plain;
+
   struct Filter : ShadowRay {
     uint32_t mark = 0;
 
@@ -25,6 +28,8 @@ struct ShadowShading {
   }
 
   static KERNEL_FN void run(const Launch& launch, uint32_t rank) {
+    const Attempt attempt = {launch.scene.texture_cache, rank};
+    if (kMayMiss && !attempt.begin()) return;
     Filter ray = {{launch, load(launch.queues.transparent_shadows + rank)}};
     float3 transmittance = splat(1);
     uint32_t crossed = 0;
@@ -38,8 +43,8 @@ struct ShadowShading {
       transmittance *= is_grey ? splat(average(clear)) : clear;
       return !(largest(transmittance) <= (on_curve ? 0.001f : 0.0f));
     };
-    if (shade_each_hit(launch.scene, ray, launch.queues.counters, dim))
-      ray.deliver(transmittance, ray.mark);
+    const bool arrives = shade_each_hit(launch.scene, ray, launch.queues.counters, dim);
+    if ((!kMayMiss || attempt.succeeded()) && arrives) ray.deliver(transmittance, ray.mark);
   }
 
   static KERNEL_FN float3 transparency(const ShadowRay& ray, const Intersection& met) {
@@ -47,9 +52,12 @@ struct ShadowShading {
     const Material& material = scene.materials[material_of(scene, met)];
     const Material::Programs programs = load(&material.programs);
     if ((programs.flags & kConstantTransparency) != 0) return load(&material.transparency).color;
-    ShadingPoint point = any_surface_at(scene, met.hit, met.instance, ray.end().direction,
-                                        kShadowRay, ray.target().bounces, 0, ray.time())
-                             .point;
+    const float2* footprints = ray.launch.queues.shadows.footprints;
+    const float2 cone = kMayMiss && footprints != nullptr ? footprints[ray.item] : float2{};
+    ShadingPoint point =
+        any_surface_at(scene, met.hit, met.instance, ray.end().direction, kShadowRay,
+                       ray.target().bounces, cone.x + cone.y * met.hit.t, ray.time())
+            .point;
     // As in Cycles, a curve is as clear as the mix of its two nearest vertices.
     const float along = point.u;
     float3 clear = {};

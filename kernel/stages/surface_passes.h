@@ -33,6 +33,8 @@ class SurfacePasses {
     if constexpr (!kFull) return true;
 
     add_if_wanted(film_, kSurfaceNormal, pixel_, mean_normal());
+    if (film_.planes[kRoughness] != nullptr)
+      add_if_wanted(film_, kRoughness, pixel_, splat(mean_roughness()));
     if (wants_vectors(film_, scene)) add_vectors(film_, pixel_, motion_vectors(point_));
     if (film_.planes[kUv] != nullptr) {
       const AttributeValue uv =
@@ -88,13 +90,28 @@ class SurfacePasses {
   }
 
   KERNEL_FN float3 mean_normal() const {
-    float3 normal = closures_.normal * fabsf(average(closures_.transparency));
+    const bool sees_through = point_.scene.bake.mode == BakeMode::None;
+    float3 normal = closures_.normal * (sees_through ? fabsf(average(closures_.transparency)) : 0);
     KERNEL_NO_UNROLL
     for (uint32_t i = 0; i < closures_.count; ++i) {
       const Lobe& lobe = closures_.lobes[i];
       normal += lobe.orientation.normal * average(lobe.share.weight);
     }
     return normalize_or(normal, closures_.normal);
+  }
+
+  // A Principled BSDF gives its Roughness input, since plain diffuse lobes have no say.
+  KERNEL_FN float mean_roughness() const {
+    float total = 0, weights = 0;
+    KERNEL_NO_UNROLL
+    for (uint32_t i = 0; i < closures_.count; ++i) {
+      const Lobe& lobe = closures_.lobes[i];
+      if (is_diffuse(lobe) && lobe.kind() != LobeKind::OrenNayar) continue;
+      const float weight = fabsf(average(lobe.share.weight));
+      total += weight * (is_diffuse(lobe) ? lobe.shape.x : sqrtf(sqrtf(squared_alpha(lobe))));
+      weights += weight;
+    }
+    return weights > 0 ? total / weights : 1.0f;
   }
 
   const FilmView& film_;

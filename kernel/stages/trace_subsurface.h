@@ -84,7 +84,8 @@ struct SubsurfaceTracing {
     const PathQueue& paths = launch.queues.paths;
     const PathHistory history = load(paths.history + path);
     const Sampler sampler(launch.scene.sobol, launch.scene.integrator.seed,
-                          load(&paths.source[path].pixel), history.sample);
+                          launch.scene.bake.noise_of(load(&paths.source[path].pixel)),
+                          history.sample);
     return sampler.draw(SampleUse::Medium, vertex_number(history.bounces) + 0x8000);
   }
 

@@ -6,6 +6,7 @@
 #include "kernel/shading/side_program.h"
 #include "kernel/stages/media.h"
 #include "kernel/stages/shadow_boundaries.h"
+#include "kernel/volume/advection.h"
 #include "kernel/volume/tally.h"
 
 namespace kiln::kernel {
@@ -73,6 +74,12 @@ class VolumeTracker {
   KERNEL_FN VolumeWalk& walk() const { return launch_.queues.volume_walks[rank_]; }
   KERNEL_FN VolumeStack stack() const {
     return is_shadow() ? shadow_volumes(launch_, item_) : path_volumes(launch_, item_);
+  }
+
+  KERNEL_FN float time() const {
+    const Queues& queues = launch_.queues;
+    return load(is_shadow() ? &queues.shadows.target[item_].time
+                            : &queues.paths.footprint[item_].time);
   }
 
   KERNEL_FN VolumeSource source_of(uint32_t bits) const {
@@ -170,10 +177,13 @@ class VolumeTracker {
     for (uint32_t left = media_.programs; left != 0; left &= left - 1) {
       const VolumeSource source = left == media_.programs ? first_ : source_of(left);
       medium.scale = source.density_scale;
-      const SideResult result = interpret<ShadingVariant::Usual>(
-          {source.program, launch_.queues.counters, &medium},
-          volume_point(scene_, source.instance, source.material, origin_ + direction_ * t,
-                       direction_, flags_, bounces_));
+      float3 position = origin_ + direction_ * t;
+      if (scene_.object_options.blurs_voxels != 0 && source.instance != kNone)
+        position = advected(&scene_, source.instance, position, time());
+      const SideResult result =
+          interpret<ShadingVariant::Usual>({source.program, launch_.queues.counters, &medium},
+                                           volume_point(scene_, source.instance, source.material,
+                                                        position, direction_, flags_, bounces_));
       medium.emission += result.emission * medium.scale;
     }
     medium.extinction = min(non_negative(medium.extinction), splat(kDensest));

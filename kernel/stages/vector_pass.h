@@ -27,7 +27,7 @@ KERNEL_FN float3 stored_position(const ShadingPoint& point, uint32_t primitive) 
   const bool is_triangle = point.kind == PrimitiveKind::Triangle;
   const auto [a, b, c] = vertices_of(point.scene, point.instance, primitive, is_triangle);
   if (is_triangle) return interpolate(a.position, b.position, c.position, point.u, point.v);
-  if (point.kind == PrimitiveKind::Sphere) return a.position;
+  if (is_point(point.kind)) return a.position;
   const SegmentOfCurve place = segment_of(point);
   return mix(a.position, b.position, point.u * float(place.count) - float(place.index));
 }

@@ -2,7 +2,7 @@
 
 // A ray against a sphere or a segment of a curve. Only their outsides are met, but for open tubes.
 
-#include "kernel/trace/intersect.h"
+#include "kernel/trace/intersect_splat.h"
 
 namespace kiln::kernel {
 
@@ -76,8 +76,11 @@ KERNEL_FN TriangleCrossing cross_sphere(const LeafSegment& segment, const Segmen
           atan2f(sqrtf(square(out.x) + square(out.y)), out.z)};
 }
 
+template <typename Noise>
 KERNEL_FN TriangleCrossing intersect_segment(const TraceRay& ray, const LeafSegment& segment,
-                                             float t_min, float t_max) {
+                                             float t_min, float t_max, const Noise& ray_noise) {
+  if (segment.label.kind() == PrimitiveKind::Splat)
+    return intersect_splat(ray, bit_cast<LeafSplat>(segment), t_min, t_max, ray_noise);
   const float3 direction = ray.direction;
   const float3 to_a = segment.a - ray.origin, to_b = segment.b - ray.origin;
   const float scale = 1 / length_squared(direction);

@@ -84,6 +84,8 @@ KERNEL_FN bool shade_each_hit(const SceneView& scene, Filter& filter, Counters* 
     Filter& filter;
     Intersection found;
 
+    KERNEL_FN RayStart start() const { return filter.start(); }
+    KERNEL_FN RayEnd end() const { return filter.end(); }
     KERNEL_FN RaySource source() const { return filter.source(); }
     KERNEL_FN uint32_t visibility() const { return filter.visibility(); }
     KERNEL_FN float time() const { return time_of(filter); }

@@ -87,7 +87,9 @@ KERNEL_FN LeafTriangle blended(LeafTriangle blend, const LeafTriangle& to, float
   blend.a = deformed(blend.a, to.a, share);
   blend.b = deformed(blend.b, to.b, share);
   blend.c = deformed(blend.c, to.c, share);  // Or the radii.
-  if (blend.label.kind() != PrimitiveKind::Triangle) {
+  if (blend.label.kind() == PrimitiveKind::Splat) {
+    blend.c.z = as_float(tangents);  // Its rotation.
+  } else if (blend.label.kind() != PrimitiveKind::Triangle) {
     const auto turned = [&](uint32_t shift) {
       const float3 tangent =
           mix(unpack_coarse(tangents >> shift), unpack_coarse(as_uint(to.c.z) >> shift), share);
@@ -222,8 +224,9 @@ struct Traversal {
     const bool is_segment =
         kShapes != Shapes::Triangles && leaf.label.kind() != PrimitiveKind::Triangle;
     if (kShapes == Shapes::MovingTriangles && is_segment) return;
+    const auto noise = [&] { return noise_of(query.start(), query.end(), instance); };
     const TriangleCrossing crossing =
-        is_segment ? intersect_segment(ray, bit_cast<LeafSegment>(leaf), t_min, t_max)
+        is_segment ? intersect_segment(ray, bit_cast<LeafSegment>(leaf), t_min, t_max, noise)
                    : intersect_triangle(ray, leaf, t_min, t_max);
     if (!crossing.found || (leaf.label.bits & query.visibility()) == 0) return;
     const uint32_t owner = instance != kNone ? instance : leaf.instance;

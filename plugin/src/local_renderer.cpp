@@ -2,6 +2,7 @@
 
 #include "engine/base/error.h"
 #include "engine/image/module.h"
+#include "engine/scene/bake.h"
 #include "engine/scene/validate.h"
 #include "plugin/src/picture_maker.h"
 
@@ -67,7 +68,7 @@ RenderStatistics LocalRenderer::render(const scene::Scene& scene, const Request&
   if (denoising.enabled && !(denoiser_ && denoiser_->suits(denoising)))
     denoiser_.emplace(denoising, std::max(session_.device().info.ordinal, 0));
   PictureMaker pictures(scene.settings, request, denoising.enabled ? &*denoiser_ : nullptr,
-                        buffers_, listener, stop);
+                        buffers_, listener, stop, bakes(scene.bake, scene::BakeType::Shadow));
   RenderOptions options = request.options;
   options.denoising_guides |= pictures.needs_guides();
   Relay relay(pictures, listener, session_.device().info.ordinal >= 0, waiting_for_gpu_);

@@ -97,13 +97,14 @@ void PictureMaker::use_denoiser(const auto& work) {
 
 PictureMaker::PictureMaker(const scene::Settings& settings, const Request& request,
                            const OpeningDenoiser* denoiser, PixelBuffers& buffers,
-                           Listener& listener, std::stop_token stop)
+                           Listener& listener, std::stop_token stop, bool bakes_shadows)
     : frame_(rendered_rect(settings)),
       request_(request),
       denoiser_(denoiser),
       buffers_(buffers),
       listener_(listener),
       stop_(std::move(stop)),
+      bakes_shadows_(bakes_shadows),
       whole_(frame_) {
   // A missing library shows at once, and then the guides need not be rendered.
   if (denoiser_ != nullptr && denoiser_->is_settled(std::chrono::milliseconds(5))) {
@@ -206,7 +207,7 @@ void PictureMaker::denoise(const Tile& tile, const PassPixels& pass, std::span<f
   if (settings.guides == Guides::AlbedoAndNormal) frame.normal = values_of(tile, kNormal);
   // Shadows are a ratio near 1, in which the surface's colour has cancelled out.
   std::vector<float> grey;
-  if (holds_shadows(pass)) {
+  if (bakes_shadows_ || holds_shadows(pass)) {
     grey.assign(frame.albedo.size(), 0.5f);
     frame.albedo = grey;
     frame.input_scale = kMiddleGrey;

@@ -14,7 +14,7 @@ class PictureMaker {
   // `denoiser` is null for none.
   PictureMaker(const scene::Settings& settings, const Request& request,
                const OpeningDenoiser* denoiser, PixelBuffers& buffers, Listener& listener,
-               std::stop_token stop);
+               std::stop_token stop, bool bakes_shadows = false);
 
   bool needs_guides() const;
   void add(const Tile& tile, const Progress& progress);
@@ -36,6 +36,7 @@ class PictureMaker {
   PixelBuffers& buffers_;
   Listener& listener_;
   std::stop_token stop_;
+  bool bakes_shadows_;
 
   Stopwatch since_denoising_;
   double denoising_seconds_ = 0;

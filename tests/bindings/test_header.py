@@ -23,6 +23,7 @@ PREFIXES = {
     "PixelFormat": "PIXELS",
     "EmissionSampling": "EMISSION",
     "LightType": "LIGHT",
+    "BakeType": "BAKE",
     "Status": "ERROR",
 }
 
@@ -102,17 +103,20 @@ def test_every_array_reaches_its_struct(library):
         motion_radii=one,
         motion_normals=three,
         voxel_file=b"1",
+        grids=[kiln.Grid(values=one)],
     )
     placed = kiln.Object(
         materials=one, random_ids=one, attributes=attributes, motion_transforms=kiln.IDENTITY
     )
     camera = kiln.Camera(motion_transforms=kiln.IDENTITY, shutter_curve=one)
+    bake = kiln.Bake(triangles=one, weights=[0, 0], differentials=[0] * 4, seeds=one)
     world = arrays.world_struct(library, kiln.World(attributes=attributes))
     structs = [
         arrays.mesh_struct(library, mesh),
         arrays.image_struct(library, kiln.Image(file=b"1", pixels=np.ones((1, 1, 4)))),
         arrays.object_struct(library, placed),
         arrays.camera_struct(library, camera),
+        arrays.bake_struct(library, bake),
         world,
         world.attributes[0].contents,
         *map(library.struct, (abi.Material, abi.Light, abi.Settings, abi.Denoising)),
@@ -122,7 +126,9 @@ def test_every_array_reaches_its_struct(library):
     assert of_faces.face_count == 1
     for struct in structs:
         for name, _ in struct._fields_:
-            assert name in (*struct._plain_, "unused", "face_starts") or getattr(struct, name), name
+            assert name in (*struct._plain_, "unused", "unused_2", "face_starts") or getattr(
+                struct, name
+            ), name
 
 
 def test_a_misspelt_member_cannot_be_set(library):

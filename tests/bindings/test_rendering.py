@@ -258,3 +258,13 @@ def test_manuals_example_runs(library, tmp_path, monkeypatch):
     exec(example, names)
     assert names["picture"][32, 32, 0] > 0.1
     assert names["picture"][0, 0, 0] == 0
+
+
+def test_bake_takes_the_place_of_the_camera_and_is_saved(library, session, scene, tmp_path):
+    scene.set_settings(kiln.Settings(width=2, height=1, samples=1))
+    texels = {"triangles": [1, 2**32 - 1], "weights": [(0.5, 0.5), (0, 0)]}
+    scene.set_bake(kiln.Bake(object=1, type=kiln.BakeType.POSITION, **texels))
+    scene.save(tmp_path / "bake.kiln")
+    with kiln.Scene(library, tmp_path / "bake.kiln") as loaded:
+        picture = session.render_picture(loaded)
+    np.testing.assert_allclose(picture[0], [(-4.5, -4.5, -5, 1), (0, 0, 0, 0)], atol=0.01)

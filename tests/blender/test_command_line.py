@@ -78,14 +78,14 @@ def test_report_tells_a_script_by_its_status(farm, tmp_path):
     blend, saved = tmp_path / "shot.blend", tmp_path / "report.json"
     make = (
         "import bpy; bpy.context.scene.cycles.use_denoising = False;"
-        "bpy.data.objects['Cube'].cycles.is_caustics_caster = True;"
+        "bpy.data.lights['Light'].type = 'SUN'; bpy.data.objects['Light'].scale.z = 0;"
         f"bpy.ops.wm.save_as_mainfile(filepath={str(blend)!r})"
     )
     finish(start(farm, "-b", "--python-expr", make))
     status, output = finish(start(farm, "--command", "kiln_report", blend, "--json", saved))
     assert status == 1, output
     (entry,) = json.loads(saved.read_text())["differences"]
-    assert (entry["feature"], entry["objects"]) == ("shadow_caustics", ["Cube"])
+    assert (entry["feature"], entry["objects"]) == ("flattened_spot", ["Light"])
 
 
 def test_make_render_draws_the_demo(one_blender, addon, tmp_path):

@@ -1,6 +1,6 @@
 """Renders random scenes with both engines. Each must match, or make Kiln warn.
 
-    python-with-bpy search_scenes.py FIRST COUNT [--step N] [--keep FOLDER]
+    python-with-bpy search_scenes.py FIRST COUNT [--step N] [--keep FOLDER] [--bake]
 
 Kiln must be installed. A scene that differs is shrunk to the parts that it takes.
 """
@@ -9,6 +9,7 @@ import argparse
 import sys
 import tempfile
 from collections import Counter
+from collections.abc import Callable
 from pathlib import Path
 
 import bpy
@@ -21,6 +22,7 @@ bpy.utils.expose_bundled_modules()
 
 import OpenImageIO  # noqa: E402
 
+from baking import aim_at, baked, pixels_of, select  # noqa: E402
 from pass_judge import Passes, gathered, pass_faults  # noqa: E402
 from random_scenes.building import Builder  # noqa: E402
 from random_scenes.recipe import Recipe, recipe_of, shrunk  # noqa: E402
@@ -31,6 +33,7 @@ SIZE = 48
 # Two seeds say little about rare bright samples, so a difference must also show with many more.
 SAMPLES, CONFIRMING_SAMPLES = 24, 192
 SHRINKING_SAMPLES = 48
+Take = Callable[[bpy.types.Scene, str, int], Passes]
 
 
 def channels_of(path: Path) -> list[tuple[str, np.ndarray]]:
@@ -68,22 +71,30 @@ def render(scene: bpy.types.Scene, engine: str, samples: int) -> Passes:
     return gathered(channels)
 
 
+def bake(scene: bpy.types.Scene, engine: str, samples: int) -> Passes:
+    """The floor's."""
+    scene.cycles.samples = samples
+    select(floor := scene.objects["Plane"])
+    image = aim_at(floor)
+    return {"Combined": baked(engine, "COMBINED", lambda: pixels_of(image))}
+
+
 class Trial:
     """The outcome is "match", "reported" or "differs"."""
 
-    def __init__(self, recipe: Recipe, rounds: tuple[int, ...]) -> None:
+    def __init__(self, recipe: Recipe, rounds: tuple[int, ...], take: Take) -> None:
         scene, self.pictures = build(recipe), {}
         is_blurred = scene.render.use_motion_blur or scene.camera.data.dof.use_dof
         for samples in rounds:
             try:
-                ours = render(scene, "KILN", samples)
+                ours = take(scene, "KILN", samples)
             except RuntimeError as error:
                 self.outcome, self.notes = "differs", str(error).strip()
                 return
             if warnings := sys.modules[f"{ADDON}.render.outcome"].latest.warnings:
                 self.outcome, self.notes = "reported", warnings[0]
                 return
-            theirs = render(scene, "CYCLES", samples)
+            theirs = take(scene, "CYCLES", samples)
             faults = pass_faults(theirs, ours, is_blurred)
             self.outcome, self.notes = "differs" if faults else "match", str(faults or "")
             if not faults:
@@ -92,9 +103,11 @@ class Trial:
             self.pictures = {"cycles": theirs[name], "kiln": ours[name]}
 
 
-def report_difference(seed: int, recipe: Recipe, keep: Path | None) -> None:
-    least = shrunk(recipe, lambda rest: Trial(rest, (SHRINKING_SAMPLES,)).outcome == "differs")
-    trial = Trial(least, (CONFIRMING_SAMPLES,))
+def report_difference(seed: int, recipe: Recipe, keep: Path | None, take: Take) -> None:
+    least = shrunk(
+        recipe, lambda rest: Trial(rest, (SHRINKING_SAMPLES,), take).outcome == "differs"
+    )
+    trial = Trial(least, (CONFIRMING_SAMPLES,), take)
     print(f"seed {seed} shrinks to: {' '.join(map(str, least))}: {trial.notes}", flush=True)
     if keep:
         keep.mkdir(parents=True, exist_ok=True)
@@ -109,16 +122,18 @@ def main() -> int:
     parser.add_argument("--step", type=int, default=1, help="between seeds, to share out a search")
     parser.add_argument("--keep", type=Path, help="a folder for the shrunk scenes and their pixels")
     parser.add_argument("--no-shrinking", action="store_true")
+    parser.add_argument("--bake", action="store_true", help="bake the floor in place of a render")
     args = parser.parse_args(sys.argv[sys.argv.index("--") + 1 if "--" in sys.argv else 1 :])
     bpy.ops.preferences.addon_enable(module=ADDON)
+    take = bake if args.bake else render
     outcomes: Counter[str] = Counter()
     for seed in range(args.first, args.first + args.count * args.step, args.step):
         recipe = recipe_of(seed)
-        trial = Trial(recipe, (SAMPLES, CONFIRMING_SAMPLES))
+        trial = Trial(recipe, (SAMPLES, CONFIRMING_SAMPLES), take)
         outcomes[trial.outcome] += 1
         print(f"seed {seed} {trial.outcome} {trial.notes}", flush=True)
         if trial.outcome == "differs" and not args.no_shrinking:
-            report_difference(seed, recipe, args.keep)
+            report_difference(seed, recipe, args.keep, take)
     print(", ".join(f"{outcomes[each]} {each}" for each in ("match", "reported", "differs")))
     return 1 if outcomes["differs"] else 0
 

@@ -11,8 +11,6 @@ from judge import judge
 
 # These may differ, for the reason given, and then the render must warn with the words given.
 REPORTED = {
-    # Kiln has no mipmaps.
-    "crossing/existing_texture_cache": ".tx files",
     # Cycles never meets a point from inside, so its rays get lost there.
     "crossing/skin_on_a_point": "subsurface scattering on points",
     "crossing/volume_in_a_point": "volumes in points",
@@ -24,6 +22,7 @@ REPORTED = {
 }
 # For the LTS releases: cases that take in what Kiln does by Blender's version, by their files.
 BY_VERSION = {
+    "caustics": ("caustics/lens", "caustics/sun_", "caustics/under_water_area"),
     "clamps": ("clamp/spots_in_tree",),
     "crossings": tuple(
         f"crossing/{name}"

@@ -8,14 +8,15 @@ import pytest
 from random_scenes.recipe import Part, shrunk
 
 SEARCH = Path(__file__).with_name("search_scenes.py")
-SEEDS, SCENES = 20000, 24
+SEEDS = 20000
 
 
-def test_random_scenes_match_or_are_reported(one_blender):
-    done = one_blender.run(SEARCH, SEEDS, SCENES, KILN_SHADING="interpreted")
+@pytest.mark.parametrize(("count", "options"), [(24, ()), (8, ("--bake",))], ids=["render", "bake"])
+def test_random_scenes_match_or_are_reported(one_blender, count, options):
+    done = one_blender.run(SEARCH, SEEDS, count, *options, KILN_SHADING="interpreted")
     lines = "\n".join(re.findall(r"^seed .*", done.stdout, flags=re.M))
     assert done.returncode == 0, lines or done.stdout[-3000:]
-    assert lines.count(" match") > SCENES / 2, lines
+    assert lines.count(" match") > count / 2, lines
 
 
 @pytest.mark.parametrize("culprits", [{"a1"}, {"b0", "c2"}, {"a1", "c1", "b3"}])

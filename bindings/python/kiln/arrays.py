@@ -9,7 +9,7 @@ import numpy as np
 
 from . import abi, fields
 from .enums import Domain, PixelFormat, Shape
-from .items import Attribute, Camera, Image, Mesh, Object, World
+from .items import Attribute, Bake, Camera, Grid, Image, Mesh, Object, World
 from .library import Library
 
 # The types of element that C reads as they are. The first is the one that it declares.
@@ -55,16 +55,16 @@ def _expect(field: str, rows: int, expected: int) -> None:
         raise ValueError(f"{field} has {rows} entries instead of {expected}")
 
 
-def _attribute_struct(library: Library, attribute: Attribute) -> Any:
-    struct = library.struct(abi.Attribute, attribute)
-    struct.value_count = _point(struct, "values", attribute.values, _FLOATS)
-    return struct
+def _pointers_to(library: Library, kind: Any, parts: Sequence[Attribute | Grid]) -> Any:
+    structs = [library.struct(kind, part) for part in parts]
+    for struct, part in zip(structs, parts, strict=True):
+        struct.value_count = _point(struct, "values", part.values, _FLOATS)
+    return (ctypes.POINTER(kind) * len(structs))(*map(ctypes.pointer, structs))
 
 
 def _point_attributes(library: Library, struct: Any, attributes: Sequence[Attribute]) -> None:
-    pointers = [ctypes.pointer(_attribute_struct(library, a)) for a in attributes]
-    struct.attribute_count = len(pointers)
-    struct.attributes = (ctypes.POINTER(abi.Attribute) * len(pointers))(*pointers)
+    struct.attribute_count = len(attributes)
+    struct.attributes = _pointers_to(library, abi.Attribute, attributes)
 
 
 def _point_motion(struct: Any, mesh: Mesh, normal_count: int) -> None:
@@ -120,6 +120,9 @@ def mesh_struct(library: Library, mesh: Mesh) -> Any:
         _point_motion(struct, mesh, normals)
     if mesh.attributes:
         _point_attributes(library, struct, mesh.attributes)
+    if mesh.grids:
+        struct.grid_count = len(mesh.grids)
+        struct.grids = _pointers_to(library, abi.Grid, mesh.grids)
     return struct
 
 
@@ -169,6 +172,18 @@ def camera_struct(library: Library, camera: Camera) -> Any:
     steps = _point(struct, "motion_transforms", camera.motion_transforms, _FLOATS, 12)
     struct.motion_steps = steps
     struct.shutter_curve_size = _point(struct, "shutter_curve", camera.shutter_curve, _FLOATS)
+    return struct
+
+
+def bake_struct(library: Library, bake: Bake) -> Any:
+    struct = library.struct(abi.Bake, bake)
+    count = struct.texel_count = _point(struct, "triangles", bake.triangles, _INDICES)
+    _expect("weights", _point(struct, "weights", bake.weights, _FLOATS, 2), count)
+    if bake.differentials is not None:
+        rows = _point(struct, "differentials", bake.differentials, _FLOATS, 4)
+        _expect("differentials", rows, count)
+    if bake.seeds is not None:
+        _expect("seeds", _point(struct, "seeds", bake.seeds, _INDICES), count)
     return struct
 
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import TypeVar
 
 from . import abi, arrays, fields
-from .items import Camera, Image, Light, Material, Mesh, Object, Settings, World
+from .items import Bake, Camera, Image, Light, Material, Mesh, Object, Settings, World
 from .library import Handle, Library
 
 PathType = TypeVar("PathType", bound=str | os.PathLike[str])
@@ -64,6 +64,9 @@ class Scene(Handle):
 
     def set_settings(self, settings: Settings) -> None:
         self._c.kiln_scene_set_settings(self.pointer, self.library.struct(abi.Settings, settings))
+
+    def set_bake(self, bake: Bake) -> None:
+        self._c.kiln_scene_set_bake(self.pointer, arrays.bake_struct(self.library, bake))
 
     def remove_mesh(self, item_id: int) -> None:
         self._c.kiln_scene_remove_mesh(self.pointer, item_id)

@@ -45,6 +45,7 @@ void GeneratedKernels::wait(const std::stop_token& stop) const {
 }
 
 const LoadedKernel* GeneratedKernels::find(Stage stage, Task task) const {
+  if (task == Task::Casters) return nullptr;  // Plain materials are not among its programs.
   // Without the interpreter to share, its jobs are better off in their own kernels.
   if (stage == Stage::shade_side && task == Task::Emitters) stage = Stage::shade_emitter;
   if (stage == Stage::shade_side && task == Task::TransparentShadows) stage = Stage::shade_shadow;

@@ -33,11 +33,13 @@ struct Guarded<function> {
 
 }  // namespace
 
-const KilnImageModule* kiln_image_module_4() {
+const KilnImageModule* kiln_image_module_5() {
   namespace module = kiln::image_module;
   static const KilnImageModule functions = {
       .open_image = Guarded<module::open_image>::call,
       .read_image = Guarded<module::read_image>::call,
+      .describe_tiles = Guarded<module::describe_tiles>::call,
+      .read_tile = Guarded<module::read_tile>::call,
       .close_image = module::close_image,
       .write_image = Guarded<module::write_image>::call,
       .find_transform = Guarded<module::find_transform>::call,

@@ -30,6 +30,19 @@ struct KilnImageFile {
   bool premultiply_webp;  // OpenImageIO 2 does so whatever it is asked.
 };
 
+struct KilnImageTiling {
+  uint32_t tile_size;
+  uint32_t level_count;  // Down to the first that is a single tile.
+  bool is_from_blender;
+};
+
+struct KilnImageTile {
+  uint32_t level;
+  uint32_t x, y;  // Of its top left texel.
+  uint32_t size;
+  size_t row_bytes;
+};
+
 struct KilnImageReader;
 struct KilnColorTransform;
 
@@ -38,6 +51,12 @@ struct KilnImageModule {
                                  KilnImageMessage* message);
   // Bottom row first. Each row has room for RGBA, and gets `channels` samples a pixel at its start.
   bool (*read_image)(KilnImageReader* reader, void* pixels, KilnImageMessage* message);
+  // Fails unless the file has square tiles, and mipmaps.
+  bool (*describe_tiles)(KilnImageReader* reader, KilnImageTiling* tiling,
+                         KilnImageMessage* message);
+  // Top row first. Each row gets `channels` samples a pixel at its start.
+  bool (*read_tile)(KilnImageReader* reader, const KilnImageTile* tile, void* pixels,
+                    KilnImageMessage* message);
   void (*close_image)(KilnImageReader* reader);
 
   // The format is that of `name`, and the file is `path`.
@@ -54,5 +73,5 @@ struct KilnImageModule {
 };
 
 // The number in the name changes whenever the layouts above do.
-[[gnu::visibility("default")]] const KilnImageModule* kiln_image_module_4();
+[[gnu::visibility("default")]] const KilnImageModule* kiln_image_module_5();
 }

@@ -8,6 +8,8 @@ namespace kiln::image_module {
 
 KilnImageReader* open_image(const KilnImageFile* file, KilnImageInfo* info);
 void read_image(KilnImageReader* reader, void* pixels);
+void describe_tiles(KilnImageReader* reader, KilnImageTiling* tiling);
+void read_tile(KilnImageReader* reader, const KilnImageTile* tile, void* pixels);
 void close_image(KilnImageReader* reader);
 
 void write_image(const char* name, const char* path, uint32_t width, uint32_t height,

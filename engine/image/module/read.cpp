@@ -106,6 +106,44 @@ void read_image(KilnImageReader* reader, void* pixels) {
   }
 }
 
+void describe_tiles(KilnImageReader* reader, KilnImageTiling* tiling) {
+  const OIIO::ImageSpec finest = reader->input->spec();
+  const int size = finest.tile_width;
+  if (size < 1 || finest.tile_height != size) throw std::runtime_error("it has no square tiles");
+  int level = 0;
+  while (std::max(finest.width, finest.height) >> level > size) {
+    const OIIO::ImageSpec spec = reader->input->spec_dimensions(0, ++level);
+    reader->input->geterror();  // Or it is printed.
+    if (spec.width != std::max(finest.width >> level, 1) ||
+        spec.height != std::max(finest.height >> level, 1) || spec.tile_width != size)
+      throw std::runtime_error("it lacks a level");
+  }
+  const std::string software = finest.get_string_attribute("Software");
+  const bool is_from_blender = software.starts_with("Blender maketx v");
+  if (is_from_blender && software != "Blender maketx v0")
+    throw std::runtime_error("a later Blender has written it");
+  *tiling = {uint32_t(size), uint32_t(level + 1), is_from_blender};
+}
+
+void read_tile(KilnImageReader* reader, const KilnImageTile* tile, void* pixels) {
+  OIIO::ImageInput& input = *reader->input;
+  const auto level = int(tile->level), size = int(tile->size),
+             channels = int(reader->info.channels);
+  const OIIO::ImageSpec spec = input.spec_dimensions(0, level);
+  const int x = spec.x + int(tile->x), y = spec.y + int(tile->y);
+  const size_t pixel_bytes = reader->type.size() * channels;
+  if (spec.tile_width != size || int(tile->x) >= spec.width || int(tile->y) >= spec.height ||
+      pixel_bytes * tile->size > tile->row_bytes) {
+    input.geterror();
+    throw std::runtime_error("it has changed");
+  }
+  if (!input.read_tiles(0, level, x, std::min(x + size, spec.x + spec.width), y,
+                        std::min(y + size, spec.y + spec.height), 0, 1, 0, channels, reader->type,
+                        pixels, OIIO::stride_t(pixel_bytes), OIIO::stride_t(tile->row_bytes))) {
+    throw std::runtime_error(input.geterror());
+  }
+}
+
 void close_image(KilnImageReader* reader) { delete reader; }
 
 }  // namespace kiln::image_module

@@ -6,7 +6,7 @@
 #include "kernel/base/packing.h"
 #include "kernel/data/path.h"
 #include "kernel/geometry/primitive.h"
-#include "kernel/trace/bvh.h"
+#include "kernel/trace/intersect_splat.h"
 
 namespace kiln::kernel {
 
@@ -21,6 +21,17 @@ KERNEL_FN LeafSegment segment_leaf_of(uint32_t number, const Primitive& primitiv
                                       const Vertex* vertices) {
   const Primitive::Corners& corners = primitive.corners;
   const Vertex a = load(vertices + corners.a), b = load(vertices + corners.b);
+  if (corners.label.kind() == PrimitiveKind::Splat) {
+    const auto shape = bit_cast<SplatShape>(primitive.normals);
+    return bit_cast<LeafSegment>(LeafSplat{a.position,
+                                           number,
+                                           shape.scale(),
+                                           corners.c,
+                                           a.radius,
+                                           shape.opacity.value(),
+                                           shape.rotation,
+                                           {corners.label.bits | kAllRays}});
+  }
   const auto segment = bit_cast<SegmentOfCurve>(primitive.normals);
   const auto coarse = [](uint32_t tangent) { return pack_coarsely(unpack_direction(tangent)); };
   // As in Cycles, the Raycast node misses curves and points.
@@ -59,6 +70,11 @@ class PrimitiveBounds {
     if (leaf.label.kind() == PrimitiveKind::Triangle) {
       own.grow({leaf.c, leaf.c});
       shows_ |= has_area(leaf.b - leaf.a, leaf.c - leaf.a);
+    } else if (leaf.label.kind() == PrimitiveKind::Splat) {
+      const auto gaussian = bit_cast<LeafSplat>(leaf);
+      const float3 reach = gaussian.half_size() * 1.001f;
+      own = {gaussian.center - reach, gaussian.center + reach};
+      shows_ |= gaussian.radius > 0;
     } else {
       const auto segment = bit_cast<LeafSegment>(leaf);
       const bool is_round = is_sphere(leaf.label.kind());

@@ -35,7 +35,7 @@ extern "C" {
 /* ---- Basics -------------------------------------------------------------------------------- */
 
 /* Rises with each release that adds to this header. Nothing is ever removed or changed. */
-#define KILN_API_VERSION 3
+#define KILN_API_VERSION 4
 
 typedef uint32_t kiln_bool;
 
@@ -111,6 +111,19 @@ typedef struct kiln_attribute {
   const float* values; /* [1 per element and component] */
 } kiln_attribute;
 
+/* A box of voxels, such as a smoke simulation has. */
+typedef struct kiln_grid {
+  size_t struct_size;
+  const char* name;
+  uint32_t components; /* [default 1, 1 to 4] Not 2. Four are a colour times its alpha. */
+  uint32_t width;      /* [default 0, 0 to 4096] */
+  uint32_t height;     /* [default 0, 0 to 4096] */
+  uint32_t depth;      /* [default 0, 0 to 4096] */
+  float to_object[12]; /* [default identity] Voxels have their centres at whole numbers. */
+  size_t value_count;
+  const float* values; /* [1 per voxel and component] X runs fastest. */
+} kiln_grid;
+
 enum {
   KILN_SHAPE_TRIANGLES = 0,
   KILN_SHAPE_POINTS = 1,  /* A sphere around each vertex. */
@@ -170,7 +183,7 @@ typedef struct kiln_mesh {
   float dicing_window[4];       /* [default 0 0 0 0] A camera's left, right, bottom and top. */
   /* How much faster it grows outside that window. */
   float dicing_offscreen_scale; /* [default 1, at least 1] */
-  /* A volume has the grids of an OpenVDB file in place of all the above. */
+  /* A volume has `grids`, or those of an OpenVDB file, in place of all the above. */
   const char* voxel_path;
   const void* voxel_file; /* Its contents, which go before the path. */
   size_t voxel_file_size;
@@ -182,6 +195,14 @@ typedef struct kiln_mesh {
   /* Each face's first corner, for a mesh of `face_count` faces with three or four corners each.
    * Kiln then makes the triangles as Blender does, and ignores those above. */
   const uint32_t* face_starts; /* [1 per face, optional] */
+  size_t grid_count;
+  const kiln_grid* const* grids;
+  /* The grid that blurs a volume: one of vectors, or three whose names go on with the axis. */
+  const char* voxel_velocity;
+  /* For how long its velocities have acted as the shutter opens and as it closes. */
+  float voxel_times[2]; /* [default -0.5 0.5] */
+  /* The points are Gaussian splats, unless their radius is 0. See docs/c-api.md. */
+  kiln_bool splats; /* [default false] */
 } kiln_mesh;
 
 enum {
@@ -216,6 +237,9 @@ typedef struct kiln_image {
   /* If not empty, the way from `color_space` to scene linear: an OpenColorIO CTF file's text. */
   const char* color_transform;
   uint32_t movie_frame; /* [default 0] Which picture of a movie, from 0. */
+  /* A tiled, mipmapped copy of the file at `path`, or that file again. Its tiles are then loaded on
+   * demand. It is ignored unless it is such a file, and has the same time of modification. */
+  const char* mipmap_path;
 } kiln_image;
 
 enum {
@@ -241,6 +265,8 @@ typedef struct kiln_material {
   uint32_t unused; /* This was padding in API version 1, which a program need not keep. */
   /* For the world, its step. 0 samples the volume once on each way. */
   float volume_step_rate; /* [default 1, at least 0] */
+  uint64_t unused_2;      /* Its alignment skips the padding that API version 3 ended in. */
+  kiln_bool cubic_voxels; /* [default false] */
 } kiln_material;
 
 enum { KILN_LIGHT_POINT = 0, KILN_LIGHT_SPOT = 1, KILN_LIGHT_SUN = 2, KILN_LIGHT_AREA = 3 };
@@ -268,7 +294,9 @@ typedef struct kiln_light {
   uint32_t max_bounces;          /* [default 1024, 0 to KILN_MAX_BOUNCES] */
   uint32_t unused; /* This was padding in API version 1, which a program need not keep. */
   /* An area that gives no light, but shows where the world's comes in. */
-  kiln_bool portal; /* [default false] */
+  kiln_bool portal;          /* [default false] */
+  uint64_t unused_2;         /* Its alignment skips the padding that API version 3 ended in. */
+  kiln_bool shadow_caustics; /* [default false] */
 } kiln_light;
 
 /* A mesh or a light, placed once for each transform. */
@@ -303,6 +331,8 @@ typedef struct kiln_object {
   /* As a mesh's. Lights do not move. */
   uint32_t motion_steps;          /* [default 0, 0 to KILN_MAX_MOTION_STEPS] */
   const float* motion_transforms; /* [12 per instance and step] `transforms` at each step. */
+  kiln_bool casts_caustics;       /* [default false] This and the next are for shadow caustics. */
+  kiln_bool receives_caustics;    /* [default false] */
 } kiln_object;
 
 typedef struct kiln_world {
@@ -316,6 +346,7 @@ typedef struct kiln_world {
   kiln_bool cast_shadow; /* [default true] */
   size_t attribute_count;
   const kiln_attribute* const* attributes; /* They stand in for those that an object lacks. */
+  kiln_bool shadow_caustics;               /* [default false] */
 } kiln_world;
 
 /* With what a panorama's left, right, bottom and top measure. */
@@ -377,6 +408,10 @@ typedef struct kiln_rect {
 
 enum { KILN_FILTER_BOX = 0, KILN_FILTER_GAUSSIAN = 1, KILN_FILTER_BLACKMAN_HARRIS = 2 };
 
+/* In place of the filter, a sample of every pixel lies at one offset from its bottom left corner:
+ * the next point of a Halton sequence, or `jitter_offset`. */
+enum { KILN_JITTER_NONE = 0, KILN_JITTER_SEQUENCE = 1, KILN_JITTER_FIXED = 2 };
+
 /* Cycles' settings, with Cycles' meaning. */
 typedef struct kiln_settings {
   size_t struct_size;
@@ -436,10 +471,60 @@ typedef struct kiln_settings {
   kiln_bool motion_blur; /* [default true] */
   /* Textured volumes are marched in steps, as they always are for a Blender before 5.0. */
   kiln_bool volume_biased; /* [default false] */
+  /* The type of a pass to show in Combined, as colours. Empty is the picture. */
+  const char* shown_pass;
+  uint32_t jitter;        /* [default KILN_JITTER_NONE] */
+  float jitter_offset[2]; /* [default 0 0] In pixels. */
 } kiln_settings;
+
+enum {
+  KILN_BAKE_COMBINED = 0,
+  KILN_BAKE_AMBIENT_OCCLUSION = 1,
+  KILN_BAKE_SHADOW = 2,
+  KILN_BAKE_POSITION = 3,
+  KILN_BAKE_NORMAL = 4, /* In the world, from -1 to 1. */
+  KILN_BAKE_UV = 5,
+  KILN_BAKE_ROUGHNESS = 6,
+  KILN_BAKE_EMISSION = 7,
+  KILN_BAKE_ENVIRONMENT = 8,
+  KILN_BAKE_DIFFUSE = 9,
+  KILN_BAKE_GLOSSY = 10,
+  KILN_BAKE_TRANSMISSION = 11
+};
+
+/* The last three types of bake heed the first three. Combined heeds all but the colour. */
+enum {
+  KILN_CONTRIBUTION_DIRECT = 1,
+  KILN_CONTRIBUTION_INDIRECT = 2,
+  KILN_CONTRIBUTION_COLOR = 4,
+  KILN_CONTRIBUTION_DIFFUSE = 8,
+  KILN_CONTRIBUTION_GLOSSY = 16,
+  KILN_CONTRIBUTION_TRANSMISSION = 32,
+  KILN_CONTRIBUTION_EMISSION = 64,
+  KILN_CONTRIBUTION_ALL = 127
+};
+
+/* With an object, a render bakes: each pixel of the frame is a texel on that object's first
+ * instance, and the pass Combined holds the result. See docs/baking.md. */
+typedef struct kiln_bake {
+  size_t struct_size;
+  kiln_id object;
+  uint32_t type;          /* [default KILN_BAKE_COMBINED] */
+  uint32_t contributions; /* [default KILN_CONTRIBUTION_ALL] */
+  kiln_bool from_camera;  /* [default false] Otherwise a texel is seen along its normal. */
+  size_t texel_count;     /* The frame's width times its height, bottom row first. */
+  /* UINT32_MAX leaves a texel empty, and then its other numbers do not matter. */
+  const uint32_t* triangles; /* [1 per texel] */
+  const float* weights;      /* [2 per texel] u and v, of the triangle's first two corners. */
+  /* du/dx, du/dy, dv/dx and dv/dy from one texel to the next. NULL: texels are points. */
+  const float* differentials; /* [4 per texel, optional] */
+  /* Texels with one seed take the same random numbers. NULL: each has its own. */
+  const uint32_t* seeds; /* [1 per texel, optional] */
+} kiln_bake;
 
 /* Each writes the defaults into a struct of `size` bytes. */
 KILN_API void kiln_attribute_init(kiln_attribute* attribute, size_t size);
+KILN_API void kiln_grid_init(kiln_grid* grid, size_t size);
 KILN_API void kiln_mesh_init(kiln_mesh* mesh, size_t size);
 KILN_API void kiln_image_init(kiln_image* image, size_t size);
 KILN_API void kiln_material_init(kiln_material* material, size_t size);
@@ -448,6 +533,7 @@ KILN_API void kiln_object_init(kiln_object* object, size_t size);
 KILN_API void kiln_world_init(kiln_world* world, size_t size);
 KILN_API void kiln_camera_init(kiln_camera* camera, size_t size);
 KILN_API void kiln_settings_init(kiln_settings* settings, size_t size);
+KILN_API void kiln_bake_init(kiln_bake* bake, size_t size);
 
 /* What a material reads, so that a host exports no more than that, and what Kiln cannot render:
  *   {"attributes": ["name"], "default_uv": true, "default_color": false, "generated": false,
@@ -479,6 +565,7 @@ KILN_API kiln_status kiln_scene_set_object(kiln_scene* scene, kiln_id id,
 KILN_API kiln_status kiln_scene_set_world(kiln_scene* scene, const kiln_world* world);
 KILN_API kiln_status kiln_scene_set_camera(kiln_scene* scene, const kiln_camera* camera);
 KILN_API kiln_status kiln_scene_set_settings(kiln_scene* scene, const kiln_settings* settings);
+KILN_API kiln_status kiln_scene_set_bake(kiln_scene* scene, const kiln_bake* bake);
 
 /* Removing an item that is not there does nothing. */
 KILN_API kiln_status kiln_scene_remove_mesh(kiln_scene* scene, kiln_id id);

@@ -60,6 +60,20 @@ std::vector<scene::Attribute> attributes_of(const std::string& item, const C& ow
   return attributes;
 }
 
+std::vector<scene::Grid> grids_of(const std::string& owner, const kiln_mesh& mesh) {
+  check_limit(owner, mesh.grid_count, scene::kMaxAttributes, "grids");
+  if (mesh.grid_count > 0 && mesh.grids == nullptr) scene::refuse(owner, "grids is NULL");
+  std::vector<scene::Grid> grids;
+  for (const kiln_grid* given : std::span(mesh.grids, mesh.grid_count)) {
+    const kiln_grid c = copy_in(given, "A grid");
+    const std::string item = owner + ", " + label("grid", text_of(c.name));
+    check_limit(item, c.value_count, 4 * scene::kMaxMeshElements, "values");
+    grids.push_back(
+        record_of(c, {.values = copy_of<float>(item, "values", c.values, c.value_count)}));
+  }
+  return grids;
+}
+
 Triangulation triangles_of(const std::string& item, const kiln_mesh& c,
                            const Array<Vec3>& positions, const Array<uint32_t>& corner_vertices) {
   if (c.face_starts != nullptr && c.shape == KILN_SHAPE_TRIANGLES) {
@@ -125,6 +139,7 @@ scene::Mesh item_of(const kiln_mesh* given) {
       .motion_radii = optional_copy_of<float>(c.motion_radii, steps * radius_count),
       .motion_normals = optional_copy_of<Vec3>(c.motion_normals, steps * normal_count),
       .voxel_file = copy_of<std::byte>(item, "voxel_file", c.voxel_file, c.voxel_file_size),
+      .grids = grids_of(item, c),
   };
   return validated_with_normals_as_given(record_of(c, std::move(arrays)));
 }
@@ -195,6 +210,19 @@ scene::Camera item_of(const kiln_camera* given) {
 
 scene::Settings item_of(const kiln_settings* given) {
   return validated(record_of(copy_in(given, "The settings"), {}));
+}
+
+scene::Bake item_of(const kiln_bake* given) {
+  const kiln_bake c = copy_in(given, "The bake");
+  const size_t count = c.texel_count;
+  check_limit("Bake", count, size_t{scene::kMaxResolution} * scene::kMaxResolution, "texels");
+  BakeArrays arrays = {
+      .triangles = copy_of<uint32_t>("Bake", "triangles", c.triangles, count),
+      .weights = copy_of<std::array<float, 2>>("Bake", "weights", c.weights, count),
+      .differentials = optional_copy_of<std::array<float, 4>>(c.differentials, count),
+      .seeds = optional_copy_of<uint32_t>(c.seeds, count),
+  };
+  return validated(record_of(c, std::move(arrays)));
 }
 
 kiln_camera view_of(const scene::Camera& camera) {

@@ -16,6 +16,7 @@ scene::Object item_of(const kiln_object* given);
 scene::World item_of(const kiln_world* given);
 scene::Camera item_of(const kiln_camera* given);
 scene::Settings item_of(const kiln_settings* given);
+scene::Bake item_of(const kiln_bake* given);
 
 // An item as C sees it, pointing to the item's own text and arrays.
 kiln_camera view_of(const scene::Camera& camera);

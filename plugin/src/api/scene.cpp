@@ -103,6 +103,10 @@ kiln_status kiln_scene_set_settings(kiln_scene* scene, const kiln_settings* sett
   return set_part(scene, &Scene::settings, settings);
 }
 
+kiln_status kiln_scene_set_bake(kiln_scene* scene, const kiln_bake* bake) {
+  return set_part(scene, &Scene::bake, bake);
+}
+
 kiln_status kiln_scene_get_camera(const kiln_scene* scene, kiln_camera* camera) {
   return get_part(scene, &Scene::camera, camera);
 }

@@ -14,10 +14,13 @@ from inside import (
     RED,
     Skip,
     addon,
+    assert_colour,
     assert_looks_as_in_cycles,
     both_ways,
     fill,
     folder,
+    glow_from,
+    load_pixels,
     render,
     replaced,
     require_image_module,
@@ -349,3 +352,44 @@ def test_simplify_limits_textures(scene):
     if hasattr(scene.cycles, "texture_resolution_render"):
         assign(scene.cycles, texture_limit_render="OFF", texture_resolution_render=0.4)
         assert_looks_as_in_cycles(scene, looks, BYTE_STEP)
+
+
+def test_stereo_image_shows_its_first_picture_to_both_eyes(scene):
+    place = folder()
+    for suffix, colour in (("L", RED), ("R", GREEN)):
+        write_png(place / f"eye_{suffix}.png", colour)
+    scene.render.use_multiview = True
+    tile(showing(load(place / "eye_L.png", use_multiview=True)))
+    for engine in ("CYCLES", "KILN"):
+        assign(scene.render, engine=engine, filepath=str(place / engine))
+        bpy.ops.render.render(write_still=True)
+        for suffix in "LR":
+            assert_colour(load_pixels(place / f"{engine}_{suffix}.png"), RED)
+
+
+def test_texture_cache_is_made_where_cycles_looks_for_it(scene):
+    if not hasattr(scene.render, "use_texture_cache"):
+        raise Skip("it came with Blender 5.2")
+    require_image_module()
+    place, paths = folder(), bpy.context.preferences.filepaths
+    checks = np.indices((256, 256)).sum(axis=0) % 2
+    image = assign(bpy.data.images.new("Checker", 256, 256), file_format="PNG")
+    image.pixels.foreach_set(np.stack([checks] * 3 + [checks * 0 + 1], -1).astype("f").ravel())
+    image.save(filepath=str(place / "checker é.png"))
+    tile(glow_from("TexImage", image=load(place / "checker é.png"), interpolation="Closest"))
+    scene.cycles.samples = 1
+
+    def is_filtered():
+        return np.abs(render()[13:19, 13:19, 0] - 0.5).max() < 0.3
+
+    for chosen in ("", "near", str(folder())):
+        with replaced(paths, "texture_cache_directory", chosen):
+            assert not is_filtered()
+            scene.render.use_auto_generate_texture_cache = True
+            assert is_filtered()
+            (made,) = (place / (chosen or "blender_tx")).glob("*.tx")
+            scene.render.use_auto_generate_texture_cache = False
+            assert is_filtered()
+            with replaced(scene.render, "use_texture_cache", False):
+                assert not is_filtered()
+            made.unlink()

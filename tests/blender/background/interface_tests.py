@@ -54,6 +54,7 @@ IN_THEIR_OWN_SCENE = {
 
 # Cycles has settings of these names, but the export means something else by them.
 NOT_SETTINGS_OF_KILN = {"shadow"}
+NOT_SETTINGS_OF_KILN |= {"use_pixel_jitter"}  # Cycles shows it only among its debugging options.
 if bpy.app.version >= (5, 0):  # Which keeps it for old files.
     NOT_SETTINGS_OF_KILN |= {"use_auto_tile"}
 if bpy.app.version >= (4, 5):  # It became the object's own.
@@ -138,11 +139,11 @@ def test_every_visible_cycles_setting_does_something(scene):
     drawn = {found for obj in objects for found in drawn_settings(scene, obj)}
     ours = [(owner, name) for owner, name in drawn if isinstance(owner, bpy.types.PropertyGroup)]
     assert len(ours) > 40
-    elsewhere = {"preview_dicing_rate"}.union(*IN_THEIR_OWN_SCENE.values())
+    elsewhere = {"preview_dicing_rate", "bake_type"}.union(*IN_THEIR_OWN_SCENE.values())
     ours = [(owner, name) for owner, name in ours if name not in elsewhere]
     names = {name for _, name in drawn}
     assert {"is_holdout", "use_pass_z", "adaptive_threshold", "ao_bounces"} <= names
-    assert not {"use_guiding", "light_sampling_threshold", "is_caustics_caster"} & names
+    assert not {"use_guiding", "light_sampling_threshold"} & names
     before, idle = everything_kiln_gets(scene), []
     assert everything_kiln_gets(scene) == before
     for owner, name in ours:

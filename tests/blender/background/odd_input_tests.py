@@ -21,14 +21,13 @@ def reopen_in_latin_1():
 def test_names_that_are_not_utf_8(scene):
     name = "zQQz"
     chance = tile(assign(glow_from("ObjectInfo", "Random", name=name), name=name), -2, name=name)
-    chance.cycles.is_caustics_caster = True
     painted = tile(glow_from("Attribute", attribute_name=name), 2)
     colours = painted.data.color_attributes.new(name, "FLOAT_COLOR", "POINT").data
     colours.foreach_set("color", [*GREEN, 1] * 4)
     image = assign(filled(RED), name=name)
     image.pack()
     tile(glow_from("TexImage", image=image), 0, 2).data.uv_layers[0].name = name
-    assign(lamp("POINT", 1), parent=chance).data.name = name
+    assign(lamp("SUN", 1), parent=chance, scale=(1, 1, 0), name=f"{name} sun").data.name = name
     scene.name = scene.view_layers[0].name = scene.camera.name = name
     scene.view_layers[0].use_pass_cryptomatte_asset = True
     scene = reopen_in_latin_1()
@@ -37,7 +36,7 @@ def test_names_that_are_not_utf_8(scene):
     assert_colour(ours, RED, 0, 2)
     assert bpy.ops.kiln.check_scene() == {"FINISHED"}
     assert [entry.difference.feature for entry in addon("render.outcome").report] == [
-        "shadow_caustics"
+        "flattened_spot"
     ]
     scene.render.engine, scene.view_layers[0].name = "CYCLES", "Layer"
     assert_colour(render(), ours[16, 8, :3], -2)

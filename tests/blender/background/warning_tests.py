@@ -35,15 +35,13 @@ def test_plain_scene_has_no_warning(scene):
 
 
 def test_settings_are_named(scene):
-    obj = tile(RED)
-    obj.cycles.is_caustics_caster = True
-    expected = [['"Tile"', "caustics"]]
+    assign(lamp("SUN", 1), name="Flat", scale=(1, 1, 0))
+    expected = [['"Flat"', "scale of zero"]]
     if bpy.app.version >= (5, 3):
         scene.camera.data.type = "CUSTOM"
-        scene.cycles.use_pixel_jitter = scene.view_layers[0].cycles.pass_render_time = True
-        assign(scene.render, use_texture_cache=True, use_auto_generate_texture_cache=True)
-        expected += [['"Camera"', "custom"], ["jitter"], ["mipmaps"]]
-        expected += [['"ViewLayer"', "Render Time"]]
+        scene.cycles.use_pixel_jitter = True
+        scene.view_layers[0].cycles.use_pass_volume_majorant = True
+        expected += [['"Camera"', "custom"], ["jitter"], ['"ViewLayer"', "Volume Majorant"]]
     warnings = check()
     for words in expected:
         assert any(all(word in warning for word in words) for warning in warnings), words

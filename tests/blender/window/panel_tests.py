@@ -23,7 +23,7 @@ def test_every_panel_draws(scene):
     if hasattr(scene.cycles, "feature_set"):
         scene.cycles.feature_set = "EXPERIMENTAL"
     blank(objects[1].data)
-    objects[0].cycles.is_caustics_caster = True
+    objects[1].scale.z = 0  # A difference to list.
     with View().context():
         bpy.ops.kiln.check_scene()
     drawn = set()

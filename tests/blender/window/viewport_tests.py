@@ -60,6 +60,16 @@ def test_first_picture_orbit_and_leaving(scene):
     yield from until(lambda: np.ptp(view.colour_at(0, 0)) < 0.1, "solid shading")
 
 
+def test_pass_menu(scene):
+    tile(matte(*GREEN))
+    view = View().start()
+    yield from view.shows(BLACK)
+    for name, colour in (("DIFFUSE_COLOR", GREEN), ("NORMAL", BLUE), ("COMBINED", BLACK)):
+        view.space.shading.cycles.render_pass = name
+        view.area.tag_redraw()
+        yield from view.shows(colour)
+
+
 def test_camera_view_lines_up(scene):
     tile(RED)
     view = View().start()

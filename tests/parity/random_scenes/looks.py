@@ -2,6 +2,7 @@
 
 import bpy
 
+from mipmaps import write_checker
 from stage import finish, node, picture
 
 from .recipe import part
@@ -54,6 +55,15 @@ def texture(rng, look):
 def image(rng, look):
     space = rng.choice(["sRGB", "Non-Color"])
     return node(look, "TexImage", image=picture(space), projection=rng.choice(["FLAT", "BOX"]))
+
+
+@part("colour", bpy.app.version >= (5, 2))
+def mipmapped(rng, look):
+    bpy.context.scene.render.use_auto_generate_texture_cache = True
+    image = bpy.data.images.load(
+        write_checker(f"{bpy.app.tempdir}checker{rng.getrandbits(32)}.png")
+    )
+    return node(look, "TexImage", image=image, projection=rng.choice(["FLAT", "BOX"]))
 
 
 @part("colour")

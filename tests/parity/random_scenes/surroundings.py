@@ -30,6 +30,11 @@ def scaled(rng, obj):
 
 
 @part("lamp trait")
+def for_caustics(_rng, obj):
+    obj.data.cycles.is_caustics_light = True
+
+
+@part("lamp trait")
 def shadowless(_rng, obj):
     obj.data.use_shadow = False
 

@@ -4,6 +4,7 @@ import bpy
 
 from node_builder import built_by_nodes
 from props import animate
+from splats import splats
 from stage import assign, link, shape
 from strands import tuft
 
@@ -86,11 +87,18 @@ def instances(rng, look):
 
 
 @part("shape")
-def voxels(_rng, look):
+def voxels(rng, look):
+    look.cycles.volume_interpolation = rng.choice(["LINEAR", "CUBIC"])
+
     def build(add, mesh):
         return add("MeshToVolume", {0: mesh, "Density": 3.0, "Voxel Amount": 16})
 
     return built_by_nodes(shape("ico_sphere", look), look, build)
+
+
+@part("shape", bpy.app.version >= (5, 3))
+def gaussians(rng, look):
+    return splats(rng.choice([look, None]), count=30, terms=rng.choice([0, 3, 15]))
 
 
 def _modifier(name, *steps):
@@ -202,3 +210,10 @@ def flowing(rng, obj):
             "vector", values
         )
         bpy.context.scene.render.use_motion_blur = True
+
+
+@part("trait")
+def caustic_caster(_rng, obj):
+    obj.cycles.is_caustics_caster = True
+    for other in bpy.context.scene.objects:
+        other.cycles.is_caustics_receiver = not other.cycles.is_caustics_caster

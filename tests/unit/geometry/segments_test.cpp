@@ -39,9 +39,9 @@ Leaves leaves_of(const Geometry& geometry) {
 std::vector<float> hits(const Leaves& segments, float3 origin, float3 direction) {
   std::vector<float> found;
   for (const kernel::LeafTriangle& stored : segments) {
-    const kernel::TriangleCrossing crossing =
-        intersect_segment(kernel::prepare_ray(origin, direction),
-                          kernel::bit_cast<kernel::LeafSegment>(stored), 0, kernel::kLargest);
+    const kernel::TriangleCrossing crossing = intersect_segment(
+        kernel::prepare_ray(origin, direction), kernel::bit_cast<kernel::LeafSegment>(stored), 0,
+        kernel::kLargest, [] { return 0U; });
     if (crossing.found) found.push_back(crossing.t);
   }
   return found;

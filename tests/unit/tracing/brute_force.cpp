@@ -41,7 +41,8 @@ void test_instance(const geometry::InstanceTable& scene, uint32_t instance, cons
     const TriangleCrossing crossing =
         is_triangle
             ? intersect_triangle(ray, leaf, given.start.t_min, nearest.hit.t)
-            : intersect_segment(ray, bit_cast<LeafSegment>(leaf), given.start.t_min, nearest.hit.t);
+            : intersect_segment(ray, bit_cast<LeafSegment>(leaf), given.start.t_min, nearest.hit.t,
+                                [&] { return noise_of(given.start, given.end, instance); });
     if (crossing.found)
       nearest = {{crossing.t, crossing.u, crossing.v, primitive}, instance, leaf.label};
   }
