@@ -75,7 +75,7 @@ class BakeImage:
         for strip in strips_of(tile.rect, _TEXEL_BYTES):
             values = tile.passes["Combined"][strip.y - tile.rect.y :][: strip.height]
             if self._is_opaque:
-                values = np.maximum(values, np.float32([-np.inf] * 3 + [1]))
+                values = np.maximum(values, np.array([-np.inf] * 3 + [1], np.float32))
             with self._passes(strip._replace(y=strip.y + self._first_row), keep=True) as passes:
                 passes["Combined"].rect.foreach_set(values.reshape(-1))
 
