@@ -192,7 +192,9 @@ class Renderer:
         if (kept_for := self._kept_for) and (run := kept_for()) and not run.outlasts_rest:
             self._end_run()
         with self._if_idle() as is_idle:
-            if is_idle and self._session and not self._kept_for:
+            if not is_idle:  # Not all who hold the lock start the timer again.
+                self._idle.restart()
+            elif self._session and not self._kept_for:
                 self._session.close()
                 self._session = None
 

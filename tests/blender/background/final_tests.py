@@ -186,6 +186,14 @@ def test_one_worker_serves_every_render(scene):
     assert len(before) == 1
 
 
+def assert_ends(worker):
+    for _ in range(600):
+        if worker in workers():
+            time.sleep(0.1)
+    assert worker > 0
+    assert worker not in workers()
+
+
 def test_idle_worker_ends_unless_it_keeps_a_scene(scene):
     tile(RED)
     with replaced(addon("runtime"), "IDLE_SECONDS", 0.01):
@@ -195,12 +203,19 @@ def test_idle_worker_ends_unless_it_keeps_a_scene(scene):
         kept = addon("runtime").renderer._session.worker_id
         scene.render.use_persistent_data = False
         render()
-        for _ in range(600):
-            if kept in workers():
-                time.sleep(0.1)
-        assert kept > 0
-        assert kept not in workers()
+        assert_ends(kept)
     assert_colour(render(), RED)
+
+
+def test_idle_worker_ends_though_its_time_runs_out_while_it_is_held(scene):
+    renderer = addon("runtime").renderer
+    render()
+    worker = renderer._session.worker_id
+    with replaced(addon("runtime"), "IDLE_SECONDS", 0.01):
+        with renderer._lock:
+            renderer._idle.restart()
+            time.sleep(0.3)
+        assert_ends(worker)
 
 
 def test_cpu_stands_in_with_a_reason(scene):
