@@ -65,9 +65,12 @@ Words bump_of_displaced_surface(NodeReader& output) {
     in_world[i] = to_world(ir, places[i], kernel::VectorKind::POINT);
     in_space[i] = slice(offsets[i], 0, 3);
   }
-  // As in Cycles, steps through space keep to the displaced face, and take only the old length.
+  // As in Cycles, steps through space keep to the displaced face. Cycles 4 gives them the old
+  // length.
   const Words stretch =
-      calculate(ir, VectorOp::DIVIDE, reach_of(ir, in_world), reach_of(ir, in_space));
+      output.version().has(Behaviour::BumpsUndisplacedNormals)
+          ? Words(3, Word::of(1))
+          : calculate(ir, VectorOp::DIVIDE, reach_of(ir, in_world), reach_of(ir, in_space));
   const Words back =
       calculate(ir, VectorOp::SUBTRACT, in_world[0], ir.call(Opcode::point_position, offsets[0]));
   Words vectors;
