@@ -5,6 +5,7 @@ list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/build_files/cmake")
 include(CTest)
 include(KilnTargets)
 include(KilnCodegen)
+include(KilnOpenSubdiv)
 include(KilnOptix)
 
 add_subdirectory(kernel)

@@ -100,8 +100,10 @@ check-blend:
 configure:
 	@$(INSTALL) build
 	images="$$($(TASK) fetch openimageio)" || echo "Kiln: trying the system's OpenImageIO" >&2; \
+	  surfaces="$$($(TASK) fetch opensubdiv)" || echo "Kiln: trying the system's OpenSubdiv" >&2; \
 	  optix="$$($(TASK) optix)" || echo "Kiln: building without hardware tracing" >&2; \
-	  cmake -S . -B "$(BUILD)" -DKILN_OPENIMAGEIO="$$images" -DKILN_OPTIX="$$optix" $(CMAKE_FLAGS)
+	  cmake -S . -B "$(BUILD)" -DKILN_OPENIMAGEIO="$$images" -DKILN_OPENSUBDIV="$$surfaces" \
+	    -DKILN_OPTIX="$$optix" $(CMAKE_FLAGS)
 
 clean: ## Remove what was compiled; downloads stay in ~/.cache/kiln-tools
 	test ! -e "$(BUILD)/CMakeCache.txt" || cmake --build "$(BUILD)" --target clean

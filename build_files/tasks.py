@@ -18,6 +18,7 @@ from distribution.release import Release
 from setup import toolbox
 from setup.blender import blender_on_path, bpy_python
 from setup.openimageio import openimageio
+from setup.opensubdiv import opensubdiv
 from setup.optix import optix_folder, optix_headers
 from setup.toolbox import SetupError, say
 from setup.toolchain import toolchain
@@ -103,11 +104,17 @@ def distribute(linux: Path, windows: Path, folder: Path) -> None:
 
 def fetch(tools: list[str]) -> None:
     """Prints where each tool is. Without names, gets all that the tests need."""
-    others = {"toolchain": toolchain, "openimageio": openimageio, "optix": optix_headers}
+    others = {
+        "toolchain": toolchain,
+        "openimageio": openimageio,
+        "opensubdiv": opensubdiv,
+        "optix": optix_headers,
+    }
     for name in tools:
         print(others[name]() if name in others else toolbox.nvrtc(name))
     if not tools:
         openimageio()
+        opensubdiv()
         optix_headers()
         toolbox.checking_python()
         toolbox.nvrtc("nvrtc-12")

@@ -165,7 +165,7 @@ def _vertex_group(mesh: bpy.types.Mesh, group: bpy.types.VertexGroup) -> kiln.At
 
 
 def read_attributes(
-    mesh: bpy.types.Mesh, obj: bpy.types.Object, wanted: Wanted
+    mesh: bpy.types.Mesh, groups: bpy.types.bpy_prop_collection | None, wanted: Wanted
 ) -> Iterator[kiln.Attribute]:
     """One that the mesh lacks is left out, and reads as zero, as in Cycles."""
     roles = dict.fromkeys(sorted(wanted.names), kiln.Role.NONE)
@@ -175,13 +175,8 @@ def read_attributes(
         default := value_of(mesh.attributes, "default_color_name")
     ):
         roles[default] = kiln.Role.DEFAULT_COLOR
-    has_groups = obj.data == mesh or obj.mode == "EDIT"
     for name, role in roles.items():
         if attribute := stored_attribute(mesh, name, role, wanted.for_volume):
             yield attribute
-        elif (
-            has_groups
-            and (group := find_named(obj.vertex_groups, name))
-            and not is_hidden(mesh, name)
-        ):
+        elif groups and (group := find_named(groups, name)) and not is_hidden(mesh, name):
             yield _vertex_group(mesh, group)

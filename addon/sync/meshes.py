@@ -16,11 +16,11 @@ from .common import Target
 from .curves import CurveStyle, read_curves, read_points
 from .mesh_digest import digest_of
 from .names import name_of
-from .normals import add_normals, flat_face_marks, normal_attributes
+from .normals import add_cage_normals, add_normals, flat_face_marks, normal_attributes
 from .particle_hair import ParticleHair, read_particle_hair
 from .placements import Placement
 from .smoke import SmokeDomain, read_smoke
-from .subdivision import Dicing
+from .subdivision import Dicing, cage_of
 from .volumes import Bounds, read_volume
 
 _STRANDS = (bpy.types.Curves, ParticleHair)
@@ -61,9 +61,11 @@ def _add_faces(item: kiln.Mesh, mesh: bpy.types.Mesh, needs_triangles: bool) -> 
 
 
 def _add_wanted(
-    item: kiln.Mesh, mesh: bpy.types.Mesh, obj: bpy.types.Object, wanted: Wanted
+    item: kiln.Mesh, mesh: bpy.types.Mesh, obj: bpy.types.Object, wanted: Wanted, is_cage: bool
 ) -> None:
-    item.attributes = [*read_attributes(mesh, obj, wanted), *normal_attributes(item, mesh, wanted)]
+    has_groups = is_cage or obj.data == mesh or obj.mode == "EDIT"
+    stored = read_attributes(mesh, obj.vertex_groups if has_groups else None, wanted)
+    item.attributes = [*stored, *normal_attributes(mesh, wanted)]
     wants_position = "P" in wanted.names and blender_has("PositionAttribute")
     if wants_position and all(each.name != "P" for each in item.attributes):
         item.attributes.append(kiln.Attribute(name="P", components=3, values=item.positions))
@@ -89,14 +91,17 @@ def _read_mesh(
         corner_vertices=read(attributes[".corner_vert"].data, "value", np.int32),
         face_count=face_count,
     )
-    # Dicing moves the vertices, and a velocity's normals are made of the triangles.
-    _add_faces(item, mesh, needs_triangles=dicing is not None or "velocity" in attributes)
+    # A velocity's normals are made of the triangles.
+    _add_faces(item, mesh, needs_triangles="velocity" in attributes)
     slots = "material_index" in attributes and attributes["material_index"]
     if slots and slots.domain == "FACE" and slots.data_type == "INT":
         item.face_slots = read(slots.data, "value", np.int32).clip(0)
-    add_normals(item, mesh, derives_normals)
+    if dicing:
+        add_cage_normals(item, mesh, dicing.curved)
+    else:
+        add_normals(item, mesh, derives_normals)
     if wanted.names or wanted.roles:
-        _add_wanted(item, mesh, obj, wanted)
+        _add_wanted(item, mesh, obj, wanted, bool(dicing and dicing.skips_modifier))
     if dicing:
         dicing.apply(item, mesh)
     elif wanted.for_displacement:
@@ -121,6 +126,9 @@ def read_geometry(
     derives_normals: bool = False,
 ) -> kiln.Mesh:
     if isinstance(data, _MESH):
+        if dicing and dicing.skips_modifier:
+            with cage_of(obj) as cage:
+                return _read_mesh(cage, obj, wanted, dicing)
         if data.is_editmode and obj.type == "MESH":
             return _read_edited_mesh(obj, wanted, dicing)
         return _read_mesh(data, obj, wanted, dicing, derives_normals)

@@ -18,6 +18,7 @@ from .normals import with_normals_in_motion, with_own_normals
 from .particle_hair import ParticleHair
 from .placements import Key, Placement, instances_of
 from .stopping import all_instances
+from .subdivision import cage_of
 from .voxel_motion import with_velocities
 
 MAX_STEPS = 129
@@ -58,6 +59,13 @@ def _identity(instance: bpy.types.DepsgraphObjectInstance) -> Hashable:
     return uid(instance.object)
 
 
+def _velocities_of(placement: Placement) -> NDArray | None:
+    if placement.dicing and placement.dicing.skips_modifier:
+        with cage_of(placement.source) as cage:
+            return velocities(cage)
+    return None if isinstance(placement.data, ParticleHair) else velocities(placement.data)
+
+
 class _Deformation:
     def __init__(
         self, item: kiln.Mesh, times: list[float], placement: Placement, style: CurveStyle
@@ -69,10 +77,10 @@ class _Deformation:
     def sample(self, time: float, instance: bpy.types.DepsgraphObjectInstance) -> None:
         if self._states.get(time, self._item) is None:
             obj = instance.object
-            data = (
-                ParticleHair(instance.instance_object or obj, True) if self._is_hair else obj.data
-            )
-            self._states[time] = read_geometry(data, obj, Wanted(), self._style, self._dicing)
+            source = instance.instance_object or obj
+            data = ParticleHair(source, True) if self._is_hair else obj.data
+            owner = source if self._dicing else obj
+            self._states[time] = read_geometry(data, owner, Wanted(), self._style, self._dicing)
 
     def _steps(self, field: str) -> NDArray | None:
         """None if it stays. A step with another number of elements counts as the middle one."""
@@ -164,8 +172,7 @@ class MotionReader:
         mesh_id, data, source = placement.item.mesh, placement.data, placement.source
         if mesh_id in self._by_velocity or not np.size(item.positions):
             return None
-        is_hair = isinstance(data, ParticleHair)
-        if not is_hair and (velocity := velocities(data)) is not None:
+        if (velocity := _velocities_of(placement)) is not None:
             seconds = self._shutter.frames / 2 * scene.render.fps_base / scene.render.fps
             steps = [item.positions + velocity * (time * seconds) for time in (-1, 0, 1)]
             moving = replace(with_own_normals(item, data), motion_positions=np.stack(steps))

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from .. import binding as kiln
 from ..behaviours import blender_has
-from .attributes import Wanted, read, read_edges, stored_values
+from .attributes import Wanted, read, stored_values
 
 _FLAT = "sharp_face"
 
@@ -38,8 +38,27 @@ def add_normals(item: kiln.Mesh, mesh: bpy.types.Mesh, may_derive: bool) -> None
     domain = mesh.normals_domain
     if domain == "CORNER":  # Costly: Blender computes these on request.
         item.normal_domain, item.normals = kiln.Domain.CORNER, _vectors(mesh.corner_normals).ravel()
-        return
-    # Otherwise Cycles goes by each face's own switch, whatever custom normals there are.
+    else:
+        _add_vertex_normals(item, mesh, domain, may_derive)
+
+
+def add_cage_normals(item: kiln.Mesh, mesh: bpy.types.Mesh, is_curved: bool) -> None:
+    """Sharp edges and custom normals are ignored. A curved surface takes only its flat faces."""
+    is_sharp = stored_values(mesh, "sharp_edge")
+    is_split = mesh.normals_domain == "CORNER" and (
+        mesh.has_custom_normals or (is_sharp is not None and is_sharp.any())
+    )
+    is_all_smooth = blender_has("SubdividesTwice") if is_curved else is_split
+    if is_all_smooth:
+        item.normal_domain, item.normals = kiln.Domain.POINT, _vectors(mesh.vertex_normals).ravel()
+    else:
+        _add_vertex_normals(item, mesh, "POINT", may_derive=False)
+
+
+def _add_vertex_normals(
+    item: kiln.Mesh, mesh: bpy.types.Mesh, domain: str, may_derive: bool
+) -> None:
+    """Cycles then goes by each face's own switch, whatever custom normals there are."""
     is_flat = stored_values(mesh, _FLAT) if _FLAT in mesh.attributes else None
     flat_count = 0 if is_flat is None else np.count_nonzero(is_flat)
     if domain == "FACE" if is_flat is None else flat_count == is_flat.size:
@@ -61,11 +80,9 @@ def with_own_normals(item: kiln.Mesh, mesh: bpy.types.Mesh) -> kiln.Mesh:
     return replace(item, normals=read(mesh.vertex_normals, "vector", np.float32, 3))
 
 
-def normal_attributes(
-    item: kiln.Mesh, mesh: bpy.types.Mesh, wanted: Wanted
-) -> Iterator[kiln.Attribute]:
+def normal_attributes(mesh: bpy.types.Mesh, wanted: Wanted) -> Iterator[kiln.Attribute]:
     if "N" in wanted.names and mesh.normals_domain == "CORNER":
-        normals = np.asarray(item.normals)
+        normals = _vectors(mesh.corner_normals)
         yield kiln.Attribute(name="N", domain=kiln.Domain.CORNER, components=3, values=normals)
     elif "N" in wanted.names:
         yield kiln.Attribute(name="N", components=3, values=_vectors(mesh.vertex_normals))
@@ -81,32 +98,6 @@ def flat_face_marks(mesh: bpy.types.Mesh, wanted: Wanted) -> Iterator[kiln.Attri
         if is_flat is not None and is_flat.any():
             values = is_flat.astype(np.float32)
             yield kiln.Attribute(name=_FLAT, domain=kiln.Domain.FACE, components=1, values=values)
-
-
-def split_at_creases(item: kiln.Mesh, mesh: bpy.types.Mesh, is_sharp: NDArray) -> None:
-    """Gives the faces on each side of these edges normals of their own."""
-    corners, faces = np.asarray(item.corner_vertices), _faces_of_corners(mesh)
-    edges = read_edges(mesh).reshape(-1, 2)
-    chosen = np.flatnonzero(np.isin(corners, edges[is_sharp]))
-    if item.normals is None or not chosen.size:
-        return
-    is_first = np.diff(faces, prepend=-1)[chosen] != 0
-    previous = chosen - 1 + is_first * np.bincount(faces)[faces[chosen]]
-    sides = read(mesh.attributes[".corner_edge"].data, "value", np.int32)
-    sides = np.stack([sides[chosen], sides[previous]], axis=1)
-    # Two corners are in one fan if they meet at the same end of a smooth edge.
-    ends = 2 * sides.astype(np.int64) + (edges[sides, 1] == corners[chosen, None])
-    ends = np.where(is_sharp[sides], -1 - np.arange(ends.size).reshape(-1, 2), ends)
-    ends = np.unique(ends, return_inverse=True)[1].reshape(-1, 2)
-    fans, joined = None, np.arange(len(chosen))
-    while fans is None or (fans != joined).any():
-        fans, least = joined, np.full(ends.size, len(chosen))
-        np.minimum.at(least, ends, fans[:, None])
-        joined = least[ends].min(axis=1)
-    normals = _on_corners(item)
-    own = _vectors(mesh.polygon_normals)[faces[chosen]]
-    normals[chosen] = _unit_sums(fans, own, len(chosen))[fans]
-    item.normal_domain, item.normals = kiln.Domain.CORNER, normals.ravel()
 
 
 def with_normals_in_motion(item: kiln.Mesh) -> kiln.Mesh:

@@ -171,8 +171,7 @@ class PlacementReader:
                 placement.bounds = None if obj.data == source.data else bounds_of(obj)
             elif kind == "MESH" and has_modifiers:
                 if self._dices:
-                    to_world, is_final = obj.matrix_world, not self._view
-                    placement.dicing = dicing_of(source, to_world, self._scene, is_final)
+                    placement.dicing = dicing_of(obj, source, self._scene, not self._view)
             elif kind == "MESH" and self._may_derive_normals:
                 # Modifiers and metaballs may give a mesh normals that its faces do not.
                 placement.has_plain_normals = instancer is None or source.type == "MESH"

@@ -17,14 +17,14 @@ from mathutils import Matrix
 from .. import binding as kiln
 from ..behaviours import NEWEST_BLENDER, blender_has, is_blender_too_new, takes_volume_steps
 from . import color
-from .attributes import read, stored_values
+from .attributes import stored_values
 from .differences import Block, Difference
 from .file_signatures import first_bytes, is_webp_with_alpha
 from .names import name_of
 from .particle_hair import hair_modifiers
 from .passes import missing_passes, shown_pass
 from .splats import are_splats
-from .subdivision import adaptive_modifier, applied_levels
+from .subdivision import adaptive_modifier
 from .voxel_motion import has_velocity_grids
 
 _SCATTERING = ("Scatter", "Principled", "Coefficients")
@@ -144,8 +144,15 @@ def _reads_a_colour_grid(it: Shaded) -> bool:
     return it.graph.count(named) > it.graph.count(f'{named}"')
 
 
-def _is_modified_mesh(kind: Kind) -> bool:
-    return kind.type == "MESH" and kind.has_modifiers
+def _marches_voxels_of_a_node(it: Shaded) -> bool:
+    if it.type != "VOLUME" or not blender_has("PrincipledVolumeReadsOneVoxel"):
+        return False
+    nodes = ('"ShaderNodeAttribute"', '"ShaderNodeVolumeInfo"')
+    return takes_volume_steps(it.scene) and any(name in it.graph for name in nodes)
+
+
+def _is_blurred_modified_mesh(kind: Kind) -> bool:
+    return kind.type == "MESH" and kind.has_modifiers and kind.scene.render.use_motion_blur
 
 
 def _is_traced_otherwise_on_gpus(it: Placed) -> bool:
@@ -159,31 +166,6 @@ def _is_traced_otherwise_on_gpus(it: Placed) -> bool:
 def _stores_albedo(scene: bpy.types.Scene) -> bool:
     layers = (layer for layer in scene.view_layers if layer.use)
     return any(layer.cycles.denoising_store_passes for layer in layers)
-
-
-def _has_poles(mesh: bpy.types.Mesh) -> bool:
-    """The surface converges slowly around a vertex with so many edges."""
-    return np.bincount(read(mesh.edges, "vertices", np.int32, 2)).max(initial=0) > 8
-
-
-def _is_coarsely_subdivided(it: Placed) -> bool:
-    modifier = adaptive_modifier(it.source, it.scene, is_final=True)
-    if modifier is None or modifier.subdivision_type == "SIMPLE":
-        return False
-    levels = applied_levels(modifier, it.scene, is_final=True)
-    return levels < 2 or (levels < 3 and _has_poles(it.obj.data))
-
-
-def _has_soft_creases(it: Placed) -> bool:
-    modifier = adaptive_modifier(it.source, it.scene, is_final=True)
-    if modifier is None or modifier.subdivision_type == "SIMPLE":
-        return False
-    # A second subdivision smooths even a full crease.
-    exact = np.inf if blender_has("SubdividesTwice") else 1
-    found = (stored_values(it.obj.data, name) for name in ("crease_edge", "crease_vert"))
-    return any(
-        ((creases > 0) & (creases < exact)).any() for creases in found if creases is not None
-    )
 
 
 def _has_local_lamps(scene: bpy.types.Scene, least: int) -> bool:
@@ -236,6 +218,17 @@ def _is_diced_with_velocity(it: Placed) -> bool:
     return adaptive_modifier(it.source, it.scene, is_final=True) is not None
 
 
+def _is_diced_and_deforms(it: Placed) -> bool:
+    is_diced = adaptive_modifier(it.source, it.scene, is_final=True) is not None
+    return is_diced and it.source.is_deform_modified(it.scene, "RENDER")
+
+
+def _has_diagonal_voxels(it: Placed) -> bool:
+    """Cycles steps by the least that a voxel's diagonal spans along an axis, unless that is 0."""
+    spans = np.abs(np.array(it.matrix)[:3, :3].sum(axis=1))
+    return bool(spans.min() < 1e-6 * spans.max())
+
+
 def _has_velocities(it: Placed) -> bool:
     is_smoke = it.obj.type != "VOLUME"
     return is_smoke or has_velocity_grids(it.obj.data)
@@ -279,14 +272,6 @@ OBJECTS: tuple[ObjectGap, ...] = (
         "it can be a few percent denser, unless Biased is on", _has_velocities,
         concerns=lambda kind: kind.type == "VOLUME" and kind.scene.render.use_motion_blur
         and not takes_volume_steps(kind.scene)),
-    ObjectGap("adaptive_subdivision",
-        "adaptive Catmull-Clark below 2 render levels, or 3 with poles, as Python gets no limit "
-        "surface",
-        "its shape is approximate until the modifier has more levels",
-        _is_coarsely_subdivided, concerns=_is_modified_mesh),
-    ObjectGap("soft_creases",
-        "Cycles' own rounding of creases in adaptive subdivision (below 1, or any before 4.5)",
-        "highlights along them differ", _has_soft_creases, concerns=_is_modified_mesh),
     ObjectGap("flattened_spot",
         "suns, spots and point lamps with a scale of zero",
         "suns and spots are dark, and point lamps shine all around",
@@ -303,11 +288,14 @@ OBJECTS: tuple[ObjectGap, ...] = (
     ObjectGap("bump_on_flat_faces", "Displacement and Bump on flat faces that have custom normals",
         "they are shaded as smooth faces are", lambda it: _bumps_flat_custom_normals(it.obj),
         concerns=lambda kind: kind.type == "MESH" and blender_has("BumpKeepsCustomNormalsFlat")),
-    ObjectGap("diced_velocity",
-        "Cycles' exact dicing of a mesh that a velocity attribute blurs",
-        "the Depth pass differs a little", _is_diced_with_velocity,
-        concerns=lambda kind: _is_modified_mesh(kind) and kind.scene.render.use_motion_blur
-        and any(layer.use_pass_z for layer in kind.scene.view_layers)),
+    ObjectGap("diced_velocity", "Cycles' ignoring of a diced mesh's velocity attribute",
+        "the mesh is blurred by it", _is_diced_with_velocity, concerns=_is_blurred_modified_mesh),
+    ObjectGap("diced_deformation", "Cycles' wrong blur of a diced mesh that deforms, before 4.5",
+        "it is blurred as in later releases", _is_diced_and_deforms,
+        concerns=lambda kind: blender_has("SubdividesTwice") and _is_blurred_modified_mesh(kind)),
+    ObjectGap("diagonal_voxels", "Cycles' far longer steps in a volume turned by 45 degrees",
+        "fine detail is more opaque", _has_diagonal_voxels,
+        concerns=lambda kind: kind.type == "VOLUME" and takes_volume_steps(kind.scene)),
     ObjectGap("gpu_curves", "the way Cycles 4 traces round or velocity-blurred curves on a GPU",
         "they are as on its CPU", _is_traced_otherwise_on_gpus,
         concerns=lambda kind: blender_has("GpuTracesCurvesDifferently")
@@ -342,6 +330,9 @@ SHADING: tuple[Gap[Shaded], ...] = (
         "it can be denser, and it ends 16,000 km from the origin", _may_texture_the_world_volume),
     Gap("colour_grid", "Cycles 5's exact sampling of a colour grid with hard edges",
         "the volume can be a few percent darker", _reads_a_colour_grid),
+    Gap("marched_voxels",
+        "Cycles 5's random choice of a voxel for Attribute and Volume Info nodes, with Biased on",
+        "dense, uneven grids can be more opaque", _marches_voxels_of_a_node),
     Gap("clamp_in_volume", "Cycles' exact Clamp Direct in volumes, which depends on its steps",
         "the volume's brightest places differ",
         lambda it: it.needs.volume and it.scene.cycles.sample_clamp_direct > 0),

@@ -54,6 +54,8 @@ def read_volume(
     )
     if render.space == "OBJECT":
         item.voxel_step = render.step_size
+    else:
+        item.voxel_world_step = render.step_size
     if kiln.Role.GENERATED in wanted.roles and blender_has("VolumeGeneratedCoordinates"):
         low, high = bounds or bounds_of(obj)
         scale = np.divide(1, high - low, out=np.zeros(3), where=high > low)

@@ -10,6 +10,7 @@ from checks.style import ROOT
 from distribution.bundle import Bundle
 from setup import toolbox
 from setup.openimageio import openimageio
+from setup.opensubdiv import opensubdiv
 from setup.optix import optix_folder
 from setup.toolbox import say
 from setup.toolchain import toolchain
@@ -60,6 +61,7 @@ class Release:
             "KILN_CUDA_ARCHITECTURES": self.architectures,
             "KILN_NVRTC": toolbox.nvrtc("nvrtc-12"),  # It suits every driver that Kiln does.
             "KILN_OPENIMAGEIO": openimageio(),
+            "KILN_OPENSUBDIV": opensubdiv(),
             "KILN_OPTIX": optix_folder(self.optix),
         }
         if tools:

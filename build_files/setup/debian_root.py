@@ -11,15 +11,18 @@ from setup.toolbox import output_of, run
 SUITE = "trixie"
 
 
+def mirrors() -> list[str]:
+    """Debian's, as apt knows them. Ubuntu's apt knows none."""
+    return output_of("apt-get", "indextargets", "--format", "$(REPO_URI)", "Label: Debian").split()
+
+
 def install_root(root: Path, packages: Sequence[str]) -> None:
     sudo = [] if os.geteuid() == 0 else ["sudo"]
-    # On Ubuntu apt knows no mirror of Debian, and debootstrap takes its own default.
-    mirrors = output_of("apt-get", "indextargets", "--format", "$(REPO_URI)", "Label: Debian")
     apt = ["env", "DEBIAN_FRONTEND=noninteractive", "LC_ALL=C", "apt-get", "-qq", "--yes"]
     apt += ["-oDpkg::Use-Pty=0", "-oDpkg::Options::=--force-unsafe-io"]
     try:
         debootstrap = shutil.which("debootstrap") or "/usr/sbin/debootstrap"
-        run(*sudo, debootstrap, "--variant=minbase", SUITE, root, *mirrors.split()[:1])
+        run(*sudo, debootstrap, "--variant=minbase", SUITE, root, *mirrors()[:1])
         # The root must reach the mirror in the same way as this machine.
         run(*sudo, "cp", "/etc/hosts", root / "etc/hosts")
         with tempfile.NamedTemporaryFile("w") as proxies:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from checks.style import ROOT
 from setup import toolbox
+from setup.opensubdiv import opensubdiv
 from setup.optix import optix_folder
 from windows import recipes
 from windows.libraries import build_libraries, prefix
@@ -54,6 +55,7 @@ class WindowsBuild:
             "KILN_CUDA_BINARIES": "ON",
             "KILN_CUDA_ARCHITECTURES": self.architectures,
             "KILN_NVRTC": toolbox.nvrtc("nvrtc-12", for_windows=True),
+            "KILN_OPENSUBDIV": opensubdiv(),
             "KILN_OPTIX": optix_folder(self.optix),
         }
         if not self.libraries:  # An earlier build may have left them in the prefix.

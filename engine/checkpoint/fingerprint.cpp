@@ -56,11 +56,30 @@ void each_set_field(const T& record, const auto& visit) {
 }
 
 bool is_later_field(std::string_view name) {
-  constexpr std::string_view kNames[] = {
-      "volume_biased", "mipmap_path",  "grids",           "voxel_velocity", "voxel_times",
-      "splats",        "cubic_voxels", "shadow_caustics", "casts_caustics", "receives_caustics",
-      "shown_pass",    "jitter",       "jitter_offset"};
+  constexpr std::string_view kNames[] = {"volume_biased",
+                                         "mipmap_path",
+                                         "grids",
+                                         "voxel_velocity",
+                                         "voxel_times",
+                                         "splats",
+                                         "cubic_voxels",
+                                         "shadow_caustics",
+                                         "casts_caustics",
+                                         "receives_caustics",
+                                         "shown_pass",
+                                         "jitter",
+                                         "jitter_offset",
+                                         "cage",
+                                         "cage_keeps_corners",
+                                         "cage_uv_smooth",
+                                         "edge_creases",
+                                         "vertex_creases",
+                                         "voxel_world_step"};
   return std::ranges::count(kNames, name) > 0;
+}
+
+std::string part_name(const std::string& kind, const std::string& name) {
+  return "the " + kind + " \"" + name + "\"";
 }
 
 // Follows the references from the objects and the world, and puts hashes in the place of ids.
@@ -84,11 +103,23 @@ class SceneHasher {
     }
     Fingerprint parts;
     for (const auto& [key, hash] : parts_) parts.push_back({.name = key.second, .hash = hash});
+    for (const std::string& name : parts_with_cages())
+      parts.push_back({.name = std::string(kCageMark) + name});
     parts.push_back({.name = std::string(kLaterFields), .hash = later_fields_});
     return parts;
   }
 
  private:
+  std::set<std::string> parts_with_cages() const {
+    std::set<std::string> names;
+    for (const auto& [id, object] : scene_.objects) {
+      const auto mesh = scene_.meshes.find(object->mesh);
+      if (mesh != scene_.meshes.end() && mesh->second->cage)
+        names.insert({part_name("mesh", mesh->second->name), part_name("object", object->name)});
+    }
+    return names;
+  }
+
   uint64_t hash_of(const auto& record) {
     Checksum sum, later;
     bool has_later_fields = false;
@@ -134,7 +165,7 @@ class SceneHasher {
   }
 
   uint64_t remember(const std::string& kind, Id id, const std::string& name, uint64_t hash) {
-    add("the " + kind + " \"" + name + "\"", hash);
+    add(part_name(kind, name), hash);
     return hashes_[{kind, id}] = hash;
   }
 

@@ -19,6 +19,10 @@ struct Part {
 // lack this part, and go on whatever the fields say.
 constexpr std::string_view kLaterFields = "a setting of a volume, an image, a light or an object";
 
+// Before a part's name, this makes the name of an empty part, which marks a cage or its object. The
+// first release was given other meshes in their place, so its checkpoints go on whatever they hold.
+constexpr std::string_view kCageMark = "the cage in ";
+
 // All that decides what a sample of a scene is. A part comes before those that use it.
 using Fingerprint = std::vector<Part>;
 

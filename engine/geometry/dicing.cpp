@@ -33,21 +33,21 @@ constexpr float kCreaseCosine = 0.8f;
 constexpr float kSameCosine = 0.98f;
 
 // How long an edge should be, at a point in the dicing space.
-float wanted_length(const Mesh& mesh, float3 at) {
-  const auto& [left, right, bottom, top] = mesh.dicing.window;
+float wanted_length(const Dicing& dicing, float3 at) {
+  const auto& [left, right, bottom, top] = dicing.window;
   const float depth = std::max(-at.z, 0.0f);
-  const float widening = mesh.dicing.perspective ? depth : 1;
+  const float widening = dicing.perspective ? depth : 1;
   const auto beyond = [&](float place, float low, float high) {
-    const float slope = mesh.dicing.perspective ? (place < low * widening ? low : high) : 0;
+    const float slope = dicing.perspective ? (place < low * widening ? low : high) : 0;
     return (place - kernel::clamp(place, low * widening, high * widening)) /
            sqrtf(1 + slope * slope);
   };
   const float outside =
       length(float3{beyond(at.x, left, right), beyond(at.y, bottom, top), at.z + depth});
-  const float extra = outside * (mesh.dicing.offscreen_scale - 1);
-  if (mesh.dicing.perspective) return mesh.dicing.length * (length(at) + extra);
+  const float extra = outside * (dicing.offscreen_scale - 1);
+  if (dicing.perspective) return dicing.length * (length(at) + extra);
   const float frame = sqrtf((right * right + top * top) / 2);
-  return mesh.dicing.length * (1 + kernel::safe_divide(extra, frame));
+  return dicing.length * (1 + kernel::safe_divide(extra, frame));
 }
 
 // Zero where the surface is not smooth.
@@ -196,7 +196,7 @@ class Dicer {
     const float3 middle = transform_point(space, (positions_[from] + positions_[to]) / 2);
     const float size = length(transform_direction(space, positions_[to] - positions_[from]));
     const float longest = slant * (level < 2 ? kLongestOfFew : kLongestOfMany);
-    const float limit = std::max(longest * wanted_length(mesh_, middle), 1e-30f);
+    const float limit = std::max(longest * wanted_length(mesh_.dicing, middle), 1e-30f);
     edges_.push_back({{from, to}, level, slant, level < mesh_.dicing.levels ? size / limit : 0});
     if (level == 0) demand_halving(edges_.size() - 1, std::numeric_limits<float>::infinity());
     return edges_.size() - 1;
@@ -289,11 +289,7 @@ class Dicer {
   void keep(const scene::Index3& corners) {
     triangles_.push_back(corners);
     if (triangles_.size() % (1 << 16) == 0) throw_if_stopped(stop_);
-    if (triangles_.size() > kMaxDicedTriangles) {
-      throw Error(ErrorKind::InvalidArgument,
-                  "Adaptive subdivision makes more than 2^27 triangles of \"" + mesh_.name +
-                      "\": raise the dicing rate, or lower Max Subdivisions");
-    }
+    check_diced_triangles(mesh_.name, triangles_.size());
   }
 
   const Mesh& mesh_;
@@ -307,6 +303,17 @@ class Dicer {
 };
 
 }  // namespace
+
+float wanted_segments(const Dicing& dicing, float3 from, float3 to) {
+  return length(to - from) / std::max(wanted_length(dicing, (from + to) / 2), 1e-30f);
+}
+
+void check_diced_triangles(const std::string& name, size_t count) {
+  if (count <= kMaxDicedTriangles) return;
+  throw Error(ErrorKind::InvalidArgument,
+              "Adaptive subdivision makes more than 2^27 triangles of \"" + name +
+                  "\": raise the dicing rate, or lower Max Subdivisions");
+}
 
 Mesh diced(const Mesh& mesh, BlenderVersion version, const std::stop_token& stop) {
   return Dicer(mesh, version.has(Behaviour::SubdividesTwice), stop).result();

@@ -42,6 +42,12 @@ Mesh mesh_of(const scene::Mesh& given) {
                  .perspective = given.dicing_perspective,
                  .window = given.dicing_window,
                  .offscreen_scale = given.dicing_offscreen_scale};
+  if (given.cage) {
+    mesh.cage = {.keeps_corners = given.cage_keeps_corners,
+                 .uv_smooth = given.cage_uv_smooth,
+                 .edge_creases = given.edge_creases,
+                 .vertex_creases = given.vertex_creases};
+  }
   return mesh;
 }
 
@@ -68,7 +74,8 @@ Volume volume_of(const scene::Mesh& given) {
   return {.path = given.voxel_path,
           .file = given.voxel_file,
           .clipping = given.voxel_clipping,
-          .step = given.voxel_step,
+          .step = {given.voxel_step, given.voxel_step, given.voxel_step},
+          .world_step = given.voxel_world_step,
           .density_in_object = given.voxel_density_in_object,
           .grids = given.grids,
           .velocity_name = given.voxel_velocity,

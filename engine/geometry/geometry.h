@@ -3,6 +3,7 @@
 // The kinds of geometry. Hosts and files give them all as a scene::Mesh, which geometry_of() maps
 // onto these.
 
+#include <optional>
 #include <span>
 #include <variant>
 
@@ -39,6 +40,13 @@ struct Dicing {
   float offscreen_scale = 1;
 };
 
+// How a cage controls its surface. kiln.h explains these too.
+struct CageRules {
+  bool keeps_corners = false;
+  scene::UvSmooth uv_smooth = scene::UvSmooth::KeepBoundaries;
+  Array<float> edge_creases, vertex_creases;  // Empty: none.
+};
+
 struct Mesh : Common {
   Array<uint32_t> corner_vertices;
   Array<scene::Index3> triangle_corners;
@@ -48,7 +56,10 @@ struct Mesh : Common {
   scene::Domain normal_domain = scene::Domain::Face;
   Array<scene::Vec3> normals, motion_normals;  // Empty for Domain::Face, which shades flat.
   Array<std::array<uint32_t, 2>> edges;        // Empty: the triangles' sides.
+  bool is_faceted =
+      false;  // Its normals are only those that its flat faces had before displacement.
   Dicing dicing;
+  std::optional<CageRules> cage;
 };
 
 struct Points : Common {
@@ -75,7 +86,8 @@ struct Volume {
   std::string path;
   Array<std::byte> file;  // Its contents, which go before the path.
   float clipping = 0;     // Where all values are below this, it is empty.
-  float step = 0;         // In its own space. Until the grids are read, 0 means one voxel.
+  scene::Vec3 step = {};  // In its own space. Until the grids are read, 0 means a voxel's diagonal.
+  float world_step = 0;   // Unless it is 0, it goes before the other.
   bool density_in_object = true;
   std::vector<scene::Grid> grids;
   std::string velocity_name;

@@ -79,6 +79,8 @@ void place_instances(InstanceTable& table, uint32_t index, bool merges, bool blu
   const StoredGeometry* mesh = placed.mesh != kernel::kNone ? &table.meshes[placed.mesh] : nullptr;
   const bool has_segments = mesh != nullptr && triangles_of(*mesh->geometry) == nullptr;
   const bool deforms = mesh != nullptr && mesh->primitives->states > 1;
+  const Mesh* triangles = mesh != nullptr ? triangles_of(*mesh->geometry) : nullptr;
+  const bool is_faceted = triangles != nullptr && triangles->is_faceted;
   kernel::Instance shared = {};
   shared.surface = {.first_material = placed.first_material,
                     .last_slot = uint32_t(table.materials_of(placed).size() - 1),
@@ -87,7 +89,7 @@ void place_instances(InstanceTable& table, uint32_t index, bool merges, bool blu
   shared.identity = {.object = index,
                      .mesh = placed.mesh,
                      .random = as_random(random_id_of(object.name)),
-                     .terminator_offset = object.terminator_geometry_offset};
+                     .terminator_offset = is_faceted ? 0 : object.terminator_geometry_offset};
   parallel_for_each(object.transforms.size(), 4096, [&](size_t i) {
     kernel::Instance& instance = table.instances[placed.first_instance + i];
     instance = placed_at(object.transforms[i], shared);

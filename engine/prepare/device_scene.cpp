@@ -52,10 +52,7 @@ void DeviceScene::prepare_geometry(Update& now) {
     offer_programs(now);
   }
   const auto shapes = steps.make(shapes_, {given_meshes_, recipes});
-  for (const scene::Id id : *recipes | std::views::keys) {
-    const auto* volume = std::get_if<geometry::Volume>(shapes->at(id).get());
-    if (volume != nullptr && !volume->failure.empty()) now.warn({volume->failure});
-  }
+  for (const scene::Id id : *recipes | std::views::keys) now.warn(warnings_of(*shapes->at(id)));
   const auto stored = steps.make(primitives_, {.geometries = shapes, .leaves_room = !is_final});
   const size_t copied = is_final ? geometry::copied_triangles_worth_merging(now.paths()) : 0;
   now.instances = steps.make(instances_, {given_objects_,

@@ -126,7 +126,7 @@ WaveFeatures choose_features(const FeatureSources& sources) {
     (is_plain ? features.plain_surfaces : features.other_surfaces) = true;
   }
   features.texture_cache = !sources.materials.cached_images->empty();
-  features.filters_shadows = filters_light_samples(sources);
+  features.filters_light_samples = filters_light_samples(sources);
   features.cutouts = any_material(kernel::kCutout);
   features.subsurface = any_material(kernel::kHasSubsurface);
   features.volumes = any_material(kernel::kHasVolume);
@@ -143,9 +143,9 @@ WaveFeatures choose_features(const FeatureSources& sources) {
   features.shapes = sources.shapes;
   features.timed_rays = sources.shapes == kernel::Shapes::Moving || camera_blurs(sources.scene) ||
                         blurs_voxels(sources.scene);
-  features.is_full |= has_portals || features.filters_shadows || must_weigh_as_cycles(sources) ||
-                      features.volumes || features.occlusion || settings.ao_bounces > 0 ||
-                      features.shapes != kernel::Shapes::Triangles ||
+  features.is_full |= has_portals || features.filters_light_samples ||
+                      must_weigh_as_cycles(sources) || features.volumes || features.occlusion ||
+                      settings.ao_bounces > 0 || features.shapes != kernel::Shapes::Triangles ||
                       sources.objects.object_options || passes.needs_full_variant() ||
                       bake_needs_full_variant(sources);
   features.casts_rays = casts_rays(sources.scene.bake, sources.materials);

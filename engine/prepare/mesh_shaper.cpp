@@ -7,6 +7,7 @@
 #include "engine/geometry/dicing.h"
 #include "engine/geometry/displacement.h"
 #include "engine/prepare/displacement_offsets.h"
+#include "engine/subdivision/tessellation.h"
 #include "engine/voxels/dense.h"
 #include "engine/voxels/hull.h"
 #include "engine/voxels/reader.h"
@@ -48,7 +49,12 @@ geometry::Mesh shaped(geometry::Mesh mesh, const ShapeRecipe& recipe, HostShadin
                       const std::stop_token& stop) {
   store_derived(recipe.attributes, mesh);
   const bool is_smoothed = recipe.dices && recipe.version.has(Behaviour::SubdividesTwice);
-  if (recipe.dices) {
+  std::optional<geometry::Mesh> flat_cage;  // Its faces turn flat only after displacement.
+  if (mesh.cage && subdivision::can_tessellate(mesh)) {
+    flat_cage = std::exchange(mesh, subdivision::tessellated(mesh, recipe.version, stop));
+    if (is_smoothed || !recipe.displacing)
+      mesh = subdivision::with_flat_faces(std::move(mesh), *std::exchange(flat_cage, {}));
+  } else if (recipe.dices) {
     mesh = diced(mesh, recipe.version, stop);
     if (is_smoothed && mesh.dicing.curved) mesh = without_sharp_edges(std::move(mesh));
   } else if (recipe.version.has(Behaviour::SplitsSharpEdges)) {
@@ -59,11 +65,19 @@ geometry::Mesh shaped(geometry::Mesh mesh, const ShapeRecipe& recipe, HostShadin
   const auto methods = methods_by_triangle(mesh, recipe.methods);
   const std::vector<kernel::float3> offsets =
       displacement_offsets(mesh, *recipe.displacing, methods, shading, stop);
-  if (is_smoothed) mesh = with_face_normals_on_corners(std::move(mesh));
-  if (!recipe.dices && recipe.version.has(Behaviour::BumpsUndisplacedNormals) &&
-      std::ranges::count(methods, scene::DisplacementMethod::Both) > 0)
+  const bool bumps = std::ranges::count(methods, scene::DisplacementMethod::Both) > 0;
+  if (is_smoothed) {
+    mesh = recipe.given->cage && !bumps ? without_sharp_edges(std::move(mesh))
+                                        : with_face_normals_on_corners(std::move(mesh));
+  }
+  if (!recipe.dices && recipe.version.has(Behaviour::BumpsUndisplacedNormals) && bumps)
     mesh = without_warped_faces(std::move(mesh));
-  return displaced(mesh, offsets, methods, recipe.version);
+  mesh = displaced(mesh, offsets, methods, recipe.version);
+  mesh.is_faceted = recipe.given->normal_domain == scene::Domain::Face && !is_smoothed;
+  if (!flat_cage) return mesh;
+  const bool keeps_normals = recipe.version.has(Behaviour::BumpsUndisplacedNormals);
+  return subdivision::with_flat_faces(std::move(mesh), *flat_cage,
+                                      std::span(methods).first(keeps_normals ? methods.size() : 0));
 }
 
 std::vector<voxels::Grid> grids_of(const geometry::Volume& volume,
@@ -102,6 +116,15 @@ geometry::Volume filled(geometry::Volume volume, const ShapeRecipe& recipe,
 }
 
 }  // namespace
+
+std::vector<std::string> warnings_of(const geometry::Geometry& shape) {
+  const auto* volume = std::get_if<geometry::Volume>(&shape);
+  if (volume != nullptr && !volume->failure.empty()) return {volume->failure};
+  const auto* mesh = std::get_if<geometry::Mesh>(&shape);
+  if (mesh == nullptr || !mesh->cage) return {};
+  return {"The shape of \"" + mesh->name +
+          "\" is only approximate: this build has no OpenSubdiv for adaptive subdivision"};
+}
 
 geometry::Geometry MeshShaper::OneShape::make(const Inputs& recipe,
                                               const std::stop_token& stop) const {

@@ -6,6 +6,9 @@ namespace kiln {
 
 using Geometries = std::map<scene::Id, Shared<geometry::Geometry>>;
 
+// What the user should know of a shape that was made from a recipe.
+std::vector<std::string> warnings_of(const geometry::Geometry& shape);
+
 // Gives each of the scene's meshes its kind, and the shape that is traced. A mesh is diced and then
 // displaced. A volume's grids are read, and one that cannot be read is empty.
 class MeshShaper {

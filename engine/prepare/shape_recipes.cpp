@@ -52,11 +52,11 @@ ShapeRecipes ShapePlanner::make(const Inputs& in, const std::stop_token& stop) {
     const bool is_displaced = std::ranges::any_of(object->materials, [&](scene::Id material) {
       return in.materials->of(material)->displaces;
     });
-    if (mesh.triangle_corners.empty() || (mesh.dicing_levels == 0 && !is_displaced)) continue;
+    const bool dices = mesh.cage || mesh.dicing_levels > 0;
+    if (mesh.triangle_corners.empty() || (!dices && !is_displaced)) continue;
 
-    ShapeRecipe recipe = {.given = in.meshes->at(object->mesh),
-                          .version = in.context.version,
-                          .dices = mesh.dicing_levels > 0};
+    ShapeRecipe recipe = {
+        .given = in.meshes->at(object->mesh), .version = in.context.version, .dices = dices};
     for (const scene::Id material : object->materials) {
       const std::vector<shader::AttributeKey>& keys =
           in.materials->of(material)->resources.attributes;

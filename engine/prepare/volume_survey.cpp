@@ -82,7 +82,10 @@ Volumes VolumeSurvey::make(const Inputs& in, const std::stop_token& /*stop*/) {
     const auto* voxels = std::get_if<geometry::Volume>(geometry.get());
     if (voxels != nullptr) {
       options.flags = kernel::kVoxels | (voxels->density_in_object ? kernel::kDensityInObject : 0U);
-      options.step = kernel::splat(voxels->step * in.step_rate);
+      const bool is_in_world = voxels->world_step > 0;
+      if (is_in_world) options.flags |= kernel::kStepInWorld;
+      options.step = (is_in_world ? kernel::splat(voxels->world_step) : to_kernel(voxels->step)) *
+                     in.step_rate;
     } else {
       options.step = non_negative(own.high - own.low) * (in.step_rate / 10);
     }

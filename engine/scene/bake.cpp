@@ -38,7 +38,8 @@ void check_bake(const Scene& scene) {
   const Mesh* mesh = object.mesh != kNoId ? scene.meshes.at(object.mesh).get() : nullptr;
   if (mesh == nullptr || mesh->triangle_corners.empty()) refuse(item, "it has no triangles");
   if (object.transforms.empty()) refuse(item, "it has no finite transform");
-  if (mesh->dicing_levels > 0) refuse(item, "dicing would change the triangles that texels name");
+  if (mesh->cage || mesh->dicing_levels > 0)
+    refuse(item, "dicing would change the triangles that texels name");
   const Settings& settings = scene.settings;
   if (bake.triangles.size() != size_t{settings.width} * settings.height) {
     refuse(item, std::to_string(bake.triangles.size()) + " texels do not make a frame of " +

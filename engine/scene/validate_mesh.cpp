@@ -5,6 +5,7 @@
 
 #include "engine/base/tasks.h"
 #include "engine/scene/check_fields.h"
+#include "engine/scene/faces.h"
 #include "engine/scene/fields.h"
 #include "engine/scene/validate.h"
 
@@ -153,6 +154,27 @@ void check_topology(const std::string& item, const Mesh& mesh) {
   }
 }
 
+void validate_cage(const std::string& item, Mesh& mesh) {
+  if (!mesh.edge_creases.empty())
+    check_count(item, "edge_creases", mesh.edge_creases.size(), mesh.edges.size());
+  if (!mesh.vertex_creases.empty())
+    check_count(item, "vertex_creases", mesh.vertex_creases.size(), mesh.positions.size());
+  zero_what_is_not_finite(mesh.edge_creases);
+  zero_what_is_not_finite(mesh.vertex_creases);
+  if (!mesh.cage) return;
+  if (mesh.shape != Shape::Triangles) refuse(item, "points and curves cannot be a cage");
+  if (mesh.triangle_faces.empty()) return;
+  if (mesh.face_count > mesh.triangle_faces.size())
+    refuse(item, "the cage has more faces than triangles");
+  const std::vector<FaceExtent> faces = face_extents(mesh);
+  const auto wrong = std::ranges::find_if(
+      faces, [](const FaceExtent& face) { return !face.is_hidden && !face.is_polygon(); });
+  if (wrong != faces.end()) {
+    refuse(item, "face " + std::to_string(wrong - faces.begin()) +
+                     " of the cage is not a polygon whose corners follow each other");
+  }
+}
+
 void validate_grids(const std::string& item, std::vector<Grid>& grids) {
   check_limit(item, grids.size(), kMaxAttributes, "grids");
   for (Grid& grid : grids) {
@@ -204,6 +226,7 @@ Mesh validated(Mesh mesh) {
   zero_what_is_not_finite(mesh.normals);
 
   validate_motion(item, mesh);
+  validate_cage(item, mesh);
   validate_grids(item, mesh.grids);
 
   std::map<Domain, size_t> sizes = {{Domain::Point, mesh.positions.size()}, {Domain::Whole, 1}};

@@ -50,13 +50,13 @@ void lay_out(kernel::Queues& queues, Arena& arena, size_t paths, const WaveFeatu
              queues.clamp_jobs);
   arena.take(full ? rays : 0, shadows.pass_weights, shadows.path_flags, queues.arrivals);
   take_stacks(rays, shadows.volumes);
-  arena.take(features.filters_shadows ? rays : 0, shadows.footprints);
+  arena.take(features.filters_light_samples ? rays : 0, shadows.footprints);
   arena.take(features.volumes ? rays : 0, queues.in_constants, queues.in_programs);
   arena.take(features.volume_programs ? paths : 0, queues.volume_walks);
 
   const size_t jobs = paths * features.emitter_jobs_per_path();
   arena.take(jobs, queues.emitter_jobs, queues.job_primitives);
-  arena.take(features.filters_shadows ? jobs : 0, queues.job_footprints);
+  arena.take(features.filters_light_samples ? jobs : 0, queues.job_footprints);
   arena.take(has_pass_weights ? jobs : 0, queues.job_pass_weights);
 
   const size_t hits = features.caustics ? paths * kernel::kMostCasters : 0;

@@ -7,6 +7,7 @@
 
 #include "engine/base/error.h"
 #include "engine/base/name_hash.h"
+#include "engine/geometry/kernel_types.h"
 #include "engine/scene/matrix.h"
 #include "engine/voxels/bricks.h"
 #include "engine/voxels/velocities.h"
@@ -102,7 +103,8 @@ geometry::Volume with_grids(geometry::Volume volume, const std::vector<Grid>& gr
   const Grid& finest = *std::ranges::min_element(grids, {}, voxel_size);
   const std::optional<scene::Matrix> to_lattice = scene::inverse(finest.to_object);
   if (!to_lattice) throw Error(ErrorKind::InvalidArgument, "its voxels have no size");
-  if (volume.step == 0) volume.step = voxel_size(finest);
+  if (volume.step == scene::Vec3{})
+    volume.step = from_kernel(transform_direction(to_kernel(finest.to_object), kernel::splat(1)));
 
   std::set<Cell> cells;
   for (const Grid& grid : grids) {

@@ -13,6 +13,7 @@ enum ObjectOptionFlag : uint32_t {
   kDensityInObject = 8,
   kCausticCaster = 16,
   kCausticReceiver = 32,
+  kStepInWorld = 64,
 };
 
 // An object's part in linking and compositing.
@@ -26,7 +27,7 @@ struct alignas(16) ObjectOptions {
   uint32_t object_matte;
   uint32_t asset_matte;
   float ao_distance;
-  float3 volume_step;  // In its own space.
+  float3 volume_step;  // In its own space, unless kStepInWorld.
   uint32_t first_grid;
 };
 

@@ -14,9 +14,15 @@ KERNEL_FN float step_in(const SceneView& scene, uint32_t volume) {
   const float rate = load(&scene.materials[volume_material(scene, volume)].volume_step_rate);
   if (rate == 0) return kLargest;
   if (instance == kNone) return scene.integrator.volume_step_rate * rate;
+  const ObjectOptions& options = object_options_of(scene, instance);
+  if ((options.flags & kStepInWorld) != 0) return max(options.volume_step.x, 1e-8f) * rate;
   const Transform to_world = load(&scene.instances[instance].to_world);
   const float3 scale = abs(to_world.x.axis) + abs(to_world.y.axis) + abs(to_world.z.axis);
-  return max(dot(scale, object_options_of(scene, instance).volume_step) / 3, 1e-8f) * rate;
+  float step = dot(scale, abs(options.volume_step)) / 3;
+  // The least that a voxel's diagonal spans along an axis of the world. Finer steps would not show.
+  if ((options.flags & kVoxels) != 0)
+    step = max(smallest(abs(transform_direction(to_world, options.volume_step))), step / 16);
+  return max(step, 1e-8f) * rate;
 }
 
 // What it takes to walk through one volume and to run its program.

@@ -22,7 +22,8 @@ from launcher import Blender  # noqa: E402
 
 KINDS = (
     *("scanned", "assembly", "scatter", "village", "lanterns", "composite"),
-    *("curves", "particle_hair", "materials", "lamps", "animation", "persistent_animation"),
+    *("curves", "particle_hair", "materials", "lamps", "dicing"),
+    *("animation", "persistent_animation"),
 )
 HEADER = """\
 | Content | Size | Cycles, s | Kiln, s | Viewport, s | Cycles, CPU s | Kiln, CPU s \

@@ -15,6 +15,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "blender"))
 
 import inside  # noqa: E402
 from live import LiveSync  # noqa: E402
+from processes import workers  # noqa: E402
 
 from stage import assign  # noqa: E402
 
@@ -87,7 +88,7 @@ def use_cycles_on_gpu(scene):
 
 
 def processes():
-    return [Path(f"/proc/{process}") for process in (os.getpid(), *inside.workers())]
+    return [Path(f"/proc/{process}") for process in (os.getpid(), *workers())]
 
 
 def cpu_seconds():

@@ -9,9 +9,10 @@ import numpy as np
 sys.dont_write_bytecode = True
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "parity/cases"))
 
+from displacement import displacing, subdivide  # noqa: E402
 from production.blocks import Order, outdoors, paint, rock, spread  # noqa: E402
 from production.scenes import SCENES  # noqa: E402
-from stage import assign, finish, lamp, link, material, node, reset  # noqa: E402
+from stage import assign, finish, lamp, link, material, node, reset, shape  # noqa: E402
 
 
 def curves(scene, order):
@@ -57,6 +58,15 @@ def lamps(scene, order):
         lamp(("POINT", "SPOT", "AREA")[i % 3], 10, place)
 
 
+def dicing(scene, order):
+    """A displaced monkey of ten million triangles, by adaptive subdivision. It needs Blender 5."""
+    outdoors(scene, 3)
+    obj = shape("monkey", displacing("DISPLACEMENT", "Object"), smooth=True)
+    subdivide(obj, "CATMULL_CLARK")
+    length = 1.35 / order.count(1_000_000) ** 0.5
+    assign(obj.modifiers[0], adaptive_space="OBJECT", adaptive_object_edge_length=length)
+
+
 def animation(scene, order):
     """Frames of 500 objects with a million triangles in all, of which 50 objects move."""
     outdoors(scene, 8)
@@ -75,7 +85,7 @@ def persistent_animation(scene, order):
 
 def main():
     path, kind, share, frames = sys.argv[-4:]
-    others = (curves, particle_hair, materials, lamps, animation, persistent_animation)
+    others = (curves, particle_hair, materials, lamps, dicing, animation, persistent_animation)
     build = (SCENES | {each.__name__: each for each in others})[kind]
     scene = assign(reset(), frame_end=int(frames) if kind.endswith("animation") else 1)
     build(scene, Order(np.random.default_rng(1), float(share), Path(path).parent))

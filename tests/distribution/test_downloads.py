@@ -92,5 +92,13 @@ def test_the_folder_has_one_release_with_its_checksums(addon, library, tmp_path)
 
 def test_the_zip_credits_what_it_contains(package):
     credits = "".join((package / "lib" / name).read_text() for name in ("NOTICE", "LIBRARIES.txt"))
-    for name in ("CLI11", "Niels Lohmann", "Yann Collet", "García Liñán", "MaterialX", "Hosek"):
+    for name in (
+        "CLI11",
+        "Niels Lohmann",
+        "Yann Collet",
+        "Pixar",
+        "García Liñán",
+        "MaterialX",
+        "Hosek",
+    ):
         assert name in credits

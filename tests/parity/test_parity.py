@@ -14,9 +14,6 @@ REPORTED = {
     # Cycles never meets a point from inside, so its rays get lost there.
     "crossing/skin_on_a_point": "subsurface scattering on points",
     "crossing/volume_in_a_point": "volumes in points",
-    # Python gets only the modifier's result, which reads them otherwise than Cycles does.
-    "crossing/creases_that_are_soft": "creases",
-    "crossing/creases_that_are_nearly_sharp": "creases",
     # Each engine leaves out other ones.
     "crossing/volumes_past_the_limit": "31 volumes",
 }
@@ -42,6 +39,7 @@ BY_VERSION = {
     "settings": ("core/principled_coat", "core/principled_glass", "nodes/principled_thin_film"),
     "shaders": ("nodes/bumps_", "nodes/thin_films"),
     "strands": ("hair/info_curve_types",),
+    "subdivision": ("subdivision/at_", "subdivision/creases", "subdivision/flat_and_sharp_d"),
     "textured_media": ("volume/fog_layer_in_b", "volume/long_biased"),
     "textures": ("nodes/image_float_alpha", "nodes/tangents_"),
     "trees": ("nodes/attributes", "nodes/light_with_nodes", "nodes/sky_"),

@@ -110,6 +110,12 @@ def mesh_struct(library: Library, mesh: Mesh) -> Any:
         faces = struct.curve_count
     if mesh.radii is not None:
         _expect("radii", _point(struct, "radii", mesh.radii, _FLOATS), struct.vertex_count)
+    if mesh.edge_creases is not None:
+        rows = _point(struct, "edge_creases", mesh.edge_creases, _FLOATS)
+        _expect("edge_creases", rows, struct.edge_count)
+    if mesh.vertex_creases is not None:
+        rows = _point(struct, "vertex_creases", mesh.vertex_creases, _FLOATS)
+        _expect("vertex_creases", rows, struct.vertex_count)
     if mesh.face_slots is not None:
         _expect("face_slots", _point(struct, "face_slots", mesh.face_slots, _INDICES), faces)
     normals = struct.vertex_count if mesh.normal_domain == Domain.POINT else struct.corner_count

@@ -132,6 +132,16 @@ enum {
   KILN_SHAPE_ROUND_LINES = 4 /* Straight from vertex to vertex, with round ends. */
 };
 
+/* Where a cage's UV maps stay linear: the choices of Blender's UV Smooth, in its order. */
+enum {
+  KILN_UV_SMOOTH_NONE = 0,
+  KILN_UV_SMOOTH_KEEP_CORNERS = 1,
+  KILN_UV_SMOOTH_KEEP_JUNCTIONS = 2,
+  KILN_UV_SMOOTH_KEEP_CONCAVE = 3,
+  KILN_UV_SMOOTH_KEEP_BOUNDARIES = 4,
+  KILN_UV_SMOOTH_ALL = 5
+};
+
 /* Blender's indexing: a triangle names three corners, and a corner names a vertex. A mesh may be
  * empty. As in Cycles, a triangle with a position that is not finite is invisible. */
 typedef struct kiln_mesh {
@@ -203,6 +213,16 @@ typedef struct kiln_mesh {
   float voxel_times[2]; /* [default -0.5 0.5] */
   /* The points are Gaussian splats, unless their radius is 0. See docs/c-api.md. */
   kiln_bool splats; /* [default false] */
+  /* What is diced is the surface that the faces control: with `dicing_curved` the limit of
+   * Catmull-Clark subdivision, and otherwise flat patches. See docs/c-api.md. */
+  kiln_bool cage;               /* [default false] */
+  kiln_bool cage_keeps_corners; /* [default false] Those of its boundary stay sharp. */
+  uint32_t cage_uv_smooth;      /* [default KILN_UV_SMOOTH_KEEP_BOUNDARIES] */
+  /* From 0 to 1, at which a crease stays sharp. */
+  const float* edge_creases;   /* [1 per edge, optional] */
+  const float* vertex_creases; /* [1 per vertex, optional] */
+  /* In the world's space. Unless it is 0, it goes before `voxel_step`. */
+  float voxel_world_step; /* [default 0, at least 0] */
 } kiln_mesh;
 
 enum {

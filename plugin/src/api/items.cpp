@@ -140,6 +140,8 @@ scene::Mesh item_of(const kiln_mesh* given) {
       .motion_normals = optional_copy_of<Vec3>(c.motion_normals, steps * normal_count),
       .voxel_file = copy_of<std::byte>(item, "voxel_file", c.voxel_file, c.voxel_file_size),
       .grids = grids_of(item, c),
+      .edge_creases = optional_copy_of<float>(c.edge_creases, c.edge_count),
+      .vertex_creases = optional_copy_of<float>(c.vertex_creases, c.vertex_count),
   };
   return validated_with_normals_as_given(record_of(c, std::move(arrays)));
 }

@@ -21,6 +21,7 @@ from inside import (
 )
 from live import LiveSync
 
+from displacement import subdivide
 from props import geometry_nodes
 from stage import assign, blank, lamp, link, matte, node, sky
 from strands import tuft
@@ -347,11 +348,7 @@ def test_displacement(scene):
     look = assign(glow(RED), displacement_method="DISPLACEMENT")
     shift = node(look, "VectorDisplacement", {"Vector": (1, 0, 0, 1), "Scale": 0}, space="OBJECT")
     look.node_tree.links.new(shift.outputs[0], look.node_tree.nodes["Material Output"].inputs[2])
-    obj = tile(look)
-    if hasattr(modifier := obj.modifiers.new("Dice", "SUBSURF"), "use_adaptive_subdivision"):
-        modifier.use_adaptive_subdivision = True
-    else:
-        scene.cycles.feature_set, obj.cycles.use_adaptive_subdivision = "EXPERIMENTAL", True
+    subdivide(tile(look), "CATMULL_CLARK")
     live = Checked()
     shift.inputs["Scale"].default_value = 2
     live.expect(...)
@@ -360,6 +357,33 @@ def test_displacement(scene):
     scene.cycles.preview_dicing_rate = 2
     scene.update_tag()
     assert live.flush() == ["set_mesh"]
+
+
+def test_cage(scene):
+    scene.cycles.preview_dicing_rate = 0.2
+    obj = assign(tile(RED), scale=(3, 3, 3))
+    subdivide(obj, "CATMULL_CLARK")
+    modifier, live = obj.modifiers[0], Checked()
+    modifier.boundary_smooth = "PRESERVE_CORNERS"
+    live.expect(...)
+    modifier.boundary_smooth = "ALL"
+    live.expect(...)
+    obj.data.attributes.new("crease_vert", "FLOAT", "POINT").data[0].value = 1
+    obj.data.update()
+    live.expect(...)
+    if bpy.app.version < (4, 5):  # There the modifier's result is the cage.
+        return
+    modifier.levels = 0
+    live.expect(..., visible=False)
+    bpy.context.view_layer.objects.active = obj
+    bpy.ops.object.mode_set(mode="EDIT")
+    live.expect(..., visible=False)
+    for modifier.levels, modifier.show_in_editmode in ((2, True), (2, False), (1, True)):
+        live.expect(..., visible=False)
+    for vertex in bmesh.from_edit_mesh(obj.data).verts:
+        vertex.co.y += 0.2
+    bmesh.update_edit_mesh(obj.data)
+    live.expect(...)
 
 
 def test_tree_that_blender_flattens(scene):

@@ -1,5 +1,7 @@
 """Nothing differs from Cycles silently, and nothing that Kiln supports is warned about."""
 
+import math
+
 import bpy
 from inside import RED, addon, filled, glow_from, render, tile
 from mathutils import Vector
@@ -66,10 +68,6 @@ def test_node_is_named_with_its_material_only_when_it_counts(scene):
 def test_what_python_cannot_read_is_named(scene):
     instancing.instance_attributes(scene, repeated_ids=False)
     assert bool(check()) == (bpy.app.version < (4, 5))
-    displacement.subdivide(obj := tile(RED), "CATMULL_CLARK")
-    assert not any("Tile" in warning for warning in check())
-    obj.modifiers[0].render_levels = 0
-    assert_warned('"Tile"', "limit surface")
 
 
 def test_normal_map_on_the_original_surface_is_named(scene):
@@ -184,16 +182,37 @@ def test_a_flattened_point_lamp_is_named_beside_another(scene):
 
 
 def test_small_differences_in_a_pass_are_named_only_with_it(scene):
-    obj, look = shape("cube"), material()
-    displacement.subdivide(obj, "SIMPLE")
-    obj.data.attributes.new("velocity", "FLOAT_VECTOR", "POINT")
+    look = material()
     bump = node(look, "Bump", {"Height": node(look, "TexNoise")})
     tuft(finish(look, "BsdfDiffuse", {"Normal": bump}), (0, 0, 0))
-    scene.render.use_motion_blur = True
-    layer = assign(scene.view_layers[0], use_pass_z=False, use_pass_normal=False)
+    layer = assign(scene.view_layers[0], use_pass_normal=False)
     assert features() == set()
-    assign(layer, use_pass_z=True, use_pass_normal=True)
-    assert features() == {"diced_velocity", "bump_on_curves"}
+    layer.use_pass_normal = True
+    assert features() == {"bump_on_curves"}
+
+
+def test_blur_that_cycles_gets_wrong_on_a_diced_mesh_is_named(scene):
+    displacement.subdivide(obj := shape("cube"), "SIMPLE")
+    obj.data.attributes.new("velocity", "FLOAT_VECTOR", "POINT")
+    assert features() == set()
+    scene.render.use_motion_blur = True
+    assert features() == {"diced_velocity"}
+    obj.shape_key_add()
+    assert ("diced_deformation" in features()) == (bpy.app.version < (4, 5))
+
+
+def test_quirks_of_marching_through_voxels_are_named(scene):
+    look, is_five = material(), bpy.app.version >= (5, 0)
+    finish(look, "VolumeScatter", {"Density": node(look, "VolumeInfo").outputs["Density"]})
+    obj = link(bpy.data.volumes.new("Voxels"))
+    obj.data.materials.append(look)
+    assert features() == set()
+    if is_five:
+        scene.cycles.volume_biased = True
+    assert ("marched_voxels" in features()) == is_five
+    assert "diagonal_voxels" not in features()
+    obj.rotation_euler.z = math.pi / 4
+    assert "diagonal_voxels" in features()
 
 
 def test_a_displacement_bump_on_flat_faces_with_custom_normals_is_named(scene):
@@ -205,22 +224,12 @@ def test_a_displacement_bump_on_flat_faces_with_custom_normals_is_named(scene):
     assert features() == set()
 
 
-def test_creases_are_named_unless_cycles_keeps_them_sharp(scene):
-    obj = shape("cube")
+def test_adaptive_subdivision_is_not_named_at_any_level_or_crease(scene):
+    obj = shape("cylinder")
     displacement.subdivide(obj, "CATMULL_CLARK")
-    creases = obj.data.attributes.new("crease_edge", "FLOAT", "EDGE").data
-    for creases[0].value, differs in ((0, False), (0.9, True), (1, bpy.app.version < (4, 5))):
-        obj.data.update()
-        assert ("soft_creases" in features()) == differs
-
-
-def test_poles_need_more_levels_of_adaptive_subdivision(scene):
-    for kind, levels, expected in (("cube", 2, 0), ("cylinder", 2, 1), ("cylinder", 3, 0)):
-        obj = shape(kind)
-        displacement.subdivide(obj, "CATMULL_CLARK")
-        obj.modifiers[-1].render_levels = levels
-        assert len(features()) == expected
-        bpy.data.objects.remove(obj)
+    obj.data.attributes.new("crease_edge", "FLOAT", "EDGE").data[0].value = 0.5
+    for obj.modifiers[-1].render_levels in (0, 2):
+        assert features() == set()
 
 
 def test_limits_that_a_render_reaches_warn(scene):

@@ -72,8 +72,7 @@ def adaptive_subdivision(scene: Scene) -> None:
 def adaptive_subdivision_of_flat_faces(scene: Scene) -> None:
     """Before Blender 4.5 they become smooth, and a face is diced however small it looks."""
     studio(scene)
-    # Later ones show their triangles, which are not Kiln's, unless those are below a pixel.
-    scene.cycles.dicing_rate = 200 if bpy.app.version < (4, 5) else 0.3
+    scene.cycles.dicing_rate = 200 if bpy.app.version < (4, 5) else 3
     look = displacing("DISPLACEMENT", "Object")
     subdivide(shape("cube", look, location=(0, 0.5, 1.6), scale=(0.9,) * 3), "CATMULL_CLARK")
     subdivide(shape("plane", look, location=(0, -0.8, 0.3), scale=(1.3,) * 3), "SIMPLE")

@@ -7,7 +7,7 @@ import numpy as np
 from bpy.types import Object, Scene
 
 from props import variations
-from stage import assign, case, link, studio, surface
+from stage import assign, case, link, sky, studio, surface
 
 SIDE = 12
 
@@ -42,8 +42,22 @@ def cubic(scene: Scene) -> None:
     ].cycles.volume_interpolation = "CUBIC"
 
 
+def in_steps(scene: Scene, values: dict) -> None:
+    """Their length shows, as each step reads one voxel."""
+    sky(scene, (1, 1, 1, 1))
+    obj = assign(volume_of(values["space"], {"density": blocks()}), scale=(1, 1, 0.7))
+    obj.rotation_euler.z = 0.4
+    assign(obj.data.render, space=values["space"], step_size=0.4)
+
+
+variations(
+    "voxels", "steps", in_steps, {f"in_{x}": {"space": x.upper()} for x in ("object", "world")}
+)
+
+
 def blurred(scene: Scene, values: dict) -> None:
     studio(scene)
+    scene.cycles.volume_step_rate = 3  # Each step reads four grids.
     x, _, z = np.mgrid[:SIDE, :SIDE, :SIDE] / SIDE
     velocity = np.stack([0.2 + z, 0 * x + 0.01, 0.6 - x], -1) * values.get("speed", 0.7)
     if values.get("apart"):

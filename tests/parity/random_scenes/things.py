@@ -130,7 +130,9 @@ def adaptive(rng, obj):
         obj.cycles.use_adaptive_subdivision = True
     creases = obj.data.attributes.new("crease_edge", "FLOAT", "EDGE").data
     share = rng.choice([0, 0.3, 1])
-    creases.foreach_set("value", [rng.random() < share for _ in creases])
+    drawn = [rng.random() for _ in creases]
+    creases.foreach_set("value", [(each < share) * min(0.3 + 2 * each, 1) for each in drawn])
+    modifier.render_levels = int(drawn[0] * 3) if drawn else 2
 
 
 @part("trait")

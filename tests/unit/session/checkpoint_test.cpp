@@ -143,6 +143,24 @@ TEST(Fingerprints, CoverTheContentsOfFilesAndNotTheirPaths) {
   EXPECT_THAT(first_difference(first, with_files("here", "a", "c")), HasSubstr("mesh \"Smoke"));
 }
 
+TEST(Fingerprints, OfTheFirstReleaseAcceptACageInPlaceOfItsMesh) {
+  TestScene scene = poster_scene(1);
+  const checkpoint::Fingerprint without_cage = checkpoint::fingerprint_of(scene, {});
+  checkpoint::Fingerprint released = without_cage;
+  std::erase_if(released, [](const auto& part) { return part.name == checkpoint::kLaterFields; });
+  TestScene::edit(scene.meshes, 2, [](scene::Mesh& mesh) {
+    mesh.cage = true;
+    mesh.generated_scale[0] = 2;
+  });
+  const auto difference = [&](const checkpoint::Fingerprint& before) {
+    return first_difference(before, checkpoint::fingerprint_of(scene, {}));
+  };
+  EXPECT_EQ(difference(released), "");
+  EXPECT_THAT(difference(without_cage), HasSubstr("mesh \"Ball"));
+  TestScene::edit(scene.objects, 5, [](scene::Object& o) { o.transforms = {at(0, 0, 1)}; });
+  EXPECT_THAT(difference(released), HasSubstr("object \"Panel"));
+}
+
 TEST_P(Checkpoints, LeaveOtherFilesAlone) {
   scene.settings.samples = 1;
   resume();

@@ -1,0 +1,8 @@
+# Adaptive subdivision of a cage: its limit surface, and the triangles that stand for it.
+kiln_library(engine_subdivision . DEPENDS engine_geometry)
+if(TARGET opensubdiv)
+  target_sources(engine_subdivision PRIVATE opensubdiv/limit_surface.cpp)
+  target_link_libraries(engine_subdivision PRIVATE opensubdiv)
+else()
+  target_sources(engine_subdivision PRIVATE absent/limit_surface.cpp)
+endif()

@@ -1,0 +1,1 @@
+kiln_test(subdivision_tests . DEPENDS engine_subdivision)
