@@ -13,7 +13,9 @@ import numpy as np
 
 TESTS = Path(__file__).resolve().parents[1]
 sys.dont_write_bytecode = True
-sys.path[:0] = map(str, (TESTS / "parity", TESTS / "parity/cases"))
+sys.path[:0] = map(str, (TESTS / "bench", TESTS / "parity", TESTS / "parity/cases"))
+
+from cycles_gpu import use_cuda  # noqa: E402
 
 from baking import aim_at, blank_image, pixels_of, select  # noqa: E402
 from stage import assign, ball, finish, material, matte, monkey, node, reset, studio  # noqa: E402
@@ -50,15 +52,6 @@ def normals(scene):
     assign(scene.render.bake, use_selected_to_active=True, cage_extrusion=0.1)
     scene.cycles.samples = 16
     return "NORMAL", aim_at(low, blank_image(SIZE, is_data=True))
-
-
-def use_cuda(scene):
-    preferences = bpy.context.preferences.addons["cycles"].preferences
-    preferences.compute_device_type = "CUDA"
-    preferences.refresh_devices()
-    for device in preferences.devices:
-        device.use = device.type == "CUDA"
-    scene.cycles.device = "GPU"
 
 
 def main():

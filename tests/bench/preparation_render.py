@@ -11,9 +11,11 @@ import bpy
 import numpy as np
 
 sys.dont_write_bytecode = True
-sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "blender"))
+HERE = Path(__file__).resolve().parent
+sys.path[:0] = map(str, (HERE, HERE.parent / "blender"))
 
 import inside  # noqa: E402
+from cycles_gpu import use_cuda  # noqa: E402
 from live import LiveSync  # noqa: E402
 from processes import workers  # noqa: E402
 
@@ -77,16 +79,6 @@ def first_picture(scene):
     return viewport, sync
 
 
-def use_cycles_on_gpu(scene):
-    preferences = bpy.context.preferences.addons["cycles"].preferences
-    preferences.compute_device_type = "CUDA"
-    preferences.refresh_devices()
-    for device in preferences.devices:
-        device.use = device.type == "CUDA"
-    assert any(device.use for device in preferences.devices), "Cycles finds no CUDA device"
-    scene.cycles.device = "GPU"
-
-
 def processes():
     return [Path(f"/proc/{process}") for process in (os.getpid(), *workers())]
 
@@ -115,7 +107,7 @@ def main():
     scene.render.engine = "KILN" if engine == "VIEWPORT" else engine
     assign(scene.cycles, samples=int(samples), preview_samples=int(samples))
     if engine == "CYCLES" and os.environ["KILN_DEVICE"] == "cuda":
-        use_cycles_on_gpu(scene)
+        use_cuda(scene)
     if engine == "VIEWPORT":
         bpy.context.evaluated_depsgraph_get()  # A window has evaluated the scene before.
     cpu, start = cpu_seconds(), time.perf_counter()
