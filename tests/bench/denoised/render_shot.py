@@ -1,0 +1,75 @@
+"""Runs inside Blender for animations.py: renders a shot as an animation, and stores its frames."""
+
+import json
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import bpy
+import numpy as np
+
+HERE = Path(__file__).resolve().parent
+sys.dont_write_bytecode = True
+sys.path[:0] = map(str, (HERE, HERE.parent, HERE.parents[1] / "parity/cases"))
+
+from cycles_gpu import use_cuda  # noqa: E402
+from shots import SHOTS  # noqa: E402
+
+from stage import assign, reset  # noqa: E402
+
+
+def channels_of(path, names):
+    """From whichever parts of a multilayer file have them."""
+    bpy.utils.expose_bundled_modules()
+    import OpenImageIO
+
+    found, source = {}, OpenImageIO.ImageInput.open(str(path))
+    part = 0
+    while source.seek_subimage(part, 0):
+        pixels = source.read_image(part, 0, 0, source.spec().nchannels, "float")
+        for index, name in enumerate(source.spec().channelnames):
+            found[name.partition(".")[2]] = pixels[..., index]
+        part += 1
+    source.close()
+    return np.stack([found[name] for name in names], axis=-1)
+
+
+def prepared(job):
+    scene = assign(reset(), frame_end=job["frames"])
+    bpy.ops.preferences.addon_enable(module="bl_ext.user_default.kiln")
+    SHOTS[job["shot"]](scene)
+    size = job["size"]
+    assign(scene.render, engine=job["engine"], resolution_x=size, resolution_y=size * 9 // 16)
+    output = scene.render.image_settings
+    if hasattr(output, "media_type"):
+        output.media_type = "MULTI_LAYER_IMAGE"
+    assign(output, file_format="OPEN_EXR_MULTILAYER", color_depth="32")
+    is_denoised = job["kind"] == "denoised"
+    assign(scene.cycles, samples=job["samples"], use_animated_seed=True, seed=job.get("seed", 0))
+    assign(scene.cycles, use_denoising=is_denoised, use_adaptive_sampling=is_denoised)
+    assign(scene.cycles, denoiser="OPENIMAGEDENOISE", denoising_use_gpu=job["gpu"])
+    if job["kind"] == "motion":
+        scene.render.use_motion_blur, scene.view_layers[0].use_pass_vector = False, True
+    if job["gpu"]:
+        use_cuda(scene)
+    return scene
+
+
+def main():
+    job = json.loads(sys.argv[-1])
+    scene = prepared(job)
+    with tempfile.TemporaryDirectory() as folder:
+        scene.render.filepath = f"{folder}/"
+        start = time.perf_counter()
+        assert bpy.ops.render.render(animation=True) == {"FINISHED"}
+        seconds = time.perf_counter() - start
+        files = sorted(Path(folder).glob("*.exr"))
+        if job["kind"] == "motion":  # Blender's Y points up.
+            frames = [channels_of(file, ("Vector.Y", "Vector.X")) * (-1, 1) for file in files]
+        else:
+            frames = [channels_of(file, [f"Combined.{each}" for each in "RGB"]) for file in files]
+    np.savez(job["out"], frames=frames, seconds=seconds)
+
+
+main()
