@@ -45,39 +45,54 @@ void store_undisplaced(const std::set<AttributeKey>& keys, geometry::Mesh& mesh)
   }
 }
 
-geometry::Mesh shaped(geometry::Mesh mesh, const ShapeRecipe& recipe, HostShading& shading,
-                      const std::stop_token& stop) {
-  store_derived(recipe.attributes, mesh);
-  const bool is_smoothed = recipe.dices && recipe.version.has(Behaviour::SubdividesTwice);
-  std::optional<geometry::Mesh> flat_cage;  // Its faces turn flat only after displacement.
-  if (mesh.cage && subdivision::can_tessellate(mesh)) {
-    flat_cage = std::exchange(mesh, subdivision::tessellated(mesh, recipe.version, stop));
-    if (is_smoothed || !recipe.displacing)
-      mesh = subdivision::with_flat_faces(std::move(mesh), *std::exchange(flat_cage, {}));
-  } else if (recipe.dices) {
-    mesh = diced(mesh, recipe.version, stop);
-    if (is_smoothed && mesh.dicing.curved) mesh = without_sharp_edges(std::move(mesh));
-  } else if (recipe.version.has(Behaviour::SplitsSharpEdges)) {
-    mesh = split_at_sharp_edges(mesh);
+bool is_tessellated(const geometry::Mesh& given) {
+  return given.cage && subdivision::can_tessellate(given);
+}
+
+bool is_smoothed(const ShapeRecipe& recipe) {
+  return recipe.dices && recipe.version.has(Behaviour::SubdividesTwice);
+}
+
+// Otherwise a cage's flat faces stay smooth until they are displaced.
+bool is_flattened_first(const ShapeRecipe& recipe) {
+  return !recipe.displacing || is_smoothed(recipe);
+}
+
+geometry::Mesh divided(const geometry::Mesh& given, const ShapeRecipe& recipe,
+                       const std::stop_token& stop) {
+  if (is_tessellated(given)) {
+    geometry::Mesh mesh = subdivision::tessellated(given, recipe.version, stop);
+    if (!is_flattened_first(recipe)) return mesh;
+    return subdivision::with_flat_faces(std::move(mesh), given);
   }
+  if (!recipe.dices)
+    return recipe.version.has(Behaviour::SplitsSharpEdges) ? split_at_sharp_edges(given) : given;
+  geometry::Mesh mesh = diced(given, recipe.version, stop);
+  if (!is_smoothed(recipe) || !mesh.dicing.curved) return mesh;
+  return without_sharp_edges(std::move(mesh));
+}
+
+geometry::Mesh shaped(geometry::Mesh given, const ShapeRecipe& recipe, HostShading& shading,
+                      const std::stop_token& stop) {
+  store_derived(recipe.attributes, given);
+  geometry::Mesh mesh = divided(given, recipe, stop);
   if (!recipe.displacing) return mesh;
   store_undisplaced(recipe.attributes, mesh);
   const auto methods = methods_by_triangle(mesh, recipe.methods);
   const std::vector<kernel::float3> offsets =
       displacement_offsets(mesh, *recipe.displacing, methods, shading, stop);
   const bool bumps = std::ranges::count(methods, scene::DisplacementMethod::Both) > 0;
-  if (is_smoothed) {
-    mesh = recipe.given->cage && !bumps ? without_sharp_edges(std::move(mesh))
-                                        : with_face_normals_on_corners(std::move(mesh));
+  const bool bumps_old_normals = bumps && recipe.version.has(Behaviour::BumpsUndisplacedNormals);
+  if (is_smoothed(recipe)) {
+    mesh = given.cage && !bumps ? without_sharp_edges(std::move(mesh))
+                                : with_face_normals_on_corners(std::move(mesh));
   }
-  if (!recipe.dices && recipe.version.has(Behaviour::BumpsUndisplacedNormals) && bumps)
-    mesh = without_warped_faces(std::move(mesh));
+  if (!recipe.dices && bumps_old_normals) mesh = without_warped_faces(std::move(mesh));
   mesh = displaced(mesh, offsets, methods, recipe.version);
-  mesh.is_faceted = recipe.given->normal_domain == scene::Domain::Face && !is_smoothed;
-  if (!flat_cage) return mesh;
-  const bool keeps_normals = recipe.version.has(Behaviour::BumpsUndisplacedNormals);
-  return subdivision::with_flat_faces(std::move(mesh), *flat_cage,
-                                      std::span(methods).first(keeps_normals ? methods.size() : 0));
+  mesh.is_faceted = given.normal_domain == scene::Domain::Face && !is_smoothed(recipe);
+  if (!is_tessellated(given) || is_flattened_first(recipe)) return mesh;
+  if (!bumps_old_normals) return subdivision::with_flat_faces(std::move(mesh), given);
+  return subdivision::with_flat_faces(std::move(mesh), given, methods);
 }
 
 std::vector<voxels::Grid> grids_of(const geometry::Volume& volume,

@@ -20,6 +20,7 @@ STRUCTS = [
     if isinstance(s, type(ctypes.Structure)) and hasattr(s, "_fields_")
 ]
 PREFIXES = {
+    "UvSmooth": "UV_SMOOTH",
     "PixelFormat": "PIXELS",
     "EmissionSampling": "EMISSION",
     "LightType": "LIGHT",
@@ -104,6 +105,8 @@ def test_every_array_reaches_its_struct(library):
         motion_normals=three,
         voxel_file=b"1",
         grids=[kiln.Grid(values=one)],
+        edge_creases=one,
+        vertex_creases=one,
     )
     placed = kiln.Object(
         materials=one, random_ids=one, attributes=attributes, motion_transforms=kiln.IDENTITY

@@ -145,6 +145,8 @@ TEST(Fingerprints, CoverTheContentsOfFilesAndNotTheirPaths) {
 
 TEST(Fingerprints, OfTheFirstReleaseAcceptACageInPlaceOfItsMesh) {
   TestScene scene = poster_scene(1);
+  TestScene::edit(scene.meshes, 2, [](scene::Mesh& mesh) { mesh.name = "Ball"; });
+  TestScene::edit(scene.objects, 5, [](scene::Object& object) { object.name = "Panel"; });
   const checkpoint::Fingerprint without_cage = checkpoint::fingerprint_of(scene, {});
   checkpoint::Fingerprint released = without_cage;
   std::erase_if(released, [](const auto& part) { return part.name == checkpoint::kLaterFields; });
