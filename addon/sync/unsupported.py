@@ -346,6 +346,8 @@ SHADING: tuple[Gap[Shaded], ...] = (
         lambda it: it.is_catcher and it.needs.volume),
     Gap("diced_displacement", "Cycles' exact dicing of a displaced mesh",
         "detail finer than the dicing rate differs", lambda it: it.is_diced and it.needs.displaces),
+    Gap("diced_pointiness", "Cycles 5.3's Pointiness on a diced mesh, which varies between renders",
+        "it is that of the cage", lambda it: it.is_diced and "pointiness" in it.needs.attributes),
     Gap("passes_behind_volumes",
         "Cycles 5's fading of data passes, denoising data and AOVs behind volumes",
         "they fade with the share of paths that scatter", _fading_passes),

@@ -39,7 +39,7 @@ BY_VERSION = {
     "settings": ("core/principled_coat", "core/principled_glass", "nodes/principled_thin_film"),
     "shaders": ("nodes/bumps_", "nodes/thin_films"),
     "strands": ("hair/info_curve_types",),
-    "subdivision": ("subdivision/at_", "subdivision/creases", "subdivision/flat_and_sharp_d"),
+    "subdivision": ("subdivision/at", "subdivision/creases", "subdivision/flat_and_sharp_d"),
     "textured_media": ("volume/fog_layer_in_b", "volume/long_biased"),
     "textures": ("nodes/image_float_alpha", "nodes/tangents_"),
     "trees": ("nodes/attributes", "nodes/light_with_nodes", "nodes/sky_"),

@@ -201,6 +201,13 @@ def test_blur_that_cycles_gets_wrong_on_a_diced_mesh_is_named(scene):
     assert ("diced_deformation" in features()) == (bpy.app.version < (4, 5))
 
 
+def test_pointiness_is_named_only_on_a_diced_mesh(scene):
+    obj = shape("cube", glow_from("NewGeometry", "Pointiness"))
+    assert features() == set()
+    displacement.subdivide(obj, "SIMPLE")
+    assert features() == {"diced_pointiness"}
+
+
 def test_quirks_of_marching_through_voxels_are_named(scene):
     look, is_five = material(), bpy.app.version >= (5, 0)
     finish(look, "VolumeScatter", {"Density": node(look, "VolumeInfo").outputs["Density"]})

@@ -86,7 +86,9 @@ def attributes(scene: Scene) -> None:
     bent = cage("cube", showing("TexCoord", "Generated"), 0)
     assign(bent.modifiers.new("Twist", "SIMPLE_DEFORM"), angle=1.5)
     bent.modifiers.move(1, 0)
-    cage("monkey", showing("NewGeometry", "Pointiness"), 1)
+    # Here Cycles 5.3 gives another Pointiness in each render, which Kiln reports.
+    derived = "Pointiness" if bpy.app.version < (5, 0) else "Random Per Island"
+    cage("monkey", showing("NewGeometry", derived), 1)
     cage("cylinder", showing("Attribute", attribute_name="N"), 2)
     for place, domain in ((3, "POINT"), (4, "FACE")):
         store(cage("cone", showing("Attribute", attribute_name="a"), place), "a", domain, 0.5, 1)
