@@ -178,7 +178,7 @@ TEST(Tessellation, KeepsFlatFacesFlat) {
 TEST(Tessellation, LeavesOutFacesThatAreNotFinite) {
   scene::Mesh given = tower();
   std::vector<scene::Vec3> positions(given.positions.begin(), given.positions.end());
-  positions.back()[0] = NAN;
+  positions.at(10)[0] = NAN;  // Its tip.
   given.positions = positions;
   EXPECT_EQ(reach_of(surface_of(scene::validated(given)), {0, 0, 1}), 2);
   given.positions = std::vector<scene::Vec3>(positions.size(), {NAN, 0, 0});
