@@ -162,6 +162,8 @@ def store_attribute(rng, obj):
     domain = rng.choice(
         ["POINT", "POINT", "CORNER", "FACE", "EDGE"] if is_mesh else ["POINT", "CURVE"]
     )
+    if obj.type == "POINTCLOUD":
+        domain = "POINT"
     kinds = [("FLOAT", "value", 1), ("FLOAT_VECTOR", "vector", 3), ("FLOAT2", "vector", 2)]
     kind, field, width = rng.choice(
         [*kinds, ("FLOAT_COLOR", "color", 4), ("BYTE_COLOR", "color", 4)]
