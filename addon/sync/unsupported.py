@@ -288,7 +288,7 @@ OBJECTS: tuple[ObjectGap, ...] = (
     ObjectGap("bump_on_flat_faces", "Displacement and Bump on flat faces that have custom normals",
         "they are shaded as smooth faces are", lambda it: _bumps_flat_custom_normals(it.obj),
         concerns=lambda kind: kind.type == "MESH" and blender_has("BumpKeepsCustomNormalsFlat")),
-    ObjectGap("diced_velocity", "Cycles' ignoring of a diced mesh's velocity attribute",
+    ObjectGap("diced_velocity", "Cycles' ignoring of a diced mesh's velocity, as in 4.2 and 5.3",
         "the mesh is blurred by it", _is_diced_with_velocity, concerns=_is_blurred_modified_mesh),
     ObjectGap("diced_deformation", "Cycles' wrong blur of a diced mesh that deforms, before 4.5",
         "it is blurred as in later releases", _is_diced_and_deforms,
