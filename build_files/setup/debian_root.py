@@ -1,12 +1,14 @@
 """A folder with a small Debian 13 in it, for programs that the machine's own release may lack."""
 
+import hashlib
 import os
 import shutil
 import tempfile
+import urllib.request
 from collections.abc import Sequence
 from pathlib import Path
 
-from setup.toolbox import output_of, run
+from setup.toolbox import SetupError, output_of, run
 
 SUITE = "trixie"
 
@@ -14,6 +16,18 @@ SUITE = "trixie"
 def mirrors() -> list[str]:
     """Debian's, as apt knows them. Ubuntu's apt knows none."""
     return output_of("apt-get", "indextargets", "--format", "$(REPO_URI)", "Label: Debian").split()
+
+
+def download(address: str, checksum: str) -> bytes:
+    """A file from a mirror, which must have this SHA-256."""
+    try:
+        with urllib.request.urlopen(address, timeout=60) as response:
+            data: bytes = response.read()
+    except OSError as error:
+        raise SetupError(f"cannot download {address}: {error}") from error
+    if hashlib.sha256(data).hexdigest() != checksum:
+        raise SetupError(f"{address} is not the file that Debian lists")
+    return data
 
 
 def install_root(root: Path, packages: Sequence[str]) -> None:

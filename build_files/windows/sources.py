@@ -1,12 +1,11 @@
 """Where the source code of a library comes from. Each kind unpacks itself into an empty folder."""
 
-import hashlib
 import re
 import shutil
-import urllib.request
 from dataclasses import dataclass
 from pathlib import Path
 
+from setup.debian_root import download
 from setup.toolbox import SetupError, output_of, pip, provide, run
 from windows.root import launcher
 
@@ -49,9 +48,7 @@ class DebianOriginal:
         if not found:
             raise SetupError(f"Debian lists no source of {self.package}")
         address, name, checksum = found.groups()
-        urllib.request.urlretrieve(address, folder / name)
-        if hashlib.sha256((folder / name).read_bytes()).hexdigest() != checksum:
-            raise SetupError(f"{address} is not the file that Debian lists")
+        (folder / name).write_bytes(download(address, checksum))
         shutil.unpack_archive(folder / name, folder)
         return _only_folder(folder)
 
@@ -64,10 +61,10 @@ class PyPI:
     version: str
 
     def unpack(self, folder: Path) -> Path:
-        def download(kept: Path) -> None:
+        def fetch(kept: Path) -> None:
             wanted = ("--no-binary", self.package, f"{self.package}=={self.version}")
             run(*pip("download", "--quiet", "--no-deps", "-d", kept, *wanted))
 
-        kept = provide(f"windows-libraries/source-{self.package}-{self.version}", download)
+        kept = provide(f"windows-libraries/source-{self.package}-{self.version}", fetch)
         shutil.unpack_archive(next(kept.glob("*.tar.gz")), folder)
         return _only_folder(folder)

@@ -56,8 +56,8 @@ struct Mesh : Common {
   scene::Domain normal_domain = scene::Domain::Face;
   Array<scene::Vec3> normals, motion_normals;  // Empty for Domain::Face, which shades flat.
   Array<std::array<uint32_t, 2>> edges;        // Empty: the triangles' sides.
-  bool is_faceted =
-      false;  // Its normals are only those that its flat faces had before displacement.
+  // Its normals are only those that its flat faces had before displacement.
+  bool is_faceted = false;
   Dicing dicing;
   std::optional<CageRules> cage;
 };

@@ -77,9 +77,9 @@ void place_instances(InstanceTable& table, uint32_t index, bool merges, bool blu
   const PlacedObject& placed = table.placed[index];
   const scene::Object& object = *placed.object;
   const StoredGeometry* mesh = placed.mesh != kernel::kNone ? &table.meshes[placed.mesh] : nullptr;
-  const bool has_segments = mesh != nullptr && triangles_of(*mesh->geometry) == nullptr;
-  const bool deforms = mesh != nullptr && mesh->primitives->states > 1;
   const Mesh* triangles = mesh != nullptr ? triangles_of(*mesh->geometry) : nullptr;
+  const bool has_segments = mesh != nullptr && triangles == nullptr;
+  const bool deforms = mesh != nullptr && mesh->primitives->states > 1;
   const bool is_faceted = triangles != nullptr && triangles->is_faceted;
   kernel::Instance shared = {};
   shared.surface = {.first_material = placed.first_material,

@@ -32,8 +32,8 @@ struct WaveFeatures {
   bool volume_programs = false;
   bool occlusion = false;
   bool caustics = false;
-  bool filters_light_samples =
-      false;                         // Their programs, or their emitters', read the texture cache.
+  // The programs of their shadows or their emitters read the texture cache.
+  bool filters_light_samples = false;
   uint32_t overlapping_volumes = 0;  // The most that a ray could be in.
 
   // One launch of a wave.

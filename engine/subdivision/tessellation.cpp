@@ -178,7 +178,7 @@ Mesh tessellated(const Mesh& cage, BlenderVersion version, const std::stop_token
   out.cage.reset();
   out.dicing.levels = 0;
   const Cage topology(cage);
-  if (topology.faces.empty()) return shaded_smooth(std::move(out));  // It has no area.
+  if (topology.faces.empty()) return without_sharp_edges(std::move(out));  // It has no area.
   out.edges = {};
   Tessellator(cage, topology, version, stop).fill(out);
   return out;
@@ -196,7 +196,6 @@ Mesh with_flat_faces(Mesh surface, const Mesh& cage,
   }
 
   const std::vector<kernel::float3> of_faces = face_normals(cage);
-  const bool on_corners = surface.normal_domain == Domain::Corner;
   const size_t before = surface.normals.size(), corners = surface.corner_vertices.size();
   for (Array<Vec3>* stored : {&surface.normals, &surface.motion_normals}) {
     std::vector<Vec3> normals(stored->size() / before * corners);
@@ -205,7 +204,7 @@ Mesh with_flat_faces(Mesh surface, const Mesh& cage,
       if (is_flat[face] && (methods.empty() || methods[i] != kBoth)) continue;
       const bool is_plane = is_flat[face] && !cage.dicing.curved;
       for (const uint32_t corner : surface.triangle_corners[i]) {
-        size_t source = on_corners ? corner : surface.corner_vertices[corner];
+        size_t source = surface.corner_vertices[corner];
         for (size_t at = corner; at < normals.size(); at += corners, source += before)
           normals[at] = is_plane ? from_kernel(of_faces[face]) : (*stored)[source];
       }
