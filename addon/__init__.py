@@ -1,8 +1,8 @@
 """Kiln as a Blender render engine."""
 
-from . import jobs, jobs_panel, preferences, render, runtime, ui
+from . import denoising_panel, jobs, jobs_panel, preferences, render, runtime, ui
 
-_PARTS = (preferences, jobs, runtime, render, ui, jobs_panel)
+_PARTS = (preferences, jobs, runtime, render, ui, denoising_panel, jobs_panel)
 
 
 def register() -> None:

@@ -25,6 +25,12 @@ def _note_version(settings: "KilnSceneSettings", _context: bpy.types.Context) ->
     settings.version = max(settings.version, VERSION)
 
 
+def _note_passes(settings: "KilnSceneSettings", context: bpy.types.Context) -> None:
+    _note_version(settings, context)
+    for layer in settings.id_data.view_layers:
+        layer.update_render_passes()
+
+
 class KilnSceneSettings(bpy.types.PropertyGroup):
     version: bpy.props.IntProperty(options={"HIDDEN"})  # type: ignore[valid-type]
     strict: bpy.props.BoolProperty(  # type: ignore[valid-type]
@@ -57,6 +63,18 @@ class KilnSceneSettings(bpy.types.PropertyGroup):
         options=set(),
         update=_note_version,
     )
+    steer_by_denoiser: bpy.props.BoolProperty(  # type: ignore[valid-type]
+        name="Steer by Denoiser",
+        description="Spend the samples where the denoised picture is still uncertain",
+        options=set(),
+        update=_note_version,
+    )
+    temporal_denoising: bpy.props.BoolProperty(  # type: ignore[valid-type]
+        name="Temporal Denoising",
+        description="Denoise an animation's frames, and a moving view, with the help of the last",
+        options=set(),
+        update=_note_passes,
+    )
 
 
 def differences(scene: bpy.types.Scene) -> list[str]:
@@ -71,12 +89,24 @@ def _variable(name: str) -> str:
     return os.environ.get(name, "").strip()
 
 
-def is_strict(scene: bpy.types.Scene) -> bool:
-    if not (text := _variable("KILN_STRICT")):
-        return scene.kiln.strict
+def _switch(variable: str, setting: bool) -> bool:
+    if not (text := _variable(variable)):
+        return setting
     if text.lower() not in _SWITCHES:
-        raise SyncError(f'KILN_STRICT is "{text}", but must be 1 or 0')
+        raise SyncError(f'{variable} is "{text}", but must be 1 or 0')
     return _SWITCHES[text.lower()]
+
+
+def is_strict(scene: bpy.types.Scene) -> bool:
+    return _switch("KILN_STRICT", scene.kiln.strict)
+
+
+def steers_by_denoiser(scene: bpy.types.Scene) -> bool:
+    return _switch("KILN_STEER_BY_DENOISER", scene.kiln.steer_by_denoiser)
+
+
+def denoises_over_time(scene: bpy.types.Scene) -> bool:
+    return _switch("KILN_TEMPORAL_DENOISING", scene.kiln.temporal_denoising)
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,10 @@ set -euo pipefail
 usage() {
   cat >&2 <<'END'
 Usage: slurm.sh frames  SHOT.blend FIRST LAST  OUTPUT     [sbatch options]
+       slurm.sh denoise SHOT.blend FIRST LAST  FOLDER     [sbatch options]
        slurm.sh samples SHOT.blend FRAME PARTS OUTPUT.exr [sbatch options]
 BLENDER is the program (blender). FRAMES_PER_TASK is the length of each task (10).
+DENOISER_LIBRARY is the folder of Open Image Denoise (Blender's lib).
 END
   exit 2
 }
@@ -37,7 +39,17 @@ submit_frames() {
   ((length > 0)) || fail "FRAMES_PER_TASK must be at least 1"
   tasks=$(((last - first) / length + 1))
   submit --array="0-$((tasks - 1))" "${options[@]}" \
-    "$here/slurm.sh" run-frames "$shot" "$first" "$last" "$length" "$output"
+    "$here/slurm.sh" run-frames "$shot" "$first" "$last" "$length" "$output" "${@:3}"
+}
+
+# The last job runs even if some frames failed, and names them.
+submit_denoise() {
+  local folder=$output array library
+  library=${DENOISER_LIBRARY:-$(dirname -- "$(realpath -- "$BLENDER")")/lib}
+  array=$(output=$folder/noisy/#### submit_frames "$1" "$2" \
+    --python-exit-code 1 -P "$here/save_for_denoising.py")
+  submit --dependency="afterany:$array" "${options[@]}" \
+    "$here/slurm.sh" run-denoise "$folder" "$1" "$2" "$(realpath -m -- "$library")" "$here"
 }
 
 submit_samples() {
@@ -57,7 +69,11 @@ submit_samples() {
 run_frames() {
   local shot=$1 first=$(($2 + SLURM_ARRAY_TASK_ID * $4)) output=$5
   local last=$((first + $4 - 1 < $3 ? first + $4 - 1 : $3))
-  exec "$BLENDER" -b "$shot" -E KILN -o "$output" -s "$first" -e "$last" -j 1 -a
+  exec "$BLENDER" -b "$shot" -E KILN "${@:6}" -o "$output" -s "$first" -e "$last" -j 1 -a
+}
+
+run_denoise() {
+  exec "$5/../bin/kiln" denoise "$1/noisy" -o "$1" --start "$2" --end "$3" --library "$4"
 }
 
 run_part() {
@@ -73,7 +89,7 @@ run_merge() {
 }
 
 case "${1:-}" in
-  frames | samples)
+  frames | denoise | samples)
     (($# >= 5)) || usage
     [[ -f $2 ]] || fail "there is no file $2"
     BLENDER=$(command -v -- "${BLENDER:-blender}") || fail "set BLENDER to Blender's program"
@@ -81,13 +97,13 @@ case "${1:-}" in
     here=$(dirname -- "$(realpath -- "$0")")
     shot=$(realpath -s -- "$2")
     output=$5
-    [[ $output == //* && $1 == samples ]] && output=$(dirname -- "$shot")/${output#//}
+    [[ $output == //* && $1 != frames ]] && output=$(dirname -- "$shot")/${output#//}
     [[ $output == /* ]] || output=$PWD/$output
     options=("${@:6}")
     # This file is in <extensions>/system/kiln/farm.
     export BLENDER BLENDER_SYSTEM_SCRIPTS=$here BLENDER_SYSTEM_EXTENSIONS=$here/../../..
     "submit_$1" "$3" "$4"
     ;;
-  run-frames | run-part | run-merge) "${1/-/_}" "${@:2}" ;;
+  run-frames | run-denoise | run-part | run-merge) "${1/-/_}" "${@:2}" ;;
   *) usage ;;
 esac

@@ -6,8 +6,10 @@ Blender then makes a new engine and a new depsgraph for each frame, so neither c
 import bpy
 
 from ..runtime import Run
+from ..sync.common import uid
 
 _run: Run | None = None
+_last_pictures: dict[str, tuple[int, int]] = {}  # The frame and the camera, by sequence.
 
 
 def run_of(engine: bpy.types.RenderEngine) -> Run | None:
@@ -18,8 +20,16 @@ def run_of(engine: bpy.types.RenderEngine) -> Run | None:
     return _run
 
 
+def follows(sequence: str, frame: int, camera: bpy.types.Object) -> bool:
+    """Notes a picture, and tells whether the last was of the frame before, by the same camera."""
+    last = _last_pictures.get(sequence)
+    _last_pictures[sequence] = (frame, uid(camera))
+    return last == (frame - 1, uid(camera))
+
+
 @bpy.app.handlers.persistent
 def end(*_: object) -> None:
     """The worker frees the scene once nothing refers to the run."""
     global _run
     _run = None
+    _last_pictures.clear()

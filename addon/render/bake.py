@@ -9,6 +9,7 @@ from .. import binding as kiln
 from ..runtime import Loan, Run
 from ..sync import settings
 from ..sync.camera import final_camera
+from ..sync.denoising import bake_denoising
 from ..sync.names import name_of
 from ..sync.scene import check_cycles_settings
 from ..sync.timeline import begin, interlude
@@ -92,7 +93,7 @@ class BakeJob(Job):
         loan.sync.scene.set_bake(bake)
         self._bake = bake = kiln.Bake()  # The worker has its own copy of the texels.
         with suppress(Stopped):
-            self._render(loan, settings.bake_denoising(self._depsgraph) if is_denoised else None)
+            self._render(loan, bake_denoising(self._depsgraph) if is_denoised else None)
         loan.sync.scene.set_bake(bake)  # After an error, the scene is dropped or kept as evidence.
         return None
 

@@ -82,7 +82,7 @@ def export_early(
     is_kept: bool,
 ) -> None:
     is_persistent = depsgraph.scene.render.use_persistent_data
-    reads_anew = not is_persistent or Shutter.of(depsgraph) is not None
+    reads_anew = not is_persistent or Shutter.of(depsgraph, engine.is_animation) is not None
     sync.compare_meshes(engine.is_animation and reads_anew)
     again = sync.advance if is_persistent else sync.export_again
     export = again if is_kept else sync.export

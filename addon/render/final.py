@@ -8,8 +8,10 @@ import bpy
 from .. import binding as kiln
 from .. import jobs
 from ..runtime import Loan
-from ..sync import settings
+from ..sync.denoising import final_denoising
+from ..sync.names import name_of
 from ..sync.timeline import begin, interlude
+from . import animation
 from .cryptomatte import stamp_cryptomattes
 from .export import export_early, set_active_view
 from .job import Job
@@ -84,11 +86,22 @@ class FinalRender(Job):
                 on_progress=on_progress,
                 on_warning=self._warn,
                 picture_interval=-1 if bpy.app.background else interval,
-                denoising=settings.final_denoising(self._depsgraph),
+                denoising=self._denoising(),
                 checkpoint=checkpoint,
             )
         finally:
             writer.close()
+
+    def _denoising(self) -> kiln.Denoising | None:
+        engine, depsgraph = self._engine, self._depsgraph
+        item, scene = final_denoising(depsgraph, engine.is_animation), depsgraph.scene_eval
+        if item and engine.is_preview:  # A farm's variables are not meant for icons.
+            item.steers_sampling = item.temporal = False
+        if item and item.temporal:
+            names = name_of(scene), name_of(depsgraph.view_layer), engine.active_view_get()
+            item.sequence, camera = repr(names), engine.camera_override or scene.camera
+            item.follows = animation.follows(item.sequence, scene.frame_current, camera)
+        return item
 
     def _layer_name(self) -> str:
         try:

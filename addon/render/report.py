@@ -13,8 +13,9 @@ import bpy
 from .. import binding as kiln
 from .. import runtime
 from ..package import library
-from ..sync import settings
+from ..preferences import device_request
 from ..sync.common import uid
+from ..sync.denoising import final_denoising
 from ..sync.differences import Block, Difference
 from ..sync.names import name_of
 from ..sync.scene import SceneSync
@@ -47,14 +48,23 @@ def _users_by_material(depsgraph: bpy.types.Depsgraph) -> dict[int, set[Block]]:
     return users
 
 
+def _renders_on_gpu() -> bool:
+    """The check itself uses the CPU."""
+    first = device_request().strip().lower()
+    usable = (each for each in library().devices().devices if each.usable)
+    return not first.startswith("cpu") and any(each.id != "cpu" for each in usable)
+
+
 def _engine_warnings(
     session: kiln.Session, scene: kiln.Scene, depsgraph: bpy.types.Depsgraph
 ) -> list[str]:
     """Renders one sample of one pixel, for which the engine must load and check everything."""
     item, found = scene.settings(), []
     scene.set_settings(replace(item, border=item.border._replace(width=1, height=1), samples=1))
-    if denoising := settings.final_denoising(depsgraph):
+    if denoising := final_denoising(depsgraph, is_animation=False):
         denoising.use_gpu = False
+        if denoising.denoiser == kiln.Denoiser.OPTIX and _renders_on_gpu():
+            denoising = None
     session.render(scene, on_warning=lambda text: found.append(text), denoising=denoising)
     scene.set_settings(item)
     return found

@@ -43,7 +43,7 @@ def _with_shutter(camera: kiln.Camera, scene: bpy.types.Scene) -> kiln.Camera:
 def _moving(middle: kiln.Camera, steps: list[kiln.Camera], shutter: Shutter) -> kiln.Camera:
     if any(step.to_world != middle.to_world for step in steps):
         middle = replace(middle, motion_transforms=[x for step in steps for x in step.to_world])
-    zooms = shutter.blurs or blender_has("VectorPassFollowsZoom")
+    zooms = shutter.blurs or shutter.only_looks_back or blender_has("VectorPassFollowsZoom")
     if steps and zooms and middle.projection == kiln.Projection.PERSPECTIVE:
         widths = [end.right - end.left for end in (steps[0], steps[-1])]
         middle = replace(middle, motion_zoom=[w / (middle.right - middle.left) for w in widths])
@@ -57,7 +57,7 @@ def export_with_motion(
     export: Callable[[], None],
 ) -> None:
     """Calls `export`, and adds motion to what that wrote if the view layer needs it."""
-    shutter = Shutter.of(depsgraph)
+    shutter = Shutter.of(depsgraph, engine.is_animation)
     sync.keep_for_motion(shutter is not None)
     export()
     if shutter is None:
@@ -81,6 +81,9 @@ def export_with_motion(
         begin("Export: motion")
         reader, camera_times = sync.motion_reader(shutter, depsgraph), shutter.times(camera)
         for time in sorted({*reader.times(), *camera_times} - {0.0}):
+            if shutter.only_looks_back and time > 0:
+                seen[time] = seen[0.0]
+                continue
             seen[time] = go_to(time)
             reader.sample(time, depsgraph)
     finally:

@@ -18,6 +18,7 @@ from ..preferences import device_request, tracing_request
 from ..sync import settings
 from ..sync.camera import viewed_camera, viewport_border, viewport_camera
 from ..sync.common import SyncError
+from ..sync.denoising import viewport_denoising
 from ..sync.passes import shown_pass
 from ..sync.scene import SceneSync
 from . import outcome
@@ -157,7 +158,7 @@ class ViewportRender:
         item = settings.viewport_settings(scene, region.width, region.height, border)
         item.shown_pass = shown_pass(context.space_data) or ""
         sync.set_view(camera, item, source)
-        denoising = None if item.shown_pass else settings.viewport_denoising(scene)
+        denoising = None if item.shown_pass else viewport_denoising(scene)
         options = (self._engine.get_preview_pixel_size(scene), denoising)
         if is_visible and (sync.target.edited or options != self._options):
             viewport.restart(sync.scene, pixel_size=options[0], denoising=options[1])

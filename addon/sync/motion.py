@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import binding as kiln
+from ..jobs import denoises_over_time
 from .attributes import Wanted, velocities
 from .common import packed_rows, uid
 from .curves import CurveStyle
@@ -30,14 +31,23 @@ class Shutter:
     blurs: bool  # Otherwise it spans two frames, for the Vector pass.
     frames: float
     shift: float  # From the scene's frame to its middle.
+    # For Kiln's own motion vectors, which need only the frame before, and change no picture.
+    only_looks_back: bool = False
 
     @classmethod
-    def of(cls, depsgraph: bpy.types.Depsgraph) -> Self | None:
-        render, layer = depsgraph.scene_eval.render, depsgraph.view_layer_eval
-        if render.use_motion_blur and layer.use_motion_blur:
-            frames = render.motion_blur_shutter
-            return cls(True, frames, frames * _SHIFTS[render.motion_blur_position])
-        return cls(False, 2.0, 0.0) if layer.use_pass_vector else None
+    def of(cls, depsgraph: bpy.types.Depsgraph, is_animation: bool) -> Self | None:
+        scene, layer = depsgraph.scene_eval, depsgraph.view_layer_eval
+        if scene.render.use_motion_blur and layer.use_motion_blur:
+            frames = scene.render.motion_blur_shutter
+            return cls(True, frames, frames * _SHIFTS[scene.render.motion_blur_position])
+        stores_guides = layer.cycles.denoising_store_passes
+        stores_motion = getattr(layer.cycles, "denoising_store_motion_passes", False)
+        if layer.use_pass_vector or (stores_guides and stores_motion):
+            return cls(False, 2.0, 0.0)
+        is_denoised = is_animation and scene.cycles.use_denoising and layer.cycles.use_denoising
+        if denoises_over_time(scene) and (is_denoised or stores_guides):
+            return cls(False, 2.0, 0.0, only_looks_back=True)
+        return None
 
     def times(self, *objects: bpy.types.Object) -> list[float]:
         """When to read an object, given with its instancer. Empty if it has no motion."""
@@ -163,7 +173,9 @@ class MotionReader:
         for placement, instance in instances_of(instanced, depsgraph):
             track, index = tracks[placement], counts[placement]
             counts[placement] += 1
-            track.is_particle[index] = instance.particle_system is not None
+            track.is_particle[index] = not shutter.only_looks_back and bool(
+                instance.particle_system
+            )
             self._places[_identity(instance)].append((track, index))
 
     def _deformation(

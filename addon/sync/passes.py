@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import bpy
 
+from ..jobs import denoises_over_time
 from .names import exact_name
 
 _LIGHT_KINDS = {"Diffuse": "Diff", "Glossy": "Gloss", "Transmission": "Trans", "Volume": "Volume"}
@@ -18,6 +19,7 @@ _PLAIN = [
         f"Denoising {what}"
         for what in ("Albedo", "Normal", "Depth", "Specular Albedo", "Roughness")
     ),
+    *("Denoising Backward Motion", "Denoising Specular Motion"),
     *(f"{kind} {part}" for kind in _LIGHT_KINDS for part in _LIGHT_PARTS),
 ]
 _TYPES = {name: name.lower().replace(" ", "_") for name in _PLAIN} | {
@@ -36,7 +38,7 @@ _TYPES = {name: name.lower().replace(" ", "_") for name in _PLAIN} | {
         for part, short_part in _LIGHT_PARTS.items()
     },
 }
-_SHOWN_TYPES = {kind.upper(): kind for kind in _TYPES.values()} | {
+_SHOWN_TYPES = {kind.upper(): kind for kind in _TYPES.values() if "motion" not in kind} | {
     "COMBINED": "",
     "BACKGROUND": "environment",
     "AO": "ambient_occlusion",
@@ -66,6 +68,8 @@ def passes_of(scene: bpy.types.Scene, layer: bpy.types.ViewLayer) -> Iterator[Pa
     named["Combined"] = ("combined", "")
     for name, channels, socket in list_render_passes(scene, layer):
         yield Pass(name, channels, socket, *named.get(name, (_TYPES.get(name, ""), "")))
+    if layer.cycles.denoising_store_passes and denoises_over_time(scene):
+        yield Pass("Denoising Motion", "XYZ", "VECTOR", "denoising_motion", "")
 
 
 def describe_passes(scene: bpy.types.Scene, layer: bpy.types.ViewLayer) -> str:

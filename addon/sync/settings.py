@@ -2,17 +2,14 @@
 
 import math
 import struct
-import sys
 import zlib
-from functools import cache
-from pathlib import Path
 
 import bpy
 import numpy as np
 
 from .. import binding as kiln
 from ..behaviours import BLENDER_VERSION, blender_has
-from ..jobs import sample_part
+from ..jobs import denoises_over_time, sample_part
 from .color import config_path
 from .common import SyncError
 from .names import name_of
@@ -22,21 +19,6 @@ from .passes import describe_passes
 MAX_SAMPLES = 1 << 24
 PREVIEW_SAMPLES = 32  # Blender's preview scene asks for 4096.
 _MIST_POWERS = {"QUADRATIC": 2.0, "LINEAR": 1.0, "INVERSE_QUADRATIC": 0.5}
-_GUIDES = {
-    "RGB": kiln.Guides.NONE,
-    "RGB_ALBEDO": kiln.Guides.ALBEDO,
-    "RGB_ALBEDO_NORMAL": kiln.Guides.ALBEDO_AND_NORMAL,
-}
-
-
-@cache
-def _blender_libraries() -> str:
-    """Where official builds, and the bpy module, keep Open Image Denoise."""
-    blender = Path(bpy.utils.resource_path("LOCAL")).parent
-    if sys.platform != "win32":
-        return str(blender / "lib")
-    shared = blender / "blender.shared"
-    return str(shared if shared.is_dir() else blender)
 
 
 def pixel_rect(fractions: Fractions, width: int, height: int) -> kiln.Rect:
@@ -185,6 +167,8 @@ def final_settings(
     all_samples = _layer_samples(scene.cycles, layer)
     item = _render_settings(depsgraph, width, height, border, all_samples)
     item.motion_blur = scene.render.use_motion_blur and layer.use_motion_blur
+    if item.motion_blur and denoises_over_time(scene):
+        item.shutter_frames = scene.render.motion_blur_shutter
     _set_passes(item, scene, layer)
     if part := sample_part():
         part.narrow(item)
@@ -207,33 +191,4 @@ def viewport_settings(
     _set_fast_gi(item, scene, scene.world, scene.cycles.ao_bounces)
     item.volume_step_rate = scene.cycles.volume_preview_step_rate
     _limit_textures(item, scene, "")
-    return item
-
-
-def _denoising(cycles: bpy.types.PropertyGroup, prefix: str) -> kiln.Denoising:
-    return kiln.Denoising(
-        library=_blender_libraries(),
-        guides=_GUIDES[getattr(cycles, f"{prefix}denoising_input_passes")],
-        prefilter=kiln.Prefilter[getattr(cycles, f"{prefix}denoising_prefilter")],
-        quality=kiln.Quality[getattr(cycles, f"{prefix}denoising_quality")],
-        use_gpu=getattr(cycles, f"{prefix}denoising_use_gpu"),
-    )
-
-
-def bake_denoising(depsgraph: bpy.types.Depsgraph) -> kiln.Denoising | None:
-    cycles = depsgraph.scene_eval.cycles
-    is_on = cycles.use_denoising and depsgraph.view_layer_eval.cycles.use_denoising
-    return _denoising(cycles, "") if is_on else None
-
-
-def final_denoising(depsgraph: bpy.types.Depsgraph) -> kiln.Denoising | None:
-    # The mean of denoised parts is not the denoised whole.
-    return None if sample_part() else bake_denoising(depsgraph)
-
-
-def viewport_denoising(scene: bpy.types.Scene) -> kiln.Denoising | None:
-    if not scene.cycles.use_preview_denoising:
-        return None
-    item = _denoising(scene.cycles, "preview_")
-    item.start_sample = max(scene.cycles.preview_denoising_start_sample, 1)
     return item

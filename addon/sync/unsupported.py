@@ -18,17 +18,17 @@ from .. import binding as kiln
 from ..behaviours import NEWEST_BLENDER, blender_has, is_blender_too_new, takes_volume_steps
 from . import color
 from .attributes import stored_values
+from .denoising import STORED_DLSS, stored_denoiser
 from .differences import Block, Difference
 from .file_signatures import first_bytes, is_webp_with_alpha
 from .names import name_of
 from .particle_hair import hair_modifiers
-from .passes import missing_passes, shown_pass
+from .passes import missing_passes, passes_of, shown_pass
 from .splats import are_splats
 from .subdivision import adaptive_modifier
 from .voxel_motion import has_velocity_grids
 
 _SCATTERING = ("Scatter", "Principled", "Coefficients")
-_OPTIX_DENOISER = 2
 
 Subject = TypeVar("Subject")
 
@@ -244,20 +244,18 @@ def _has_changing_splats(it: Placed) -> bool:
     return are_splats(it.obj.data) and bool(source.modifiers) and source.cycles.use_deform_motion
 
 
+def _has_orthographic_pass(it: Layer, kind: str) -> bool:
+    camera = it.scene.camera
+    if it.space or not camera or getattr(camera.data, "type", "") != "ORTHO":
+        return False
+    return any(each.type == kind for each in passes_of(it.scene, it.layer))
+
+
 def _jitters_by_batch(it: Layer) -> bool:
     scene = it.scene
     is_fixed = "override_pixel_jitter_sample" in scene
     is_on = getattr(scene.cycles, "use_pixel_jitter", False)
     return is_on and not is_fixed and not it.space and scene.cycles.samples > 1
-
-
-def _denoises_with_optix(it: Layer) -> bool:
-    cycles = it.scene.cycles
-    if it.space or not (cycles.use_denoising and it.layer.cycles.use_denoising):
-        return False
-    # Reading the menu itself would have Cycles start every GPU driver.
-    stored = cycles.bl_system_properties_get() if blender_has("SystemProperties") else cycles
-    return stored is not None and stored.get("denoiser") == _OPTIX_DENOISER
 
 
 # fmt: off
@@ -396,13 +394,23 @@ SCENES: tuple[Gap[Layer], ...] = (
     Gap("jitter_order",
         "Cycles' pixel jitter with several samples, which moves on as often as its timing has it",
         "each sample has an offset of its own", _jitters_by_batch),
-    Gap("optix_denoiser", "the OptiX denoiser", "Open Image Denoise is used", _denoises_with_optix),
+    Gap("dlss_denoiser", "the viewport's DLSS denoiser", "Open Image Denoise is used",
+        lambda it: it.space and it.scene.cycles.use_preview_denoising
+        and stored_denoiser(it.scene.cycles, "preview_") == STORED_DLSS),
     Gap("viewport_motion_pass", "the viewport's passes of motion, and those for debugging volumes",
         "Combined is shown", lambda it: it.space and shown_pass(it.space) is None),
 )
 VIEW_LAYERS: tuple[Gap[Layer], ...] = (
     Gap("passes", "some passes", "they stay black",
         lambda it: not it.space and missing_passes(it.scene, it.layer)),
+    Gap("orthographic_world_motion",
+        "the Denoising Backward Motion that Cycles gives the world behind an orthographic camera",
+        "it is zero", lambda it: _has_orthographic_pass(it, "denoising_backward_motion")),
+    Gap("orthographic_vectors",
+        "the skewed Vector pass of an orthographic camera, before Cycles 5.2",
+        "it has the true motion",
+        lambda it: blender_has("SkewedOrthographicVectors")
+        and _has_orthographic_pass(it, "vector")),
 )
 # fmt: on
 ALL = (

@@ -118,7 +118,7 @@ _CYCLES_SETTINGS = {
     *("volume_bounces", "volume_step_rate", "volume_preview_step_rate", "volume_max_steps"),
     *("volume_step_size", "homogeneous_volume", "volume_biased"),
     *("use_pass_volume_direct", "use_pass_volume_indirect", "use_pass_shadow_catcher"),
-    *("denoising_store_passes", "pass_debug_sample_count"),
+    *("denoising_store_passes", "denoising_store_motion_passes", "pass_debug_sample_count"),
     *("max_bounces", "diffuse_bounces", "glossy_bounces", "transmission_bounces"),
     *("transparent_max_bounces", "min_light_bounces", "min_transparent_bounces"),
     *("sample_clamp_direct", "sample_clamp_indirect"),

@@ -58,6 +58,7 @@ def _denoising(prefix: str) -> dict[str, Draw]:
     def draw(panel: bpy.types.Panel, context: bpy.types.Context) -> None:
         column, cycles = _column(panel), context.scene.cycles
         column.active = getattr(cycles, switch)
+        column.prop(cycles, f"{prefix}denoiser", text="Denoiser")
         for name, text in (rows | {"use_gpu": "Use GPU"}).items():
             column.prop(cycles, f"{prefix}denoising_{name}", text=text)
 

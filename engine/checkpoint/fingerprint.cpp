@@ -74,7 +74,8 @@ bool is_later_field(std::string_view name) {
                                          "cage_uv_smooth",
                                          "edge_creases",
                                          "vertex_creases",
-                                         "voxel_world_step"};
+                                         "voxel_world_step",
+                                         "shutter_frames"};
   return std::ranges::count(kNames, name) > 0;
 }
 

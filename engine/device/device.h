@@ -76,6 +76,9 @@ class Device : public Allocator {
   virtual std::unique_ptr<Tracer> open_hardware_tracer(Tracer& software,
                                                        const std::stop_token& stop);
 
+  // Lets another library use the GPU on this thread.
+  virtual void make_current() const {}
+
   // Both are complete when they return.
   virtual void write(void* device, const void* host, size_t bytes) = 0;
   virtual void clear(void* device, size_t bytes) = 0;
@@ -128,6 +131,7 @@ class Buffer {
   size_t bytes() const { return held_.bytes; }
   bool is_on_host() const { return held_.is_on_host; }
   void free() noexcept;
+  void swap(Buffer& other) noexcept { std::swap(held_, other.held_); }  // With one of its kind.
 
  private:
   void grow(size_t bytes);

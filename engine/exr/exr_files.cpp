@@ -18,7 +18,7 @@ const KilnExrModule& exr_module() {
   if (!library)
     throw Error(ErrorKind::File, "Kiln's EXR module cannot be loaded: " + library.why_not());
   const KilnExrModule* (*entry)() = nullptr;
-  library.bind(entry, "kiln_exr_module_3");
+  library.bind(entry, "kiln_exr_module_4");
   return *entry();
 }
 
@@ -49,6 +49,27 @@ struct RowReader {
       reader.failure = std::current_exception();
     }
     return !reader.failure;
+  }
+};
+
+// Likewise.
+struct FrameEditor {
+  const std::function<void(const Frame&)>& edit;
+  std::exception_ptr failure;
+
+  static bool run(void* user, const KilnExrFrame* given) {
+    FrameEditor& editor = *static_cast<FrameEditor*>(user);
+    try {
+      Frame frame = {given->width, given->height, given->camera, {}};
+      for (const auto& [layer, view, pass, letter, values] :
+           std::span(given->channels, given->channel_count))
+        frame.channels.push_back(
+            {layer, view, pass, letter, {values, size_t{frame.width} * frame.height}});
+      editor.edit(frame);
+    } catch (...) {
+      editor.failure = std::current_exception();
+    }
+    return !editor.failure;
   }
 };
 
@@ -88,6 +109,23 @@ std::string merge(const std::vector<std::string>& parts, bool any_scene,
     fail(output, file, message);
   file.commit();
   return message.text;
+}
+
+void rewrite(const std::filesystem::path& input, const std::vector<std::string>& passes,
+             const std::filesystem::path& output, const std::function<void(const Frame&)>& edit) {
+  const std::string path = path_for_library(input);
+  const std::vector<const char*> names = pointers_to(passes);
+  FrameEditor editor = {edit, nullptr};
+  const KilnExrRewrite request = {path.c_str(), names.size(), names.data(), FrameEditor::run,
+                                  &editor};
+  AtomicFile file(output);
+  KilnExrMessage message{};
+  if (!exr_module().rewrite(&request, file.path_for_library().c_str(), &message)) {
+    if (editor.failure) std::rethrow_exception(editor.failure);
+    if (message.is_about_output) fail(output, file, message);
+    throw Error(ErrorKind::File, message.text);
+  }
+  file.commit();
 }
 
 }  // namespace kiln::exr

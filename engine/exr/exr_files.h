@@ -29,4 +29,20 @@ void write(const std::filesystem::path& path, const Picture& picture);
 std::string merge(const std::vector<std::string>& parts, bool any_scene,
                   const std::filesystem::path& output);
 
+struct Channel {
+  std::string layer, view, pass, letter;
+  std::span<float> values;  // Row by row, from the top.
+};
+
+struct Frame {
+  uint32_t width = 0;
+  uint32_t height = 0;
+  std::string camera;
+  std::vector<Channel> channels;
+};
+
+// Copies a render's file with all that it holds, after `edit` has changed the channels of `passes`.
+void rewrite(const std::filesystem::path& input, const std::vector<std::string>& passes,
+             const std::filesystem::path& output, const std::function<void(const Frame&)>& edit);
+
 }  // namespace kiln::exr

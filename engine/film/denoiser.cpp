@@ -36,6 +36,7 @@ struct Oidn {
     library.bind(release_buffer, "oidnReleaseBuffer");
     library.bind(new_filter, "oidnNewFilter");
     library.bind(set_filter_image, "oidnSetFilterImage");
+    library.bind(set_shared_filter_image, "oidnSetSharedFilterImage");
     library.bind(set_filter_bool, "oidnSetFilterBool");
     library.bind(set_filter_int, "oidnSetFilterInt");
     library.bind(set_filter_float, "oidnSetFilterFloat");
@@ -59,6 +60,9 @@ struct Oidn {
   Filter* (*new_filter)(Device*, const char* type) = nullptr;
   void (*set_filter_image)(Filter*, const char* name, Buffer*, Format, size_t width, size_t height,
                            size_t offset, size_t pixel_stride, size_t row_stride) = nullptr;
+  void (*set_shared_filter_image)(Filter*, const char* name, void* pixels, Format, size_t width,
+                                  size_t height, size_t offset, size_t pixel_stride,
+                                  size_t row_stride) = nullptr;
   void (*set_filter_bool)(Filter*, const char* name, bool) = nullptr;
   void (*set_filter_int)(Filter*, const char* name, int) = nullptr;
   void (*set_filter_float)(Filter*, const char* name, float) = nullptr;
@@ -142,6 +146,7 @@ struct Denoiser::State {
 
   void open(std::optional<int> gpu) {
     release_filters();
+    pair_filter = nullptr;
     void* const default_stream = nullptr;
     device =
         owned(gpu ? oidn.new_cuda_device(&*gpu, &default_stream, 1) : oidn.new_device(Oidn::kCpu),
@@ -167,6 +172,17 @@ struct Denoiser::State {
     return wanted == DenoiseQuality::Fast && has_fast ? Oidn::kFast : Oidn::kBalanced;
   }
 
+  Handle<Oidn::Filter> new_filter(DenoiseQuality wanted) {
+    Handle<Oidn::Filter> filter = owned(oidn.new_filter(device.get(), "RT"), oidn.release_filter);
+    check();
+    oidn.set_filter_int(filter.get(), "quality", quality(wanted));
+    oidn.set_filter_monitor(
+        filter.get(),
+        [](void* token, double) { return !static_cast<std::stop_token*>(token)->stop_requested(); },
+        &stop);
+    return filter;
+  }
+
   void build_filters(const Layout& wanted) {
     release_filters();
     const auto new_image = [&](size_t channels) {
@@ -181,17 +197,9 @@ struct Denoiser::State {
                             wanted.height, 0, channels * sizeof(float), 0);
     };
     const auto add_filter_in_place = [&](const char* name, const Handle<Oidn::Buffer>& buffer) {
-      filters.push_back(owned(oidn.new_filter(device.get(), "RT"), oidn.release_filter));
-      check();
+      filters.push_back(new_filter(wanted.options.quality));
       set_image(name, buffer);
       set_image("output", buffer);
-      oidn.set_filter_int(filters.back().get(), "quality", quality(wanted.options.quality));
-      oidn.set_filter_monitor(
-          filters.back().get(),
-          [](void* token, double) {
-            return !static_cast<std::stop_token*>(token)->stop_requested();
-          },
-          &stop);
     };
 
     color = new_image(wanted.color_channels);
@@ -228,12 +236,33 @@ struct Denoiser::State {
     check();
   }
 
+  // A filter that only gets other pointers is ready again at once.
+  void run(const DenoisePair& pair) {
+    if (!pair_filter) pair_filter = new_filter(DenoiseQuality::Balanced);
+    Oidn::Filter* const filter = pair_filter.get();
+    const auto set_image = [&](const char* name, float* pixels) {
+      oidn.set_shared_filter_image(filter, name, pixels, Oidn::kFloat3, pair.width, pair.height, 0,
+                                   0, 0);
+    };
+    oidn.set_filter_bool(filter, "hdr", true);
+    set_image("albedo", pair.albedo);
+    set_image("normal", pair.normal);
+    for (float* const pixels : pair.colors) {
+      set_image("color", pixels);
+      set_image("output", pixels);
+      oidn.commit_filter(filter);
+      oidn.execute_filter(filter);
+      check();
+    }
+  }
+
   Oidn oidn;
   Handle<Oidn::Device> device;
   bool on_gpu = false;
   Handle<Oidn::Buffer> color, albedo, normal;
   std::vector<Handle<Oidn::Filter>> filters;  // In the order they run.
   std::optional<Layout> layout;
+  Handle<Oidn::Filter> pair_filter;
   std::stop_token stop;
 };
 
@@ -264,6 +293,13 @@ void Denoiser::denoise(const DenoiseFrame& frame, const DenoiseOptions& options,
     state_->open(std::nullopt);
     state_->run(frame, layout);
   }
+}
+
+void Denoiser::denoise(const DenoisePair& pair, const std::stop_token& stop) {
+  if (pair.is_on_gpu != state_->on_gpu)
+    throw Error(ErrorKind::Device, "Open Image Denoise cannot run on the device that renders");
+  state_->stop = stop;
+  state_->run(pair);
 }
 
 }  // namespace kiln::film

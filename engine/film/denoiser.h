@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -24,6 +25,8 @@ struct DenoiseOptions {
   bool operator==(const DenoiseOptions&) const = default;
 };
 
+constexpr float kMiddleGrey = 0.18f;  // The brightness that the filter was trained for.
+
 // Interleaved pixels in host memory.
 struct DenoiseFrame {
   uint32_t width = 0;
@@ -34,6 +37,16 @@ struct DenoiseFrame {
   // Brings the colour to the brightness that the filter was trained for; 0 measures the frame.
   // Windows of a larger frame must share one, or their edges would show.
   float input_scale = 0;
+};
+
+// Two pictures of one tile with their guides, all RGB, in the memory of the device that renders.
+struct DenoisePair {
+  uint32_t width = 0;
+  uint32_t height = 0;
+  std::array<float*, 2> colors = {};  // Denoised in place.
+  float* albedo = nullptr;
+  float* normal = nullptr;
+  bool is_on_gpu = false;
 };
 
 // Open Image Denoise, opened at run time. One thread at a time may use a Denoiser.
@@ -53,6 +66,9 @@ class Denoiser {
   // stopped, the colour is left as it was.
   void denoise(const DenoiseFrame& frame, const DenoiseOptions& options,
                const std::stop_token& stop = {});
+
+  // Where the pixels lie, which must be where the denoiser runs.
+  void denoise(const DenoisePair& pair, const std::stop_token& stop);
 
  private:
   struct State;

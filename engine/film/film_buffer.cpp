@@ -14,6 +14,11 @@ size_t layer_count(const PassPlan& plan) {
   return std::accumulate(plan.layers.begin(), plan.layers.end(), size_t{0});
 }
 
+// Two halves and their guides.
+size_t steering_bytes(uint64_t pixels, const PassPlan& plan) {
+  return plan.layers[kernel::kSteering] * pixels * 4 * sizeof(kernel::float3);
+}
+
 // Paths are traced in waves, so a pixel's time is its share of the rays.
 void share_out(double total, std::span<float> weights) {
   const double sum = std::accumulate(weights.begin(), weights.end(), 0.0);
@@ -31,6 +36,7 @@ bool FilmBuffer::has_room(uint64_t pixels, const PassPlan& plan) const {
     return bytes - std::min<uint64_t>(bytes, buffer.bytes());
   };
   const uint64_t more = growth(sums_, pixels * bytes_per_pixel(plan)) +
+                        growth(pictures_, steering_bytes(pixels, plan)) +
                         growth(list_, plan.lists_pixels ? (pixels + 1) * sizeof(uint32_t) : 0);
   // The rest is for the denoiser and other programs.
   return more == 0 || more <= device_.free_bytes() / 4 * 3;
@@ -58,6 +64,7 @@ kernel::FilmView FilmBuffer::begin(const scene::Rect& rect, const PassPlan& plan
   }
   if (plan.is_adaptive) view_.pixel_states = reinterpret_cast<uint32_t*>(next);
   if (plan.lists_pixels) list_.reserve<uint32_t>(pixels + 1);
+  pictures_.reserve<std::byte>(steering_bytes(pixels, plan));
   return view_;
 }
 
@@ -88,6 +95,34 @@ void FilmBuffer::check_convergence(Stream& stream, kernel::Launch launch, Conver
     stream.launch(kernel::Stage::review_pixels, launch, launch.batch.pixel_count);
   }
   stream.wait();
+}
+
+bool FilmBuffer::steer(Stream& stream, kernel::Launch launch, kernel::Steering steering,
+                       const Denoise& denoise) {
+  using enum kernel::Steering::Step;
+  const uint32_t pixels = view_.width * view_.height;
+  steering.halves[0] = pictures_.as<kernel::float3>();
+  steering.halves[1] = steering.halves[0] + pixels;
+  steering.albedo = steering.halves[1] + pixels;
+  steering.normal = steering.albedo + pixels;
+  launch.steering = steering;
+  const auto run = [&](std::initializer_list<kernel::Steering::Step> steps) {
+    for (const kernel::Steering::Step step : steps) {
+      launch.steering.step = step;
+      stream.launch(kernel::Stage::steer_pixels, launch, pixels);
+    }
+    stream.wait();
+  };
+  run({Split});
+  if (!denoise({.width = view_.width,
+                .height = view_.height,
+                .colors = {&steering.halves[0]->x, &steering.halves[1]->x},
+                .albedo = &steering.albedo->x,
+                .normal = &steering.normal->x,
+                .is_on_gpu = stream.handle() != nullptr}))
+    return false;
+  run({Compare, Blur, Plan});
+  return true;
 }
 
 kernel::Batch FilmBuffer::pixels_to_sample(Stream& stream, kernel::Launch launch,

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "engine/device/device.h"
+#include "engine/film/denoiser.h"
 #include "engine/film/passes.h"
 
 namespace kiln {
@@ -20,6 +22,7 @@ class FilmBuffer {
       : device_(device),
         sums_(device, "the film", memory),
         list_(device, "the film", memory),
+        pictures_(device, "the film", memory),
         aovs_(device, "the film"),
         pixels_(device, "the picture", Memory::Shared) {}
 
@@ -35,6 +38,11 @@ class FilmBuffer {
   // With adaptive sampling, decides which pixels go on after `check.samples`.
   void check_convergence(Stream& stream, kernel::Launch launch, kernel::ConvergenceCheck check);
 
+  // Plans each pixel's samples, unless `denoise` returns false. Returns what that did.
+  using Denoise = std::function<bool(const film::DenoisePair&)>;
+  bool steer(Stream& stream, kernel::Launch launch, kernel::Steering steering,
+             const Denoise& denoise);
+
   // The pixels that need samples in these rows, of which the first is a multiple of kBlockHeight.
   // Valid until the next call. The caller sets the samples with take_samples().
   kernel::Batch pixels_to_sample(Stream& stream, kernel::Launch launch, uint32_t first_row,
@@ -48,7 +56,7 @@ class FilmBuffer {
   kernel::Batch rows(uint32_t first, uint32_t end) const;
 
   Device& device_;
-  Buffer sums_, list_, aovs_, pixels_;
+  Buffer sums_, list_, pictures_, aovs_, pixels_;
   const PassPlan* plan_ = nullptr;
   kernel::FilmView view_ = {};
 };

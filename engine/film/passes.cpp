@@ -85,6 +85,9 @@ const std::map<std::string, PassType, std::less<>>& pass_types() {
       {"denoising_depth", one_channel(Formula::Mean, kGuideNormal, 3)},
       {"denoising_specular_albedo", {Formula::Mean, kGuideSpecular, 3}},
       {"denoising_roughness", one_channel(Formula::Mean, kGuideSpecular, 3)},
+      {"denoising_motion", {Formula::AsStored, kFirstMotion, 3}},
+      {"denoising_backward_motion", {Formula::Mean, kBackwardMotion, 3}},
+      {"denoising_specular_motion", {Formula::Mean, kSpecularMotion, 3}},
       {"light_group", light(Formula::Mean, kLightGroups)},
       {"aov_color", {Formula::Mean, kAovs, 4}},
       {"aov_value", {Formula::Mean, kAovs, 1}},
@@ -166,11 +169,12 @@ class Planner {
     refuse(error.what());
   }
 
-  void add_guide(const std::string& type, const std::string& name) {
-    if (has(name)) return;
-    add(type, name, "");
+  void add_guide(const std::string& type, std::string_view name) {
+    if (has(std::string(name))) return;
+    add(type, std::string(name), "");
     plan.passes.back().requested = false;
-    plan.passes.back().recipe.formula = Formula::Mean;  // RenderOptions gives world normals.
+    Formula& formula = plan.passes.back().recipe.formula;
+    if (formula == Formula::InCamera) formula = Formula::Mean;  // The denoiser gets world normals.
   }
 
   bool has(Formula formula) const {
@@ -235,29 +239,33 @@ void catch_shadows(PassPlan& plan, bool in_picture, bool transparent_film) {
 bool PassPlan::needs_full_variant() const {
   auto others = layers;
   for (const kernel::Plane written_by_all :
-       {kCombined, kOtherHalf, kGuideAlbedo, kGuideNormal, kGuideSpecular, kPlace, kIndices})
+       {kCombined, kOtherHalf, kSteering, kGuideAlbedo, kGuideNormal, kGuideSpecular, kPlace,
+        kIndices, kFirstMotion})
     others[written_by_all] = 0;
   return std::ranges::any_of(others, [](uint32_t count) { return count > 0; });
 }
 
-PassPlan plan_passes(const scene::Settings& settings, bool guides, bool has_shadow_catchers,
+PassPlan plan_passes(const scene::Settings& settings, DenoiserNeeds needs, bool has_shadow_catchers,
                      const scene::Bake& bake) {
   Planner planner(settings, bake);
   if (!settings.passes.empty()) planner.add_all(settings.passes);
-  if (guides) {
-    planner.add_guide("denoising_albedo", "Denoising Albedo");
-    planner.add_guide("denoising_normal", "Denoising Normal");
+  if (needs.guides || needs.steering) {
+    planner.add_guide("denoising_albedo", kAlbedoPass);
+    planner.add_guide("denoising_normal", kNormalPass);
   }
+  if (needs.motion) planner.add_guide("denoising_motion", kMotionPass);
   PassPlan& plan = planner.plan;
   // A bake of anything but the picture or its shadows takes a catcher as any other object.
   const bool shows_catchers = !is_baking(bake) || plan.passes[0].recipe.formula == Formula::Picture;
   if ((has_shadow_catchers && shows_catchers) || bakes(bake, scene::BakeType::Shadow))
     catch_shadows(plan, !planner.has(Formula::Shadows), settings.transparent_film);
   auto& layers = plan.layers;
-  layers[kGuideAlbedo] |= layers[kGuideNormal] | layers[kGuideSpecular];
+  layers[kGuideAlbedo] |= layers[kGuideNormal] | layers[kGuideSpecular] | layers[kBackwardMotion] |
+                          layers[kSpecularMotion];
   plan.is_adaptive = settings.adaptive_threshold > 0;
   plan.lists_pixels = plan.is_adaptive || is_baking(bake);
   layers[kOtherHalf] = plan.is_adaptive ? 1 : 0;
+  layers[kSteering] = plan.is_adaptive && needs.steering ? 1 : 0;
   const uint32_t matte_layers =
       std::max({layers[kObjectMattes], layers[kMaterialMattes], layers[kAssetMattes]});
   for (const kernel::Plane mattes : {kObjectMattes, kMaterialMattes, kAssetMattes}) {

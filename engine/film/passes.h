@@ -37,8 +37,19 @@ struct PassPlan {
   bool needs_full_variant() const;
 };
 
+// The names of the passes that denoisers read.
+constexpr std::string_view kAlbedoPass = "Denoising Albedo";
+constexpr std::string_view kNormalPass = "Denoising Normal";
+constexpr std::string_view kMotionPass = "Denoising Motion";
+
+struct DenoiserNeeds {
+  bool guides = false;
+  bool motion = false;
+  bool steering = false;
+};
+
 // Throws Error when Settings::passes is malformed.
-PassPlan plan_passes(const scene::Settings& settings, bool guides, bool has_shadow_catchers,
+PassPlan plan_passes(const scene::Settings& settings, DenoiserNeeds needs, bool has_shadow_catchers,
                      const scene::Bake& bake = {});
 
 }  // namespace kiln

@@ -38,7 +38,7 @@ std::string entry_of(const char* kind, ProgramName name) {
 std::unique_ptr<Api> open_api(const std::filesystem::path& module_file, const char* driver_file) {
   const SharedLibrary module(module_file);
   auto* const open =
-      module ? module.find<decltype(kiln_open_optix_1)>("kiln_open_optix_1") : nullptr;
+      module ? module.find<decltype(kiln_open_optix_2)>("kiln_open_optix_2") : nullptr;
   if (open == nullptr) throw Error(ErrorKind::Device, "This build of Kiln has no module for OptiX");
   const SharedLibrary driver(driver_file);
   void* const query = driver ? driver.find<void>("optixQueryFunctionTable") : nullptr;
@@ -71,10 +71,10 @@ Runtime::~Runtime() {
   enter_();
 }
 
-void Runtime::check(Result result, const char* doing) const {
+void check(Api& api, Result result, const char* doing) {
   if (result == 0) return;
-  const std::string why = api_->explain(result);
-  throw Error(api_->is_out_of_memory(result) ? ErrorKind::OutOfMemory : ErrorKind::Device,
+  const std::string why = api.explain(result);
+  throw Error(api.is_out_of_memory(result) ? ErrorKind::OutOfMemory : ErrorKind::Device,
               std::string("OptiX failed while ") + doing + ": " + why.substr(0, why.find('\n')));
 }
 

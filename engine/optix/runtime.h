@@ -17,6 +17,7 @@ namespace kiln::optix {
 
 // Joins Kiln's module to the driver's library, or throws an error that says which one is at fault.
 std::unique_ptr<Api> open_api(const std::filesystem::path& module_file, const char* driver_file);
+void check(Api& api, Result result, const char* doing);
 
 struct ProgramName {
   kernel::HardwareProgram program;
@@ -43,7 +44,7 @@ class Runtime {
     return api_.get();
   }
   const Api& records() const { return *api_; }  // For the calls that need no context.
-  void check(Result result, const char* doing) const;
+  void check(Result result, const char* doing) const { optix::check(*api_, result, doing); }
 
   bool uses_micromaps() const { return uses_micromaps_; }
 

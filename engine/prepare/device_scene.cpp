@@ -78,7 +78,10 @@ AccelerationBuilder::Inputs DeviceScene::traced_scene(const Update& now) const {
 
 void DeviceScene::choose_stages(Update& now, kernel::Shapes shapes) {
   PreparedScene& out = now.out;
-  out.passes = plan_passes(now.scene.settings, now.options.denoising_guides,
+  out.passes = plan_passes(now.scene.settings,
+                           {.guides = now.options.denoising_guides,
+                            .motion = now.options.motion_guide,
+                            .steering = now.options.steers},
                            now.needs->shadow_catchers, now.scene.bake);
   const FeatureSources sources = {.scene = now.scene,
                                   .materials = *now.materials,
@@ -120,7 +123,7 @@ void DeviceScene::prepare_shading(Update& now) {
   view.camera.filter_offsets = *steps.make(filter_, {settings.filter, settings.filter_width});
   if (settings.jitter != scene::Jitter::None)
     view.camera.jitter = *steps.make(jitter_, {settings.jitter, settings.jitter_offset});
-  shutter_.update(now.scene, now.out.features.timed_rays, view);
+  shutter_.update(now.scene, now.options, now.out.features.timed_rays, view);
 
   const auto properties = steps.make(
       properties_, {now.instances, now.context.world_attributes, materials.linked.attributes});

@@ -137,6 +137,8 @@ WaveFeatures choose_features(const FeatureSources& sources) {
   features.guides = passes.layers[kernel::kGuideAlbedo] > 0;
   features.clamps_by_tree = settings.light_tree && clamps(settings);
   features.lists_pixels = passes.lists_pixels;
+  features.steers = passes.layers[kernel::kSteering] > 0;
+  features.finds_motion = passes.layers[kernel::kFirstMotion] > 0;
   features.bakes = is_baking(sources.scene.bake);
   features.occlusion = passes.layers[kernel::kOcclusion] > 0 || settings.ao_added > 0;
   features.caustics = has_shadow_caustics(sources.scene, sources.objects);

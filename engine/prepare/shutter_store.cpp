@@ -1,6 +1,7 @@
 #include "engine/prepare/shutter_store.h"
 
 #include "engine/geometry/poses.h"
+#include "engine/prepare/view_settings.h"
 
 namespace kiln {
 
@@ -25,7 +26,24 @@ bool camera_blurs(const scene::Scene& scene) {
   return scene.settings.motion_blur && (zooms || !camera.motion_transforms.empty());
 }
 
-void ShutterStore::update(const scene::Scene& scene, bool timed_rays, kernel::SceneView& view) {
+void ShutterStore::look_back(const scene::Scene& scene, const RenderOptions& options,
+                             kernel::SceneView& view) {
+  kernel::Shutter& shutter = view.shutter;
+  const scene::Settings& settings = scene.settings;
+  if (options.interactive) {
+    const kernel::Camera last =
+        kernel_camera(last_camera_.value_or(scene.camera), settings, std::max(options.divider, 1U));
+    shutter.earlier = {last.to_camera, last.corner, last.pixel_size, 1};
+  } else {
+    shutter.earlier = {shutter.to_camera_at_start, view.camera.corner * shutter.zoom.x,
+                       view.camera.pixel_size * shutter.zoom.x,
+                       settings.motion_blur ? kernel::safe_divide(2, settings.shutter_frames) : 1};
+  }
+  last_camera_ = scene.camera;
+}
+
+void ShutterStore::update(const scene::Scene& scene, const RenderOptions& options, bool timed_rays,
+                          kernel::SceneView& view) {
   const scene::Camera& camera = scene.camera;
   kernel::Shutter& shutter = view.shutter;
   shutter = {};
@@ -44,6 +62,7 @@ void ShutterStore::update(const scene::Scene& scene, bool timed_rays, kernel::Sc
     shutter.to_camera_at_start = inverted(transform_at(poses.data(), poses.size(), 0));
     shutter.to_camera_at_end = inverted(transform_at(poses.data(), poses.size(), 1));
   }
+  look_back(scene, options, view);
   if (!timed_rays) return;
   shutter.times = times_.upload(shutter_times(camera.shutter_curve.span()));
   shutter.poses = poses_.upload(poses);

@@ -1,7 +1,10 @@
 #pragma once
 
+#include <optional>
+
 #include "engine/device/device.h"
 #include "engine/scene/scene.h"
+#include "engine/schedule/options.h"
 
 namespace kiln {
 
@@ -11,9 +14,13 @@ class ShutterStore {
   explicit ShutterStore(Device& device) : times_(device, "the shutter"), poses_(device, "motion") {}
 
   // Takes `view` with its camera in place. It is too quick to be worth a Product.
-  void update(const scene::Scene& scene, bool timed_rays, kernel::SceneView& view);
+  void update(const scene::Scene& scene, const RenderOptions& options, bool timed_rays,
+              kernel::SceneView& view);
 
  private:
+  void look_back(const scene::Scene& scene, const RenderOptions& options, kernel::SceneView& view);
+
+  std::optional<scene::Camera> last_camera_;
   Buffer times_, poses_;
 };
 

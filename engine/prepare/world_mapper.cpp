@@ -29,7 +29,7 @@ MappedWorld WorldMapper::make(const Inputs& in, const std::stop_token& stop) {
 
   wavefront_.prepare(uint64_t{1} << 20, in.features.value, false, false);
   FilmBuffer film(device_);
-  const PassPlan plan = plan_passes({}, false, false);
+  const PassPlan plan = plan_passes({}, {}, false);
   kernel::Launch launch = {};
   launch.scene = in.view.value;
   launch.film = film.begin({0, 0, width, height}, plan);

@@ -41,7 +41,8 @@ class Frame {
                               : settings_.samples,
                           1U)),
         pixel_bytes_(FilmBuffer::bytes_per_pixel(devices[0]->scene.passes)),
-        tile_(devices) {}
+        tile_(devices),
+        schedule_(settings_, devices[0]->scene.features.steers) {}
 
   const SharedTile::Totals& render() {
     const std::vector<scene::Rect> tiles = lay_out_tiles();
@@ -145,10 +146,16 @@ class Frame {
     return *saved;
   }
 
+  void review_pixels(uint32_t done) {
+    const auto denoise = [&](const film::DenoisePair& pair) { return listener_.denoise(pair); };
+    if (schedule_.plans_at(done) && !tile_.steer(schedule_.steering_at(done), denoise))
+      schedule_ = AdaptiveSchedule(settings_, false);
+    if (schedule_.is_due(done)) tile_.check_convergence(schedule_.check_at(done));
+  }
+
   void render_tile(const scene::Rect& rect) {
     throw_if_stopped(stop_);
     const checkpoint::TileState before = begin_tile(rect);
-    const AdaptiveSchedule schedule(settings_);
     const uint64_t padded_pixels =
         uint64_t{rect.width + kernel::kBlockWidth} * (rect.height + kernel::kBlockHeight);
     const Stopwatch watch;
@@ -167,7 +174,7 @@ class Frame {
       const uint32_t taken = done - uint32_t(before.samples);
       const uint32_t count =
           std::min({affordable_batch(taken, watch.seconds(), settings_.time_limit - seconds()),
-                    uint32_t(kLargestBatch / padded_pixels), schedule.next_check(done) - done,
+                    uint32_t(kLargestBatch / padded_pixels), schedule_.next_check(done) - done,
                     samples_ - done});
       tile_.sample(
           settings_.sample_offset + done, count,
@@ -175,8 +182,7 @@ class Frame {
           stop_);
       done += count;
       // A checkpoint may be given more samples later, and must then go on as one render would.
-      if (schedule.is_due(done) && (done < samples_ || checkpoint_))
-        tile_.check_convergence(schedule.check_at(done));
+      if (done < samples_ || checkpoint_) review_pixels(done);
       finished = is_finished();
       if (checkpoint_ &&
           (finished || since_checkpoint.seconds() >= options_.checkpoint_seconds * 0.75)) {
@@ -209,6 +215,7 @@ class Frame {
   uint32_t samples_;
   uint64_t pixel_bytes_;
   SharedTile tile_;
+  AdaptiveSchedule schedule_;
 
   std::optional<checkpoint::CheckpointFile> checkpoint_;
   std::vector<std::byte> film_state_;

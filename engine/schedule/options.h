@@ -15,6 +15,8 @@ struct RenderOptions {
   // Seconds between unfinished pictures of a tile; negative delivers only finished tiles.
   double picture_interval = 1.0;
   bool denoising_guides = false;  // Also renders the albedo and normal passes.
+  bool motion_guide = false;      // Also renders the way to where each pixel was a frame before.
+  bool steers = false;            // Adaptive sampling goes by RenderListener::denoise().
   bool time_kernels = false;      // Fills RenderStatistics::kernels, at some cost in speed.
   bool counts_rays = false;       // Likewise RenderStatistics::rays.
   bool interprets = false;        // Makes no generated materials, whatever KILN_SHADING says.

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "engine/device/tracer.h"
+#include "engine/film/denoiser.h"
 #include "engine/film/passes.h"
 
 namespace kiln {
@@ -42,6 +43,8 @@ class RenderListener {
   virtual void on_progress(const Progress& /*progress*/) {}
   // Something will look different from Cycles. Every render repeats all that apply.
   virtual void on_warning(const std::string& /*message*/) {}
+  // For RenderOptions::steers. After a false, adaptive sampling goes on by the pixels' own noise.
+  virtual bool denoise(const film::DenoisePair& /*pair*/) { return false; }
 };
 
 struct NamedTime {

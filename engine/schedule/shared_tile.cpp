@@ -82,6 +82,11 @@ uint32_t SharedTile::trace(const Share& share, const std::function<void(double)>
   launch.batch = share.batch;
   launch.batch.path_flags = plan_.layers[kernel::kGuideAlbedo] > 0 ? kernel::kNeedsGuides : 0U;
   const uint32_t faults = wavefront.run(launch, [&](double done) { poll(done * part); }, stop);
+  if (plan_.layers[kernel::kFirstMotion] > 0 &&
+      launch.batch.first_sample == launch.film.first_sample) {
+    share.stream().launch(kernel::Stage::find_motion, launch, launch.batch.pixel_count);
+    share.stream().wait();
+  }
   if (!has_catcher_pass) return faults;
   launch.batch.path_flags = kernel::kCatcherPass;
   return faults | wavefront.run(launch, [&](double done) { poll(part + done * part); }, stop);
@@ -122,6 +127,16 @@ void SharedTile::sample(uint32_t first, uint32_t count, const std::function<void
   if (shares_.size() == 1) return;
   balance_.learn(edges_, seconds);
   is_dealt_ = false;
+}
+
+// The denoiser looks far, so the first device takes over all rows.
+bool SharedTile::steer(const kernel::Steering& steering, const FilmBuffer::Denoise& denoise) {
+  Share& first = shares_[0];
+  fetch(first, {0, rect_.height});
+  for (Share& share : shares_) share.rows = {};
+  first.rows = {0, rect_.height};
+  is_dealt_ = false;
+  return first.owner->film.steer(first.stream(), first.launch, steering, denoise);
 }
 
 // A pixel's neighbours have a say, so each device also judges the row on either side of its own.

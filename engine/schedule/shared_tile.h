@@ -28,6 +28,7 @@ class SharedTile {
   // `poll` is called on this thread now and then, with the share of the work that has been started.
   void sample(uint32_t first, uint32_t count, const std::function<void(double)>& poll,
               const std::stop_token& stop);
+  bool steer(const kernel::Steering& steering, const FilmBuffer::Denoise& denoise);
   void check_convergence(const kernel::ConvergenceCheck& check);
   bool has_noisy_pixels();
 

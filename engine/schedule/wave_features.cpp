@@ -70,6 +70,8 @@ std::vector<Stage> WaveFeatures::stages(const Tracer& tracer) const {
   if (volume_programs && std::ranges::count(stages, Stage::shade_side) == 0)
     stages.push_back(Stage::shade_side);
   if (lists_pixels) stages.push_back(Stage::review_pixels);
+  if (steers) stages.push_back(Stage::steer_pixels);
+  if (finds_motion) stages.push_back(Stage::find_motion);
   return stages;
 }
 

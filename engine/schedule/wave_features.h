@@ -22,6 +22,8 @@ struct WaveFeatures {
   bool plain_emitters = true;
   bool guides = false;
   bool lists_pixels = false;
+  bool steers = false;
+  bool finds_motion = false;
   bool texture_cache = false;
   bool bakes = false;
   bool casts_rays = true;       // Without, paths end where a bake starts them.

@@ -8,16 +8,20 @@ namespace kiln::kernel {
 enum Plane : uint32_t {
   kCombined,   // Light and transparency.
   kOtherHalf,  // With adaptive sampling, half of the samples' light goes here instead.
+  kSteering,   // The samples that the pixel is to take, and the error that asks for them.
   kGuideAlbedo,
   kGuideNormal,    // And the depth.
   kGuideSpecular,  // Albedo and roughness.
   kPlace,          // Position and depth, of the first sample alone.
   kIndices,        // Of object and material, likewise.
+  kFirstMotion,    // Likewise a FirstHit, until find_motion has turned it into a motion vector.
   // Only the full variant writes those from here on.
   kClearness,  // One minus the mist; then the weight of kMotion.
   kSurfaceNormal,
   kUv,
   kMotion,
+  kBackwardMotion,
+  kSpecularMotion,
   kMeanPosition,  // Only bakes have these two.
   kRoughness,
   kDiffuseColor,
@@ -44,6 +48,12 @@ enum Plane : uint32_t {
   kMaterialMattes,
   kAssetMattes,
   kPlaneCount,
+};
+
+struct alignas(16) FirstHit {
+  uint32_t instance_and_one;  // 0 for the world.
+  uint32_t primitive;
+  float u, v;
 };
 
 struct AovKey {
@@ -104,9 +114,20 @@ struct Resolve {
 struct ConvergenceCheck {
   enum class Step : uint32_t { Judge, Spread, List } step;
   uint32_t samples;
-  float threshold;
+  float threshold;  // 0 goes by the plane kSteering.
   float exposure;
   uint32_t* list;  // Of the pixels that need more samples, after their number.
+};
+
+// One step of planning the pixels' samples. The halves are denoised after the first.
+struct Steering {
+  enum class Step : uint32_t { Split, Compare, Blur, Plan } step;
+  uint32_t samples;
+  float typical_samples;
+  float exposure;
+  float3* halves[2];
+  float3* albedo;
+  float3* normal;
 };
 
 }  // namespace kiln::kernel

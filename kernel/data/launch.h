@@ -145,6 +145,7 @@ struct Launch {
   Batch batch;
   Resolve resolve;
   ConvergenceCheck check;
+  Steering steering;
   BuildLaunch build;
   StagingLaunch staging;
   ProbeLaunch probes;

@@ -24,6 +24,13 @@ struct alignas(16) Motion {
 constexpr uint32_t kShutterTableSize = 256;
 
 // The camera in time.
+// The camera at the start of the motion, or in a viewport that of the picture before.
+struct EarlierView {
+  Transform to_camera;
+  float2 corner, pixel_size;
+  float times_to_a_frame;
+};
+
 struct Shutter {
   const float* times;  // The shutter curve's inverse CDF, kShutterTableSize + 1 values.
   const Pose* poses;
@@ -32,6 +39,7 @@ struct Shutter {
   float rolling;
   float2 zoom;  // The frame's relative size at the start and at the end.
   Transform to_camera_at_start, to_camera_at_end;
+  EarlierView earlier;
 };
 
 // A time, as the step before it and the share of the way to the next.

@@ -3,6 +3,7 @@
 // The light that a ray takes from lamps, suns and the world.
 
 #include "kernel/stages/guides.h"
+#include "kernel/stages/motion_passes.h"
 #include "kernel/stages/path_state.h"
 
 namespace kiln::kernel {
@@ -135,10 +136,15 @@ struct EmitterHits {
       add_if_wanted(film, kGuideNormal, path.pixel, {},
                     depth * average(path.pass_weights.guide_weight()));
     }
+    if (kFull && film.planes[kBackwardMotion] != nullptr && scene.shutter.gives_vectors != 0 &&
+        path.has(kNeedsGuides) && bounces().total() == 0)
+      add_if_wanted(film, kBackwardMotion, path.pixel,
+                    backward_motion_of_world(scene, end.direction));
     if (!path.has(kSeesFilm) || path.has(kCatcherPass | kDescribed)) return;
     if (load(&path.paths().history[path.item].sample) != film.first_sample) return;
     store_if_wanted(film, kPlace, path.pixel, {});
     store_if_wanted(film, kIndices, path.pixel, {});
+    store_if_wanted(film, kFirstMotion, path.pixel, {});
   }
 
   // The throughput, times this ray's share against a light sample of the given density.

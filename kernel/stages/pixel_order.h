@@ -19,6 +19,9 @@ KERNEL_FN uint32_t nth_pixel(const Launch& launch, uint32_t index) {
   return x < film.width && y < film.height ? pack_pixel(film.x + x, film.y + y) : kNone;
 }
 
+// Each half is then stratified by itself.
+KERNEL_FN bool is_in_other_half(uint32_t sample) { return bit_count(sample & 0xAAAAAAAA) % 2 != 0; }
+
 struct NewPath {
   uint32_t pixel;  // kNone for padding.
   uint32_t sample;
@@ -36,8 +39,7 @@ KERNEL_FN NewPath nth_new_path(const Launch& launch, uint32_t item) {
                   kCameraRay | kUnsampled | kSeesFilm | batch.path_flags};
   if (film.pixel_states != nullptr && path.pixel != kNone) {
     path.sample -= film.pixel_states[place_in_tile(film, path.pixel)] & kSampleBits;
-    // Each half is then stratified by itself.
-    if (bit_count(path.sample & 0xAAAAAAAA) % 2 != 0) path.flags |= kInOtherHalf;
+    if (is_in_other_half(path.sample)) path.flags |= kInOtherHalf;
   }
   return path;
 }

@@ -25,7 +25,9 @@ struct review_pixels {
     uint32_t& state = film.pixel_states[place];
     const uint32_t samples = samples_taken(film, place, check.samples);
     if (check.step == ConvergenceCheck::Step::Judge) {
-      const bool noisy = (state & kResting) == 0 && is_noisy(film, check, place, samples);
+      const bool noisy = check.threshold == 0
+                             ? lacks_samples(film, place, samples)
+                             : (state & kResting) == 0 && is_noisy(film, check, place, samples);
       state = (state & ~kNoisy) | (noisy ? kNoisy : 0U);
     } else {
       const bool goes_on = has_noise_around(film, place % film.width, place / film.width);
@@ -34,6 +36,12 @@ struct review_pixels {
   }
 
  private:
+  // A checkpoint from a computer without the denoiser has no plan.
+  static KERNEL_FN bool lacks_samples(const FilmView& film, uint32_t place, uint32_t samples) {
+    const float planned = sums_of(film, kSteering, place)->x;
+    return planned == 0 || float(samples) < planned;
+  }
+
   static KERNEL_FN bool is_noisy(const FilmView& film, const ConvergenceCheck& check,
                                  uint32_t place, uint32_t samples) {
     const float scale = check.exposure / float(samples);

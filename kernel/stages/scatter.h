@@ -8,6 +8,7 @@
 #include "kernel/geometry/terminator.h"
 #include "kernel/stages/bake_filter.h"
 #include "kernel/stages/guides.h"
+#include "kernel/stages/motion_passes.h"
 #include "kernel/stages/path_state.h"
 #include "kernel/stages/surface_passes.h"
 #include "kernel/subsurface/entry.h"
@@ -84,12 +85,15 @@ class Scattering {
                                                  : survival(scene_.integrator, path_.flags,
                                                             point.bounces, path_.throughput));
 
+    const bool was_described = path_.has(kDescribed);
     if (launch_.film.has_surface_passes != 0 && path_.has(kSeesFilm) && !path_.has(kCatcherPass)) {
       const SurfacePasses passes(launch_.film, path_.pixel, point, closures_);
       const uint32_t sample = load(&path_.paths().history[path_.item].sample);
       if (!path_.has(kDescribed) && passes.write_geometry<kFull>(sample)) path_.flags |= kDescribed;
       if constexpr (kFull) passes.write_layers<kRare>(path_.throughput);
     }
+    if (kFull && scene_.shutter.gives_vectors != 0)
+      write_motion(path_.has(kDescribed) && !was_described);
     if (path_.has(kNeedsGuides)) {
       const float distance = point.ray_length - load(&path_.paths().start[path_.item].t_min);
       const float3 left = write_guides<kRare>(launch_.film, path_.pixel, point, closures_,
@@ -98,6 +102,31 @@ class Scattering {
       if (path_.pass_weights.guide == 0) path_.flags &= ~kNeedsGuides;
     }
     return true;
+  }
+
+  // The Vector pass has the surface of the data passes, and the denoiser's those of its guides.
+  KERNEL_FN void write_motion(bool is_described) const {
+    const FilmView& film = launch_.film;
+    const uint32_t bounces = hit_.point.bounces.total();
+    const bool in_mirror = bounces == 1 && path_.has(kReflected);
+    const Plane guide = in_mirror ? kSpecularMotion : kBackwardMotion;
+    const bool for_vectors = is_described && film.planes[kMotion] != nullptr;
+    const bool for_guide =
+        path_.has(kNeedsGuides) && (bounces == 0 || in_mirror) && film.planes[guide] != nullptr;
+    if (!for_vectors && !for_guide) return;
+
+    Track track = track_of(hit_.point);
+    if (in_mirror && !for_vectors) {
+      const Receiver mirror = path_.last_receiver();
+      track = mirrored(track, mirror.position, mirror.normal);
+    }
+    const Track seen = as_seen(scene_, track);
+    const float4 vectors = pixel_motion(scene_, seen);
+    if (for_vectors) add_vectors(film, path_.pixel, vectors);
+    if (for_guide) {
+      add_if_wanted(film, guide, path_.pixel,
+                    {vectors.x, vectors.y, in_mirror ? 0.0f : depth_gained(scene_.camera, seen)});
+    }
   }
 
   // Returns whether anything is left of the surface.

@@ -7,7 +7,6 @@
 #include "kernel/film/planes.h"
 #include "kernel/geometry/attribute.h"
 #include "kernel/geometry/object_options.h"
-#include "kernel/stages/vector_pass.h"
 
 namespace kiln::kernel {
 
@@ -28,6 +27,8 @@ class SurfacePasses {
       store_if_wanted(film_, kIndices, pixel_,
                       {load(&scene.objects[object].pass_index),
                        load(&scene.materials[point_.material].emission.pass_index), 0, 0});
+      const FirstHit hit = {point_.instance + 1, point_.primitive, point_.u, point_.v};
+      store_if_wanted(film_, kFirstMotion, pixel_, bit_cast<float4>(hit));
     }
     if (average(opacity()) < film_.alpha_threshold) return false;
     if constexpr (!kFull) return true;
@@ -35,7 +36,6 @@ class SurfacePasses {
     add_if_wanted(film_, kSurfaceNormal, pixel_, mean_normal());
     if (film_.planes[kRoughness] != nullptr)
       add_if_wanted(film_, kRoughness, pixel_, splat(mean_roughness()));
-    if (wants_vectors(film_, scene)) add_vectors(film_, pixel_, motion_vectors(point_));
     if (film_.planes[kUv] != nullptr) {
       const AttributeValue uv =
           read_attribute(scene, kDefaultUv, point_.primitive, point_.instance, point_.u, point_.v);

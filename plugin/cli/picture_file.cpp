@@ -41,8 +41,9 @@ std::string_view letters_of(const plugin::FrameStore::Pass& pass) {
   if (name.starts_with("Crypto") && pass.channels == 4) return "rgba";
   if (name == "UV" && pass.channels == 3) return "UVA";
   if ((name == "Depth" || name == "Mist") && pass.channels == 1) return "Z";
-  const bool is_vector =
-      name == "Vector" || name == "Position" || name == "Normal" || name == "Denoising Normal";
+  const bool is_vector = name == "Vector" || name == "Position" || name == "Normal" ||
+                         name == kNormalPass ||
+                         (name.starts_with("Denoising ") && name.ends_with(" Motion"));
   return is_vector || pass.channels == 1 ? "XYZW" : "RGBA";
 }
 

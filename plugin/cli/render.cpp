@@ -21,6 +21,7 @@ struct Arguments {
   std::string checkpoint;
   double checkpoint_seconds = RenderOptions().checkpoint_seconds;
   bool denoise = false;
+  bool steer = false;
   bool strict = false;
   bool quiet = false;
 };
@@ -79,7 +80,8 @@ int render(const Arguments& arguments) {
   request.options.picture_interval = -1;
   request.options.checkpoint_path = typed_path(arguments.checkpoint).string();
   request.options.checkpoint_seconds = arguments.checkpoint_seconds;
-  request.denoising.enabled = arguments.denoise;
+  request.denoising.enabled = arguments.denoise || arguments.steer;
+  request.denoising.steers_sampling = arguments.steer;
   request.denoising.use_gpu = device.architecture != 0;
   Collector collector(scene, arguments);
   const RenderStatistics statistics = renderer.render(scene, request, collector, {});
@@ -106,6 +108,8 @@ void add_render_command(Command& kiln) {
                  "The time between writes of the checkpoint; the default is 60");
   command.flag("--strict", arguments->strict, "Fail at the first warning");
   command.flag("--denoise", arguments->denoise, "Denoise with Open Image Denoise");
+  command.flag("--steer-by-denoiser", arguments->steer,
+               "Denoise, and spend the samples where the denoised picture is uncertain");
   command.flag("-q,--quiet", arguments->quiet, "Print only warnings and errors");
   command.on_run([arguments] { return render(*arguments); });
 }

@@ -11,8 +11,13 @@ namespace {
 
 class Relay : public RenderListener {
  public:
-  Relay(PictureMaker& pictures, Listener& listener, bool on_gpu, std::atomic<bool>& waiting)
-      : pictures_(pictures), listener_(listener), on_gpu_(on_gpu), waiting_for_gpu_(waiting) {}
+  Relay(PictureMaker& pictures, PassDenoiser* denoiser, Listener& listener, bool on_gpu,
+        std::atomic<bool>& waiting)
+      : pictures_(pictures),
+        denoiser_(denoiser),
+        listener_(listener),
+        on_gpu_(on_gpu),
+        waiting_for_gpu_(waiting) {}
   ~Relay() override { waiting_for_gpu_ = false; }
 
   void on_tile(const Tile& tile) override {
@@ -24,6 +29,11 @@ class Relay : public RenderListener {
   }
   void on_warning(const std::string& message) override {
     away_from_engine([&] { listener_.on_warning(message); });
+  }
+  bool denoise(const film::DenoisePair& pair) override {
+    bool is_done = false;
+    away_from_engine([&] { is_done = denoiser_->denoise(pair); });
+    return is_done;
   }
   void finish() {
     away_from_engine([&] { pictures_.finish(progress_); });
@@ -37,11 +47,18 @@ class Relay : public RenderListener {
   }
 
   PictureMaker& pictures_;
+  PassDenoiser* denoiser_;
   Listener& listener_;
   bool on_gpu_;
   std::atomic<bool>& waiting_for_gpu_;
   Progress progress_;
 };
+
+PassDenoiser::Use use_of(const scene::Scene& scene, const RenderOptions& options) {
+  if (options.interactive) return PassDenoiser::Use::Viewport;
+  return bakes(scene.bake, scene::BakeType::Shadow) ? PassDenoiser::Use::BakedShadows
+                                                    : PassDenoiser::Use::Frame;
+}
 
 }  // namespace
 
@@ -65,14 +82,25 @@ RenderStatistics LocalRenderer::render(const scene::Scene& scene, const Request&
                                        Listener& listener, const std::stop_token& stop) {
   scene::check_references(scene);
   const Denoising& denoising = request.denoising;
-  if (denoising.enabled && !(denoiser_ && denoiser_->suits(denoising)))
-    denoiser_.emplace(denoising, std::max(session_.device().info.ordinal, 0));
-  PictureMaker pictures(scene.settings, request, denoising.enabled ? &*denoiser_ : nullptr,
-                        buffers_, listener, stop, bakes(scene.bake, scene::BakeType::Shadow));
+  if (!denoisers_) denoisers_.emplace(session_.device().info);
+  std::optional<PassDenoiser> denoiser;
+  if (denoising.enabled) {
+    denoiser.emplace(
+        *denoisers_, denoising, use_of(scene, request.options),
+        [&](const std::string& message) { listener.on_warning(message); }, stop);
+  }
+  PassDenoiser* const chosen = denoiser ? &*denoiser : nullptr;
+  PictureMaker pictures(scene.settings, request, chosen, buffers_, listener, stop);
   RenderOptions options = request.options;
   options.denoising_guides |= pictures.needs_guides();
-  Relay relay(pictures, listener, session_.device().info.ordinal >= 0, waiting_for_gpu_);
-  RenderStatistics statistics = session_.render(scene, options, relay, stop);
+  options.motion_guide = denoising.enabled && denoising.temporal;
+  options.steers = denoising.enabled && denoising.steers_sampling && !options.interactive;
+  Relay relay(pictures, chosen, listener, session_.device().info.ordinal >= 0, waiting_for_gpu_);
+  // A history gains only from new noise. Without one, the same noise flickers less.
+  std::optional<scene::Scene> reseeded;
+  if (options.interactive && options.motion_guide)
+    reseeded.emplace(scene).settings.seed += denoisers_->pictures_in_sequence;
+  RenderStatistics statistics = session_.render(reseeded ? *reseeded : scene, options, relay, stop);
   relay.finish();
   throw_if_stopped(stop);
   return statistics;
@@ -81,7 +109,7 @@ RenderStatistics LocalRenderer::render(const scene::Scene& scene, const Request&
 void LocalRenderer::release() {
   session_.release();
   buffers_.clear();
-  denoiser_.reset();
+  denoisers_.reset();
 }
 
 }  // namespace kiln::plugin

@@ -3,7 +3,7 @@
 #include <atomic>
 #include <optional>
 
-#include "plugin/src/opening_denoiser.h"
+#include "plugin/src/denoisers.h"
 #include "plugin/src/pixel_buffers.h"
 #include "plugin/src/renderer.h"
 
@@ -31,7 +31,7 @@ class LocalRenderer : public Renderer {
   Session session_;
   PixelBuffers buffers_;
   std::atomic<bool> waiting_for_gpu_ = false;
-  std::optional<OpeningDenoiser> denoiser_;
+  std::optional<Denoisers> denoisers_;
 };
 
 }  // namespace kiln::plugin

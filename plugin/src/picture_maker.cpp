@@ -8,27 +8,10 @@
 namespace kiln::plugin {
 namespace {
 
-constexpr std::string_view kAlbedo = "Denoising Albedo";
-constexpr std::string_view kNormal = "Denoising Normal";
-
-bool holds_shadows(const PassPixels& pass) {
-  return pass.name == "Shadow Catcher" && pass.channels == 3;
-}
-
-bool takes_denoising(const PassPixels& pass) {
-  return pass.name == "Combined" || holds_shadows(pass);
-}
-
-std::span<const float> values_of(const Tile& tile, std::string_view name) {
-  const auto pass = std::ranges::find(tile.passes, name, &PassPixels::name);
-  return pass == tile.passes.end() ? std::span<const float>() : pass->values;
-}
-
 // The filter pools blocks of 16 pixels, and sees about 100 pixels far; the guides' filter, which
 // runs first, adds as much.
 constexpr uint32_t kBlock = 16;
 constexpr uint32_t kMargin = 14 * kBlock;
-constexpr float kMiddleGrey = 0.18f;
 
 // Scales the geometric mean of the blocks' brightness to middle grey, as the denoiser would.
 float input_scale_of(const FrameStore& store, const std::stop_token& stop) {
@@ -54,7 +37,7 @@ float input_scale_of(const FrameStore& store, const std::stop_token& stop) {
       ++lit_blocks;
     }
   }
-  return lit_blocks == 0 ? 1 : float(kMiddleGrey / std::exp(logarithms / double(lit_blocks)));
+  return lit_blocks == 0 ? 1 : float(film::kMiddleGrey / std::exp(logarithms / double(lit_blocks)));
 }
 
 scene::Rect with_margin(const scene::Rect& window, const scene::Rect& frame) {
@@ -83,40 +66,22 @@ std::vector<float> cropped(std::span<const float> pixels, size_t channels, const
 
 }  // namespace
 
-// Without a denoiser the render goes on.
-void PictureMaker::use_denoiser(const auto& work) {
-  if (denoiser_ == nullptr) return;
-  try {
-    work(denoiser_->get(stop_));
-  } catch (const Error& error) {
-    throw_if_stopped(stop_);
-    listener_.on_warning(std::string("The picture is not denoised: ") + error.what());
-    denoiser_ = nullptr;
-  }
-}
-
 PictureMaker::PictureMaker(const scene::Settings& settings, const Request& request,
-                           const OpeningDenoiser* denoiser, PixelBuffers& buffers,
-                           Listener& listener, std::stop_token stop, bool bakes_shadows)
+                           PassDenoiser* denoiser, PixelBuffers& buffers, Listener& listener,
+                           std::stop_token stop)
     : frame_(rendered_rect(settings)),
       request_(request),
       denoiser_(denoiser),
       buffers_(buffers),
       listener_(listener),
       stop_(std::move(stop)),
-      bakes_shadows_(bakes_shadows),
-      whole_(frame_) {
-  // A missing library shows at once, and then the guides need not be rendered.
-  if (denoiser_ != nullptr && denoiser_->is_settled(std::chrono::milliseconds(5))) {
-    use_denoiser([](film::Denoiser& /*opened*/) {});
-  }
-}
+      whole_(frame_) {}
 
 bool PictureMaker::needs_guides() const {
   // A checkpoint's passes must not depend on whether this machine has the denoiser.
   const bool may_denoise =
-      request_.options.checkpoint_path.empty() ? denoiser_ != nullptr : request_.denoising.enabled;
-  return may_denoise && request_.denoising.guides != Guides::None;
+      request_.options.checkpoint_path.empty() ? has_denoiser() : request_.denoising.enabled;
+  return may_denoise && (request_.denoising.guides != Guides::None || request_.denoising.temporal);
 }
 
 void PictureMaker::add(const Tile& tile, const Progress& progress) {
@@ -148,7 +113,7 @@ void PictureMaker::finish(const Progress& progress, uint32_t window_size) {
 }
 
 bool PictureMaker::is_due_for_denoising(const Tile& tile) const {
-  if (denoiser_ == nullptr) return false;
+  if (!has_denoiser()) return false;
   const uint32_t start = request_.denoising.start_sample;
   const bool is_last = tile.finished && request_.options.sample_limit == 0;
   return is_last || (start > 0 && tile.samples >= start);
@@ -159,15 +124,17 @@ void PictureMaker::deliver_window(const scene::Rect& window, float input_scale) 
   Tile tile = {window, whole_.samples(), true, {}};
   std::vector<std::vector<float>> held;
   for (const FrameStore::Pass& pass : whole_.passes()) {
-    if (pass.name != kAlbedo && pass.name != kNormal) continue;
+    if (!is_guide(pass.name)) continue;
     wide.passes.push_back(
         {pass.name, pass.channels, held.emplace_back(whole_.read(pass, wide.rect))});
   }
   for (const FrameStore::Pass& stored : whole_.passes()) {
     PassPixels pass = {stored.name, stored.channels, {}, stored.requested};
     if (takes_denoising(pass)) {
-      std::vector<float> values = whole_.read(stored, wide.rect);
-      denoise(wide, pass, values, input_scale);
+      const std::vector<float> noisy = whole_.read(stored, wide.rect);
+      std::vector<float> values = noisy;
+      pass.values = noisy;
+      denoiser_->denoise(wide, pass, values, input_scale);
       pass.values = held.emplace_back(cropped(values, pass.channels, wide.rect, window));
     } else {
       pass.values = held.emplace_back(whole_.read(stored, window));
@@ -182,7 +149,12 @@ void PictureMaker::deliver(const Tile& tile, bool finished, bool denoised) {
   for (const PassPixels& pass : tile.passes) {
     if (!pass.requested && !request_.options.denoising_guides) continue;
     const PixelBuffer buffer = buffers_.copy(pass.values);
-    if (denoised && takes_denoising(pass)) denoise(tile, pass, buffer.values, 0);
+    if (denoised && takes_denoising(pass)) {
+      const Stopwatch denoising;
+      denoiser_->denoise(tile, pass, buffer.values, 0);
+      denoising_seconds_ = denoising.seconds();
+      since_denoising_ = {};
+    }
     if (request_.options.interactive && pass.name == "Combined") limit_to_half(buffer.values);
     picture.passes.push_back({std::string(pass.name), pass.channels, buffer.share()});
   }
@@ -192,32 +164,6 @@ void PictureMaker::deliver(const Tile& tile, bool finished, bool denoised) {
 void PictureMaker::announce_denoising(Progress progress) {
   progress.activity = "Denoising";
   listener_.on_progress(progress);
-}
-
-void PictureMaker::denoise(const Tile& tile, const PassPixels& pass, std::span<float> color,
-                           float input_scale) {
-  const Denoising& settings = request_.denoising;
-  film::DenoiseFrame frame{.width = tile.rect.width,
-                           .height = tile.rect.height,
-                           .color = color,
-                           .albedo = {},
-                           .normal = {},
-                           .input_scale = input_scale};
-  if (settings.guides != Guides::None) frame.albedo = values_of(tile, kAlbedo);
-  if (settings.guides == Guides::AlbedoAndNormal) frame.normal = values_of(tile, kNormal);
-  // Shadows are a ratio near 1, in which the surface's colour has cancelled out.
-  std::vector<float> grey;
-  if (bakes_shadows_ || holds_shadows(pass)) {
-    grey.assign(frame.albedo.size(), 0.5f);
-    frame.albedo = grey;
-    frame.input_scale = kMiddleGrey;
-  }
-  const Stopwatch denoising;
-  use_denoiser([&](film::Denoiser& denoiser) {
-    denoiser.denoise(frame, {settings.prefilter, settings.quality}, stop_);
-  });
-  denoising_seconds_ = denoising.seconds();
-  since_denoising_ = {};
 }
 
 }  // namespace kiln::plugin

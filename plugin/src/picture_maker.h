@@ -2,7 +2,7 @@
 
 #include "engine/base/stopwatch.h"
 #include "plugin/src/frame_store.h"
-#include "plugin/src/opening_denoiser.h"
+#include "plugin/src/pass_denoiser.h"
 #include "plugin/src/pixel_buffers.h"
 #include "plugin/src/renderer.h"
 
@@ -12,9 +12,8 @@ namespace kiln::plugin {
 class PictureMaker {
  public:
   // `denoiser` is null for none.
-  PictureMaker(const scene::Settings& settings, const Request& request,
-               const OpeningDenoiser* denoiser, PixelBuffers& buffers, Listener& listener,
-               std::stop_token stop, bool bakes_shadows = false);
+  PictureMaker(const scene::Settings& settings, const Request& request, PassDenoiser* denoiser,
+               PixelBuffers& buffers, Listener& listener, std::stop_token stop);
 
   bool needs_guides() const;
   void add(const Tile& tile, const Progress& progress);
@@ -26,17 +25,14 @@ class PictureMaker {
   void deliver_window(const scene::Rect& window, float input_scale);
   void deliver(const Tile& tile, bool finished, bool denoised);
   void announce_denoising(Progress progress);
-  void use_denoiser(const auto& work);
-  // `color` is a copy of the pass, and `tile` has the guides.
-  void denoise(const Tile& tile, const PassPixels& pass, std::span<float> color, float input_scale);
+  bool has_denoiser() const { return denoiser_ != nullptr && denoiser_->is_available(); }
 
   scene::Rect frame_;
   const Request& request_;
-  const OpeningDenoiser* denoiser_;
+  PassDenoiser* denoiser_;
   PixelBuffers& buffers_;
   Listener& listener_;
   std::stop_token stop_;
-  bool bakes_shadows_;
 
   Stopwatch since_denoising_;
   double denoising_seconds_ = 0;

@@ -28,6 +28,11 @@ KILN_RECORD(plugin::Denoising) {
   KILN_FIELD(quality, film::DenoiseQuality::High);
   KILN_FIELD(start_sample);
   KILN_FIELD(use_gpu);
+  KILN_FIELD(denoiser, plugin::DenoiserKind::Optix);
+  KILN_FIELD(steers_sampling);
+  KILN_FIELD(temporal);
+  KILN_FIELD(follows);
+  KILN_FIELD(sequence);
 }
 
 KILN_RECORD(RenderOptions) {
@@ -36,6 +41,8 @@ KILN_RECORD(RenderOptions) {
   KILN_FIELD(sample_limit);
   KILN_FIELD(picture_interval);
   KILN_FIELD(denoising_guides);
+  KILN_FIELD(motion_guide);
+  KILN_FIELD(steers);
   KILN_FIELD(time_kernels);
   KILN_FIELD(counts_rays);
   KILN_FIELD(interprets);

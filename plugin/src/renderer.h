@@ -29,6 +29,9 @@ struct Picture {
 
 enum class Guides : uint32_t { None, Albedo, AlbedoAndNormal };
 
+enum class DenoiserKind : uint32_t { OpenImageDenoise, Optix };
+
+// See kiln_denoising.
 struct Denoising {
   bool enabled = false;
   std::string library;
@@ -37,6 +40,11 @@ struct Denoising {
   film::DenoiseQuality quality = film::DenoiseQuality::High;
   uint32_t start_sample = 0;  // Of unfinished pictures; 0 is never.
   bool use_gpu = false;
+  DenoiserKind denoiser = DenoiserKind::OpenImageDenoise;
+  bool steers_sampling = false;
+  bool temporal = false;
+  bool follows = false;
+  std::string sequence = {};
 };
 
 struct Request {

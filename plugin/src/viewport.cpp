@@ -10,6 +10,12 @@ namespace {
 constexpr auto kSettleTime = std::chrono::milliseconds(50);
 constexpr double kPictureSeconds = 0.1;
 
+bool differ_only_in_view(const scene::Scene& one, const scene::Scene& other) {
+  return one.objects == other.objects && one.meshes == other.meshes &&
+         one.materials == other.materials && one.lights == other.lights &&
+         one.images == other.images && one.world == other.world && one.settings == other.settings;
+}
+
 }  // namespace
 
 Viewport::Viewport(std::unique_ptr<Renderer> renderer)
@@ -57,10 +63,14 @@ ViewportState Viewport::state(uint64_t serial, double seconds) {
 }
 
 void Viewport::run(const std::stop_token& closing) {
-  while (const std::optional<Job> job = next_job(closing)) {
+  while (std::optional<Job> job = next_job(closing)) {
     try {
       find_device();
+      const uint32_t start_sample = job->options.denoising.start_sample;
+      add_to_sequence(*job);
       render_first_picture(*job, closing);
+      job->options.denoising.temporal = false;
+      job->options.denoising.start_sample = start_sample;
       if (refine(*job, closing)) finish(*job, std::nullopt);
     } catch (...) {
       const Error error = current_error();
@@ -80,6 +90,16 @@ void Viewport::find_device() {
   if (state(0, 0).device) return;
   const DeviceReport device = renderer_->device({});
   change_state([&] { state_.device = device; });
+}
+
+// A moving view is denoised from its first sample.
+void Viewport::add_to_sequence(Job& job) {
+  Denoising& denoising = job.options.denoising;
+  denoising.follows = last_scene_ && differ_only_in_view(*last_scene_, job.scene);
+  last_scene_.reset();
+  if (!denoising.temporal) return;
+  denoising.start_sample = 1;
+  last_scene_ = job.scene;
 }
 
 void Viewport::render_first_picture(const Job& job, const std::stop_token& closing) {

@@ -57,6 +57,7 @@ class Viewport : Listener {
   bool refine(const Job& job, const std::stop_token& closing);
   RenderStatistics render(const Job& job, const RenderOptions& options,
                           const std::stop_token& stop);
+  void add_to_sequence(Job& job);
   void finish(const Job& job, const std::optional<Error>& error);
   void change_state(const auto& how);
   void wait_while_paused();
@@ -69,6 +70,7 @@ class Viewport : Listener {
 
   // The render thread's own.
   Divider divider_;
+  std::optional<scene::Scene> last_scene_;  // While temporal denoising is on.
   uint64_t current_restart_ = 0;
   uint32_t current_divider_ = 1;
   std::stop_token current_stop_;

@@ -1,4 +1,6 @@
 import os
+import resource
+import subprocess
 import zipfile
 
 import pytest
@@ -24,6 +26,27 @@ def extensions(addon, library, tmp_path_factory):
 @pytest.fixture(scope="session")
 def kiln_command(extensions):
     return extensions / "system/kiln/bin/kiln"
+
+
+@pytest.fixture(scope="session")
+def denoiser():
+    return os.environ.get("KILN_TEST_DENOISER") or pytest.skip("KILN_TEST_DENOISER is not set")
+
+
+@pytest.fixture
+def kiln(kiln_command, tmp_path):
+    def run(*arguments, disk_bytes=resource.RLIM_INFINITY):
+        return subprocess.run(
+            [kiln_command, *map(str, arguments)],
+            cwd=tmp_path,
+            capture_output=True,
+            text=True,
+            check=False,
+            restore_signals=False,  # So that a write past the limit fails, as on a full disk.
+            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (disk_bytes, disk_bytes)),
+        )
+
+    return run
 
 
 @pytest.fixture(scope="session")

@@ -2,8 +2,6 @@
 
 import json
 import re
-import resource
-import subprocess
 from pathlib import Path
 
 import numpy as np
@@ -12,22 +10,6 @@ import pytest
 from node import assert_same_channels, read_exr
 
 HERE = Path(__file__).resolve().parent
-
-
-@pytest.fixture
-def kiln(kiln_command, tmp_path):
-    def run(*arguments, disk_bytes=resource.RLIM_INFINITY):
-        return subprocess.run(
-            [kiln_command, *map(str, arguments)],
-            cwd=tmp_path,
-            capture_output=True,
-            text=True,
-            check=False,
-            restore_signals=False,  # So that a write past the limit fails, as on a full disk.
-            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (disk_bytes, disk_bytes)),
-        )
-
-    return run
 
 
 @pytest.fixture

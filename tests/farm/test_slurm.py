@@ -126,6 +126,19 @@ def test_a_shot_is_split_by_frames(submit, shot, tmp_path):
     assert columns[0] + 1 < columns[1] < columns[2] - 1  # The red ball rolls to the right.
 
 
+def test_a_shot_is_denoised_once_its_frames_are_there(submit, shot, denoiser, tmp_path):
+    logs = submit(
+        "denoise", shot, 1, "03", "take #1", FRAMES_PER_TASK="2", DENOISER_LIBRARY=denoiser
+    )
+    assert len(logs) == 3, logs
+    folder, names = tmp_path / "work/take #1", ["0001.exr", "0002.exr", "0003.exr"]
+    assert sorted(os.listdir(folder)) == [*names, "noisy"], logs
+    noisy, denoised = (read_exr(each / names[2])[0] for each in (folder / "noisy", folder))
+    changed = {name for name in noisy if (noisy[name] != denoised[name]).any()}
+    layers = ("Clay", "`touch layer`.001")
+    assert changed == {f"{layer}.Combined.{each}" for layer in layers for each in "RGB"}
+
+
 def test_a_still_is_split_by_samples(submit, shot, whole_frame, tmp_path):
     logs = submit("samples", shot, 2, 3, "still #1.exr")
     assert len(logs) == 4, logs

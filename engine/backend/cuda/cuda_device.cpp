@@ -142,8 +142,7 @@ class CudaDevice : public Device {
   bool start_hardware_tracing() override {
     if (!optix_.valid()) {
       optix_ = std::async(std::launch::async, [this] {
-        auto runtime =
-            std::make_unique<optix::Runtime>([this] { context_.make_current(); }, kStreams);
+        auto runtime = std::make_unique<optix::Runtime>([this] { make_current(); }, kStreams);
         optix::start_programs(*runtime, kernel::Shapes::Triangles, false);
         return runtime;
       });
@@ -156,6 +155,8 @@ class CudaDevice : public Device {
     start_hardware_tracing();
     return optix::open_optix_tracer(*this, *await(optix_, stop), software);
   }
+
+  void make_current() const override { context_.make_current(); }
 
   void write(void* device, const void* host, size_t bytes) override {
     const char* doing = "receiving the scene";

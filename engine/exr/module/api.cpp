@@ -4,6 +4,7 @@
 
 #include "engine/exr/module/merge.h"
 #include "engine/exr/module/output.h"
+#include "engine/exr/module/rewrite.h"
 
 namespace kiln::exr_module {
 namespace {
@@ -34,7 +35,7 @@ void write_picture(const KilnExrPicture& picture, const char* output) {
 }  // namespace
 }  // namespace kiln::exr_module
 
-const KilnExrModule* kiln_exr_module_3() {
+const KilnExrModule* kiln_exr_module_4() {
   using namespace kiln::exr_module;
   static const KilnExrModule functions = {
       .write =
@@ -48,6 +49,10 @@ const KilnExrModule* kiln_exr_module_3() {
               const std::string warning = merge({paths, paths + count}, any_scene, output);
               std::snprintf(message->text, sizeof message->text, "%s", warning.c_str());
             });
+          },
+      .rewrite =
+          [](const KilnExrRewrite* request, const char* output, KilnExrMessage* message) {
+            return guarded(message, [&] { rewrite(*request, output); });
           },
   };
   return &functions;

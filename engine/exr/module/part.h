@@ -21,7 +21,7 @@ struct ChannelName {
   }
 };
 
-// One of the EXR files to merge. Failures throw an exception that names it.
+// An EXR file that a render has saved. Failures throw an exception that names it.
 class Part {
  public:
   explicit Part(std::string path);

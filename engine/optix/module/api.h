@@ -75,11 +75,39 @@ struct RecordSizes {
   size_t table;  // A program's shader binding table.
 };
 
+// Of a denoiser.
+struct NetworkKind {
+  bool is_temporal, has_albedo, has_normal;
+  bool operator==(const NetworkKind&) const = default;
+};
+
+struct NetworkSetup {
+  uint32_t width = 0, height = 0;
+  size_t state_bytes = 0, scratch_bytes = 0, guide_bytes_per_pixel = 0;
+  void* state = nullptr;
+};
+
+// On the device, and null where the network has no use for one.
+struct DenoiserImages {
+  uint32_t channels;  // Of the colours.
+  const float* color;
+  const float* albedo;
+  const float* normal;
+  float* output;
+
+  bool follows = false;
+  const float* flow = nullptr;
+  const float* last_output = nullptr;
+  const void* last_guide = nullptr;  // The network's own notes.
+  void* guide = nullptr;
+};
+
+struct Network;
 struct Program;
 struct Pipeline;
 
 // One OptiX context. Its GPU's CUDA context must be current, and `stream` is a CUDA stream. All
-// that it makes on the host ends with it.
+// that it makes on the host ends with it, but for networks.
 class Api {
  public:
   virtual ~Api() = default;
@@ -115,9 +143,18 @@ class Api {
   virtual Result measure_micromaps(const MicromapInput& input, BuildSizes* sizes) = 0;
   virtual Result build_micromaps(void* stream, const MicromapInput& input,
                                  const BuildMemory& memory) = 0;
+
+  virtual Result open_network(const NetworkKind& kind, Network** network) = 0;
+  // Fills in the bytes, for the setup's width and height.
+  virtual Result measure_network(Network* network, NetworkSetup* setup) = 0;
+  virtual Result set_up_network(Network* network, void* stream, const NetworkSetup& setup,
+                                void* scratch) = 0;
+  virtual Result denoise(Network* network, void* stream, const NetworkSetup& setup, void* scratch,
+                         const DenoiserImages& images) = 0;
+  virtual void close_network(Network* network) = 0;
 };
 
 }  // namespace kiln::optix
 
 // `query` is the driver's optixQueryFunctionTable(). Returns null if its OptiX is older than 8.0.
-extern "C" [[gnu::visibility("default")]] kiln::optix::Api* kiln_open_optix_1(void* query);
+extern "C" [[gnu::visibility("default")]] kiln::optix::Api* kiln_open_optix_2(void* query);

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "engine/optix/module/build_inputs.h"
+#include "engine/optix/module/denoiser_inputs.h"
 
 namespace kiln::optix {
 
@@ -58,6 +59,8 @@ unsigned depth_of(const OptixPipelineCompileOptions& options) {
   if (options.traversableGraphFlags == OPTIX_TRAVERSABLE_GRAPH_FLAG_ALLOW_SINGLE_GAS) return 1;
   return options.usesMotionBlur != 0 ? 3 : 2;
 }
+
+OptixDenoiser handle_of(Network* network) { return reinterpret_cast<OptixDenoiser>(network); }
 
 class Context : public Api {
  public:
@@ -248,6 +251,45 @@ class Context : public Api {
     return call_.build_micromaps(context_, stream, &maps.input, &buffers);
   }
 
+  Result open_network(const NetworkKind& kind, Network** network) override {
+    const OptixDenoiserOptions options = {kind.has_albedo, kind.has_normal,
+                                          OPTIX_DENOISER_ALPHA_MODE_COPY};
+    OptixDenoiser handle = nullptr;
+    const Result result = call_.create_denoiser(
+        context_,
+        kind.is_temporal ? OPTIX_DENOISER_MODEL_KIND_TEMPORAL_AOV : OPTIX_DENOISER_MODEL_KIND_AOV,
+        &options, &handle);
+    if (result == OPTIX_SUCCESS) *network = reinterpret_cast<Network*>(handle);
+    return result;
+  }
+
+  Result measure_network(Network* network, NetworkSetup* setup) override {
+    OptixDenoiserSizes sizes = {};
+    const Result result =
+        call_.measure_denoiser(handle_of(network), setup->width, setup->height, &sizes);
+    setup->state_bytes = sizes.stateSizeInBytes;
+    setup->scratch_bytes = sizes.withoutOverlapScratchSizeInBytes;
+    setup->guide_bytes_per_pixel = sizes.internalGuideLayerPixelSizeInBytes;
+    return result;
+  }
+
+  Result set_up_network(Network* network, void* stream, const NetworkSetup& setup,
+                        void* scratch) override {
+    return call_.set_up_denoiser(handle_of(network), stream, setup.width, setup.height,
+                                 address_of(setup.state), setup.state_bytes, address_of(scratch),
+                                 setup.scratch_bytes);
+  }
+
+  Result denoise(Network* network, void* stream, const NetworkSetup& setup, void* scratch,
+                 const DenoiserImages& images) override {
+    const DenoiserDescription given(setup, images);
+    return call_.run_denoiser(handle_of(network), stream, &given.parameters,
+                              address_of(setup.state), setup.state_bytes, &given.guides,
+                              &given.layer, 1, 0, 0, address_of(scratch), setup.scratch_bytes);
+  }
+
+  void close_network(Network* network) override { call_.destroy_denoiser(handle_of(network)); }
+
  private:
   static void keep_error(unsigned /*level*/, const char* /*tag*/, const char* message, void* self) {
     auto& context = *static_cast<Context*>(self);
@@ -282,7 +324,7 @@ class Context : public Api {
 }  // namespace
 }  // namespace kiln::optix
 
-kiln::optix::Api* kiln_open_optix_1(void* query) {
+kiln::optix::Api* kiln_open_optix_2(void* query) {
   using namespace kiln::optix;
   void* table[kTableSize] = {};
   if (reinterpret_cast<OptixQueryFunctionTable_t*>(query)(kAbiVersion, 0, nullptr, nullptr, table,

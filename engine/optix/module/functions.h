@@ -39,7 +39,16 @@ constexpr size_t kTableSize = 48;
     const OptixOpacityMicromapArrayBuildInput*, const OptixMicromapBuffers*)                       \
   F(38, OptixResult, pack_header, OptixProgramGroup, void*)                                        \
   F(39, OptixResult, launch, OptixPipeline, void*, CUdeviceptr, size_t,                            \
-    const OptixShaderBindingTable*, unsigned, unsigned, unsigned)
+    const OptixShaderBindingTable*, unsigned, unsigned, unsigned)                                  \
+  F(40, OptixResult, create_denoiser, OptixDeviceContext, OptixDenoiserModelKind,                  \
+    const OptixDenoiserOptions*, OptixDenoiser*)                                                   \
+  F(41, OptixResult, destroy_denoiser, OptixDenoiser)                                              \
+  F(42, OptixResult, measure_denoiser, OptixDenoiser, unsigned, unsigned, OptixDenoiserSizes*)     \
+  F(43, OptixResult, set_up_denoiser, OptixDenoiser, void*, unsigned, unsigned, CUdeviceptr,       \
+    size_t, CUdeviceptr, size_t)                                                                   \
+  F(44, OptixResult, run_denoiser, OptixDenoiser, void*, const OptixDenoiserParams*, CUdeviceptr,  \
+    size_t, const OptixDenoiserGuideLayer*, const OptixDenoiserLayer*, unsigned, unsigned,         \
+    unsigned, CUdeviceptr, size_t)
 
 struct Functions {
 #define KILN_DECLARE(place, Returned, name, ...) Returned (*name)(__VA_ARGS__) = nullptr;

@@ -495,6 +495,8 @@ typedef struct kiln_settings {
   const char* shown_pass;
   uint32_t jitter;        /* [default KILN_JITTER_NONE] */
   float jitter_offset[2]; /* [default 0 0] In pixels. */
+  /* The frames that the motion steps span under motion blur, for a temporal denoiser. */
+  float shutter_frames; /* [default 0.5, at least 0] */
 } kiln_settings;
 
 enum {
@@ -687,9 +689,10 @@ typedef struct kiln_statistics {
 enum { KILN_GUIDES_NONE = 0, KILN_GUIDES_ALBEDO = 1, KILN_GUIDES_ALBEDO_AND_NORMAL = 2 };
 enum { KILN_PREFILTER_NONE = 0, KILN_PREFILTER_FAST = 1, KILN_PREFILTER_ACCURATE = 2 };
 enum { KILN_QUALITY_FAST = 0, KILN_QUALITY_BALANCED = 1, KILN_QUALITY_HIGH = 2 };
+enum { KILN_DENOISER_OPEN_IMAGE_DENOISE = 0, KILN_DENOISER_OPTIX = 1 };
 
-/* Open Image Denoise replaces Combined, and the pass that is named "Shadow Catcher". Without that
- * library a render warns and goes on. */
+/* The denoiser replaces Combined, and the pass that is named "Shadow Catcher". A render that cannot
+ * have what is asked for here warns and goes on. docs/denoising.md explains the choices. */
 typedef struct kiln_denoising {
   size_t struct_size;
   const char* library; /* Where to look first: the library's file, or its folder. */
@@ -699,6 +702,15 @@ typedef struct kiln_denoising {
   /* Also denoises unfinished pictures from this sample on; 0 never does. */
   uint32_t start_sample; /* [default 0] */
   kiln_bool use_gpu;     /* [default false] */
+  uint32_t unused;
+  uint32_t denoiser; /* [default KILN_DENOISER_OPEN_IMAGE_DENOISE] */
+  /* Adaptive sampling goes by the noise that is left after denoising. A viewport ignores it. */
+  kiln_bool steers_sampling; /* [default false] */
+  /* A picture is denoised with the help of the one before. A viewport sets the next two itself. */
+  kiln_bool temporal; /* [default false] */
+  /* The session's last picture of this sequence was the frame before, in the same shot. */
+  kiln_bool follows;    /* [default false] */
+  const char* sequence; /* Any name that tells a frame's layers and views apart. */
 } kiln_denoising;
 
 KILN_API void kiln_denoising_init(kiln_denoising* denoising, size_t size);

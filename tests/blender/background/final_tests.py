@@ -147,7 +147,7 @@ def test_denoising_follows_the_scene(scene):
         np.testing.assert_allclose(denoised, noisy, atol=1e-4)
         if not (other := os.environ.get("KILN_TEST_DENOISER")):
             raise Skip(outcome.latest.warnings[0])
-        with replaced(addon("sync.settings"), "_blender_libraries", lambda: other):
+        with replaced(addon("sync.denoising"), "_blender_libraries", lambda: other):
             denoised = render()
     scene.view_layers[0].cycles.use_denoising = False
     np.testing.assert_allclose(render(), noisy, atol=1e-4)

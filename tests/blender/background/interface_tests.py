@@ -54,7 +54,8 @@ IN_THEIR_OWN_SCENE = {
 
 # Cycles has settings of these names, but the export means something else by them.
 NOT_SETTINGS_OF_KILN = {"shadow"}
-NOT_SETTINGS_OF_KILN |= {"use_pixel_jitter"}  # Cycles shows it only among its debugging options.
+# Cycles shows these only among its debugging options.
+NOT_SETTINGS_OF_KILN |= {"use_pixel_jitter", "denoising_store_motion_passes"}
 if bpy.app.version >= (5, 0):  # Which keeps it for old files.
     NOT_SETTINGS_OF_KILN |= {"use_auto_tile"}
 if bpy.app.version >= (4, 5):  # It became the object's own.
@@ -119,9 +120,9 @@ def other_values(owner, name):
 def everything_kiln_gets(scene):
     settings, path = addon("sync.settings"), folder() / "scene.kiln"
     addon("render.dry_run").run(bpy.context, lambda sync: sync.scene.save(path))
-    depsgraph = bpy.context.evaluated_depsgraph_get()
+    depsgraph, reader = bpy.context.evaluated_depsgraph_get(), addon("sync.denoising")
     viewport = settings.viewport_settings(scene, 8, 8, addon("binding").Rect())
-    denoising = (settings.final_denoising(depsgraph), settings.viewport_denoising(scene))
+    denoising = (reader.final_denoising(depsgraph, False), reader.viewport_denoising(scene))
     return path.read_bytes(), viewport, denoising
 
 

@@ -2,16 +2,15 @@
 
 import bpy
 import numpy as np
-from inside import RED, folder, load_pixels, render, tile
+from inside import RED, Skip, addon, folder, load_pixels, render, tile
 
 from moving import open_shutter
 from props import animate
-from stage import assign, matte
+from stage import assign, matte, surface
 from strands import tuft
 
 
-def show_vectors(scene):
-    scene.view_layers[0].use_pass_vector = True
+def show_pass(scene, name):
     if bpy.app.version >= (5, 0):
         tree = scene.compositing_node_group = bpy.data.node_groups.new("Tree", "CompositorNodeTree")
         tree.interface.new_socket("Image", in_out="OUTPUT", socket_type="NodeSocketColor")
@@ -20,7 +19,7 @@ def show_vectors(scene):
         scene.use_nodes = True
         tree = scene.node_tree
         output = tree.nodes["Composite"]
-    tree.links.new(tree.nodes.new("CompositorNodeRLayers").outputs["Vector"], output.inputs[0])
+    tree.links.new(tree.nodes.new("CompositorNodeRLayers").outputs[name], output.inputs[0])
 
 
 def moving_things(scene):
@@ -39,12 +38,51 @@ def test_vector_pass_equals_cycles(scene):
     moving_things(scene)
     assign(scene.cycles, pixel_filter_type="GAUSSIAN", filter_width=0.01, samples=1)
     scene.render.engine = "CYCLES"
-    show_vectors(scene)
+    scene.view_layers[0].use_pass_vector = True
+    show_pass(scene, "Vector")
     theirs = render()
     scene.render.engine = "KILN"
     ours = render()
     assert np.abs(theirs[..., :3]).max(axis=(0, 1)).min() > 1
     assert (np.abs(ours - theirs).max(axis=2) > 0.05).sum() <= 2
+
+
+def test_orthographic_vectors_equal_cycles_or_are_reported(scene):
+    tile(RED).scale = (9,) * 3
+    animate(scene.camera, "location", (-0.5, 0, 10), (0.5, 0, 10))
+    scene.frame_set(1)
+    scene.render.engine, scene.view_layers[0].use_pass_vector = "CYCLES", True
+    show_pass(scene, "Vector")
+    theirs = render()
+    scene.render.engine = "KILN"
+    np.testing.assert_allclose(
+        ours := render(), np.broadcast_to((2, 0, 2, 0), ours.shape), atol=1e-3
+    )
+    is_reported = bool(addon("render.outcome").latest.warnings)
+    assert is_reported != np.allclose(ours, theirs, atol=0.01)
+
+
+def test_the_denoisers_motion_passes_equal_cycles(scene):
+    if not hasattr(layer := scene.view_layers[0].cycles, "denoising_store_motion_passes"):
+        raise Skip("this Blender has no such passes")
+    moving_things(scene)
+    animate(scene.camera, "rotation_euler", (-0.01, -0.02, 0), (0.01, 0.02, 0))
+    mirror = tile(surface("BsdfAnisotropic", {"Roughness": 0}))
+    assign(mirror, location=(-3.5, 0, 1), rotation_euler=(0, 1.1, 0), scale=(2, 4, 1))
+    assign(layer, denoising_store_passes=True, denoising_store_motion_passes=True)
+    assign(scene.cycles, pixel_filter_type="GAUSSIAN", filter_width=0.01, samples=1)
+    for name in ("Denoising Backward Motion", "Denoising Specular Motion"):
+        scene.render.engine = "CYCLES"
+        show_pass(scene, name)
+        theirs = render()
+        scene.render.engine = "KILN"
+        ours = render()
+        assert (np.abs(theirs[..., :2]).max(axis=2) > 0.3).sum() > 10, name
+        assert (np.abs(ours - theirs).max(axis=2) > 0.05).sum() <= 2, name
+    assert not (outcome := addon("render.outcome")).latest.warnings
+    scene.camera.data.type = "ORTHO"
+    render()
+    assert "orthographic camera" in outcome.latest.warnings[0]
 
 
 def test_frames_of_a_run_blur_as_they_do_alone(scene):

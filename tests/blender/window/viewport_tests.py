@@ -333,7 +333,7 @@ def test_denoising(scene):
         assert "Denoise" in warnings[0]
         if not (other := os.environ.get("KILN_TEST_DENOISER")):
             raise Skip(warnings[0])
-        with replaced(addon("sync.settings"), "_blender_libraries", lambda: other):
+        with replaced(addon("sync.denoising"), "_blender_libraries", lambda: other):
             view.space.shading.type = "SOLID"
             yield from until(lambda: not viewports(), "the viewport to close")
             yield from view.start().settled()

@@ -16,7 +16,7 @@ class Denoised : public testing::Test, Listener {
     const char* hint = std::getenv("KILN_TEST_DENOISER");
     request.denoising.library = hint != nullptr ? hint : "";
     try {
-      denoiser_.emplace(request.denoising, 0).get({});
+      denoisers_.open_image_denoise(request.denoising, {});
     } catch (const Error& error) {
       ASSERT_EQ(hint, nullptr) << error.what();
       GTEST_SKIP() << error.what();
@@ -37,9 +37,11 @@ class Denoised : public testing::Test, Listener {
                                uint32_t window_size = 2048) {
     scene::Settings settings;
     settings.border = frame;
-    PictureMaker maker(settings, request, &*denoiser_, buffers_, *this, {});
+    PassDenoiser denoiser(denoisers_, request.denoising, PassDenoiser::Use::Frame,
+                          [&](const std::string& message) { on_warning(message); }, {});
+    PictureMaker maker(settings, request, &denoiser, buffers_, *this, {});
     const size_t size = noise.size() / strips;
-    const std::vector<float> albedo(size / 4 * 3, 0.5f);
+    const std::vector<float> albedo(size / 4 * 3, 0.5f), still(albedo.size());
     const uint32_t height = frame.height / strips;
     for (uint32_t strip = 0; strip < strips; ++strip) {
       const auto shadows = std::span(noise).subspan(strip * albedo.size(), albedo.size());
@@ -48,6 +50,8 @@ class Denoised : public testing::Test, Listener {
                  finished,
                  {{"Combined", 4, std::span(noise).subspan(strip * size, size)},
                   {"Denoising Albedo", 3, albedo, false},
+                  {"Denoising Normal", 3, albedo, false},
+                  {"Denoising Motion", 3, still, false},
                   {"Shadow Catcher", 3, shadows},
                   {"Noisy Shadow Catcher", 3, shadows}}},
                 {});
@@ -73,7 +77,7 @@ class Denoised : public testing::Test, Listener {
   void on_progress(const Progress& /*progress*/) override {}
   void on_warning(const std::string& message) override { ADD_FAILURE() << message; }
 
-  std::optional<OpeningDenoiser> denoiser_;
+  Denoisers denoisers_{DeviceInfo()};
   PixelBuffers buffers_{SharedPool()};
   std::vector<Picture> pictures_;
 };
@@ -107,6 +111,34 @@ TEST_F(Denoised, WindowsOfALargeFrameShowNoSeam) {
       const float expected = whole.passes.at(0).values[4 * pixel + i % 4];
       ASSERT_NEAR(values[i], expected, 0.002f * expected + 1e-4f) << i;
     }
+  }
+}
+
+TEST_F(Denoised, EachWindowPassAndSequenceHasItsOwnHistory) {
+  set_frame({8, 4, 640, 32});
+  request.options.picture_interval = -1;
+  const auto values_of = [&](const char* sequence) {
+    request.denoising.sequence = sequence;
+    std::vector<std::vector<float>> values;
+    for (const Picture& window : deliver(2, 4, true, 320)) {
+      for (size_t pass = 0; pass < 2; ++pass)
+        values.emplace_back(window.passes[pass].values.begin(), window.passes[pass].values.end());
+    }
+    return values;
+  };
+  const auto first = values_of("left");
+  request.denoising.temporal = request.denoising.follows = true;
+  EXPECT_EQ(values_of("left"), first);
+  std::ranges::reverse(noise);
+  const auto alone = values_of("right"), blended = values_of("left");
+  for (size_t part = 0; part < first.size(); ++part) {
+    double alone_change = 0, blended_change = 0;
+    for (size_t i = 0; i < first[part].size(); ++i) {
+      if (part % 2 == 0 && i % 4 == 3) continue;
+      alone_change += std::abs(alone[part][i] - first[part][i]);
+      blended_change += std::abs(blended[part][i] - first[part][i]);
+    }
+    EXPECT_LT(blended_change, 0.6 * alone_change) << part;
   }
 }
 

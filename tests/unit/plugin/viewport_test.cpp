@@ -46,6 +46,30 @@ TEST(Viewport, FinishesEachFirstPictureWhileEditsKeepComing) {
   EXPECT_EQ(state.picture_restart, 7);
 }
 
+TEST(Viewport, DenoisesOverTimeWhileOnlyTheViewMoves) {
+  std::string uses;  // Afresh, following, or alone.
+  auto renderer = std::make_unique<ScriptedRenderer>([&](const Request& request) {
+    const Denoising& denoising = request.denoising;
+    uses += !denoising.temporal ? '-' : denoising.follows ? 'F' : 'A';
+    EXPECT_EQ(denoising.start_sample, denoising.temporal ? 1 : 8);
+  });
+  Viewport viewport(std::move(renderer));
+  scene::Scene scene;
+  const auto show = [&] {
+    viewport.restart(scene, {.denoising = {.library = "", .start_sample = 8, .temporal = true}});
+    ViewportState state;
+    while (!state.finished) state = viewport.state(state.serial, 1);
+  };
+  show();
+  scene.camera.to_world[3] = 1;
+  show();
+  scene.camera.left = -2;
+  show();
+  scene.lights[1] = std::make_shared<const scene::Light>();
+  show();
+  EXPECT_EQ(uses, "A-F-F-A-");
+}
+
 // Follows a renderer that takes a fixed time plus one for its pixels, and returns where it rests.
 uint32_t settled_divider(double fixed_seconds, double full_seconds, uint32_t finest = 1) {
   Divider divider;

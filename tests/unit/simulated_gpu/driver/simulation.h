@@ -22,9 +22,11 @@ struct SimulatedOptix {
   int newest_abi = 105;
   unsigned core_version = 20;
   int start_result = 0, compile_result = 0, build_result = 0, launch_result = 0;
+  int denoiser_result = 0;
   bool loses_hits = false;
 
   Count starts = {}, builds = {}, refits = {};  // The top level's builds are not counted.
+  Count denoisers = {};
 };
 
 struct Simulation {

@@ -6,6 +6,7 @@
 
 #include "engine/optix/module/functions.h"
 #include "tests/unit/simulated_gpu/driver/simulation.h"
+#include "tests/unit/simulated_gpu/optix/denoisers.h"
 #include "tests/unit/simulated_gpu/optix/programs.h"
 
 struct OptixModule_t {

@@ -1,0 +1,31 @@
+"""The panel of what Kiln's denoising does beyond Cycles'."""
+
+import bpy
+
+from .package import ENGINE_ID
+
+
+class KILN_PT_denoising(bpy.types.Panel):
+    bl_label = "Kiln Denoising"
+    bl_space_type = "PROPERTIES"
+    bl_region_type = "WINDOW"
+    bl_context = "render"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        return context.engine == ENGINE_ID and hasattr(context.scene, "cycles")
+
+    def draw(self, context: bpy.types.Context) -> None:
+        layout, settings, cycles = self.layout, context.scene.kiln, context.scene.cycles
+        layout.use_property_split = True
+        layout.use_property_decorate = False
+        column = layout.column()
+        column.active = cycles.use_denoising and cycles.use_adaptive_sampling
+        column.prop(settings, "steer_by_denoiser")
+        if settings.steer_by_denoiser and not column.active:
+            column.label(text="Needs Denoise and Noise Threshold", icon="INFO")
+        layout.prop(settings, "temporal_denoising")
+
+
+register, unregister = bpy.utils.register_classes_factory((KILN_PT_denoising,))

@@ -1,0 +1,116 @@
+#include "plugin/src/pass_denoiser.h"
+
+#include <algorithm>
+
+#include "engine/base/error.h"
+
+namespace kiln::plugin {
+namespace {
+
+constexpr const char* kNotDenoised = "The picture is not denoised: ";
+
+bool holds_shadows(const PassPixels& pass) {
+  return pass.name == "Shadow Catcher" && pass.channels == 3;
+}
+
+std::span<const float> values_of(const Tile& tile, std::string_view name) {
+  const auto pass = std::ranges::find(tile.passes, name, &PassPixels::name);
+  return pass == tile.passes.end() ? std::span<const float>() : pass->values;
+}
+
+optix::DenoiseFrame for_optix(const film::DenoiseFrame& frame) {
+  return {frame.width, frame.height, frame.color, frame.albedo, frame.normal};
+}
+
+}  // namespace
+
+bool takes_denoising(const PassPixels& pass) {
+  return pass.name == "Combined" || holds_shadows(pass);
+}
+
+bool is_guide(std::string_view pass_name) {
+  return pass_name == kAlbedoPass || pass_name == kNormalPass || pass_name == kMotionPass;
+}
+
+bool PassDenoiser::attempt(bool& is_used, const char* consequence, const auto& work) {
+  if (!is_used) return false;
+  try {
+    work();
+  } catch (const Error& error) {
+    throw_if_stopped(stop_);
+    is_used = false;
+    warn_(consequence + std::string(error.what()));
+  }
+  return is_used;
+}
+
+// OptiX's temporal model is quick enough for a viewport, but leaves trails when a light moves.
+PassDenoiser::PassDenoiser(Denoisers& denoisers, const Denoising& settings, Use use, Warn warn,
+                           std::stop_token stop)
+    : denoisers_(denoisers),
+      settings_(settings),
+      use_(use),
+      warn_(std::move(warn)),
+      stop_(std::move(stop)),
+      uses_temporal_model_(settings.temporal && use == Use::Viewport),
+      uses_optix_(settings.denoiser == DenoiserKind::Optix) {
+  denoisers.prepare(settings, use == Use::Viewport);
+  // A missing library shows at once, and then the guides need not be rendered.
+  if (!uses_optix_ && !uses_temporal_model_ && denoisers.is_settled(std::chrono::milliseconds(5)))
+    attempt(uses_open_image_denoise_, kNotDenoised,
+            [&] { denoisers.open_image_denoise(settings, stop_); });
+}
+
+bool PassDenoiser::denoise_alone(const film::DenoiseFrame& frame) {
+  return attempt(uses_optix_, "Open Image Denoise is used in place of OptiX's denoiser: ",
+                 [&] { denoisers_.optix(stop_).denoise(for_optix(frame)); }) ||
+         attempt(uses_open_image_denoise_, kNotDenoised, [&] {
+           denoisers_.open_image_denoise(settings_, stop_)
+               .denoise(frame, {settings_.prefilter, settings_.quality}, stop_);
+         });
+}
+
+void PassDenoiser::denoise(const Tile& tile, const PassPixels& pass, std::span<float> color,
+                           float input_scale) {
+  film::DenoiseFrame frame{.width = tile.rect.width,
+                           .height = tile.rect.height,
+                           .color = color,
+                           .albedo = {},
+                           .normal = {},
+                           .input_scale = input_scale};
+  if (settings_.guides != Guides::None) frame.albedo = values_of(tile, kAlbedoPass);
+  if (settings_.guides == Guides::AlbedoAndNormal) frame.normal = values_of(tile, kNormalPass);
+  // Shadows are a ratio near 1, in which the surface's colour has cancelled out.
+  std::vector<float> grey;
+  if (use_ == Use::BakedShadows || holds_shadows(pass)) {
+    grey.assign(frame.albedo.size(), 0.5f);
+    frame.albedo = grey;
+    frame.input_scale = film::kMiddleGrey;
+  }
+  const std::span<const float> motion = values_of(tile, kMotionPass);
+  if (!holds_shadows(pass) &&
+      attempt(uses_temporal_model_, "Each picture of the viewport is denoised alone: ", [&] {
+        denoisers_.optix(stop_).denoise_in_sequence(for_optix(frame), motion, settings_.follows);
+        ++denoisers_.pictures_in_sequence;
+      }))
+    return;
+  if (!denoise_alone(frame) || !settings_.temporal || use_ != Use::Frame || !tile.finished) return;
+  // The windows of a large frame each have their own history.
+  const std::string name = std::to_string(tile.rect.x) + " " + std::to_string(tile.rect.y) + " " +
+                           std::string(pass.name) + " of " + settings_.sequence;
+  denoisers_.filter_of(name).apply({{int(frame.width), int(frame.height)},
+                                    color,
+                                    pass.values,
+                                    values_of(tile, kAlbedoPass),
+                                    values_of(tile, kNormalPass),
+                                    motion},
+                                   settings_.follows);
+}
+
+bool PassDenoiser::denoise(const film::DenoisePair& pair) {
+  return attempt(steers_, "The denoiser does not steer the samples: ", [&] {
+    denoisers_.open_image_denoise(settings_, stop_).denoise(pair, stop_);
+  });
+}
+
+}  // namespace kiln::plugin

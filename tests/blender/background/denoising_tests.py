@@ -1,0 +1,173 @@
+"""Steering, temporal denoising and the choice of a denoiser."""
+
+import os
+import subprocess
+from pathlib import Path
+
+import bpy
+import numpy as np
+from inside import RED, Skip, addon, folder, load_pixels, raises, render, replaced, tile
+
+from props import animate
+from stage import assign, ball, link, matte, sky
+
+outcome, denoising = addon("render.outcome"), addon("sync.denoising")
+if library := os.environ.get("KILN_TEST_DENOISER"):  # Debian's Blender has none.
+    denoising._blender_libraries = lambda: library
+
+
+def variables(**values):
+    return replaced(os, "environ", os.environ | values)
+
+
+def noisy_shot(scene):
+    """Returns a ball, which shades a floor from the sky."""
+    tile(matte(0.8, 0.8, 0.8)).scale = (8,) * 3
+    sky(scene, (1, 1, 1, 1))
+    sphere = ball(matte(0.3, 0.1, 0.1), location=(0, 0, 1.5), scale=(1.5,) * 3)
+    assign(scene.render, resolution_x=48, resolution_y=48)
+    assign(scene.render.image_settings, file_format="OPEN_EXR", color_depth="32")
+    assign(scene, frame_end=3)
+    assign(scene.cycles, samples=8, use_denoising=True, use_animated_seed=True)
+    assign(scene.cycles, denoising_prefilter="FAST", denoising_quality="BALANCED")
+    render()
+    if outcome.latest.warnings:
+        raise Skip(outcome.latest.warnings[0])
+    return sphere
+
+
+def saved_frames(scene, is_temporal):
+    scene.kiln.temporal_denoising = is_temporal
+    scene.render.filepath = str((target := folder()) / "take2_")
+    bpy.ops.render.render(animation=True)
+    assert not outcome.latest.warnings
+    return sorted(target.iterdir())
+
+
+def frames(scene, is_temporal):
+    return np.array([load_pixels(path) for path in saved_frames(scene, is_temporal)])
+
+
+def blended_frames(scene):
+    """Which of them differ from frames that are denoised alone."""
+    gaps = np.abs(frames(scene, True) - frames(scene, False)).max(axis=(1, 2, 3))
+    return (gaps > 1e-3).tolist()
+
+
+def test_both_are_off_by_default(scene):
+    assert not scene.kiln.steer_by_denoiser
+    assert not scene.kiln.temporal_denoising
+
+
+def test_a_pan_flickers_half_as_much_with_and_without_blur(scene):
+    noisy_shot(scene)
+    scene.camera.driver_add("location", 0).driver.expression = "frame / 2 - 1"  # Three pixels.
+    scene.render.motion_blur_shutter = 0.1
+    for scene.render.use_motion_blur in (False, True):
+        alone, steady = (
+            np.median(np.abs(each[1:, 8:-8, 8:-11, :3] - each[:-1, 8:-8, 11:-8, :3]))
+            for each in (frames(scene, False), frames(scene, True))
+        )
+        assert steady < 0.55 * alone, (steady, alone)
+
+
+def test_steps_markers_and_new_renders_start_afresh(scene):
+    noisy_shot(scene)
+    assert blended_frames(scene) == [False, True, True]
+    assign(scene, frame_start=4, frame_end=6, frame_step=2)
+    assert blended_frames(scene) == [False, False]
+    assign(scene, frame_start=1, frame_end=4, frame_step=1)
+    scene.render.use_persistent_data = True
+    for frame, camera in ((1, scene.camera), (3, link(scene.camera.data, location=(0, 0, 10)))):
+        scene.timeline_markers.new("Cut", frame=frame).camera = camera
+    assert blended_frames(scene) == [False, True, False, True]
+
+
+def test_looking_back_hides_no_particle(scene):
+    """Cycles' Vector pass hides those that are born or die."""
+    emitter = tile(RED)
+    settings = emitter.modifiers.new("Sparks", "PARTICLE_SYSTEM").particle_system.settings
+    assign(settings, count=8, frame_start=1, frame_end=1, lifetime=1.5, normal_factor=1)
+    assign(settings, render_type="OBJECT", instance_object=tile(RED, 50), particle_size=0.3)
+    emitter.show_instancer_for_render = False
+    scene.view_layers[0].cycles.denoising_store_passes = True
+    for frame in (1, 2):
+        scene.frame_set(frame)
+    expected = render()
+    assert expected[..., 0].max() > 0.9
+    scene.kiln.temporal_denoising = True
+    np.testing.assert_allclose(render(), expected, atol=1e-4)
+
+
+def test_the_command_denoises_as_the_render_does(scene):
+    if not any(Path(addon().__file__).parent.rglob("*kiln_exr.*")):
+        raise Skip("this build has no EXR module")
+    animate(noisy_shot(scene), "location", (0, -1, 1.5), (0.5, 0, 1.5))
+    scene.render.use_motion_blur = scene.view_layers[0].cycles.denoising_store_passes = True
+    assign(scene.cycles, denoising_prefilter="ACCURATE", denoising_quality="HIGH")
+    expected = frames(scene, True)
+    if hasattr(output := scene.render.image_settings, "media_type"):
+        output.media_type = "MULTI_LAYER_IMAGE"
+    assign(output, file_format="OPEN_EXR_MULTILAYER", color_depth="32")
+    scene.cycles.use_denoising = False
+    program = next(Path(addon().__file__).parent.glob("bin/kiln*"))
+    noisy, target = saved_frames(scene, True), folder()
+    options = ["-o", target, "--device", "cpu", "--library", denoising._blender_libraries()]
+    subprocess.run([program, "denoise", *noisy, *options], check=True)
+
+    if hasattr(bpy.utils, "expose_bundled_modules"):
+        bpy.utils.expose_bundled_modules()
+    try:
+        import OpenImageIO
+    except ImportError as error:
+        raise Skip("this Blender's Python cannot read layers") from error
+
+    for path, pixels in zip(noisy, expected, strict=True):
+        found = OpenImageIO.ImageBuf(str(target / path.name))
+        names = found.spec().channelnames
+        rgb = [names.index(f"ViewLayer.Combined.{each}") for each in "RGB"]
+        np.testing.assert_allclose(found.get_pixels()[::-1, :, rgb], pixels[..., :3], atol=1e-4)
+
+
+def test_steering_takes_fewer_samples_and_resumes(scene):
+    noisy_shot(scene)
+    counts, render_scene = [], addon("binding").Session.render
+
+    def counted(*arguments, **options):
+        counts.append((statistics := render_scene(*arguments, **options)).paths)
+        return statistics
+
+    assign(scene.cycles, samples=256, use_adaptive_sampling=True, adaptive_threshold=0.03)
+    scene.cycles.adaptive_min_samples = 20
+    with replaced(addon("binding").Session, "render", counted):
+        plain = render()
+        with variables(KILN_STEER_BY_DENOISER=" Yes"):
+            steered = render()
+        assign(scene.kiln, steer_by_denoiser=True, use_checkpoints=True)
+        scene.kiln.checkpoint_folder, scene.cycles.samples = str(folder()), 50
+        render()
+        scene.cycles.samples = 256
+        np.testing.assert_allclose(render(), steered, atol=2e-3)
+    assert not outcome.latest.warnings
+    assert counts[1] != counts[0]
+    assert counts[3] < counts[1] < 48 * 48 * 128
+    assert abs(steered[..., :3].mean() / plain[..., :3].mean() - 1) < 0.01
+
+
+def test_a_variable_must_be_a_switch(scene):
+    noisy_shot(scene)
+    for name in ("KILN_STEER_BY_DENOISER", "KILN_TEMPORAL_DENOISING"):
+        with variables(**{name: "maybe"}), raises(f'{name} is "maybe"'):
+            render()
+
+
+def test_optix_without_a_gpu_is_named(scene):
+    noisy_shot(scene)
+    cycles, expected = scene.cycles, render()
+    stored = cycles.bl_system_properties_get(do_create=True) if bpy.app.version[0] > 4 else cycles
+    stored["denoiser"] = 2
+    with variables(KILN_DEVICE="cpu"):
+        np.testing.assert_allclose(render(), expected, atol=2e-3)
+        entries = addon("render.report").check([scene])
+    assert ["in place of OptiX" in text for text in outcome.latest.warnings] == [True]
+    assert ["in place of OptiX" in each.difference.message for each in entries] == [True]

@@ -1,0 +1,115 @@
+// Sampling that is steered by a denoiser. The test's own reads the film, so the device is the CPU.
+
+#include "tests/unit/base/scratch_folder.h"
+#include "tests/unit/session/scenes.h"
+
+namespace kiln {
+namespace {
+
+// Its denoiser is sure of the picture's left half, and changes nothing in the right one.
+struct Steered : Result {
+  using Result::Result;
+
+  bool denoise(const film::DenoisePair& pair) override {
+    ++plans;
+    for (size_t i = 0; i < size_t{3} * pair.width * pair.height; ++i) {
+      widest_gap = std::max(widest_gap, std::abs(pair.colors[0][i] - pair.colors[1][i]));
+      if (i / 3 % pair.width < pair.width / 2) pair.colors[0][i] = pair.colors[1][i];
+    }
+    return has_denoiser;
+  }
+
+  float samples_at(uint32_t x, uint32_t y) const { return passes.at("Samples")[y * width + x]; }
+
+  bool has_denoiser = true;
+  int plans = 0;
+  float widest_gap = 0;
+};
+
+class Steering : public testing::Test {
+ protected:
+  Steering() {
+    scene.add(quad(), diffuse(0.8f));
+    scene.add(ball(), diffuse(0.1f), {at(-0.5f, 0, 0.5f, 0.3f), at(0.5f, 0, 0.5f, 0.3f)});
+    scene.set_world(1);
+    scene.settings.width = 48;
+    scene.settings.samples = 256;
+    scene.settings.adaptive_threshold = 0.02f;
+    scene.settings.passes = R"([{"name": "Samples", "type": "sample_count"}])";
+  }
+
+  Steered steered(const std::string& device = "cpu", bool has_denoiser = true) const {
+    Steered result(scene.settings);
+    result.has_denoiser = has_denoiser;
+    result.statistics = Session(device).render(scene, options, result, {});
+    return result;
+  }
+
+  TestScene scene;
+  RenderOptions options = {.steers = true};
+};
+
+TEST_F(Steering, SpendsSamplesWhereTheDenoisedHalvesDisagree) {
+  const Steered result = steered();
+  EXPECT_EQ(result.plans, 2);
+  for (uint32_t y = 0; y < scene.settings.height; ++y) EXPECT_EQ(result.samples_at(8, y), 0.125f);
+  EXPECT_GT(result.samples_at(40, 6), 0.25f);
+
+  scene.settings.adaptive_threshold = 0.005f;
+  EXPECT_GT(steered().statistics.paths, result.statistics.paths);
+  scene.settings.adaptive_min_samples = 50;
+  EXPECT_EQ(steered().samples_at(8, 6), 0.25f);
+}
+
+TEST_F(Steering, KeepsTheBrightness) {
+  const auto brightness = [](const Result& result) {
+    return std::reduce(result.passes.at("Combined").begin(), result.passes.at("Combined").end());
+  };
+  const float found = brightness(steered());
+  scene.settings.adaptive_threshold = 0;
+  const Steered complete = steered();
+  EXPECT_EQ(complete.plans, 0);
+  EXPECT_NEAR(found / brightness(complete), 1, 0.003);
+}
+
+TEST_F(Steering, WeighsHalvesOfUnequalSize) {
+  scene.objects.clear();
+  scene.settings.adaptive_min_samples = 1;
+  scene.settings.sample_offset = 3;
+  EXPECT_LT(steered().widest_gap, 1e-5f);
+}
+
+TEST_F(Steering, WithoutADenoiserIsPlainAdaptiveSampling) {
+  const Steered without = steered("cpu", false);
+  EXPECT_EQ(without.plans, 1);
+  EXPECT_FALSE(same_passes(without, steered()));
+  options = {.denoising_guides = true};
+  EXPECT_TRUE(same_passes(without, steered()));
+}
+
+TEST_F(Steering, IsTheSameOnSeveralDevices) {
+  EXPECT_TRUE(same_passes(steered(), steered("cpu,cpu,cpu")));
+}
+
+TEST_F(Steering, GoesOnFromACheckpoint) {
+  const ScratchFolder folder;
+  for (const uint32_t samples : {20, 32, 70, 128, 256}) {
+    scene.settings.samples = samples;
+    options.checkpoint_path = "";
+    const Steered at_once = steered();
+    options.checkpoint_path = folder / "shot.checkpoint";
+    EXPECT_TRUE(same_passes(at_once, steered())) << samples;
+  }
+}
+
+TEST_F(Steering, FinishesACheckpointThatHasNoPlan) {
+  const ScratchFolder folder;
+  options.checkpoint_path = folder / "shot.checkpoint";
+  scene.settings.samples = 40;
+  steered("cpu", false);
+  scene.settings.samples = 256;
+  EXPECT_GE(steered().samples_at(40, 6), 0.5f);
+}
+
+}  // namespace
+}  // namespace kiln

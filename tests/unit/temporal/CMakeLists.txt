@@ -1,0 +1,1 @@
+kiln_test(temporal_test . DEPENDS engine_temporal)
