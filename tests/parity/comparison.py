@@ -5,6 +5,7 @@ import json
 import os
 import subprocess
 import tempfile
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
@@ -43,9 +44,13 @@ class Comparison:
     cache: Path = CACHE
 
     def candidates(
-        self, blends: list[Path], engine: str = "KILN", tweak: str = ""
+        self,
+        blends: list[Path],
+        engine: str = "KILN",
+        tweak: str = "",
+        seeds: Sequence[int] = (3, 4),
     ) -> list[Outcome]:
-        return self._render(blends, {"engine": engine, "seeds": [3, 4], "tweak": tweak})
+        return self._render(blends, {"engine": engine, "seeds": seeds, "tweak": tweak})
 
     def fresh_references(self, blends: list[Path]) -> list[Outcome]:
         return self._render(blends, {"engine": "CYCLES", "seeds": [1, 2], "tweak": ""})

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Measures the error, flicker and ghosting of four denoised shots, in Cycles and in Kiln.
 
-docs/testing.md explains the figures.
+docs/denoising.md explains the figures.
 """
 
 import hashlib
@@ -11,13 +11,18 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
-from matplotlib import pyplot
-from measures import flicker, ghosting, relative_squared_error
+from measures import flicker, ghosting, relative_squared_error, samples_to_reach, write_strips
 
-from bench import ENGINES, comparison_for, flip, parser_for
+from bench import comparison_for, flip, parser_for
 
 HERE = Path(__file__).resolve().parent
 SHOTS = ("still_camera", "fly_through", "fast_objects", "moving_light")
+TEMPORAL = "Kiln, temporal"
+SETTINGS = {
+    "Cycles": {"engine": "CYCLES"},
+    "Kiln": {"engine": "KILN"},
+    TEMPORAL: {"engine": "KILN", "temporal": True},
+}
 HEADER = """\
 Each cell has the mean of the frames, and the worst one.
 
@@ -41,55 +46,76 @@ def rendered(blender, job):
 
 
 def kept(comparison, job):
-    """Cycles' frames, rendered once for each version of the shots."""
+    """Frames that are rendered once for each version of the shots."""
     sources = b"".join((HERE / name).read_bytes() for name in ("shots.py", "render_shot.py"))
     key = repr((comparison.blender.version, job)).encode() + sources
     path = comparison.cache / f"{hashlib.sha256(key).hexdigest()}.npy"
     if not path.exists():
-        frames = rendered(comparison.blender, job | {"engine": "CYCLES"})[0]
+        frames = rendered(comparison.blender, job)[0]
         comparison.cache.mkdir(parents=True, exist_ok=True)
         np.save(draft := path.with_suffix(".draft.npy"), frames)
         draft.replace(path)
     return np.load(path)
 
 
-def cells_of(frames, references, motion):
+def figures_of(frames, references, motion):
+    """For each frame."""
     pairs = list(zip(frames, references.swapaxes(0, 1), strict=True))
-    figures = [[measure(*pair) for pair in pairs] for measure in (flip, relative_squared_error)]
-    figures += [flicker(frames, references, motion), ghosting(frames, references)]
-    return " | ".join(f"{np.mean(each):.3g}, {max(each):.3g}" for each in figures)
+    return {
+        "flip": np.array([flip(*pair) for pair in pairs]),
+        "error": np.array([relative_squared_error(*pair) for pair in pairs]),
+        "flicker": flicker(frames, references, motion),
+        "ghosting": ghosting(frames, references),
+    }
 
 
-def write_strips(path, rows):
-    """A row of frames for each render."""
-    sheet = np.vstack([np.hstack(frames) for frames in rows])
-    pyplot.imsave(path, sheet.clip(0, 1) ** (1 / 2.2))
+def verdict_of(found, samples):
+    steady, alone = found[TEMPORAL, samples], found["Kiln", samples]
+    text = f"{steady['flicker'].mean() / alone['flicker'].mean():.2f} of the flicker"
+    for name in ("error", "flip"):
+        shares = (steady[name] / alone[name])[1:]
+        text += f"; {shares.mean():.2f} of the {name}, at worst {shares.max():.3f}"
+    curve = [(n, each["flicker"].mean()) for (name, n), each in found.items() if name == "Cycles"]
+    if len(curve) < 2:
+        return text
+    needed = samples_to_reach(steady["flicker"].mean(), curve)
+    return f"{text}; Cycles is as steady with {needed:.0f} samples"
+
+
+def measure_shot(comparison, shot, args):
+    job = {"shot": shot, "frames": args.frames, "size": args.size, "gpu": args.gpu}
+    plain = job | {"kind": "plain", "samples": comparison.samples, "engine": args.reference_engine}
+    references = np.stack([kept(comparison, plain | {"seed": seed}) for seed in (1, 2)])
+    motion = kept(comparison, job | {"kind": "motion", "samples": 1, "engine": "CYCLES"})
+    trials = [("Cycles", samples) for samples in args.cycles_samples or args.samples]
+    trials += [(name, samples) for samples in args.samples for name in ("Kiln", TEMPORAL)]
+    found, rows = {}, [references.mean(axis=0)]
+    for name, samples in trials:
+        trial = job | {"kind": "denoised", "samples": samples} | SETTINGS[name]
+        frames, seconds = rendered(comparison.blender, trial)
+        found[name, samples] = figures = figures_of(frames, references, motion)
+        cells = " | ".join(f"{each.mean():.3g}, {each.max():.3g}" for each in figures.values())
+        print(f"| {shot} | {name} | {samples} | {seconds:.1f} | {cells} |", flush=True)
+        rows.append(frames)
+    write_strips(args.pictures / f"{shot}.png", [row[-4:] for row in rows])
+    return [f"{shot}, {n} samples: {verdict_of(found, n)}" for n in args.samples]
 
 
 def main():
     parser = parser_for(__doc__)
     parser.add_argument("--shots", nargs="+", choices=SHOTS, default=SHOTS)
-    parser.add_argument("--samples", nargs="+", type=int, default=[16, 64, 256])
-    parser.add_argument("--frames", type=int, default=8)
+    parser.add_argument("--samples", nargs="+", type=int, default=[16, 64])
+    parser.add_argument("--reference-engine", choices=("CYCLES", "KILN"), default="CYCLES")
+    parser.add_argument("--frames", type=int, default=12, help="from the middle of 24")
     args = parser.parse_args()
-    if args.frames < 3:
-        parser.error("ghosting needs at least 3 frames")
+    if not 3 <= args.frames <= 24:
+        parser.error("--frames must be from 3 to 24")
     print(HEADER)
     with comparison_for(args) as comparison:
-        for shot in args.shots:
-            job = {"shot": shot, "frames": args.frames, "size": args.size, "gpu": args.gpu}
-            plain = job | {"kind": "plain", "samples": comparison.samples}
-            references = np.stack([kept(comparison, plain | {"seed": seed}) for seed in (1, 2)])
-            motion = kept(comparison, job | {"kind": "motion", "samples": 1})
-            rows = [references.mean(axis=0)]
-            for samples in args.samples:
-                for name, engine in ENGINES.items():
-                    trial = job | {"kind": "denoised", "samples": samples, "engine": engine}
-                    frames, seconds = rendered(comparison.blender, trial)
-                    cells = cells_of(frames, references, motion)
-                    print(f"| {shot} | {name} | {samples} | {seconds:.1f} | {cells} |", flush=True)
-                    rows.append(frames)
-            write_strips(args.pictures / f"{shot}.png", rows)
+        verdicts = [line for shot in args.shots for line in measure_shot(comparison, shot, args)]
+    print(
+        "\nTemporal denoising, beside Kiln's frames that are denoised alone:", *verdicts, sep="\n"
+    )
 
 
 if __name__ == "__main__":

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import flip_evaluator
 import numpy as np
+from measures import shown
 
 sys.dont_write_bytecode = True
 sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "parity"))
@@ -15,7 +16,6 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "parity"))
 from comparison import Comparison  # noqa: E402
 from launcher import Blender  # noqa: E402
 
-ENGINES = {"Cycles": "CYCLES", "Kiln": "KILN"}
 DEFAULT_THRESHOLD = 0.01  # Blender's, of adaptive sampling.
 
 
@@ -27,6 +27,7 @@ def parser_for(description):
     add("--bpy", help="a Python that has the bpy module, used instead of --blender")
     add("--size", type=int, default=960, help="pixels on the longer side")
     add("--reference-samples", type=int, default=8192)
+    add("--cycles-samples", nargs="*", type=int, help="if other than Kiln's")
     add("--gpu", action="store_true", help="both engines on CUDA")
     add("--pictures", type=Path, default=Path("build/denoised"), help="folder for the plots")
     return parser
@@ -43,7 +44,8 @@ def comparison_for(args):
 
 
 def flip(picture, references):
-    """The mean of HDR-FLIP: Andersson, Nilsson, Shirley and Akenine-Möller, 2021."""
-    reference = references.mean(axis=0)
-    pair = (np.ascontiguousarray(each.clip(0), np.float32) for each in (reference, picture))
-    return float(flip_evaluator.evaluate(*pair, "HDR", applyMagma=False)[1])
+    """The mean of FLIP (Andersson and others, 2020), between the pictures as a display has them."""
+    pair = (
+        np.ascontiguousarray(shown(each), np.float32) for each in (references.mean(axis=0), picture)
+    )
+    return float(flip_evaluator.evaluate(*pair, "LDR", applyMagma=False)[1])

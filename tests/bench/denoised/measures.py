@@ -36,10 +36,24 @@ def speed_up(curve, baseline):
     return float(np.exp(np.mean(np.log(ratios))))
 
 
-def _shown(frames):
+def shown(frames):
     """Roughly as on a display, so that no highlight outweighs the rest."""
     light = np.maximum(frames, 0)
     return (light / (1 + light)) ** (1 / 2.2)
+
+
+def write_strips(path, rows):
+    """A row of frames for each render."""
+    from matplotlib import pyplot
+
+    pyplot.imsave(path, shown(np.vstack([np.hstack(frames) for frames in rows])))
+
+
+def samples_to_reach(figure, curve):
+    """From (samples, figure) points, by a power law through the two that are nearest."""
+    nearest = sorted(curve, key=lambda point: abs(np.log(point[1] / figure)))[:2]
+    samples, figures = np.log(nearest).T
+    return float(np.exp(np.polyval(np.polyfit(figures, samples, 1), np.log(figure))))
 
 
 def flicker(frames, references, motion):
@@ -48,7 +62,7 @@ def flicker(frames, references, motion):
     `motion` gives each pixel's way to where its surface was, as rows and columns. An error that
     stays on its surface is no flicker.
     """
-    errors = _shown(frames) - _shown(references)
+    errors = shown(frames) - shown(references)
     size = np.array(frames.shape[1:3])
     here = np.moveaxis(np.indices(size), 0, -1)
     found = []
@@ -67,12 +81,12 @@ def ghosting(frames, references):
     Blur alone looks a little like both neighbours of a moving picture, so compare the figure with
     that of frames that were denoised one by one.
     """
-    shown, truths = _shown(frames), _shown(references)
+    seen, truths = shown(frames), shown(references)
     found = []
     for i in range(1, len(frames) - 1):
         one, other = ((each[[i - 1, i + 1]] - each[i]).reshape(2, -1) for each in truths)
         changes = one @ other.T / one.shape[1]
-        traces = one @ (shown[i] - truths[1, i]).ravel() / one.shape[1]
+        traces = one @ (seen[i] - truths[1, i]).ravel() / one.shape[1]
         moves = changes.diagonal().mean() > STILL
         found.append(np.linalg.lstsq(changes, traces, rcond=0.01)[0].sum() if moves else 0.0)
     return np.array(found)

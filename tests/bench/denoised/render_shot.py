@@ -18,6 +18,8 @@ from shots import SHOTS  # noqa: E402
 
 from stage import assign, reset  # noqa: E402
 
+SHOT_FRAMES = 24
+
 
 def channels_of(path, names):
     """From whichever parts of a multilayer file have them."""
@@ -36,15 +38,18 @@ def channels_of(path, names):
 
 
 def prepared(job):
-    scene = assign(reset(), frame_end=job["frames"])
+    scene = assign(reset(), frame_end=SHOT_FRAMES)
     bpy.ops.preferences.addon_enable(module="bl_ext.user_default.kiln")
     SHOTS[job["shot"]](scene)
+    first = 1 + (SHOT_FRAMES - job["frames"]) // 2
+    assign(scene, frame_start=first, frame_end=first + job["frames"] - 1)
+    scene.kiln.temporal_denoising = job.get("temporal", False)
     size = job["size"]
     assign(scene.render, engine=job["engine"], resolution_x=size, resolution_y=size * 9 // 16)
     output = scene.render.image_settings
     if hasattr(output, "media_type"):
         output.media_type = "MULTI_LAYER_IMAGE"
-    assign(output, file_format="OPEN_EXR_MULTILAYER", color_depth="32")
+    assign(output, file_format="OPEN_EXR_MULTILAYER", color_depth="32", exr_codec="NONE")
     is_denoised = job["kind"] == "denoised"
     assign(scene.cycles, samples=job["samples"], use_animated_seed=True, seed=job.get("seed", 0))
     assign(scene.cycles, use_denoising=is_denoised, use_adaptive_sampling=is_denoised)

@@ -4,7 +4,14 @@ import math
 
 import numpy as np
 import pytest
-from measures import flicker, ghosting, relative_squared_error, seconds_to_reach, speed_up
+from measures import (
+    flicker,
+    ghosting,
+    relative_squared_error,
+    samples_to_reach,
+    seconds_to_reach,
+    speed_up,
+)
 
 SIDE, COUNT, SPEED = 64, 5, 3
 
@@ -80,3 +87,9 @@ def test_ghosting_is_the_share_of_a_neighbour(rng, truth, lag):
 def test_a_still_picture_has_no_ghosts(rng, truth):
     still = truth[[0] * COUNT]
     assert not ghosting(as_light(still), references_of(still, rng)).any()
+
+
+def test_samples_follow_the_power_law_of_the_nearest_points():
+    curve = [(4, 5), (16, 1), (64, 0.5), (256, 0.25)]
+    assert samples_to_reach(0.5**0.5, curve) == pytest.approx(32)
+    assert samples_to_reach(0.125, curve) == pytest.approx(1024)
