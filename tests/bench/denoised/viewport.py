@@ -68,7 +68,7 @@ def main():
     parser.add_argument("--degrees", type=float, default=0.5, help="for each picture")
     parser.add_argument("--frames", type=int, default=6)
     parser.add_argument("--reference-samples", type=int, default=512)
-    parser.add_argument("--picture", type=Path, default=Path("build/viewport.png"))
+    parser.add_argument("--picture", type=Path, default=Path("build/denoised/viewport.png"))
     args = parser.parse_args()
     library = kiln.Library(args.library)
     scene = kiln.Scene(library, args.scene)
@@ -94,6 +94,7 @@ def main():
             f"ghosting {ghosting(frames, references).mean():.3g}",
         )
         rows.append(frames)
+    args.picture.parent.mkdir(parents=True, exist_ok=True)
     write_strips(args.picture, [row[-2:] for row in rows])
 
 
