@@ -36,7 +36,8 @@ class Relay : public RenderListener {
     return is_done;
   }
   void finish() {
-    away_from_engine([&] { pictures_.finish(progress_); });
+    if (denoiser_ != nullptr)
+      away_from_engine([&] { pictures_.finish(progress_, denoiser_->window_size()); });
   }
 
  private:

@@ -13,9 +13,17 @@ bool holds_shadows(const PassPixels& pass) {
   return pass.name == "Shadow Catcher" && pass.channels == 3;
 }
 
-std::span<const float> values_of(const Tile& tile, std::string_view name) {
+// Empty if it is missing, or if a pass of another kind, such as an AOV, has its name.
+std::span<const float> guide_of(const Tile& tile, std::string_view name) {
   const auto pass = std::ranges::find(tile.passes, name, &PassPixels::name);
-  return pass == tile.passes.end() ? std::span<const float>() : pass->values;
+  return pass == tile.passes.end() || pass->channels != 3 ? std::span<const float>() : pass->values;
+}
+
+std::span<const float> needed_guide_of(const Tile& tile, std::string_view name) {
+  const std::span<const float> values = guide_of(tile, name);
+  if (!values.empty()) return values;
+  throw Error(ErrorKind::InvalidArgument,
+              "another pass has the name \"" + std::string(name) + "\", and must be renamed");
 }
 
 optix::DenoiseFrame for_optix(const film::DenoiseFrame& frame) {
@@ -53,6 +61,7 @@ PassDenoiser::PassDenoiser(Denoisers& denoisers, const Denoising& settings, Use 
       warn_(std::move(warn)),
       stop_(std::move(stop)),
       uses_temporal_model_(settings.temporal && use == Use::Viewport),
+      uses_filter_(settings.temporal && use == Use::Frame),
       uses_optix_(settings.denoiser == DenoiserKind::Optix) {
   denoisers.prepare(settings, use == Use::Viewport);
   // A missing library shows at once, and then the guides need not be rendered.
@@ -78,8 +87,9 @@ void PassDenoiser::denoise(const Tile& tile, const PassPixels& pass, std::span<f
                            .albedo = {},
                            .normal = {},
                            .input_scale = input_scale};
-  if (settings_.guides != Guides::None) frame.albedo = values_of(tile, kAlbedoPass);
-  if (settings_.guides == Guides::AlbedoAndNormal) frame.normal = values_of(tile, kNormalPass);
+  if (settings_.guides != Guides::None) frame.albedo = guide_of(tile, kAlbedoPass);
+  if (settings_.guides == Guides::AlbedoAndNormal && !frame.albedo.empty())
+    frame.normal = guide_of(tile, kNormalPass);
   // Shadows are a ratio near 1, in which the surface's colour has cancelled out.
   std::vector<float> grey;
   if (use_ == Use::BakedShadows || holds_shadows(pass)) {
@@ -87,23 +97,27 @@ void PassDenoiser::denoise(const Tile& tile, const PassPixels& pass, std::span<f
     frame.albedo = grey;
     frame.input_scale = film::kMiddleGrey;
   }
-  const std::span<const float> motion = values_of(tile, kMotionPass);
   if (!holds_shadows(pass) &&
       attempt(uses_temporal_model_, "Each picture of the viewport is denoised alone: ", [&] {
-        denoisers_.optix(stop_).denoise_in_sequence(for_optix(frame), motion, settings_.follows);
+        denoisers_.optix(stop_).denoise_in_sequence(
+            for_optix(frame), needed_guide_of(tile, kMotionPass), settings_.follows);
         ++denoisers_.pictures_in_sequence;
       }))
     return;
-  if (!denoise_alone(frame) || !settings_.temporal || use_ != Use::Frame || !tile.finished) return;
+  if (denoise_alone(frame) && tile.finished)
+    attempt(uses_filter_, "Each frame is denoised alone: ", [&] { steady(tile, pass, color); });
+}
+
+void PassDenoiser::steady(const Tile& tile, const PassPixels& pass, std::span<float> color) {
   // The windows of a large frame each have their own history.
   const std::string name = std::to_string(tile.rect.x) + " " + std::to_string(tile.rect.y) + " " +
                            std::string(pass.name) + " of " + settings_.sequence;
-  denoisers_.filter_of(name).apply({{int(frame.width), int(frame.height)},
-                                    color,
-                                    pass.values,
-                                    values_of(tile, kAlbedoPass),
-                                    values_of(tile, kNormalPass),
-                                    motion},
+  denoisers_.filter_of(name).apply({.size = {int(tile.rect.width), int(tile.rect.height)},
+                                    .denoised = color,
+                                    .noisy = pass.values,
+                                    .albedo = needed_guide_of(tile, kAlbedoPass),
+                                    .normal = needed_guide_of(tile, kNormalPass),
+                                    .motion = needed_guide_of(tile, kMotionPass)},
                                    settings_.follows);
 }
 

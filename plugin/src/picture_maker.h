@@ -18,7 +18,7 @@ class PictureMaker {
   bool needs_guides() const;
   void add(const Tile& tile, const Progress& progress);
   // Denoises a frame of several tiles, in windows of at most `window_size` on a side.
-  void finish(const Progress& progress, uint32_t window_size = 2048);
+  void finish(const Progress& progress, uint32_t window_size);
 
  private:
   bool is_due_for_denoising(const Tile& tile) const;

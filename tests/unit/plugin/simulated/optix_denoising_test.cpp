@@ -30,7 +30,8 @@ class OptixDenoising : public testing::Test {
   // Denoises a picture whose values count up from `first`, and returns the last pixel.
   std::vector<float> denoise(Use use, float first, uint32_t width = 4) {
     const size_t pixels = size_t{width} * 3;
-    std::vector<float> noisy(4 * pixels), guide(3 * pixels, 0.5f), motion(3 * pixels, -1);
+    std::vector<float> noisy(4 * pixels), guide(3 * pixels, 0.5f),
+        motion(motion_channels * pixels, -1);
     std::iota(noisy.begin(), noisy.end(), first);
     const Tile tile = {{0, 0, width, 3},
                        1,
@@ -38,7 +39,7 @@ class OptixDenoising : public testing::Test {
                        {{"Combined", 4, noisy},
                         {kAlbedoPass, 3, guide},
                         {kNormalPass, 3, guide},
-                        {kMotionPass, 3, motion}}};
+                        {kMotionPass, motion_channels, motion}}};
     std::vector<float> color = noisy;
     PassDenoiser(*denoisers, settings, use,
                  [&](const std::string& text) { warnings.push_back(text); }, {})
@@ -48,6 +49,7 @@ class OptixDenoising : public testing::Test {
 
   std::optional<Denoisers> denoisers;
   Denoising settings;
+  uint32_t motion_channels = 3;
   std::vector<std::string> warnings;
 };
 
@@ -73,6 +75,15 @@ TEST_F(OptixDenoising, GivesAViewportItsLastPictureAlongTheMotion) {
   EXPECT_EQ(simulation().optix.denoisers.value, 2);
   EXPECT_EQ(denoisers->pictures_in_sequence, 5);
   EXPECT_THAT(warnings, ElementsAre());
+}
+
+TEST_F(OptixDenoising, ReadsNoOtherPassAsTheMotion) {
+  settings.temporal = settings.follows = true;
+  motion_channels = 1;
+  for (const Use use : {Use::Frame, Use::Frame, Use::Viewport, Use::Viewport})
+    EXPECT_THAT(denoise(use, 0), ElementsAre(22, 22.5f, 23, 47));
+  EXPECT_THAT(warnings,
+              testing::AllOf(testing::SizeIs(4), testing::Each(HasSubstr("must be renamed"))));
 }
 
 TEST_F(OptixDenoising, SaysWhatTakesThePlaceOfAMissingModel) {
