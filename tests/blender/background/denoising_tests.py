@@ -111,6 +111,7 @@ def test_the_command_denoises_as_the_render_does(scene):
     assign(output, file_format="OPEN_EXR_MULTILAYER", color_depth="32")
     scene.cycles.use_denoising = False
     program = next(Path(addon().__file__).parent.glob("bin/kiln*"))
+    program.chmod(0o755)  # Python's zipfile drops the mode.
     noisy, target = saved_frames(scene, True), folder()
     options = ["-o", target, "--device", "cpu", "--library", denoising._blender_libraries()]
     subprocess.run([program, "denoise", *noisy, *options], check=True)

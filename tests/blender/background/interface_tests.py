@@ -154,7 +154,7 @@ def test_every_visible_cycles_setting_does_something(scene):
             scene.update_tag()
             if everything_kiln_gets(scene) == before:
                 idle.append((name, value))
-        setattr(owner, name, original)
+            setattr(owner, name, original)
     assert not idle, idle
 
 
