@@ -2,19 +2,16 @@
 
 import bpy
 
-from .package import ENGINE_ID
+from .render_panel import RenderPanel
 
 
-class KILN_PT_denoising(bpy.types.Panel):
+class KILN_PT_denoising(RenderPanel, bpy.types.Panel):
     bl_label = "Kiln Denoising"
-    bl_space_type = "PROPERTIES"
-    bl_region_type = "WINDOW"
-    bl_context = "render"
     bl_options = {"DEFAULT_CLOSED"}
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
-        return context.engine == ENGINE_ID and hasattr(context.scene, "cycles")
+        return super().poll(context) and hasattr(context.scene, "cycles")
 
     def draw(self, context: bpy.types.Context) -> None:
         layout, settings, cycles = self.layout, context.scene.kiln, context.scene.cycles

@@ -4,7 +4,7 @@ import bpy
 
 from . import jobs
 from .background import is_rendering, redraw_after_render
-from .package import ENGINE_ID
+from .render_panel import RenderPanel
 from .sync.common import SyncError
 
 
@@ -34,16 +34,9 @@ class KILN_OT_delete_checkpoints(bpy.types.Operator):
         return {"FINISHED"}
 
 
-class KILN_PT_long_renders(bpy.types.Panel):
+class KILN_PT_long_renders(RenderPanel, bpy.types.Panel):
     bl_label = "Long Renders"
-    bl_space_type = "PROPERTIES"
-    bl_region_type = "WINDOW"
-    bl_context = "render"
     bl_options = {"DEFAULT_CLOSED"}
-
-    @classmethod
-    def poll(cls, context: bpy.types.Context) -> bool:
-        return context.engine == ENGINE_ID
 
     def draw(self, context: bpy.types.Context) -> None:
         layout, settings = self.layout, context.scene.kiln

@@ -47,10 +47,13 @@ def _denoising(cycles: bpy.types.PropertyGroup, prefix: str) -> kiln.Denoising:
     )
 
 
+def is_denoised(depsgraph: bpy.types.Depsgraph) -> bool:
+    layer = depsgraph.view_layer_eval
+    return depsgraph.scene_eval.cycles.use_denoising and layer.cycles.use_denoising
+
+
 def bake_denoising(depsgraph: bpy.types.Depsgraph) -> kiln.Denoising | None:
-    cycles = depsgraph.scene_eval.cycles
-    is_on = cycles.use_denoising and depsgraph.view_layer_eval.cycles.use_denoising
-    return _denoising(cycles, "") if is_on else None
+    return _denoising(depsgraph.scene_eval.cycles, "") if is_denoised(depsgraph) else None
 
 
 def final_denoising(depsgraph: bpy.types.Depsgraph, is_animation: bool) -> kiln.Denoising | None:

@@ -14,6 +14,7 @@ from ..jobs import denoises_over_time
 from .attributes import Wanted, velocities
 from .common import packed_rows, uid
 from .curves import CurveStyle
+from .denoising import is_denoised
 from .meshes import read_geometry
 from .normals import with_normals_in_motion, with_own_normals
 from .particle_hair import ParticleHair
@@ -44,8 +45,8 @@ class Shutter:
         stores_motion = getattr(layer.cycles, "denoising_store_motion_passes", False)
         if layer.use_pass_vector or (stores_guides and stores_motion):
             return cls(False, 2.0, 0.0)
-        is_denoised = is_animation and scene.cycles.use_denoising and layer.cycles.use_denoising
-        if denoises_over_time(scene) and (is_denoised or stores_guides):
+        reads_motion = stores_guides or (is_animation and is_denoised(depsgraph))
+        if denoises_over_time(scene) and reads_motion:
             return cls(False, 2.0, 0.0, only_looks_back=True)
         return None
 

@@ -8,8 +8,8 @@ import bpy
 from .. import binding as kiln
 from .. import labels
 from ..background import redraw_after_render
-from ..package import ENGINE_ID
 from ..render import dry_run, outcome, report
+from ..render_panel import RenderPanel
 from .reveal import reveal
 
 MAX_SHOWN = 50
@@ -97,15 +97,8 @@ def _draw_report(layout: bpy.types.UILayout, context: bpy.types.Context) -> None
             _draw_entry(box, context, index, entry)
 
 
-class KILN_PT_differences(bpy.types.Panel):
+class KILN_PT_differences(RenderPanel, bpy.types.Panel):
     bl_label = "Differences from Cycles"
-    bl_space_type = "PROPERTIES"
-    bl_region_type = "WINDOW"
-    bl_context = "render"
-
-    @classmethod
-    def poll(cls, context: bpy.types.Context) -> bool:
-        return context.engine == ENGINE_ID
 
     def draw(self, context: bpy.types.Context) -> None:
         layout, warnings = self.layout, outcome.latest.warnings

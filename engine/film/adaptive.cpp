@@ -11,7 +11,7 @@ namespace {
 constexpr uint32_t kStep = 16;
 // Cycles' setting is a fifth of the difference between halves that it allows.
 constexpr float kThresholdScale = 5;
-// Over the setting, the samples of a typical pixel. Steering then leaves about the same error.
+// Over the setting, the samples of a typical pixel.
 constexpr float kSteeredSamples = 3.2f;
 
 }  // namespace

@@ -146,7 +146,7 @@ int denoise(const Arguments& arguments) {
 
 void add_denoise_command(Command& kiln) {
   const auto arguments = std::make_shared<Arguments>();
-  Command command = kiln.subcommand("denoise", "Denoise an animation so that it does not flicker");
+  Command command = kiln.subcommand("denoise", "Denoise an animation so that it flickers less");
   command.required("FRAMES", arguments->frames,
                    "Multilayer OpenEXR files, their folder, or a pattern such as shot_####.exr");
   command.required("-o,--output", arguments->output, "The folder for the denoised frames");

@@ -186,6 +186,10 @@ def replaced(owner, name, value):
         setattr(owner, name, original)
 
 
+def variables(**values):
+    return replaced(os, "environ", os.environ | values)
+
+
 def both_ways():
     """Kiln reads the files, if it can; then Blender decodes them."""
     runtime = addon("runtime")

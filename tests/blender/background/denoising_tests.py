@@ -6,7 +6,7 @@ from pathlib import Path
 
 import bpy
 import numpy as np
-from inside import RED, Skip, addon, folder, load_pixels, raises, render, replaced, tile
+from inside import RED, Skip, addon, folder, load_pixels, raises, render, replaced, tile, variables
 
 from props import animate
 from stage import assign, ball, link, matte, sky
@@ -14,10 +14,6 @@ from stage import assign, ball, link, matte, sky
 outcome, denoising = addon("render.outcome"), addon("sync.denoising")
 if library := os.environ.get("KILN_TEST_DENOISER"):  # Debian's Blender has none.
     denoising._blender_libraries = lambda: library
-
-
-def variables(**values):
-    return replaced(os, "environ", os.environ | values)
 
 
 def noisy_shot(scene):

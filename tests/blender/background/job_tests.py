@@ -14,6 +14,7 @@ from inside import (
     render,
     replaced,
     tile,
+    variables,
 )
 from processes import workers
 
@@ -21,10 +22,6 @@ from props import geometry_nodes
 from stage import assign, ball, link, matte, studio
 
 kiln, outcome = addon("binding"), addon("render.outcome")
-
-
-def variables(**values):
-    return replaced(os, "environ", os.environ | values)
 
 
 def missing_texture():
