@@ -10,7 +10,7 @@ add_custom_target(kiln_revision
 add_library(plugin_version STATIC "${version_source}")
 target_include_directories(plugin_version PUBLIC "${PROJECT_SOURCE_DIR}")
 
-kiln_library(plugin_core src DEPENDS engine_session engine_temporal plugin_version)
+kiln_library(plugin_core src DEPENDS engine_session engine_filters plugin_version)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 kiln_program(kiln_cli bin ${cli_sources})

@@ -32,7 +32,7 @@ AdaptiveSchedule::AdaptiveSchedule(const scene::Settings& settings, bool is_stee
 uint32_t AdaptiveSchedule::next_check(uint32_t done) const {
   if (threshold_ == 0) return std::numeric_limits<uint32_t>::max();
   if (done < first_check_) return first_check_;
-  const uint32_t step = std::max(kStep, std::bit_floor(done) / (is_steered_ ? 4 : 16));
+  const uint32_t step = std::max(kStep, std::bit_floor(done) / (is_steered_ ? 2 : 16));
   return (done / step + 1) * step;
 }
 

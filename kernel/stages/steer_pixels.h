@@ -37,8 +37,8 @@ struct steer_pixels {
   static constexpr float kDarkestSquare = 0.01f;
   // A denoised picture's error falls by this power of the samples, and not by 1/2.
   static constexpr float kConvergence = 0.35f;
-  // The least squared error would take 1.2, and the least visible one about 0.7.
-  static constexpr float kUnevenness = 0.9f;
+  // The least squared error would take 1.2, and the least visible one about 0.55.
+  static constexpr float kUnevenness = 0.75f;
   static constexpr float kTypicalError = 0.055f;
   static constexpr float kShareOfLastPlan = 0.3f;
   static constexpr int kReach = 5;

@@ -5,8 +5,8 @@
 #include <memory>
 #include <optional>
 
+#include "engine/filters/temporal_filter.h"
 #include "engine/optix/denoiser.h"
-#include "engine/temporal/temporal_filter.h"
 #include "plugin/src/renderer.h"
 
 namespace kiln::plugin {
@@ -24,7 +24,7 @@ class Denoisers {
   optix::Denoiser& optix(const std::stop_token& stop);
   bool is_settled(std::chrono::milliseconds patience) const;  // Open Image Denoise's opening.
 
-  temporal::TemporalFilter& filter_of(const std::string& sequence) { return filters_[sequence]; }
+  filters::TemporalFilter& filter_of(const std::string& sequence) { return filters_[sequence]; }
 
   uint32_t pictures_in_sequence = 0;  // That OptiX's temporal model has had.
 
@@ -36,7 +36,7 @@ class Denoisers {
   std::pair<std::string, std::optional<int>> library_and_gpu_;
   std::shared_future<std::unique_ptr<film::Denoiser>> open_image_denoise_;
   std::shared_future<std::unique_ptr<optix::Denoiser>> optix_;
-  std::map<std::string, temporal::TemporalFilter> filters_;
+  std::map<std::string, filters::TemporalFilter> filters_;
 };
 
 }  // namespace kiln::plugin

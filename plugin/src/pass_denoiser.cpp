@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/base/error.h"
+#include "engine/filters/bias_correction.h"
 
 namespace kiln::plugin {
 namespace {
@@ -25,6 +26,8 @@ std::span<const float> needed_guide_of(const Tile& tile, std::string_view name) 
   throw Error(ErrorKind::InvalidArgument,
               "another pass has the name \"" + std::string(name) + "\", and must be renamed");
 }
+
+filters::Size size_of(const Tile& tile) { return {int(tile.rect.width), int(tile.rect.height)}; }
 
 optix::DenoiseFrame for_optix(const film::DenoiseFrame& frame) {
   return {frame.width, frame.height, frame.color, frame.albedo, frame.normal};
@@ -104,15 +107,17 @@ void PassDenoiser::denoise(const Tile& tile, const PassPixels& pass, std::span<f
         ++denoisers_.pictures_in_sequence;
       }))
     return;
-  if (denoise_alone(frame) && tile.finished)
-    attempt(uses_filter_, "Each frame is denoised alone: ", [&] { steady(tile, pass, color); });
+  if (!denoise_alone(frame) || !tile.finished) return;
+  if (settings_.steers_sampling && use_ == Use::Frame)
+    filters::correct_bias(size_of(tile), color, pass.values);
+  attempt(uses_filter_, "Each frame is denoised alone: ", [&] { steady(tile, pass, color); });
 }
 
 void PassDenoiser::steady(const Tile& tile, const PassPixels& pass, std::span<float> color) {
   // The windows of a large frame each have their own history.
   const std::string name = std::to_string(tile.rect.x) + " " + std::to_string(tile.rect.y) + " " +
                            std::string(pass.name) + " of " + settings_.sequence;
-  denoisers_.filter_of(name).apply({.size = {int(tile.rect.width), int(tile.rect.height)},
+  denoisers_.filter_of(name).apply({.size = size_of(tile),
                                     .denoised = color,
                                     .noisy = pass.values,
                                     .albedo = needed_guide_of(tile, kAlbedoPass),

@@ -1,4 +1,4 @@
-#include "engine/temporal/temporal_filter.h"
+#include "engine/filters/temporal_filter.h"
 
 #include <gtest/gtest.h>
 
@@ -7,7 +7,7 @@
 #include <random>
 #include <vector>
 
-namespace kiln::temporal {
+namespace kiln::filters {
 namespace {
 
 using Pattern = std::function<float(float x, float y)>;
@@ -160,4 +160,4 @@ TEST_F(Sequence, MayBeOfAnySize) {
 }
 
 }  // namespace
-}  // namespace kiln::temporal
+}  // namespace kiln::filters

@@ -2,10 +2,10 @@
 
 #include <span>
 
-#include "engine/temporal/pyramid.h"
+#include "engine/filters/pyramid.h"
 #include "kernel/base/vector.h"
 
-namespace kiln::temporal {
+namespace kiln::filters {
 
 // Interleaved pixels. Both colours are RGB, or both RGBA.
 struct Frame {
@@ -32,4 +32,4 @@ class TemporalFilter {
   Layers last_;
 };
 
-}  // namespace kiln::temporal
+}  // namespace kiln::filters

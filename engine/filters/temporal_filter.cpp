@@ -1,23 +1,19 @@
-#include "engine/temporal/temporal_filter.h"
+#include "engine/filters/temporal_filter.h"
 
 #include <cmath>
 #include <optional>
 #include <utility>
 
-namespace kiln::temporal {
+#include "engine/filters/interleaved.h"
+
+namespace kiln::filters {
 namespace {
 
 using kernel::float2;
 using kernel::float3;
 using kernel::square;
-using Colors = Image<float3>;
-using Values = Image<float>;
 // Relative variances, at half the size: what the denoiser took away, and what it left in details.
 using Noise = Image<float2>;
-
-// Colours are compared by their logarithms, so that a change of the light leaves a texture's detail
-// usable. Far below this brightness, they are compared as they are.
-constexpr float kDark = 0.02f;
 
 // These were fitted to the shots of tests/bench/denoised and to orbits of three race scenes, for
 // the least flicker at no more error.
@@ -31,14 +27,6 @@ constexpr float2 kFinestTolerance = {0.1f, 0.5f};
 constexpr float2 kTolerancePerLevel = {0.4f, 0.25f};
 
 constexpr float kLeastTrustInAShot = 0.2f;  // With less in the mean, there was a cut.
-
-float3 pixel_of(std::span<const float> pixels, Size size, int x, int y) {
-  const size_t channels = pixels.size() / size.width / size.height;
-  const float* rgb = &pixels[(size_t(y) * size.width + x) * channels];
-  return std::isfinite(rgb[0] + rgb[1] + rgb[2]) ? float3{rgb[0], rgb[1], rgb[2]} : float3{};
-}
-
-float lifted(float light) { return std::max(light, 0.0f) + kDark; }
 
 // Near 1 while `excess` is below 1, and soon near 0 above it.
 float gate(float excess) { return 1 / (1 + square(excess)); }
@@ -61,9 +49,7 @@ Values local_energy_of(const Colors& band) { return blurred(halved(energy_of(ban
 // about the geometric mean of the two.
 Noise noise_of(const Frame& frame, const Colors& logarithms) {
   const Values removed = blurred(halved(Values(frame.size, [&](int x, int y) {
-    const float3 denoised = pixel_of(frame.denoised, frame.size, x, y);
-    const float3 noise =
-        (pixel_of(frame.noisy, frame.size, x, y) - denoised) / each(denoised, lifted);
+    const float3 noise = removed_from(frame.noisy, frame.denoised, frame.size, x, y);
     return 1 - 1 / (1 + average(noise * noise));  // A firefly counts as 1.
   })));
   const Values detail =
@@ -151,26 +137,11 @@ Accepted accepted_of(const Colors& change, const Noise& noise, float2 tolerance,
                 doubled(coarser.change, size));
 }
 
-// Changes the frame's own values, so that those out of the logarithm's range stay.
-void add_to(const Frame& frame, const Colors& logarithms) {
-  const size_t width = frame.size.width,
-               channels = frame.denoised.size() / width / frame.size.height;
-  parallel_for_each(frame.size.height, 16, [&](size_t y) {
-    for (size_t x = 0; x < width; ++x) {
-      for (int channel = 0; channel < 3; ++channel) {
-        float& value = frame.denoised[(y * width + x) * channels + channel];
-        const float gain = std::expm1(component(logarithms(int(x), int(y)), channel));
-        if (std::isfinite(value))
-          value = std::max(value + lifted(value) * gain, std::min(value, 0.0f));
-      }
-    }
-  });
-}
-
 Colors mapped(std::span<const float> pixels, Size size, const auto& function) {
   return {size, [&](int x, int y) { return each(pixel_of(pixels, size, x, y), function); }};
 }
 
+// By these, a change of the light leaves a texture's detail usable.
 Colors logarithms_of(const Frame& frame) {
   return mapped(frame.denoised, frame.size, [](float light) { return std::log(lifted(light)); });
 }
@@ -201,8 +172,11 @@ void TemporalFilter::apply(const Frame& frame, bool follows) {
                            gate(energy(x, y) / explained_by(pixel_noise(x, y), kPixelTolerance)));
   });
   const Colors accepted = accepted_of(trusted, noise, kFinestTolerance, 0).change;
-  add_to(frame, {size, [&](int x, int y) { return accepted(x, y) * kShareOfHistory; }});
+  // The frame's own values are changed, so that those out of the logarithm's range stay.
+  brighten(frame.denoised, size, [&](int x, int y) {
+    return each(accepted(x, y) * kShareOfHistory, [](float step) { return std::expm1(step); });
+  });
   last_.color = logarithms_of(frame);
 }
 
-}  // namespace kiln::temporal
+}  // namespace kiln::filters

@@ -10,7 +10,9 @@
 
 #include "engine/base/tasks.h"
 
-namespace kiln::temporal {
+namespace kiln::filters {
+
+constexpr size_t kRowsAtOnce = 16;
 
 struct Size {
   int width = 0, height = 0;
@@ -25,7 +27,6 @@ class Image {
   Image(Size size, const auto& make)
       : size_(size),
         pixels_(std::make_unique_for_overwrite<Pixel[]>(size_t(size.width) * size.height)) {
-    constexpr size_t kRowsAtOnce = 16;
     parallel_for_each(size.height, kRowsAtOnce, [&](size_t y) {
       for (int x = 0; x < size.width; ++x) pixels_[y * size.width + x] = make(x, int(y));
     });
@@ -102,4 +103,4 @@ Pixel interpolated(const Image<Pixel>& image, float x, float y) {
   return total;
 }
 
-}  // namespace kiln::temporal
+}  // namespace kiln::filters

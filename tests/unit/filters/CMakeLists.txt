@@ -1,0 +1,1 @@
+kiln_test(filters_test . DEPENDS engine_filters)

@@ -1,1 +1,0 @@
-kiln_test(temporal_test . DEPENDS engine_temporal)
