@@ -18,6 +18,7 @@ from .passes import describe_passes
 
 MAX_SAMPLES = 1 << 24
 PREVIEW_SAMPLES = 32  # Blender's preview scene asks for 4096.
+DRIFT_FRAMES = 8  # With temporal denoising, each pixel keeps its noise for so long.
 _MIST_POWERS = {"QUADRATIC": 2.0, "LINEAR": 1.0, "INVERSE_QUADRATIC": 0.5}
 
 
@@ -34,6 +35,13 @@ def _seed(scene: bpy.types.Scene) -> int:
     if not scene.cycles.use_animated_seed:
         return seed
     return zlib.crc32(struct.pack("<iif", seed, scene.frame_current, scene.frame_subframe))
+
+
+def _set_final_noise(item: kiln.Settings, scene: bpy.types.Scene) -> None:
+    item.blue_noise = scene.cycles.sampling_pattern.startswith(("AUTOMATIC", "BLUE_NOISE"))
+    if scene.cycles.use_animated_seed and denoises_over_time(scene):
+        item.seed = scene.cycles.seed
+        item.noise_drift = (scene.frame_current + scene.frame_subframe) / DRIFT_FRAMES
 
 
 def _set_jitter(item: kiln.Settings, scene: bpy.types.Scene) -> None:
@@ -169,6 +177,7 @@ def final_settings(
     item.motion_blur = scene.render.use_motion_blur and layer.use_motion_blur
     if item.motion_blur and denoises_over_time(scene):
         item.shutter_frames = scene.render.motion_blur_shutter
+    _set_final_noise(item, scene)
     _set_passes(item, scene, layer)
     if part := sample_part():
         part.narrow(item)

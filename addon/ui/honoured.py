@@ -107,7 +107,7 @@ PANELS = (
 _CYCLES_SETTINGS = {
     *("samples", "preview_samples", "time_limit", "use_layer_samples", "seed", "use_animated_seed"),
     *("use_sample_subset", "sample_offset", "sample_subset_length", "use_auto_tile", "tile_size"),
-    *("use_denoising", "use_preview_denoising", "use_light_tree"),
+    *("use_denoising", "use_preview_denoising", "use_light_tree", "sampling_pattern"),
     *("use_adaptive_sampling", "adaptive_threshold", "adaptive_min_samples"),
     *(
         "use_preview_adaptive_sampling",

@@ -75,7 +75,8 @@ bool is_later_field(std::string_view name) {
                                          "edge_creases",
                                          "vertex_creases",
                                          "voxel_world_step",
-                                         "shutter_frames"};
+                                         "shutter_frames",
+                                         "noise_drift"};
   return std::ranges::count(kNames, name) > 0;
 }
 
@@ -142,6 +143,7 @@ class SceneHasher {
     settings.samples = defaults.samples;
     settings.time_limit = defaults.time_limit;
     settings.tile_size = defaults.tile_size;
+    settings.blue_noise = defaults.blue_noise;  // Samples of both kinds add up.
     settings.color_config = contents_of(settings.color_config);
     each_set_field(settings, [&](const std::string& name, uint64_t hash) {
       if (!is_later_field(name)) return add("the setting " + name, hash);

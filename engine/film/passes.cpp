@@ -279,6 +279,7 @@ PassPlan plan_passes(const scene::Settings& settings, DenoiserNeeds needs, bool 
   film.has_surface_passes =
       matte_layers + film.aov_count > 0 || std::any_of(&layers[kPlace], &layers[kDiffuseDirect],
                                                        [](uint32_t count) { return count > 0; });
+  film.has_shallow_guides = needs.shallow_guides;
   film.alpha_threshold = settings.pass_alpha_threshold;
   film.mist_start = settings.mist_start;
   film.inverse_mist_depth = kernel::safe_divide(1, settings.mist_depth);

@@ -46,6 +46,7 @@ struct DenoiserNeeds {
   bool guides = false;
   bool motion = false;
   bool steering = false;
+  bool shallow_guides = false;
 };
 
 // Throws Error when Settings::passes is malformed.

@@ -81,7 +81,8 @@ void DeviceScene::choose_stages(Update& now, kernel::Shapes shapes) {
   out.passes = plan_passes(now.scene.settings,
                            {.guides = now.options.denoising_guides,
                             .motion = now.options.motion_guide,
-                            .steering = now.options.steers},
+                            .steering = now.options.steers,
+                            .shallow_guides = now.options.interactive && now.options.motion_guide},
                            now.needs->shadow_catchers, now.scene.bake);
   const FeatureSources sources = {.scene = now.scene,
                                   .materials = *now.materials,

@@ -54,6 +54,16 @@ kernel::Panorama panorama_of(const scene::Camera& camera) {
   return panorama;
 }
 
+kernel::NoiseSource noise_source(const scene::Settings& settings) {
+  constexpr uint32_t kSeedStep = 0x632BE5AB;  // Far from the seeds that anyone would type.
+  const float whole = std::floor(settings.noise_drift);
+  const uint32_t seed = settings.seed + uint32_t(int32_t(whole)) * kSeedStep;
+  return {.seed = seed,
+          .next_seed = seed + kSeedStep,
+          .share_of_next = uint32_t((settings.noise_drift - whole) * 65536),
+          .is_blue = settings.blue_noise};
+}
+
 }  // namespace
 
 std::vector<kernel::float2> jitter_offsets(scene::Jitter jitter,
@@ -131,7 +141,7 @@ kernel::Integrator kernel_integrator(const scene::Settings& settings) {
   const BlenderVersion version = settings.blender_version;
   const bool clears_glass = settings.transparent_film && settings.transparent_glass;
   return {.blender_version = version,
-          .seed = settings.seed,
+          .noise = noise_source(settings),
           .max_bounces = bounces(settings.max_bounces),
           .diffuse_bounces = bounces(settings.diffuse_bounces),
           .glossy_bounces = bounces(settings.glossy_bounces),

@@ -29,6 +29,18 @@ constexpr Columns sobol_columns(uint32_t inner, std::initializer_list<uint32_t> 
   return columns;
 }
 
+// The digits that each bit of a pixel's place flips in the four dimensions, most significant digit
+// lowest. A greedy search chose each row for the least variance of the mean of 2, 4, ... 64 pixels
+// with 4 to 1,024 samples each, for integrands with edges, and mostly in the first two dimensions.
+constexpr std::array<std::array<uint32_t, 4>, 6> kBlueNoiseShifts = {{
+    {0x3835, 0x9C6F, 0x80F5, 0xDB76},
+    {0xEFEC, 0x1AB7, 0xA904, 0xEA7F},
+    {0xBB40, 0x479B, 0x9331, 0x090C},
+    {0xF906, 0x6019, 0x6469, 0x385B},
+    {0xA300, 0x3245, 0xD4D1, 0xCEAA},
+    {0x01D7, 0x5F0D, 0xD826, 0xA2F6},
+}};
+
 constexpr kernel::SobolTable make_sobol_table() {
   // Joe and Kuo, "Constructing Sobol sequences with better two-dimensional projections", 2008.
   const std::array<Columns, 4> dimensions = {sobol_columns(0, {}), sobol_columns(0, {1}),
@@ -39,6 +51,14 @@ constexpr kernel::SobolTable make_sobol_table() {
       if ((byte >> column % 8 & 1) == 0) continue;
       table.bytes[column / 8][byte].xy ^= dimensions[0][column] | dimensions[1][column] << 16;
       table.bytes[column / 8][byte].zw ^= dimensions[2][column] | dimensions[3][column] << 16;
+    }
+  }
+  for (uint32_t place = 0; place < 1U << kBlueNoiseShifts.size(); ++place) {
+    for (size_t bit = 0; bit < kBlueNoiseShifts.size(); ++bit) {
+      if ((place >> bit & 1) == 0) continue;
+      const auto [x, y, z, w] = kBlueNoiseShifts[bit];
+      table.shifts[1 + place].xy ^= x | y << 16;
+      table.shifts[1 + place].zw ^= z | w << 16;
     }
   }
   return table;

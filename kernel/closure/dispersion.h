@@ -10,7 +10,7 @@
 namespace kiln::kernel {
 
 KERNEL_FN SpectralTables::Band path_band(const SceneView& scene, const PathContext& path) {
-  const Sampler sampler(scene.sobol, ~scene.integrator.seed, path.pixel, path.sample);
+  const Sampler sampler(scene.sobol, scene.integrator.noise.inverted(), path.pixel, path.sample);
   const float random = sampler.draw(SampleUse::Camera, 0).x;
   return load(&scene.energy->spectra.bands[uint32_t(random * SpectralTables::kBands)]);
 }

@@ -75,6 +75,8 @@ struct FilmView {
   const AovKey* aovs;
   uint32_t aov_count;
   uint32_t has_surface_passes;
+  // They end at mirrors and glass. With one sample, what lies beyond glass would be noise.
+  uint32_t has_shallow_guides;
   float alpha_threshold;
   float mist_start, inverse_mist_depth, mist_falloff;
 };

@@ -34,10 +34,21 @@ struct Camera {
 
 constexpr uint32_t kMaxBounces = 1022;
 
+// What a render's random numbers depend on, besides the pixel, the sample and the bounce.
+struct NoiseSource {
+  uint32_t seed;
+  uint32_t next_seed;
+  uint32_t share_of_next;  // Of the picture, in 65,536ths.
+  uint32_t is_blue;
+
+  // For a use that has no dimensions of its own in a Sampler.
+  KERNEL_FN NoiseSource inverted() const { return {~seed, ~next_seed, share_of_next, is_blue}; }
+};
+
 // A path goes on while no count exceeds its limit.
 struct Integrator {
   BlenderVersion blender_version;
-  uint32_t seed;
+  NoiseSource noise;
   uint32_t max_bounces;
   uint32_t diffuse_bounces;
   uint32_t glossy_bounces;

@@ -44,6 +44,7 @@ struct SobolTable {
   struct alignas(8) Digits {
     uint32_t xy, zw;
   } bytes[2][256];
+  Digits shifts[65];  // None for white noise, and then one for each place in a block of blue noise.
 };
 
 }  // namespace kiln::kernel

@@ -30,7 +30,7 @@ KERNEL_OUTLINED HitNormals normals_at(const SceneView& scene, Intersection found
 // A node's samples are stratified together, and with those of the pixel's other paths.
 KERNEL_FN float4 probe_random(const ShadingPoint& point, const PathContext& path, uint32_t index,
                               uint32_t count) {
-  const Sampler sampler(point.scene.sobol, ~point.scene.integrator.seed, path.pixel,
+  const Sampler sampler(point.scene.sobol, point.scene.integrator.noise.inverted(), path.pixel,
                         path.sample * count + index);
   return sampler.draw(SampleUse::Scatter, point.bounces.total() + point.bounces.transparent());
 }

@@ -128,7 +128,7 @@ class CausticSearch {
   static constexpr float kBrightest = 2;  // Cycles' limit to the focus.
 
   KERNEL_FN float4 draw(SampleUse use) const {
-    return Sampler(scene_.sobol, scene_.integrator.seed, scene_.bake.noise_of(path_.pixel),
+    return Sampler(scene_.sobol, scene_.integrator.noise, scene_.bake.noise_of(path_.pixel),
                    history_.sample)
         .draw(use, vertex_number(history_.bounces, path_.flags));
   }

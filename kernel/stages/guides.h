@@ -41,7 +41,8 @@ KERNEL_FN float3 write_guides(const FilmView& film, uint32_t pixel, const Shadin
             : lobe_albedo<kRare>(lobe, point.incoming, *scene.energy, version).total();
     const float share = gradual ? average(albedo) : lobe.share.sample_weight;
     const float alpha = sqrtf(squared_alpha(lobe));
-    const float is_rough = gradual ? smoothstep(alpha / 0.15f) : float(alpha > 0.075f);
+    const float is_rough = max(gradual ? smoothstep(alpha / 0.15f) : float(alpha > 0.075f),
+                               float(film.has_shallow_guides));
     const bool shows_tangent = kRare && lobe.kind() == LobeKind::HuangHair;
     normal +=
         (shows_tangent ? unpack_direction(lobe.shape.tangent) : lobe.orientation.normal) * share;

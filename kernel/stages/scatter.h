@@ -28,7 +28,7 @@ class Scattering {
         hit_(hit),
         closures_(closures),
         path_(launch, item, hit.point.path_flags),
-        sampler_(scene_.sobol, scene_.integrator.seed,
+        sampler_(scene_.sobol, scene_.integrator.noise,
                  kFull ? scene_.bake.noise_of(path_.pixel) : path_.pixel,
                  load(&launch.queues.paths.history[item].sample)) {}
 

@@ -49,7 +49,7 @@ struct SurfaceShading {
     closures.room = (source.flags & (kLastBounce | kLastSurface)) != 0 ? 0 : kMaxLobes;
     closures.normal = surface.point.normal;
     closures.noise = (source.pixel * 0x9E3779B9U + history.sample) * 0x85EBCA6BU + as_uint(hit.u) +
-                     scene.integrator.seed;
+                     scene.integrator.noise.seed;
     if constexpr (kRare)
       closures.path = {scene.bake.noise_of(source.pixel), history.sample, history.min_pdf,
                        scene.energy, queues.counters};

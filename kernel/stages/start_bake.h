@@ -37,7 +37,7 @@ struct start_bake {
     Hit hit = {1, 0, 0, load(bake.triangles + texel)};
     const WorldTriangle triangle =
         world_triangle({.scene = scene, .primitive = hit.primitive, .instance = bake.instance});
-    const Sampler sampler(scene.sobol, scene.integrator.seed, bake.noise_of(path.pixel),
+    const Sampler sampler(scene.sobol, scene.integrator.noise, bake.noise_of(path.pixel),
                           path.sample);
     const float4 random =
         path.sample != 0 ? sampler.draw(SampleUse::Camera, 0) : float4{0.5f, 0.5f, 0, 0};

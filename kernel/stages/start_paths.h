@@ -19,7 +19,7 @@ struct PathStarting {
     NewPath path = nth_new_path(launch, item);
     const uint32_t pixel = path.pixel;
     const SceneView& scene = launch.scene;
-    const Sampler sampler(scene.sobol, scene.integrator.seed, pixel, path.sample);
+    const Sampler sampler(scene.sobol, scene.integrator.noise, pixel, path.sample);
     float4 random = sampler.draw(SampleUse::Camera, 0);
     // Depth and the indices are those of the pixel's centre.
     if (path.sample == 0) random.x = random.y = 0.5f;

@@ -83,7 +83,7 @@ struct SubsurfaceTracing {
   static KERNEL_FN float4 draw(const Launch& launch, uint32_t path) {
     const PathQueue& paths = launch.queues.paths;
     const PathHistory history = load(paths.history + path);
-    const Sampler sampler(launch.scene.sobol, launch.scene.integrator.seed,
+    const Sampler sampler(launch.scene.sobol, launch.scene.integrator.noise,
                           launch.scene.bake.noise_of(load(&paths.source[path].pixel)),
                           history.sample);
     return sampler.draw(SampleUse::Medium, vertex_number(history.bounces) + 0x8000);

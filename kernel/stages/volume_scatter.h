@@ -18,7 +18,7 @@ class VolumeScattering {
         history_(load(path_.paths().history + item)),
         start_(load(path_.paths().start + item)),
         end_(path_.paths().end[item]),
-        sampler_(launch.scene.sobol, launch.scene.integrator.seed,
+        sampler_(launch.scene.sobol, launch.scene.integrator.noise,
                  launch.scene.bake.noise_of(path_.pixel), history_.sample) {}
 
   KERNEL_FN VolumeWalk::Plan plan() const {

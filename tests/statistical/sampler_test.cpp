@@ -10,7 +10,7 @@ namespace kiln::kernel {
 namespace {
 
 float4 point(uint32_t pixel, uint32_t sample, uint32_t vertex = 0, uint32_t seed = 0) {
-  return Sampler(&sobol_table(), seed, pixel, sample).draw(SampleUse::Light, vertex);
+  return Sampler(&sobol_table(), {seed, 0, 0, 0}, pixel, sample).draw(SampleUse::Light, vertex);
 }
 
 size_t cell(float value, uint32_t cells) { return size_t(value * float(cells)); }

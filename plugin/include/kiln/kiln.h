@@ -497,6 +497,10 @@ typedef struct kiln_settings {
   float jitter_offset[2]; /* [default 0 0] In pixels. */
   /* The frames that the motion steps span under motion blur, for a temporal denoiser. */
   float shutter_frames; /* [default 0.5, at least 0] */
+  /* Neighbouring pixels make up for each other's errors, which leaves less after denoising. */
+  kiln_bool blue_noise; /* [default false] */
+  /* As this grows by 1, the seed's noise is replaced bit by bit, in cells of 4x4 pixels. */
+  float noise_drift; /* [default 0, -1000000 to 1000000] */
 } kiln_settings;
 
 enum {

@@ -45,7 +45,9 @@ def frames(scene, is_temporal):
 
 
 def blended_frames(scene):
-    """Which of them differ from frames that are denoised alone."""
+    """Which of them differ from frames that are denoised alone, and have the same noise."""
+    scene.cycles.use_animated_seed = False
+    scene.driver_add("cycles.seed").driver.expression = "frame"
     gaps = np.abs(frames(scene, True) - frames(scene, False)).max(axis=(1, 2, 3))
     return (gaps > 1e-3).tolist()
 
@@ -77,6 +79,43 @@ def test_steps_markers_and_new_renders_start_afresh(scene):
     for frame, camera in ((1, scene.camera), (3, link(scene.camera.data, location=(0, 0, 10)))):
         scene.timeline_markers.new("Cut", frame=frame).camera = camera
     assert blended_frames(scene) == [False, True, False, True]
+
+
+def test_an_animated_seed_drifts_and_a_fixed_one_stays(scene):
+    noisy_shot(scene)
+    assign(scene.cycles, use_denoising=False)
+    assign(scene, frame_start=7, frame_end=9)
+
+    def changed(is_temporal):
+        return (np.abs(np.diff(frames(scene, is_temporal), axis=0)).max(axis=-1) > 1e-5).mean()
+
+    assert 0.06 < changed(True) / changed(False) < 0.2
+    in_the_run = frames(scene, True)[1]
+    scene.frame_set(8)
+    np.testing.assert_allclose(render(), in_the_run, atol=1e-5)
+    scene.cycles.use_animated_seed = False
+    assert changed(True) == 0
+
+
+def test_the_sampling_pattern_chooses_blue_noise(scene):
+    for pattern, is_blue in (("AUTOMATIC", True), ("TABULATED_SOBOL", False)):
+        scene.cycles.sampling_pattern = pattern
+        depsgraph, whole = bpy.context.evaluated_depsgraph_get(), addon("binding").Rect()
+        assert addon("sync.settings").final_settings(depsgraph, 8, 8, whole).blue_noise == is_blue
+
+
+def test_steering_brings_the_denoised_colours_closer(scene):
+    """It stops no pixel here, so the samples are the same."""
+    noisy_shot(scene)
+    assign(scene.cycles, samples=256, use_adaptive_sampling=True, adaptive_min_samples=256)
+    plain, scene.cycles.use_denoising = render(), False
+    noisy, scene.cycles.use_denoising = render(), True
+    scene.kiln.steer_by_denoiser = True
+
+    def error_of(pixels):
+        return np.abs((pixels - noisy)[..., :3].reshape(4, 12, 4, 12, 3).mean(axis=(1, 3))).mean()
+
+    assert error_of(render()) < 0.6 * error_of(plain)
 
 
 def test_looking_back_hides_no_particle(scene):

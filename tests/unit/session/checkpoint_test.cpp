@@ -113,6 +113,14 @@ TEST_P(Checkpoints, OfAChangedSceneAreRefusedWithTheReasonAndKept) {
   refused("has other passes");
 }
 
+TEST_P(Checkpoints, OfWhiteNoiseGoOnWithBlue) {
+  scene.settings.samples = 4;
+  const uint64_t paths = resume().statistics.paths;
+  scene.settings.samples = 8;
+  scene.settings.blue_noise = true;
+  EXPECT_EQ(resume().statistics.paths, paths);
+}
+
 TEST_P(Checkpoints, DoNotDependOnTheHostsIds) {
   resume();
   const scene::Settings settings = scene.settings;

@@ -82,6 +82,20 @@ TEST_P(MotionGuide, OfAViewportLeadsToItsLastPicture) {
   EXPECT_THAT(way_at(result_of(*session, scene, options), 12, 12), is_way(0, 0));
 }
 
+TEST_P(MotionGuide, OfAViewportComesWithGuidesThatEndAtAMirror) {
+  TestScene scene;
+  scene.add(quad(), graph_of({node("BsdfAnisotropic", value("Color", 1) + value("Roughness", 0))}));
+  scene.set_world(1);
+  const auto facing_of = [&](bool is_interactive) {
+    const Result result =
+        result_of(*session, scene,
+                  {.interactive = is_interactive, .denoising_guides = true, .motion_guide = true});
+    return std::abs(result.passes.at("Denoising Normal")[3 * (12 * result.width + 12) + 2]);
+  };
+  EXPECT_NEAR(facing_of(true), 1, 1e-3f);
+  EXPECT_NEAR(facing_of(false), 0, 1e-3f);
+}
+
 TEST_P(MotionGuide, ChangesNoPixelAndNeedsNoSlowerKernel) {
   TestScene scene = busy_scene();
   scene.settings.tile_size = 17;
