@@ -17,10 +17,11 @@ from bench import comparison_for, flip, parser_for
 
 HERE = Path(__file__).resolve().parent
 SHOTS = ("still_camera", "fly_through", "fast_objects", "moving_light")
-TEMPORAL = "Kiln, temporal"
+TEMPORAL, FIXED_SEED = "Kiln, temporal", "Kiln, fixed seed"
 SETTINGS = {
     "Cycles": {"engine": "CYCLES"},
     "Kiln": {"engine": "KILN"},
+    FIXED_SEED: {"engine": "KILN", "fixed_seed": True},
     TEMPORAL: {"engine": "KILN", "temporal": True},
 }
 HEADER = """\
@@ -71,7 +72,11 @@ def figures_of(frames, references, motion):
 
 def verdict_of(found, samples):
     steady, alone = found[TEMPORAL, samples], found["Kiln", samples]
-    text = f"{steady['flicker'].mean() / alone['flicker'].mean():.2f} of the flicker"
+    fixed = found[FIXED_SEED, samples]
+    left, left_fixed = (
+        each["flicker"].mean() / alone["flicker"].mean() for each in (steady, fixed)
+    )
+    text = f"{left:.2f} of the flicker, where a fixed seed alone leaves {left_fixed:.2f}"
     for name in ("error", "flip"):
         shares = (steady[name] / alone[name])[1:]
         text += f"; {shares.mean():.2f} of the {name}, at worst {shares.max():.3f}"
@@ -88,7 +93,9 @@ def measure_shot(comparison, shot, args):
     references = np.stack([kept(comparison, plain | {"seed": seed}) for seed in (1, 2)])
     motion = kept(comparison, job | {"kind": "motion", "samples": 1, "engine": "CYCLES"})
     trials = [("Cycles", samples) for samples in args.cycles_samples or args.samples]
-    trials += [(name, samples) for samples in args.samples for name in ("Kiln", TEMPORAL)]
+    trials += [
+        (name, samples) for samples in args.samples for name in ("Kiln", FIXED_SEED, TEMPORAL)
+    ]
     found, rows = {}, [references.mean(axis=0)]
     for name, samples in trials:
         trial = job | {"kind": "denoised", "samples": samples} | SETTINGS[name]
@@ -105,7 +112,6 @@ def main():
     parser = parser_for(__doc__)
     parser.add_argument("--shots", nargs="+", choices=SHOTS, default=SHOTS)
     parser.add_argument("--samples", nargs="+", type=int, default=[16, 64])
-    parser.add_argument("--reference-engine", choices=("CYCLES", "KILN"), default="CYCLES")
     parser.add_argument("--frames", type=int, default=12, help="from the middle of 24")
     args = parser.parse_args()
     if not 3 <= args.frames <= 24:

@@ -27,6 +27,7 @@ def parser_for(description):
     add("--bpy", help="a Python that has the bpy module, used instead of --blender")
     add("--size", type=int, default=960, help="pixels on the longer side")
     add("--reference-samples", type=int, default=8192)
+    add("--reference-engine", choices=("CYCLES", "KILN"), default="CYCLES")
     add("--cycles-samples", nargs="*", type=int, help="if other than Kiln's")
     add("--gpu", action="store_true", help="both engines on CUDA")
     add("--pictures", type=Path, default=Path("build/denoised"), help="folder for the plots")

@@ -51,7 +51,8 @@ def prepared(job):
         output.media_type = "MULTI_LAYER_IMAGE"
     assign(output, file_format="OPEN_EXR_MULTILAYER", color_depth="32", exr_codec="NONE")
     is_denoised = job["kind"] == "denoised"
-    assign(scene.cycles, samples=job["samples"], use_animated_seed=True, seed=job.get("seed", 0))
+    assign(scene.cycles, samples=job["samples"], seed=job.get("seed", 0))
+    scene.cycles.use_animated_seed = not job.get("fixed_seed")
     assign(scene.cycles, use_denoising=is_denoised, use_adaptive_sampling=is_denoised)
     assign(scene.cycles, denoiser="OPENIMAGEDENOISE", denoising_use_gpu=job["gpu"])
     if job["kind"] == "motion":

@@ -19,6 +19,7 @@ from bench import DEFAULT_THRESHOLD, comparison_for, flip, parser_for
 
 MEASURES = {"Relative squared error": relative_squared_error, "FLIP": flip}
 STEERED = "Kiln, steered"
+FIXED_COST = "Kiln, one sample"  # Export, preparation and denoising. It is not plotted.
 DENOISE = """
 scene.cycles.use_denoising, scene.cycles.denoiser = True, "OPENIMAGEDENOISE"
 scene.cycles.denoising_use_gpu = {gpu}
@@ -51,7 +52,10 @@ def point_of(trial, blend, name, references):
 
 
 def curves_of(comparison, blend, args):
-    references = checked(comparison.references([blend])).pixels[..., :3]
+    if args.reference_engine == "KILN":  # Quicker, but blind to a difference from Cycles.
+        references = checked(comparison.candidates([blend], seeds=[1, 2])).pixels[..., :3]
+    else:
+        references = checked(comparison.references([blend])).pixels[..., :3]
 
     def plain(ladder):
         return [replace(comparison, samples=n, threshold=DEFAULT_THRESHOLD) for n in ladder]
@@ -60,51 +64,52 @@ def curves_of(comparison, blend, args):
     ladders = {"Cycles": plain(args.cycles_samples or args.samples), "Kiln": plain(args.samples)}
     return {
         name: [point_of(trial, blend, name, references) for trial in trials]
-        for name, trials in (ladders | {STEERED: steered}).items()
+        for name, trials in (ladders | {STEERED: steered, FIXED_COST: plain([1])}).items()
     }
 
 
-def curve_of(points, measure):
-    return [(point["seconds"], point[measure]) for point in points]
+def curve_of(points, measure, less_seconds=0):
+    return [(max(point["seconds"] - less_seconds, 0.01), point[measure]) for point in points]
 
 
-def plot(results, path):
-    size = (2.2 * len(results), 2.6 * len(MEASURES))
-    figure, rows = pyplot.subplots(
-        len(MEASURES), len(results), figsize=size, squeeze=False, layout="constrained"
-    )
-    for row, measure in zip(rows, MEASURES, strict=True):
-        row[0].set_ylabel(measure)
-        for axes, (scene, curves) in zip(row, results.items(), strict=True):
-            for name, points in curves.items():
-                axes.loglog(*zip(*curve_of(points, measure), strict=True), "o-", label=name)
-            axes.set_title(scene, fontsize="medium")
-            axes.set_xlabel("Seconds")
-            axes.xaxis.set_major_locator(ticker.LogLocator(subs=(1, 2, 5)))
-            axes.xaxis.set_major_formatter("{x:g}")
-            axes.xaxis.set_minor_formatter("")
-            axes.tick_params(which="both", labelsize="x-small")
-    figure.legend(*rows[0][0].get_legend_handles_labels(), loc="outside upper center", ncols=3)
+def plot(results, measure, path):
+    columns = min(len(results), 5)
+    rows = math.ceil(len(results) / columns)
+    figure = pyplot.figure(figsize=(2 * columns, 0.5 + 1.7 * rows), layout="constrained")
+    for place, (scene, curves) in enumerate(results.items(), start=1):
+        axes = figure.add_subplot(rows, columns, place)
+        for name in ("Cycles", "Kiln", STEERED):
+            axes.loglog(*zip(*curve_of(curves[name], measure), strict=True), ".-", label=name)
+        axes.set_title(scene, fontsize="small")
+        axes.xaxis.set_major_locator(ticker.LogLocator(subs=(1, 2, 5)))
+        axes.xaxis.set_major_formatter("{x:g}")
+        axes.xaxis.set_minor_formatter("")
+        axes.tick_params(which="both", labelsize="xx-small")
+    figure.supxlabel("Seconds", fontsize="medium")
+    figure.supylabel(measure, fontsize="medium")
+    figure.legend(*axes.get_legend_handles_labels(), loc="outside upper center", ncols=3)
     figure.savefig(path)
 
 
-def summary_of(results, measure, name, baseline):
-    found = {
-        scene: speed_up(curve_of(curves[name], measure), curve_of(curves[baseline], measure))
-        for scene, curves in results.items()
-    }
+def summary_of(results, measure, name, baseline, without_fixed_cost=False):
+    found = {}
+    for scene, curves in results.items():
+        less = curves[FIXED_COST][0]["seconds"] if without_fixed_cost else 0
+        found[scene] = speed_up(
+            *(curve_of(curves[each], measure, less) for each in (name, baseline))
+        )
     text = ", ".join(f"{scene} x{each:.2f}" for scene, each in found.items())
-    if any(map(math.isnan, found.values())):
-        return f"{text}; no mean, as not all curves have errors in common"
-    mean, worst = statistics.geometric_mean(found.values()), min(found.values())
-    return f"{text}; geometric mean x{mean:.2f}, worst x{worst:.2f}"
+    if not (known := [each for each in found.values() if not math.isnan(each)]):
+        return f"{text}; no curves have errors in common"
+    mean = statistics.geometric_mean(known)
+    return f"{text}; geometric mean of {len(known)} x{mean:.2f}, worst x{min(known):.2f}"
 
 
 def main():
     parser = parser_for(__doc__)
     parser.add_argument("blends", nargs="+", type=Path)
     parser.add_argument("--samples", nargs="+", type=int, default=[256, 1024, 4096])
-    parser.add_argument("--thresholds", nargs="+", type=float, default=[0.04, 0.02, 0.01])
+    parser.add_argument("--thresholds", nargs="+", type=float, default=[0.03, 0.01, 0.004])
     parser.add_argument("--resume", action="store_true", help="keep the scenes of stills.json")
     args = parser.parse_args()
     stored = args.pictures / "stills.json"
@@ -114,11 +119,13 @@ def main():
             if blend.stem not in results:
                 results[blend.stem] = curves_of(comparison, blend, args)
                 stored.write_text(json.dumps(results))
-    plot(results, args.pictures / "stills.png")
     for measure in MEASURES:
+        plot(results, measure, args.pictures / f"{measure.lower().replace(' ', '_')}.png")
         for name, baseline in (("Kiln", "Cycles"), (STEERED, "Cycles"), (STEERED, "Kiln")):
             summary = summary_of(results, measure, name, baseline)
             print(f"{measure}; speed-up of {name} over {baseline} at equal error: {summary}")
+        summary = summary_of(results, measure, STEERED, "Kiln", without_fixed_cost=True)
+        print(f"{measure}; the same, without the time of a render of one sample: {summary}")
 
 
 if __name__ == "__main__":
