@@ -37,8 +37,12 @@ def _seed(scene: bpy.types.Scene) -> int:
     return zlib.crc32(struct.pack("<iif", seed, scene.frame_current, scene.frame_subframe))
 
 
+def _has_blue_noise(scene: bpy.types.Scene) -> bool:
+    return bool(scene.cycles.sampling_pattern.startswith(("AUTOMATIC", "BLUE_NOISE")))
+
+
 def _set_final_noise(item: kiln.Settings, scene: bpy.types.Scene) -> None:
-    item.blue_noise = scene.cycles.sampling_pattern.startswith(("AUTOMATIC", "BLUE_NOISE"))
+    item.blue_noise = _has_blue_noise(scene)
     if scene.cycles.use_animated_seed and denoises_over_time(scene):
         item.seed = scene.cycles.seed
         item.noise_drift = (scene.frame_current + scene.frame_subframe) / DRIFT_FRAMES
@@ -196,6 +200,7 @@ def viewport_settings(
 ) -> kiln.Settings:
     item = _shared_settings(scene, width, height, border)
     item.samples = scene.cycles.preview_samples or MAX_SAMPLES
+    item.blue_noise = _has_blue_noise(scene)
     _set_adaptive(item, scene.cycles, "preview_")
     _set_fast_gi(item, scene, scene.world, scene.cycles.ao_bounces)
     item.volume_step_rate = scene.cycles.volume_preview_step_rate

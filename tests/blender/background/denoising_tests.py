@@ -100,6 +100,7 @@ def test_an_animated_seed_drifts_and_a_fixed_one_stays(scene):
 def test_the_sampling_pattern_chooses_blue_noise(scene):
     for pattern, is_blue in (("AUTOMATIC", True), ("TABULATED_SOBOL", False)):
         scene.cycles.sampling_pattern = pattern
+        scene.update_tag()
         depsgraph, whole = bpy.context.evaluated_depsgraph_get(), addon("binding").Rect()
         assert addon("sync.settings").final_settings(depsgraph, 8, 8, whole).blue_noise == is_blue
 
