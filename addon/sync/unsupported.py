@@ -299,10 +299,9 @@ OBJECTS: tuple[ObjectGap, ...] = (
         concerns=lambda kind: blender_has("GpuTracesCurvesDifferently")
         and kind.scene.cycles.device == "GPU"),
     ObjectGap("catcher_albedo",
-        "the world's colour in a shadow catcher's Denoising Albedo, in Blender 4",
+        "the world's colour in a shadow catcher's Denoising Albedo",
         "the pass has the catcher's own colour", lambda it: it.source.is_shadow_catcher,
-        concerns=lambda kind: blender_has("CatcherAlbedoShowsWorld")
-        and _stores_albedo(kind.scene)),
+        concerns=lambda kind: _stores_albedo(kind.scene)),
 )
 _PIECES = {"CURVES", "POINTCLOUD"}
 SHADING: tuple[Gap[Shaded], ...] = (

@@ -102,7 +102,7 @@ def test_what_the_manual_admits_is_named(scene):
     layer.use_pass_normal, scene.cycles.sample_clamp_direct = True, 0
     assert features() == (set() if is_old else {"passes_behind_volumes"})
     layer.use_pass_normal, box.hide_render, layer.cycles.denoising_store_passes = False, True, True
-    assert features() - {"passes"} == ({"catcher_albedo"} if is_old else set())
+    assert features() - {"passes"} == {"catcher_albedo"}
     layer.cycles.denoising_store_passes = False
     scene.cycles.device, scene.cycles_curves.shape = "GPU", "THICK"
     assert features() == ({"gpu_curves"} if is_old else set())
