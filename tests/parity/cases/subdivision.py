@@ -105,6 +105,10 @@ def coarse(scene: Scene, values: dict) -> None:
         cage("cube", look, first, smooth=False, subdivision_type=kind)
         store(cage("cube", look, first + 1, subdivision_type=kind), "sharp_face", "FACE", 0.5, 1)
         store(cage("cube", look, first + 2, subdivision_type=kind), "sharp_edge", "EDGE", 0.5, 1)
+    if bpy.app.version < (4, 5):  # It cuts large faces into other triangles, as the report says.
+        for obj in scene.objects:
+            if any(each.subdivision_type == "SIMPLE" for each in obj.modifiers):
+                obj.cycles.dicing_rate = 0.5
 
 
 variations(
