@@ -41,11 +41,9 @@ def _has_blue_noise(scene: bpy.types.Scene) -> bool:
     return bool(scene.cycles.sampling_pattern.startswith(("AUTOMATIC", "BLUE_NOISE")))
 
 
-def _set_final_noise(item: kiln.Settings, scene: bpy.types.Scene) -> None:
-    item.blue_noise = _has_blue_noise(scene)
-    if scene.cycles.use_animated_seed and denoises_over_time(scene):
-        item.seed = scene.cycles.seed
-        item.noise_drift = (scene.frame_current + scene.frame_subframe) / DRIFT_FRAMES
+def _let_seed_drift(item: kiln.Settings, scene: bpy.types.Scene) -> None:
+    item.seed = scene.cycles.seed
+    item.noise_drift = (scene.frame_current + scene.frame_subframe) / DRIFT_FRAMES
 
 
 def _set_jitter(item: kiln.Settings, scene: bpy.types.Scene) -> None:
@@ -181,7 +179,9 @@ def final_settings(
     item.motion_blur = scene.render.use_motion_blur and layer.use_motion_blur
     if item.motion_blur and denoises_over_time(scene):
         item.shutter_frames = scene.render.motion_blur_shutter
-    _set_final_noise(item, scene)
+    item.blue_noise = _has_blue_noise(scene)
+    if scene.cycles.use_animated_seed and denoises_over_time(scene):
+        _let_seed_drift(item, scene)
     _set_passes(item, scene, layer)
     if part := sample_part():
         part.narrow(item)
