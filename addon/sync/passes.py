@@ -70,6 +70,7 @@ def passes_of(scene: bpy.types.Scene, layer: bpy.types.ViewLayer) -> Iterator[Pa
         yield Pass(name, channels, socket, *named.get(name, (_TYPES.get(name, ""), "")))
     if layer.cycles.denoising_store_passes and denoises_over_time(scene):
         yield Pass("Denoising Motion", "XYZ", "VECTOR", "denoising_motion", "")
+        yield Pass("Denoised Quarters", "RGBA", "COLOR", "denoised_quarters", "")
 
 
 def describe_passes(scene: bpy.types.Scene, layer: bpy.types.ViewLayer) -> str:

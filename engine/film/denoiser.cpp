@@ -183,6 +183,12 @@ struct Denoiser::State {
     return filter;
   }
 
+  void set_color_options(Oidn::Filter* filter, bool has_normal, DenoiseOptions options) const {
+    oidn.set_filter_bool(filter, "hdr", true);
+    oidn.set_filter_bool(filter, "cleanAux",
+                         has_normal && options.prefilter != DenoisePrefilter::Fast);
+  }
+
   void build_filters(const Layout& wanted) {
     release_filters();
     const auto new_image = [&](size_t channels) {
@@ -212,11 +218,9 @@ struct Denoiser::State {
     add_filter_in_place("color", color);
     if (albedo) set_image("albedo", albedo);
     if (normal) set_image("normal", normal);
-    oidn.set_filter_bool(filters.back().get(), "hdr", true);
+    set_color_options(filters.back().get(), wanted.has_normal, wanted.options);
     if (wanted.input_scale > 0)
       oidn.set_filter_float(filters.back().get(), "inputScale", wanted.input_scale);
-    oidn.set_filter_bool(filters.back().get(), "cleanAux",
-                         normal && wanted.options.prefilter != DenoisePrefilter::Fast);
     for (const auto& filter : filters) oidn.commit_filter(filter.get());
     check();
     layout = wanted;
@@ -256,6 +260,38 @@ struct Denoiser::State {
     }
   }
 
+  // The device keeps the networks, so a new filter costs little.
+  void run(const DenoiseQuarters& quarters, const DenoiseOptions& options) {
+    const auto filter_in_place = [&](const char* name, float* pixels) {
+      const Handle<Oidn::Filter> filter = new_filter(options.quality);
+      const auto set_image = [&](const char* role, float* image) {
+        if (image == nullptr) return;
+        oidn.set_shared_filter_image(filter.get(), role, image, Oidn::kFloat3, quarters.width,
+                                     quarters.height, 0, 0, 0);
+      };
+      set_image(name, pixels);
+      set_image("output", pixels);
+      if (pixels == quarters.color) {
+        set_image("albedo", quarters.albedo);
+        set_image("normal", quarters.normal);
+        set_color_options(filter.get(), quarters.normal != nullptr, options);
+      }
+      oidn.commit_filter(filter.get());
+      oidn.execute_filter(filter.get());
+      check();
+    };
+    if (options.prefilter == DenoisePrefilter::Accurate) {
+      if (quarters.albedo != nullptr) filter_in_place("albedo", quarters.albedo);
+      if (quarters.normal != nullptr) filter_in_place("normal", quarters.normal);
+    }
+    filter_in_place("color", quarters.color);
+  }
+
+  void require_place(bool is_on_gpu) const {
+    if (is_on_gpu != on_gpu)
+      throw Error(ErrorKind::Device, "Open Image Denoise cannot run on the device that renders");
+  }
+
   Oidn oidn;
   Handle<Oidn::Device> device;
   bool on_gpu = false;
@@ -280,6 +316,13 @@ Denoiser::~Denoiser() = default;
 
 bool Denoiser::on_gpu() const { return state_->on_gpu; }
 
+void Denoiser::warm_up(const DenoiseOptions& options) {
+  if (!state_->on_gpu) return;
+  constexpr uint32_t kSide = 16;
+  std::vector<float> color(size_t{3} * kSide * kSide), guide = color;
+  denoise({kSide, kSide, color, guide, guide}, options);
+}
+
 void Denoiser::denoise(const DenoiseFrame& frame, const DenoiseOptions& options,
                        const std::stop_token& stop) {
   if (frame.width == 0 || frame.height == 0) return;
@@ -296,10 +339,16 @@ void Denoiser::denoise(const DenoiseFrame& frame, const DenoiseOptions& options,
 }
 
 void Denoiser::denoise(const DenoisePair& pair, const std::stop_token& stop) {
-  if (pair.is_on_gpu != state_->on_gpu)
-    throw Error(ErrorKind::Device, "Open Image Denoise cannot run on the device that renders");
+  state_->require_place(pair.is_on_gpu);
   state_->stop = stop;
   state_->run(pair);
+}
+
+void Denoiser::denoise(const DenoiseQuarters& quarters, const DenoiseOptions& options,
+                       const std::stop_token& stop) {
+  state_->require_place(quarters.is_on_gpu);
+  state_->stop = stop;
+  state_->run(quarters, options);
 }
 
 }  // namespace kiln::film

@@ -49,6 +49,16 @@ struct DenoisePair {
   bool is_on_gpu = false;
 };
 
+// A tile at twice its size, with its guides, all RGB, in the memory of the device that renders.
+struct DenoiseQuarters {
+  uint32_t width = 0;
+  uint32_t height = 0;
+  float* color = nullptr;   // Denoised in place.
+  float* albedo = nullptr;  // These two may be null, and may be overwritten.
+  float* normal = nullptr;
+  bool is_on_gpu = false;
+};
+
 // Open Image Denoise, opened at run time. One thread at a time may use a Denoiser.
 class Denoiser {
  public:
@@ -62,6 +72,9 @@ class Denoiser {
 
   bool on_gpu() const;
 
+  // Loads the networks that such frames need, which takes a GPU longer than to run them.
+  void warm_up(const DenoiseOptions& options);
+
   // Frames of the same size and options reuse the filters. On an Error, which includes being
   // stopped, the colour is left as it was.
   void denoise(const DenoiseFrame& frame, const DenoiseOptions& options,
@@ -69,6 +82,8 @@ class Denoiser {
 
   // Where the pixels lie, which must be where the denoiser runs.
   void denoise(const DenoisePair& pair, const std::stop_token& stop);
+  void denoise(const DenoiseQuarters& quarters, const DenoiseOptions& options,
+               const std::stop_token& stop);
 
  private:
   struct State;

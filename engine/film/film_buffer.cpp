@@ -14,9 +14,10 @@ size_t layer_count(const PassPlan& plan) {
   return std::accumulate(plan.layers.begin(), plan.layers.end(), size_t{0});
 }
 
-// Two halves and their guides.
-size_t steering_bytes(uint64_t pixels, const PassPlan& plan) {
-  return plan.layers[kernel::kSteering] * pixels * 4 * sizeof(kernel::float3);
+// Two halves and their guides for steering, and later the quarters.
+size_t denoiser_bytes(uint64_t pixels, const PassPlan& plan) {
+  return std::max(4 * plan.layers[kernel::kSteering], plan.layers[kernel::kQuarters]) * pixels *
+         sizeof(kernel::float3);
 }
 
 // Paths are traced in waves, so a pixel's time is its share of the rays.
@@ -36,7 +37,7 @@ bool FilmBuffer::has_room(uint64_t pixels, const PassPlan& plan) const {
     return bytes - std::min<uint64_t>(bytes, buffer.bytes());
   };
   const uint64_t more = growth(sums_, pixels * bytes_per_pixel(plan)) +
-                        growth(pictures_, steering_bytes(pixels, plan)) +
+                        growth(pictures_, denoiser_bytes(pixels, plan)) +
                         growth(list_, plan.lists_pixels ? (pixels + 1) * sizeof(uint32_t) : 0);
   // The rest is for the denoiser and other programs.
   return more == 0 || more <= device_.free_bytes() / 4 * 3;
@@ -64,7 +65,7 @@ kernel::FilmView FilmBuffer::begin(const scene::Rect& rect, const PassPlan& plan
   }
   if (plan.is_adaptive) view_.pixel_states = reinterpret_cast<uint32_t*>(next);
   if (plan.lists_pixels) list_.reserve<uint32_t>(pixels + 1);
-  pictures_.reserve<std::byte>(steering_bytes(pixels, plan));
+  pictures_.reserve<std::byte>(denoiser_bytes(pixels, plan));
   return view_;
 }
 
@@ -123,6 +124,25 @@ bool FilmBuffer::steer(Stream& stream, kernel::Launch launch, kernel::Steering s
     return false;
   run({Compare, Blur, Plan});
   return true;
+}
+
+kernel::Quarters FilmBuffer::denoise_quarters(Stream& stream, kernel::Launch launch,
+                                              kernel::Quarters quarters,
+                                              const DenoiseQuarters& denoise) {
+  const uint32_t count = 4 * view_.width * view_.height;
+  quarters.light = pictures_.as<kernel::float3>();
+  quarters.albedo = quarters.light + count;
+  quarters.normal = quarters.albedo + count;
+  launch.quarters = quarters;
+  stream.launch(kernel::Stage::gather_quarters, launch, count);
+  stream.wait();
+  const bool is_done = denoise({.width = 2 * view_.width,
+                                .height = 2 * view_.height,
+                                .color = &quarters.light->x,
+                                .albedo = &quarters.albedo->x,
+                                .normal = &quarters.normal->x,
+                                .is_on_gpu = stream.handle() != nullptr});
+  return is_done ? quarters : kernel::Quarters{};
 }
 
 kernel::Batch FilmBuffer::pixels_to_sample(Stream& stream, kernel::Launch launch,

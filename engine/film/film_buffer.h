@@ -43,6 +43,11 @@ class FilmBuffer {
   bool steer(Stream& stream, kernel::Launch launch, kernel::Steering steering,
              const Denoise& denoise);
 
+  // Returns what resolve() needs to deliver the result. Valid until the next tile.
+  using DenoiseQuarters = std::function<bool(const film::DenoiseQuarters&)>;
+  kernel::Quarters denoise_quarters(Stream& stream, kernel::Launch launch,
+                                    kernel::Quarters quarters, const DenoiseQuarters& denoise);
+
   // The pixels that need samples in these rows, of which the first is a multiple of kBlockHeight.
   // Valid until the next call. The caller sets the samples with take_samples().
   kernel::Batch pixels_to_sample(Stream& stream, kernel::Launch launch, uint32_t first_row,

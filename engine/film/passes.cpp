@@ -86,6 +86,7 @@ const std::map<std::string, PassType, std::less<>>& pass_types() {
       {"denoising_specular_albedo", {Formula::Mean, kGuideSpecular, 3}},
       {"denoising_roughness", one_channel(Formula::Mean, kGuideSpecular, 3)},
       {"denoising_motion", {Formula::AsStored, kFirstMotion, 3}},
+      {"denoised_quarters", {Formula::Quarters, kQuarters, 4}},
       {"denoising_backward_motion", {Formula::Mean, kBackwardMotion, 3}},
       {"denoising_specular_motion", {Formula::Mean, kSpecularMotion, 3}},
       {"light_group", light(Formula::Mean, kLightGroups)},
@@ -134,7 +135,7 @@ PassType first_pass(const scene::Bake& bake) {
 PassType shown_pass(const std::string& name) {
   const auto found = pass_types().find(name);
   if (found == pass_types().end() || is_run_of_planes(found->second.plane) ||
-      found->second.plane == kRays)
+      found->second.plane == kRays || found->second.plane == kQuarters)
     throw Error(ErrorKind::InvalidArgument,
                 "Settings: a pass of the type \"" + name + "\" cannot be shown");
   PassType type = found->second;
@@ -175,6 +176,11 @@ class Planner {
     plan.passes.back().requested = false;
     Formula& formula = plan.passes.back().recipe.formula;
     if (formula == Formula::InCamera) formula = Formula::Mean;  // The denoiser gets world normals.
+  }
+
+  void add_part(const PassType& type, std::string_view name) {
+    add(type, std::string(name), "");
+    plan.passes.back().requested = false;
   }
 
   bool has(Formula formula) const {
@@ -231,7 +237,16 @@ void catch_shadows(PassPlan& plan, bool in_picture, bool transparent_film) {
   plan.layers[behind] = 1;
   for (PassPlan::Pass& pass : plan.passes) {
     if (pass.recipe.formula == Formula::Picture) pass.recipe.other = behind;
+    // The quarters lack the backdrop, so a host could not blend them with its picture.
+    if (pass.recipe.formula == Formula::Quarters && !transparent_film) pass.recipe.scale = 0;
   }
+}
+
+// The shadows' noise would be in the alpha, or on a backdrop that the guides know nothing of.
+void add_catcher_parts(Planner& planner, bool transparent_film) {
+  planner.add_part(pass_types().at("combined"), kUncaughtPart);
+  planner.add_part(pass_types().at("shadow_catcher"), kShadowsPart);
+  if (!transparent_film) planner.add_part(pass_types().at("environment"), kBackdropPart);
 }
 
 }  // namespace
@@ -239,8 +254,8 @@ void catch_shadows(PassPlan& plan, bool in_picture, bool transparent_film) {
 bool PassPlan::needs_full_variant() const {
   auto others = layers;
   for (const kernel::Plane written_by_all :
-       {kCombined, kOtherHalf, kSteering, kGuideAlbedo, kGuideNormal, kGuideSpecular, kPlace,
-        kIndices, kFirstMotion})
+       {kCombined, kOtherHalf, kSteering, kQuarters, kGuideAlbedo, kGuideNormal, kGuideSpecular,
+        kPlace, kIndices, kFirstMotion})
     others[written_by_all] = 0;
   return std::ranges::any_of(others, [](uint32_t count) { return count > 0; });
 }
@@ -249,17 +264,23 @@ PassPlan plan_passes(const scene::Settings& settings, DenoiserNeeds needs, bool 
                      const scene::Bake& bake) {
   Planner planner(settings, bake);
   if (!settings.passes.empty()) planner.add_all(settings.passes);
-  if (needs.guides || needs.steering) {
+  if (needs.guides || needs.steering || needs.quarters) {
     planner.add_guide("denoising_albedo", kAlbedoPass);
     planner.add_guide("denoising_normal", kNormalPass);
   }
   if (needs.motion) planner.add_guide("denoising_motion", kMotionPass);
   PassPlan& plan = planner.plan;
   // A bake of anything but the picture or its shadows takes a catcher as any other object.
-  const bool shows_catchers = !is_baking(bake) || plan.passes[0].recipe.formula == Formula::Picture;
+  const bool shows_picture = plan.passes[0].recipe.formula == Formula::Picture;
+  const bool shows_catchers = !is_baking(bake) || shows_picture;
   if ((has_shadow_catchers && shows_catchers) || bakes(bake, scene::BakeType::Shadow))
     catch_shadows(plan, !planner.has(Formula::Shadows), settings.transparent_film);
+  if (needs.catcher_parts && shows_picture && plan.passes[0].recipe.other != kCombined)
+    add_catcher_parts(planner, settings.transparent_film);
   auto& layers = plan.layers;
+  const bool has_quarters = needs.quarters && shows_picture && !is_baking(bake);
+  if (has_quarters) planner.add_part(pass_types().at("denoised_quarters"), kQuartersPart);
+  layers[kQuarters] = has_quarters ? kernel::kQuarterLayerCount : 0U;
   layers[kGuideAlbedo] |= layers[kGuideNormal] | layers[kGuideSpecular] | layers[kBackwardMotion] |
                           layers[kSpecularMotion];
   plan.is_adaptive = settings.adaptive_threshold > 0;

@@ -42,11 +42,19 @@ constexpr std::string_view kAlbedoPass = "Denoising Albedo";
 constexpr std::string_view kNormalPass = "Denoising Normal";
 constexpr std::string_view kMotionPass = "Denoising Motion";
 
+// Parts of Combined, which only the denoiser gets. A host's pass may have the same name.
+constexpr std::string_view kQuartersPart = "Denoised Quarters";  // Its alpha is its weight.
+constexpr std::string_view kUncaughtPart = "Uncaught";
+constexpr std::string_view kShadowsPart = "Caught Shadows";
+constexpr std::string_view kBackdropPart = "Backdrop";  // Only with an opaque film.
+
 struct DenoiserNeeds {
   bool guides = false;
   bool motion = false;
   bool steering = false;
   bool shallow_guides = false;
+  bool catcher_parts = false;
+  bool quarters = false;
 };
 
 // Throws Error when Settings::passes is malformed.

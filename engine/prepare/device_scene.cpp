@@ -82,7 +82,9 @@ void DeviceScene::choose_stages(Update& now, kernel::Shapes shapes) {
                            {.guides = now.options.denoising_guides,
                             .motion = now.options.motion_guide,
                             .steering = now.options.steers,
-                            .shallow_guides = now.options.interactive && now.options.motion_guide},
+                            .shallow_guides = now.options.interactive && now.options.motion_guide,
+                            .catcher_parts = now.options.catcher_parts,
+                            .quarters = now.options.quarters},
                            now.needs->shadow_catchers, now.scene.bake);
   const FeatureSources sources = {.scene = now.scene,
                                   .materials = *now.materials,

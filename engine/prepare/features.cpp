@@ -138,6 +138,7 @@ WaveFeatures choose_features(const FeatureSources& sources) {
   features.clamps_by_tree = settings.light_tree && clamps(settings);
   features.lists_pixels = passes.lists_pixels;
   features.steers = passes.layers[kernel::kSteering] > 0;
+  features.has_quarters = passes.layers[kernel::kQuarters] > 0;
   features.finds_motion = passes.layers[kernel::kFirstMotion] > 0;
   features.bakes = is_baking(sources.scene.bake);
   features.occlusion = passes.layers[kernel::kOcclusion] > 0 || settings.ao_added > 0;

@@ -17,6 +17,8 @@ struct RenderOptions {
   bool denoising_guides = false;  // Also renders the albedo and normal passes.
   bool motion_guide = false;      // Also renders the way to where each pixel was a frame before.
   bool steers = false;            // Adaptive sampling goes by RenderListener::denoise().
+  bool catcher_parts = false;     // Also delivers the parts of a picture with caught shadows.
+  bool quarters = false;          // Finished tiles go through RenderListener::denoise_quarters().
   bool time_kernels = false;      // Fills RenderStatistics::kernels, at some cost in speed.
   bool counts_rays = false;       // Likewise RenderStatistics::rays.
   bool interprets = false;        // Makes no generated materials, whatever KILN_SHADING says.

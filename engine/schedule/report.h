@@ -45,6 +45,8 @@ class RenderListener {
   virtual void on_warning(const std::string& /*message*/) {}
   // For RenderOptions::steers. After a false, adaptive sampling goes on by the pixels' own noise.
   virtual bool denoise(const film::DenoisePair& /*pair*/) { return false; }
+  // For RenderOptions::quarters. After a false, the pass kQuartersPart has no weight.
+  virtual bool denoise_quarters(const film::DenoiseQuarters& /*quarters*/) { return false; }
 };
 
 struct NamedTime {

@@ -23,6 +23,7 @@ void SharedTile::begin(const scene::Rect& rect, std::span<const std::byte> saved
   is_dealt_ = false;
   for (Share& share : shares_) {
     share.launch.film = share.owner->film.begin(rect, plan_);
+    share.launch.quarters = {};
     share.rows = {};
   }
   if (saved.empty()) return;
@@ -130,13 +131,25 @@ void SharedTile::sample(uint32_t first, uint32_t count, const std::function<void
 }
 
 // The denoiser looks far, so the first device takes over all rows.
-bool SharedTile::steer(const kernel::Steering& steering, const FilmBuffer::Denoise& denoise) {
+SharedTile::Share& SharedTile::gathered() {
   Share& first = shares_[0];
   fetch(first, {0, rect_.height});
   for (Share& share : shares_) share.rows = {};
   first.rows = {0, rect_.height};
   is_dealt_ = false;
+  return first;
+}
+
+bool SharedTile::steer(const kernel::Steering& steering, const FilmBuffer::Denoise& denoise) {
+  const Share& first = gathered();
   return first.owner->film.steer(first.stream(), first.launch, steering, denoise);
+}
+
+void SharedTile::denoise_quarters(const kernel::Quarters& quarters,
+                                  const FilmBuffer::DenoiseQuarters& denoise) {
+  Share& first = gathered();
+  first.launch.quarters =
+      first.owner->film.denoise_quarters(first.stream(), first.launch, quarters, denoise);
 }
 
 // A pixel's neighbours have a say, so each device also judges the row on either side of its own.

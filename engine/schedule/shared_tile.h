@@ -29,6 +29,9 @@ class SharedTile {
   void sample(uint32_t first, uint32_t count, const std::function<void(double)>& poll,
               const std::stop_token& stop);
   bool steer(const kernel::Steering& steering, const FilmBuffer::Denoise& denoise);
+  // The next resolve() delivers the result.
+  void denoise_quarters(const kernel::Quarters& quarters,
+                        const FilmBuffer::DenoiseQuarters& denoise);
   void check_convergence(const kernel::ConvergenceCheck& check);
   bool has_noisy_pixels();
 
@@ -53,6 +56,7 @@ class SharedTile {
   };
 
   void deal_rows();
+  Share& gathered();
   void fetch(const Share& to, Rows rows);
   uint32_t trace(const Share& share, const std::function<void(double)>& poll,
                  const std::stop_token& stop) const;

@@ -71,6 +71,7 @@ std::vector<Stage> WaveFeatures::stages(const Tracer& tracer) const {
     stages.push_back(Stage::shade_side);
   if (lists_pixels) stages.push_back(Stage::review_pixels);
   if (steers) stages.push_back(Stage::steer_pixels);
+  if (has_quarters) stages.push_back(Stage::gather_quarters);
   if (finds_motion) stages.push_back(Stage::find_motion);
   return stages;
 }

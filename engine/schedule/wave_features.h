@@ -23,6 +23,7 @@ struct WaveFeatures {
   bool guides = false;
   bool lists_pixels = false;
   bool steers = false;
+  bool has_quarters = false;
   bool finds_motion = false;
   bool texture_cache = false;
   bool bakes = false;

@@ -9,6 +9,7 @@ enum Plane : uint32_t {
   kCombined,   // Light and transparency.
   kOtherHalf,  // With adaptive sampling, half of the samples' light goes here instead.
   kSteering,   // The samples that the pixel is to take, and the error that asks for them.
+  kQuarters,   // A run of planes: see QuarterLayers.
   kGuideAlbedo,
   kGuideNormal,    // And the depth.
   kGuideSpecular,  // Albedo and roughness.
@@ -48,6 +49,15 @@ enum Plane : uint32_t {
   kMaterialMattes,
   kAssetMattes,
   kPlaneCount,
+};
+
+// Where the four layers of each kind begin. The light, like kUncaught, leaves out the shadow
+// catchers, and its fourth sum counts the quarter's samples.
+enum QuarterLayers : uint32_t {
+  kQuarterLight = 0,
+  kQuarterAlbedo = 4,
+  kQuarterNormal = 8,
+  kQuarterLayerCount = 12,
 };
 
 struct alignas(16) FirstHit {
@@ -96,6 +106,7 @@ enum class Formula : uint32_t {
   Shadows,     // The catchers' light, over what they would have alone.
   Baked,       // With the plane `addend`, over the colour `other`, and with Combined's alpha.
   BakedValue,  // The mean, and opaque.
+  Quarters,    // The mean of the denoised quarters, and how far it can be trusted.
 };
 
 struct Resolve {
@@ -130,6 +141,16 @@ struct Steering {
   float3* halves[2];
   float3* albedo;
   float3* normal;
+};
+
+// Pictures of twice the tile's width and height.
+struct Quarters {
+  float3* light;  // Null if the tile was not denoised this way.
+  float3* albedo;
+  float3* normal;
+  float exposure;
+  // Whether another tile lies beyond the first column or row, and beyond the last.
+  bool has_tile_before[2], has_tile_after[2];
 };
 
 }  // namespace kiln::kernel

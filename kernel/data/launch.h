@@ -146,6 +146,7 @@ struct Launch {
   Resolve resolve;
   ConvergenceCheck check;
   Steering steering;
+  Quarters quarters;
   BuildLaunch build;
   StagingLaunch staging;
   ProbeLaunch probes;

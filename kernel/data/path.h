@@ -50,6 +50,9 @@ enum PathFlag : uint32_t {
                 kLastBounce | kLastSurface | kFromBelow,
 };
 
+// The flags' top bits say which quarter of its pixel a path went through: right is 1, up is 2.
+constexpr uint32_t kQuarterShift = 30;
+
 KERNEL_FN uint32_t ray_visibility(uint32_t flags) {
   return (flags & kTransmissionRay) != 0 ? kTransmissionRay : flags & kAllRays;
 }

@@ -21,6 +21,8 @@ KERNEL_FN float3 clamped(const Integrator& integrator, float3 light, uint32_t sc
 KERNEL_FN void add_to_combined(const FilmView& film, uint32_t pixel, uint32_t flags, float3 light) {
   if (is_zero(light)) return;
   add_to_plane(film, (flags & kInOtherHalf) != 0 ? kOtherHalf : kCombined, pixel, with_w(light, 0));
+  if ((flags & kOnCatcher) == 0)
+    add_to_quarter(film, kQuarterLight, pixel, flags, with_w(light, 0));
 }
 
 // In the catcher pass, a path that has yet to meet a shadow catcher adds nothing.
@@ -71,8 +73,8 @@ KERNEL_FN void add_light(const FilmView& film, const Contribution& in) {
                          in.light);
   }
   if ((in.flags & kNeedsGuides) != 0)
-    add_to_plane(film, kGuideAlbedo, in.pixel,
-                 with_w(in.light * in.pass_weights->guide_weight(), 0));
+    add_to_guide(film, kGuideAlbedo, in.pixel, in.flags,
+                 in.light * in.pass_weights->guide_weight());
   const bool shows = !kFull || (in.flags & kBackdrop) == 0;
   if (shows) add_to_combined(film, in.pixel, in.flags, in.light);
   if (!kFull || (in.flags & kOnCatcher) != 0) return;

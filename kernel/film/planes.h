@@ -3,6 +3,7 @@
 // Addresses and adds to the film's planes, each of which holds four sums for every pixel.
 
 #include "kernel/data/film.h"
+#include "kernel/data/path.h"
 
 namespace kiln::kernel {
 
@@ -43,6 +44,21 @@ KERNEL_FN void add_if_wanted(const FilmView& film, uint32_t plane, uint32_t pixe
                              float fourth = 0) {
   if (film.planes[plane] != nullptr && is_finite(sum(value) + fourth))
     add_to_plane(film, plane, pixel, with_w(value, fourth));
+}
+
+KERNEL_FN void add_to_quarter(const FilmView& film, QuarterLayers layers, uint32_t pixel,
+                              uint32_t flags, float4 value) {
+  if (film.planes[kQuarters] != nullptr)
+    add_to_plane(film, kQuarters, pixel, value, layers + (flags >> kQuarterShift));
+}
+
+// Takes kGuideAlbedo or kGuideNormal.
+KERNEL_FN void add_to_guide(const FilmView& film, Plane guide, uint32_t pixel, uint32_t flags,
+                            float3 value, float fourth = 0) {
+  if (film.planes[guide] == nullptr || !is_finite(sum(value) + fourth)) return;
+  add_to_plane(film, guide, pixel, with_w(value, fourth));
+  add_to_quarter(film, guide == kGuideAlbedo ? kQuarterAlbedo : kQuarterNormal, pixel, flags,
+                 with_w(value, 0));
 }
 
 KERNEL_FN void store_if_wanted(const FilmView& film, Plane plane, uint32_t pixel, float4 value) {

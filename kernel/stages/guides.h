@@ -21,8 +21,9 @@ KERNEL_FN float clipped_distance(const SceneView& scene, float3 direction, Bounc
 
 // Adds this surface's part, and returns the weight that is left for those beyond.
 template <bool kRare>
-KERNEL_FN float3 write_guides(const FilmView& film, uint32_t pixel, const ShadingPoint& point,
-                              const Closures& closures, float3 weight, float distance) {
+KERNEL_FN float3 write_guides(const FilmView& film, uint32_t pixel, uint32_t flags,
+                              const ShadingPoint& point, const Closures& closures, float3 weight,
+                              float distance) {
   const SceneView& scene = point.scene;
   const BlenderVersion version = scene.integrator.blender_version;
   const bool gradual = version.has(Behaviour::GradualDenoisingRoughness);
@@ -58,8 +59,8 @@ KERNEL_FN float3 write_guides(const FilmView& film, uint32_t pixel, const Shadin
                              : float(with_clear == 0 || rough * 4 > with_clear);
   const float normal_weight = safe_divide(kept, with_clear) * (gradual ? average(weight) : 1.0f);
   const float depth = distance + clipped_distance(scene, -point.incoming, point.bounces);
-  add_if_wanted(film, kGuideAlbedo, pixel, weight * rough_albedo * kept);
-  add_if_wanted(film, kGuideNormal, pixel, normal * normal_weight, depth * average(weight));
+  add_to_guide(film, kGuideAlbedo, pixel, flags, weight * rough_albedo * kept);
+  add_to_guide(film, kGuideNormal, pixel, flags, normal * normal_weight, depth * average(weight));
   if (point.bounces.total() == 0) {
     add_if_wanted(film, kGuideSpecular, pixel, weight * sharp_albedo,
                   safe_divide(roughness, total) * average(weight));

@@ -201,7 +201,8 @@ struct PathState {
                                   const RayEnd& end, RaySource from, Bounces bounces) const {
     const ShadowQueue& shadows = launch.queues.shadows;
     const uint32_t place = append(&launch.queues.counters->shadows);
-    from.flags = sample.flags | (flags & kInOtherHalf) | (kFull ? kRoutedLater : 0U);
+    from.flags = (sample.flags & ~kAllRays) | flags >> kQuarterShift | (flags & kInOtherHalf) |
+                 (kFull ? kRoutedLater : 0U);
     from.pixel = pixel;
     shadows.start[place] = {origin, (sample.flags & kCastsShadow) != 0 ? 0.0f : end.t_max};
     shadows.end[place] = end;

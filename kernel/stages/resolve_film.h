@@ -20,7 +20,9 @@ struct resolve_film {
         (pass.shown_channels == 0 ? pass.first_channel : 0) + item % pass.channels;
     const FilmView& film = launch.film;
     const uint32_t place = item / pass.channels;
-    float4 value = PixelSums(film, pass, place).value();
+    float4 value = pass.formula == Formula::Quarters
+                       ? merged(launch.quarters, film, place) * pass.scale
+                       : PixelSums(film, pass, place).value();
     if (channel == 3 && launch.scene.bake.is_empty(pixel_at(film, place))) value.w = 0;
     const Camera& camera = launch.scene.camera;
     if (pass.formula == Formula::InCamera)
@@ -29,6 +31,22 @@ struct resolve_film {
       value = with_w(splat(pass.first_channel == 3 ? value.w : value.x), 1);
     if (pass.shown_channels == 3) value.w = 1;
     pass.pixels[item] = channel == 3 ? value.w : component(xyz(value), int(channel));
+  }
+
+ private:
+  // The denoiser saw nothing of the tiles around, so the trust fades towards them.
+  static KERNEL_FN float4 merged(const Quarters& quarters, const FilmView& film, uint32_t place) {
+    constexpr float kFadePixels = 48;
+    if (quarters.light == nullptr) return {};
+    const auto trust = [&](int axis, uint32_t at, uint32_t length) {
+      return min(
+          quarters.has_tile_before[axis] ? saturate(float(at) / kFadePixels) : 1,
+          quarters.has_tile_after[axis] ? saturate(float(length - 1 - at) / kFadePixels) : 1);
+    };
+    const uint32_t x = place % film.width, y = place / film.width, row = 2 * film.width;
+    const float3* corner = quarters.light + 2 * (uint64_t(y) * row + x);
+    return with_w((corner[0] + corner[1] + corner[row] + corner[row + 1]) / 4,
+                  trust(0, x, film.width) * trust(1, y, film.height));
   }
 };
 

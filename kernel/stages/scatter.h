@@ -96,8 +96,9 @@ class Scattering {
       write_motion(path_.has(kDescribed) && !was_described);
     if (path_.has(kNeedsGuides)) {
       const float distance = point.ray_length - load(&path_.paths().start[path_.item].t_min);
-      const float3 left = write_guides<kRare>(launch_.film, path_.pixel, point, closures_,
-                                              path_.pass_weights.guide_weight(), distance);
+      const float3 left =
+          write_guides<kRare>(launch_.film, path_.pixel, path_.flags, point, closures_,
+                              path_.pass_weights.guide_weight(), distance);
       path_.pass_weights.set_guide_weight(left);
       if (path_.pass_weights.guide == 0) path_.flags &= ~kNeedsGuides;
     }

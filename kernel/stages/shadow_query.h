@@ -8,8 +8,8 @@
 
 namespace kiln::kernel {
 
-// What both shadow stages know of a shadow ray. Its source holds its emitter's flags,
-// and above them the high half of its clamp_scale().
+// What both shadow stages know of a shadow ray. Its source holds its emitter's flags, with its
+// path's quarter in place of their visibility, and above them the high half of its clamp_scale().
 struct ShadowRay {
   const Launch& launch;
   uint32_t item = 0;
@@ -81,14 +81,15 @@ struct ShadowRay {
     const Queues& queues = launch.queues;
     const RaySource from = source();
     const float3 arriving = load(queues.shadows.light + item).radiance * transmittance;
+    const uint32_t path_flags = (from.flags & kInOtherHalf) | from.flags << kQuarterShift;
     if ((from.flags & kRoutedLater) != 0) {
       queues.shadows.light[item].radiance = arriving;
       queues.arrivals[append(&queues.counters->arrivals)] = item | mark;
     } else if ((from.flags & kVaries) != 0) {
-      queue_job(arriving, from.flags & kInOtherHalf);
+      queue_job(arriving, path_flags);
     } else {
       add_to_combined(
-          launch.film, from.pixel, from.flags,
+          launch.film, from.pixel, path_flags,
           clamped(launch.scene.integrator, arriving, target().bounces.total() + 1, limit_scale()));
     }
   }

@@ -21,6 +21,9 @@ struct PathStarting {
     const SceneView& scene = launch.scene;
     const Sampler sampler(scene.sobol, scene.integrator.noise, pixel, path.sample);
     float4 random = sampler.draw(SampleUse::Camera, 0);
+    path.flags |= (uint32_t(random.x >= 0.5f) + 2 * uint32_t(random.y >= 0.5f)) << kQuarterShift;
+    if (pixel != kNone && (path.flags & kCatcherPass) == 0)
+      add_to_quarter(launch.film, kQuarterLight, pixel, path.flags, {0, 0, 0, 1});
     // Depth and the indices are those of the pixel's centre.
     if (path.sample == 0) random.x = random.y = 0.5f;
     const float time = kBlurs ? shutter_time(scene.shutter, scene.camera, pixel >> 16,

@@ -212,10 +212,10 @@ class VolumeScattering {
   KERNEL_FN void bounce(PathState<true>& path, const VolumeWalk& walk) const {
     const Phase phase = phase_of(walk.bounce);
     if (path.has(kNeedsGuides)) {
-      add_if_wanted(launch_.film, kGuideAlbedo, path.pixel,
-                    walk.totals.bounce_albedo * path.pass_weights.guide_weight());
-      add_if_wanted(launch_.film, kGuideNormal, path.pixel,
-                    transform_direction(launch_.scene.camera.to_world, {0, 0, 1}));
+      add_to_guide(launch_.film, kGuideAlbedo, path.pixel, path.flags,
+                   walk.totals.bounce_albedo * path.pass_weights.guide_weight());
+      add_to_guide(launch_.film, kGuideNormal, path.pixel, path.flags,
+                   transform_direction(launch_.scene.camera.to_world, {0, 0, 1}));
     }
     const float4 random = draw(SampleUse::Scatter);
     const PhaseSample sample = phase.sample(random.x);

@@ -66,17 +66,24 @@ bool denoise_layer(const exr::Frame& frame, const Layer& layer, plugin::PassDeno
     if (motion.empty()) motion = layer.read(pass, "XYZ");
   }
   if (albedo.empty() || normal.empty() || motion.empty()) return false;
-  const Tile guides = {
-      {0, 0, frame.width, frame.height},
-      0,
-      true,
-      {{kAlbedoPass, 3, albedo}, {kNormalPass, 3, normal}, {kMotionPass, 3, motion}}};
+  const std::vector<float> quarters = layer.read(kQuartersPart, "RGBA");
+  const Tile guides = {{0, 0, frame.width, frame.height},
+                       0,
+                       true,
+                       {{kAlbedoPass, 3, albedo},
+                        {kNormalPass, 3, normal},
+                        {kMotionPass, 3, motion},
+                        {kQuartersPart, 4, quarters, false}}};
   for (const auto& [pass, noisy_pass, channels] : kTargets) {
     const std::string_view letters = std::string_view("RGBA").substr(0, channels);
+    const std::vector<float> stored = layer.read(pass, letters);
     std::vector<float> noisy = layer.read(noisy_pass, letters);
-    if (noisy.empty()) noisy = layer.read(pass, letters);
+    if (noisy.empty()) noisy = stored;
     if (noisy.empty()) continue;
     std::vector<float> color = noisy;
+    // The render may have denoised the shadows in its alpha.
+    for (size_t alpha = 3; channels == 4 && alpha < stored.size(); alpha += 4)
+      color[alpha] = stored[alpha];
     denoiser.denoise(guides, {pass, channels, noisy}, color, 0);
     layer.write(pass, letters, color);
   }
@@ -88,7 +95,8 @@ bool denoise_layer(const exr::Frame& frame, const Layer& layer, plugin::PassDeno
 const std::vector<std::string>& passes_to_denoise() {
   static const std::vector<std::string> kPasses = [] {
     std::vector<std::string> passes(std::begin(kMotionPasses), std::end(kMotionPasses));
-    for (const std::string_view pass : {kAlbedoPass, kNormalPass}) passes.emplace_back(pass);
+    for (const std::string_view pass : {kAlbedoPass, kNormalPass, kQuartersPart})
+      passes.emplace_back(pass);
     for (const Target& target : kTargets) {
       passes.emplace_back(target.pass);
       passes.emplace_back(target.noisy_pass);

@@ -6,14 +6,16 @@
 namespace kiln::plugin {
 
 void Denoisers::start_open_image_denoise(const Denoising& settings) {
-  // Steering denoises the film where it lies.
-  const bool on_gpu = settings.steers_sampling ? device_.ordinal >= 0 : settings.use_gpu;
-  const std::pair wanted(settings.library,
-                         on_gpu ? std::optional(std::max(device_.ordinal, 0)) : std::nullopt);
+  const std::pair wanted(settings.library, settings.use_gpu
+                                               ? std::optional(std::max(device_.ordinal, 0))
+                                               : std::nullopt);
   if (open_image_denoise_.valid() && library_and_gpu_ == wanted) return;
   library_and_gpu_ = wanted;
-  open_image_denoise_ = std::async(std::launch::async, [wanted] {
-    return std::make_unique<film::Denoiser>(wanted.first, wanted.second);
+  const film::DenoiseOptions options = {settings.prefilter, settings.quality};
+  open_image_denoise_ = std::async(std::launch::async, [wanted, options] {
+    auto denoiser = std::make_unique<film::Denoiser>(wanted.first, wanted.second);
+    denoiser->warm_up(options);
+    return denoiser;
   });
 }
 

@@ -35,6 +35,14 @@ class Relay : public RenderListener {
     away_from_engine([&] { is_done = denoiser_->denoise(pair); });
     return is_done;
   }
+  bool denoise_quarters(const film::DenoiseQuarters& quarters) override {
+    bool is_done = false;
+    away_from_engine([&] {
+      pictures_.announce_denoising(progress_);
+      is_done = denoiser_->denoise(quarters);
+    });
+    return is_done;
+  }
   void finish() {
     if (denoiser_ != nullptr)
       away_from_engine([&] { pictures_.finish(progress_, denoiser_->window_size()); });
@@ -61,6 +69,19 @@ PassDenoiser::Use use_of(const scene::Scene& scene, const RenderOptions& options
                                                     : PassDenoiser::Use::Frame;
 }
 
+RenderOptions options_for(const Request& request, PassDenoiser::Use use) {
+  const Denoising& denoising = request.denoising;
+  RenderOptions options = request.options;
+  if (!denoising.enabled) return options;
+  options.catcher_parts = true;
+  options.motion_guide = denoising.temporal;
+  options.steers = denoising.steers_sampling && !options.interactive;
+  options.quarters = (denoising.steers_sampling || denoising.temporal) &&
+                     use == PassDenoiser::Use::Frame &&
+                     denoising.denoiser == DenoiserKind::OpenImageDenoise;
+  return options;
+}
+
 }  // namespace
 
 LocalRenderer::LocalRenderer(const std::string& device, uint64_t memory_limit, Tracing tracing,
@@ -82,7 +103,10 @@ void LocalRenderer::prepare(const scene::Scene& scene) { session_.prepare(scene)
 RenderStatistics LocalRenderer::render(const scene::Scene& scene, const Request& request,
                                        Listener& listener, const std::stop_token& stop) {
   scene::check_references(scene);
-  const Denoising& denoising = request.denoising;
+  Denoising denoising = request.denoising;
+  RenderOptions options = options_for(request, use_of(scene, request.options));
+  const bool on_gpu = session_.device().info.ordinal >= 0;
+  if (options.steers || options.quarters) denoising.use_gpu = on_gpu;  // Where the film lies.
   if (!denoisers_) denoisers_.emplace(session_.device().info);
   std::optional<PassDenoiser> denoiser;
   if (denoising.enabled) {
@@ -92,11 +116,8 @@ RenderStatistics LocalRenderer::render(const scene::Scene& scene, const Request&
   }
   PassDenoiser* const chosen = denoiser ? &*denoiser : nullptr;
   PictureMaker pictures(scene.settings, request, chosen, buffers_, listener, stop);
-  RenderOptions options = request.options;
   options.denoising_guides |= pictures.needs_guides();
-  options.motion_guide = denoising.enabled && denoising.temporal;
-  options.steers = denoising.enabled && denoising.steers_sampling && !options.interactive;
-  Relay relay(pictures, chosen, listener, session_.device().info.ordinal >= 0, waiting_for_gpu_);
+  Relay relay(pictures, chosen, listener, on_gpu, waiting_for_gpu_);
   // A history gains only from new noise. Without one, the same noise flickers less.
   std::optional<scene::Scene> reseeded;
   if (options.interactive && options.motion_guide)

@@ -4,14 +4,17 @@
 
 #include "engine/base/error.h"
 #include "engine/filters/bias_correction.h"
+#include "engine/filters/detail_blend.h"
+#include "plugin/src/picture_parts.h"
 
 namespace kiln::plugin {
 namespace {
 
 constexpr const char* kNotDenoised = "The picture is not denoised: ";
+constexpr std::string_view kShadowsPass = "Shadow Catcher";
 
 bool holds_shadows(const PassPixels& pass) {
-  return pass.name == "Shadow Catcher" && pass.channels == 3;
+  return pass.name == kShadowsPass && pass.channels == 3;
 }
 
 // Empty if it is missing, or if a pass of another kind, such as an AOV, has its name.
@@ -84,6 +87,18 @@ bool PassDenoiser::denoise_alone(const film::DenoiseFrame& frame) {
 
 void PassDenoiser::denoise(const Tile& tile, const PassPixels& pass, std::span<float> color,
                            float input_scale) {
+  const PictureParts parts(tile);
+  if (holds_shadows(pass) || parts.shadows.empty())
+    return denoise_part(tile, pass, color, input_scale);
+  std::vector<float> shadows(parts.shadows.begin(), parts.shadows.end());
+  denoise_part(tile, {kShadowsPass, 3, parts.shadows}, shadows, input_scale);
+  std::ranges::copy(parts.uncaught, color.begin());
+  denoise_part(tile, {pass.name, 4, parts.uncaught}, color, input_scale);
+  parts.lay_over_shadows(color, shadows);
+}
+
+void PassDenoiser::denoise_part(const Tile& tile, const PassPixels& pass, std::span<float> color,
+                                float input_scale) {
   film::DenoiseFrame frame{.width = tile.rect.width,
                            .height = tile.rect.height,
                            .color = color,
@@ -108,6 +123,8 @@ void PassDenoiser::denoise(const Tile& tile, const PassPixels& pass, std::span<f
       }))
     return;
   if (!denoise_alone(frame) || !tile.finished) return;
+  if (const PictureParts parts(tile); !parts.quarters.empty() && !holds_shadows(pass))
+    filters::blend_detail(size_of(tile), color, parts.quarters);
   if (settings_.steers_sampling && use_ == Use::Frame)
     filters::correct_bias(size_of(tile), color, pass.values);
   attempt(uses_filter_, "Each frame is denoised alone: ", [&] { steady(tile, pass, color); });
@@ -130,6 +147,17 @@ bool PassDenoiser::denoise(const film::DenoisePair& pair) {
   return attempt(steers_, "The denoiser does not steer the samples: ", [&] {
     denoisers_.open_image_denoise(settings_, stop_).denoise(pair, stop_);
   });
+}
+
+bool PassDenoiser::denoise(film::DenoiseQuarters quarters) {
+  if (settings_.guides == Guides::None) quarters.albedo = nullptr;
+  if (settings_.guides != Guides::AlbedoAndNormal) quarters.normal = nullptr;
+  film::Denoiser* denoiser = nullptr;
+  return attempt(uses_open_image_denoise_, kNotDenoised,
+                 [&] { denoiser = &denoisers_.open_image_denoise(settings_, stop_); }) &&
+         attempt(takes_quarters_, "Whole pixels are denoised, and not their quarters: ", [&] {
+           denoiser->denoise(quarters, {settings_.prefilter, settings_.quality}, stop_);
+         });
 }
 
 }  // namespace kiln::plugin

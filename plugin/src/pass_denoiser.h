@@ -29,10 +29,13 @@ class PassDenoiser {
   // `color` is a copy of the pass, and `tile` has the guides. See DenoiseFrame for `input_scale`.
   void denoise(const Tile& tile, const PassPixels& pass, std::span<float> color, float input_scale);
   bool denoise(const film::DenoisePair& pair);
+  bool denoise(film::DenoiseQuarters quarters);
 
  private:
   // Returns whether `work` succeeded. If not, `is_used` is turned off.
   bool attempt(bool& is_used, const char* consequence, const auto& work);
+  void denoise_part(const Tile& tile, const PassPixels& pass, std::span<float> color,
+                    float input_scale);
   bool denoise_alone(const film::DenoiseFrame& frame);
   void steady(const Tile& tile, const PassPixels& pass, std::span<float> color);
 
@@ -42,7 +45,7 @@ class PassDenoiser {
   Warn warn_;
   std::stop_token stop_;
   bool uses_temporal_model_, uses_filter_, uses_optix_;
-  bool uses_open_image_denoise_ = true, steers_ = true;
+  bool uses_open_image_denoise_ = true, steers_ = true, takes_quarters_ = true;
 };
 
 }  // namespace kiln::plugin

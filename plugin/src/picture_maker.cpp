@@ -119,17 +119,22 @@ bool PictureMaker::is_due_for_denoising(const Tile& tile) const {
   return is_last || (start > 0 && tile.samples >= start);
 }
 
+bool PictureMaker::is_for_host(const PassPixels& pass) const {
+  return pass.requested || (request_.options.denoising_guides && is_guide(pass.name));
+}
+
 void PictureMaker::deliver_window(const scene::Rect& window, float input_scale) {
   Tile wide = {with_margin(window, frame_), whole_.samples(), true, {}};
   Tile tile = {window, whole_.samples(), true, {}};
   std::vector<std::vector<float>> held;
   for (const FrameStore::Pass& pass : whole_.passes()) {
-    if (!is_guide(pass.name)) continue;
-    wide.passes.push_back(
-        {pass.name, pass.channels, held.emplace_back(whole_.read(pass, wide.rect))});
+    if (pass.requested && !is_guide(pass.name)) continue;
+    wide.passes.push_back({pass.name, pass.channels,
+                           held.emplace_back(whole_.read(pass, wide.rect)), pass.requested});
   }
   for (const FrameStore::Pass& stored : whole_.passes()) {
     PassPixels pass = {stored.name, stored.channels, {}, stored.requested};
+    if (!is_for_host(pass)) continue;
     if (takes_denoising(pass)) {
       const std::vector<float> noisy = whole_.read(stored, wide.rect);
       std::vector<float> values = noisy;
@@ -147,7 +152,7 @@ void PictureMaker::deliver_window(const scene::Rect& window, float input_scale) 
 void PictureMaker::deliver(const Tile& tile, bool finished, bool denoised) {
   Picture picture{tile.rect, tile.samples, finished, {}};
   for (const PassPixels& pass : tile.passes) {
-    if (!pass.requested && !request_.options.denoising_guides) continue;
+    if (!is_for_host(pass)) continue;
     const PixelBuffer buffer = buffers_.copy(pass.values);
     if (denoised && takes_denoising(pass)) {
       const Stopwatch denoising;

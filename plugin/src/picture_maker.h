@@ -19,12 +19,13 @@ class PictureMaker {
   void add(const Tile& tile, const Progress& progress);
   // Denoises a frame of several tiles, in windows of at most `window_size` on a side.
   void finish(const Progress& progress, uint32_t window_size);
+  void announce_denoising(Progress progress);
 
  private:
   bool is_due_for_denoising(const Tile& tile) const;
+  bool is_for_host(const PassPixels& pass) const;
   void deliver_window(const scene::Rect& window, float input_scale);
   void deliver(const Tile& tile, bool finished, bool denoised);
-  void announce_denoising(Progress progress);
   bool has_denoiser() const { return denoiser_ != nullptr && denoiser_->is_available(); }
 
   scene::Rect frame_;

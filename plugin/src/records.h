@@ -43,6 +43,8 @@ KILN_RECORD(RenderOptions) {
   KILN_FIELD(denoising_guides);
   KILN_FIELD(motion_guide);
   KILN_FIELD(steers);
+  KILN_FIELD(catcher_parts);
+  KILN_FIELD(quarters);
   KILN_FIELD(time_kernels);
   KILN_FIELD(counts_rays);
   KILN_FIELD(interprets);

@@ -9,6 +9,7 @@
 #include "kernel/stages/find_caustics.h"
 #include "kernel/stages/find_motion.h"
 #include "kernel/stages/find_volumes.h"
+#include "kernel/stages/gather_quarters.h"
 #include "kernel/stages/meet_lights.h"
 #include "kernel/stages/meet_lights_full.h"
 #include "kernel/stages/probe_world.h"

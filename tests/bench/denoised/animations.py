@@ -6,6 +6,7 @@ docs/denoising.md explains the figures.
 
 import hashlib
 import json
+import math
 import sys
 import tempfile
 from pathlib import Path
@@ -17,12 +18,14 @@ from bench import comparison_for, flip, parser_for
 
 HERE = Path(__file__).resolve().parent
 SHOTS = ("still_camera", "fly_through", "fast_objects", "moving_light")
-TEMPORAL, FIXED_SEED = "Kiln, temporal", "Kiln, fixed seed"
+TEMPORAL, FIXED_SEED, STEERED = "Kiln, temporal", "Kiln, fixed seed", "Kiln, temporal and steered"
+MOST_STEERED_SAMPLES = 512
 SETTINGS = {
     "Cycles": {"engine": "CYCLES"},
     "Kiln": {"engine": "KILN"},
     FIXED_SEED: {"engine": "KILN", "fixed_seed": True},
     TEMPORAL: {"engine": "KILN", "temporal": True},
+    STEERED: {"engine": "KILN", "temporal": True},
 }
 HEADER = """\
 Each cell has the mean of the frames, and the worst one.
@@ -43,7 +46,7 @@ def rendered(blender, job):
     with tempfile.TemporaryDirectory() as folder:
         render(blender, job, out := Path(folder, "frames.npz"))
         with np.load(out) as stored:
-            return stored["frames"], float(stored["seconds"])
+            return stored["frames"], float(stored["seconds"]), round(float(stored["samples"]))
 
 
 def kept(comparison, job):
@@ -70,13 +73,8 @@ def figures_of(frames, references, motion):
     }
 
 
-def verdict_of(found, samples):
-    steady, alone = found[TEMPORAL, samples], found["Kiln", samples]
-    fixed = found[FIXED_SEED, samples]
-    left, left_fixed = (
-        each["flicker"].mean() / alone["flicker"].mean() for each in (steady, fixed)
-    )
-    text = f"{left:.2f} of the flicker, where a fixed seed alone leaves {left_fixed:.2f}"
+def verdict_of(steady, alone, found):
+    text = f"{steady['flicker'].mean() / alone['flicker'].mean():.2f} of the flicker"
     for name in ("error", "flip"):
         shares = (steady[name] / alone[name])[1:]
         text += f"; {shares.mean():.2f} of the {name}, at worst {shares.max():.3f}"
@@ -92,26 +90,41 @@ def measure_shot(comparison, shot, args):
     plain = job | {"kind": "plain", "samples": comparison.samples, "engine": args.reference_engine}
     references = np.stack([kept(comparison, plain | {"seed": seed}) for seed in (1, 2)])
     motion = kept(comparison, job | {"kind": "motion", "samples": 1, "engine": "CYCLES"})
-    trials = [("Cycles", samples) for samples in args.cycles_samples or args.samples]
-    trials += [
-        (name, samples) for samples in args.samples for name in ("Kiln", FIXED_SEED, TEMPORAL)
-    ]
     found, rows = {}, [references.mean(axis=0)]
-    for name, samples in trials:
-        trial = job | {"kind": "denoised", "samples": samples} | SETTINGS[name]
-        frames, seconds = rendered(comparison.blender, trial)
+
+    def measure(name, samples, **more):
+        """Returns the samples of the mean pixel."""
+        trial = job | {"kind": "denoised", "samples": samples} | SETTINGS[name] | more
+        frames, seconds, samples = rendered(comparison.blender, trial)
         found[name, samples] = figures = figures_of(frames, references, motion)
         cells = " | ".join(f"{each.mean():.3g}, {each.max():.3g}" for each in figures.values())
         print(f"| {shot} | {name} | {samples} | {seconds:.1f} | {cells} |", flush=True)
         rows.append(frames)
+        return samples
+
+    for samples in args.cycles_samples or args.samples:
+        measure("Cycles", samples)
+    pairs = []
+    for samples in args.samples:
+        measure("Kiln", samples)
+        pairs += [(name, measure(name, samples), samples) for name in (FIXED_SEED, TEMPORAL)]
+    for threshold in args.thresholds:
+        mean = measure(STEERED, MOST_STEERED_SAMPLES, steering_threshold=threshold)
+        # Rounded up to where blue noise works best, which favours the frames denoised alone.
+        pairs.append((STEERED, mean, measure("Kiln", math.ceil(mean / 16) * 16)))
     write_strips(args.pictures / f"{shot}.png", [row[-4:] for row in rows])
-    return [f"{shot}, {n} samples: {verdict_of(found, n)}" for n in args.samples]
+    return [
+        f"{shot}; {name}, {own} samples beside {samples}: "
+        + verdict_of(found[name, own], found["Kiln", samples], found)
+        for name, own, samples in pairs
+    ]
 
 
 def main():
     parser = parser_for(__doc__)
     parser.add_argument("--shots", nargs="+", choices=SHOTS, default=SHOTS)
     parser.add_argument("--samples", nargs="+", type=int, default=[16, 64])
+    parser.add_argument("--thresholds", nargs="*", type=float, default=[0.1], help="of steering")
     parser.add_argument("--frames", type=int, default=12, help="from the middle of 24")
     args = parser.parse_args()
     if not 3 <= args.frames <= 24:
@@ -119,9 +132,7 @@ def main():
     print(HEADER)
     with comparison_for(args) as comparison:
         verdicts = [line for shot in args.shots for line in measure_shot(comparison, shot, args)]
-    print(
-        "\nTemporal denoising, beside Kiln's frames that are denoised alone:", *verdicts, sep="\n"
-    )
+    print("\nBeside Kiln's frames that are denoised alone:", *verdicts, sep="\n")
 
 
 if __name__ == "__main__":

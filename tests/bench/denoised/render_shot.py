@@ -55,6 +55,9 @@ def prepared(job):
     scene.cycles.use_animated_seed = not job.get("fixed_seed")
     assign(scene.cycles, use_denoising=is_denoised, use_adaptive_sampling=is_denoised)
     assign(scene.cycles, denoiser="OPENIMAGEDENOISE", denoising_use_gpu=job["gpu"])
+    if "steering_threshold" in job:
+        scene.kiln.steer_by_denoiser = scene.view_layers[0].cycles.pass_debug_sample_count = True
+        scene.cycles.adaptive_threshold = job["steering_threshold"]
     if job["kind"] == "motion":
         scene.render.use_motion_blur, scene.view_layers[0].use_pass_vector = False, True
     if job["gpu"]:
@@ -75,7 +78,10 @@ def main():
             frames = [channels_of(file, ("Vector.Y", "Vector.X")) * (-1, 1) for file in files]
         else:
             frames = [channels_of(file, [f"Combined.{each}" for each in "RGB"]) for file in files]
-    np.savez(job["out"], frames=frames, seconds=seconds)
+        samples = job["samples"]
+        if "steering_threshold" in job:
+            samples *= np.mean([channels_of(file, ["Debug Sample Count.X"]) for file in files])
+    np.savez(job["out"], frames=frames, seconds=seconds, samples=samples)
 
 
 main()

@@ -1,8 +1,9 @@
 #!/usr/bin/env python3
 """Plots the error of denoised pictures against their time: Cycles, Kiln, and Kiln with steering.
 
-The first two use Blender's default Noise Threshold, with more and more samples. Steering has the
-most of those samples, and a falling threshold. docs/denoising.md explains the figures.
+The first two use Blender's default Noise Threshold, with more and more samples, and Kiln ends with a
+lower threshold. Steering has the most of those samples, and a falling threshold. docs/denoising.md
+explains the figures.
 """
 
 import json
@@ -20,6 +21,7 @@ from bench import DEFAULT_THRESHOLD, comparison_for, flip, parser_for
 MEASURES = {"Relative squared error": relative_squared_error, "FLIP": flip}
 STEERED = "Kiln, steered"
 FIXED_COST = "Kiln, one sample"  # Export, preparation and denoising. It is not plotted.
+LOW_THRESHOLD = 0.003  # Where the default stops every pixel early, more samples change nothing.
 DENOISE = """
 scene.cycles.use_denoising, scene.cycles.denoiser = True, "OPENIMAGEDENOISE"
 scene.cycles.denoising_use_gpu = {gpu}
@@ -61,7 +63,10 @@ def curves_of(comparison, blend, args):
         return [replace(comparison, samples=n, threshold=DEFAULT_THRESHOLD) for n in ladder]
 
     steered = [replace(comparison, samples=max(args.samples), threshold=t) for t in args.thresholds]
-    ladders = {"Cycles": plain(args.cycles_samples or args.samples), "Kiln": plain(args.samples)}
+    ladders = {
+        "Cycles": plain(args.cycles_samples or args.samples),
+        "Kiln": [*plain(args.samples), replace(steered[-1], threshold=LOW_THRESHOLD)],
+    }
     return {
         name: [point_of(trial, blend, name, references) for trial in trials]
         for name, trials in (ladders | {STEERED: steered, FIXED_COST: plain([1])}).items()
@@ -108,8 +113,8 @@ def summary_of(results, measure, name, baseline, without_fixed_cost=False):
 def main():
     parser = parser_for(__doc__)
     parser.add_argument("blends", nargs="+", type=Path)
-    parser.add_argument("--samples", nargs="+", type=int, default=[256, 1024, 4096])
-    parser.add_argument("--thresholds", nargs="+", type=float, default=[0.03, 0.01, 0.004])
+    parser.add_argument("--samples", nargs="+", type=int, default=[128, 512, 4096])
+    parser.add_argument("--thresholds", nargs="+", type=float, default=[0.08, 0.03, 0.01, 0.004])
     parser.add_argument("--resume", action="store_true", help="keep the scenes of stills.json")
     args = parser.parse_args()
     stored = args.pictures / "stills.json"

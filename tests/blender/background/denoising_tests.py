@@ -9,7 +9,7 @@ import numpy as np
 from inside import RED, Skip, addon, folder, load_pixels, raises, render, replaced, tile, variables
 
 from props import animate
-from stage import assign, ball, link, matte, sky
+from stage import assign, ball, link, matte, shape, sky
 
 outcome, denoising = addon("render.outcome"), addon("sync.denoising")
 if library := os.environ.get("KILN_TEST_DENOISER"):  # Debian's Blender has none.
@@ -48,8 +48,13 @@ def blended_frames(scene):
     """Which of them differ from frames that are denoised alone, and have the same noise."""
     scene.cycles.use_animated_seed = False
     scene.driver_add("cycles.seed").driver.expression = "frame"
-    gaps = np.abs(frames(scene, True) - frames(scene, False)).max(axis=(1, 2, 3))
-    return (gaps > 1e-3).tolist()
+    first, last, in_the_run = scene.frame_start, scene.frame_end, frames(scene, True)
+    alone = [
+        frames(assign(scene, frame_start=frame, frame_end=frame), True)[0]
+        for frame in range(first, last + 1, scene.frame_step)
+    ]
+    assign(scene, frame_start=first, frame_end=last)
+    return (np.abs(in_the_run - alone).max(axis=(1, 2, 3)) > 1e-3).tolist()
 
 
 def test_both_are_off_by_default(scene):
@@ -106,10 +111,11 @@ def test_the_sampling_pattern_chooses_blue_noise(scene):
 
 
 def test_steering_brings_the_denoised_colours_closer(scene):
-    """It stops no pixel here, so the samples are the same."""
+    """It stops no pixel here, and a first temporal frame has quarters too: the rest is the same."""
     noisy_shot(scene)
     assign(scene.cycles, samples=256, use_adaptive_sampling=True, adaptive_min_samples=256)
-    plain, scene.cycles.use_denoising = render(), False
+    scene.frame_end, scene.cycles.use_animated_seed = 1, False
+    plain, scene.cycles.use_denoising = frames(scene, True)[0], False
     noisy, scene.cycles.use_denoising = render(), True
     scene.kiln.steer_by_denoiser = True
 
@@ -117,6 +123,36 @@ def test_steering_brings_the_denoised_colours_closer(scene):
         return np.abs((pixels - noisy)[..., :3].reshape(4, 12, 4, 12, 3).mean(axis=(1, 3))).mean()
 
     assert error_of(render()) < 0.6 * error_of(plain)
+
+
+def test_denoised_quarters_lower_the_error_and_show_no_seam(scene):
+    """A first frame has no history. The grid's lines are finer than a pixel."""
+    noisy_shot(scene)
+    grid = shape("grid", matte(0.05, 0.05, 0.05), location=(0, 0, 0.5), scale=(4, 4, 4))
+    grid.modifiers.new("Wires", "WIREFRAME").thickness = 0.03
+    assign(scene.render, resolution_x=128, resolution_y=32)
+    assign(scene.cycles, samples=512, use_denoising=False, use_adaptive_sampling=False)
+    truth, scene.frame_end = render(), 1
+    assign(scene.cycles, samples=16, use_denoising=True, use_animated_seed=False, seed=1)
+    scene.cycles.denoising_prefilter = "ACCURATE"
+    plain, whole = frames(scene, False)[0], frames(scene, True)[0]
+    assert np.square(whole - truth).mean() < 0.9 * np.square(plain - truth).mean()
+    assign(scene.cycles, use_auto_tile=True, tile_size=64)
+    tiled = frames(scene, True)[0]
+    np.testing.assert_allclose(tiled[:, 63:65], plain[:, 63:65], atol=2e-3)
+    assert np.abs(tiled - whole)[:, :16].mean() < 0.3 * np.abs(plain - whole)[:, :16].mean()
+
+
+def test_caught_shadows_are_denoised_in_the_alpha_and_on_the_world(scene):
+    noisy_shot(scene).visible_camera = False
+    next(each for each in scene.objects if each.scale.x == 8).is_shadow_catcher = True
+    for scene.render.film_transparent, channel in ((True, 3), (False, 1)):
+        assign(scene.cycles, samples=256, use_denoising=False)
+        truth, scene.cycles.samples = render()[..., channel], 8
+        noisy, scene.cycles.use_denoising = render()[..., channel], True
+        denoised = render()[..., channel]
+        assert np.abs(denoised - truth).mean() < 0.4 * np.abs(noisy - truth).mean()
+        assert abs(denoised.mean() / truth.mean() - 1) < 0.02
 
 
 def test_looking_back_hides_no_particle(scene):
@@ -145,7 +181,6 @@ def test_the_command_denoises_as_the_render_does(scene):
     if hasattr(output := scene.render.image_settings, "media_type"):
         output.media_type = "MULTI_LAYER_IMAGE"
     assign(output, file_format="OPEN_EXR_MULTILAYER", color_depth="32")
-    scene.cycles.use_denoising = False
     program = next(Path(addon().__file__).parent.glob("bin/kiln*"))
     program.chmod(0o755)  # Python's zipfile drops the mode.
     noisy, target = saved_frames(scene, True), folder()

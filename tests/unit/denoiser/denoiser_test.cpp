@@ -93,6 +93,29 @@ TEST_F(Denoising, WhenStoppedLeavesTheFrameAndWorksAgain) {
   EXPECT_LT(picture.error(), Picture().error() / 5);
 }
 
+TEST_F(Denoising, TakesQuartersWhereTheyLieWithOrWithoutGuides) {
+  if (denoiser_->on_gpu()) GTEST_SKIP() << "the test's pictures are in host memory";
+  for (const int guides : {2, 0, 1, 2}) {
+    Picture picture;
+    std::vector<float> color;
+    for (size_t i = 0; i < picture.albedo.size(); ++i) color.push_back(picture.color[i / 3 * 4]);
+    std::vector<float> expected = color;
+    const auto first = [](std::span<const float> guide, bool is_given) {
+      return guide.first(is_given ? guide.size() : 0);
+    };
+    denoiser_->denoise({kSize, kSize, expected, first(picture.albedo, guides > 0),
+                        first(picture.normal, guides > 1)},
+                       {});
+    DenoiseQuarters quarters = {kSize, kSize, color.data(),
+                                guides > 0 ? picture.albedo.data() : nullptr,
+                                guides > 1 ? picture.normal.data() : nullptr};
+    denoiser_->denoise(quarters, {}, {});
+    EXPECT_EQ(color, expected) << guides;
+    quarters.is_on_gpu = true;
+    EXPECT_THROW(denoiser_->denoise(quarters, {}, {}), Error);
+  }
+}
+
 TEST_F(Denoising, RefusesPassesOfAnotherSize) {
   Picture picture;
   picture.albedo.pop_back();

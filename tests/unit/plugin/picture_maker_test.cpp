@@ -28,6 +28,7 @@ class Denoised : public testing::Test, Listener {
   void set_frame(const scene::Rect& rect) {
     frame = rect;
     noise.resize(size_t{4} * frame.width * frame.height);
+    quarters.resize(noise.size());
     std::mt19937 random(1);
     for (float& value : noise) value = std::uniform_real_distribution<float>()(random);
   }
@@ -52,6 +53,7 @@ class Denoised : public testing::Test, Listener {
                   {"Denoising Albedo", 3, albedo, false},
                   {"Denoising Normal", 3, albedo, false},
                   {"Denoising Motion", 3, still, false},
+                  {kQuartersPart, 4, std::span(quarters).first(size), false},
                   {"Shadow Catcher", 3, shadows},
                   {"Noisy Shadow Catcher", 3, shadows}}},
                 {});
@@ -71,6 +73,7 @@ class Denoised : public testing::Test, Listener {
   Request request;
   scene::Rect frame;
   std::vector<float> noise;
+  std::vector<float> quarters;  // Each strip has the first of them.
 
  private:
   void on_picture(const Picture& picture) override { pictures_.push_back(picture); }
@@ -139,6 +142,21 @@ TEST_F(Denoised, EachWindowPassAndSequenceHasItsOwnHistory) {
       blended_change += std::abs(blended[part][i] - first[part][i]);
     }
     EXPECT_LT(blended_change, 0.6 * alone_change) << part;
+  }
+}
+
+TEST_F(Denoised, QuartersAreBlendedInByTheirWeightAndNotDelivered) {
+  request.options.denoising_guides = true;
+  const Picture without = deliver(1, 4, true).at(0);
+  std::fill_n(quarters.begin(), 4, 1.0f);
+  for (const uint32_t strips : {1, 2}) {
+    const Picture with = deliver(strips, 4, true).back();
+    ASSERT_EQ(with.passes.size(), 6);
+    const Array<float>&found = with.passes[0].values, &plain = without.passes[0].values;
+    EXPECT_NEAR(found[0], 0.35f * plain[0] + 0.65f, 0.02f);
+    EXPECT_EQ(found[3], plain[3]);
+    EXPECT_EQ(found[4], plain[4]);
+    EXPECT_TRUE(std::ranges::equal(with.passes[4].values, without.passes[4].values));
   }
 }
 

@@ -1,0 +1,154 @@
+// The parts of a picture that the film keeps for the denoiser. The test's own changes nothing.
+
+#include "tests/unit/base/scratch_folder.h"
+#include "tests/unit/session/scenes.h"
+
+namespace kiln {
+namespace {
+
+struct Quartered : Result {
+  using Result::Result;
+
+  bool denoise_quarters(const film::DenoiseQuarters& quarters) override {
+    if (quarters.is_on_gpu) return has_denoiser;
+    const size_t values = size_t{3} * quarters.width * quarters.height;
+    color.assign(quarters.color, quarters.color + values);
+    albedo.assign(quarters.albedo, quarters.albedo + values);
+    normal.assign(quarters.normal, quarters.normal + values);
+    return has_denoiser;
+  }
+
+  const std::vector<float>& pass(std::string_view name) const {
+    return passes.at(std::string(name));
+  }
+  float weight_at(uint32_t x, uint32_t y) const {
+    return pass(kQuartersPart)[4 * (y * width + x) + 3];
+  }
+  float quarter_at(const std::vector<float>& picture, uint32_t x, uint32_t y) const {
+    return picture[size_t{3} * (y * 2 * width + x)];
+  }
+
+  bool has_denoiser = true;
+  std::vector<float> color, albedo, normal;
+};
+
+Quartered quartered(Session& session, const scene::Scene& scene, RenderOptions options = {},
+                    bool has_denoiser = true) {
+  Quartered result(scene.settings);
+  result.has_denoiser = has_denoiser;
+  options.quarters = options.catcher_parts = true;
+  session.render(scene, options, result, {});
+  return result;
+}
+
+testing::AssertionResult quarters_add_up_to(const Quartered& result, std::string_view whole) {
+  const std::vector<float>&found = result.pass(kQuartersPart), &expected = result.pass(whole);
+  for (size_t i = 0; i < found.size(); ++i) {
+    if (i % 4 != 3 && !(std::abs(found[i] - expected[i]) <= 1e-4f * expected[i] + 1e-6f))
+      return testing::AssertionFailure() << i << ": " << found[i] << " and " << expected[i];
+  }
+  return testing::AssertionSuccess();
+}
+
+TestScene catcher_scene() {
+  TestScene scene;
+  TestScene::edit(scene.objects, scene.add(quad(), diffuse(0.8f)),
+                  [](scene::Object& floor) { floor.shadow_catcher = true; });
+  scene.add(ball(), diffuse(0.5f), {at(0, 0, 0.5f, 0.4f)});
+  scene.set_world(1);
+  scene.settings.samples = 16;
+  return scene;
+}
+
+KILN_ON_EACH_DEVICE(Quarters);
+
+TEST_P(Quarters, AddUpToThePictureInEveryVariantAndChangeNoPass) {
+  TestScene scene = busy_scene();
+  scene.settings.samples = 48;
+  scene.settings.exposure = 2;
+  scene.settings.blue_noise = true;
+  scene.settings.adaptive_threshold = 0.2f;
+  for (const char* passes : {"", R"([{"name": "Mist", "type": "mist"}])"}) {
+    scene.settings.passes = passes;
+    Quartered result = quartered(*session, scene);
+    EXPECT_TRUE(quarters_add_up_to(result, "Combined"));
+    result.passes.erase(std::string(kQuartersPart));
+    EXPECT_TRUE(same_passes(result, result_of(*session, scene, {.denoising_guides = true})));
+  }
+}
+
+TEST_P(Quarters, WithoutASampleTakeTheWholePixel) {
+  TestScene scene = busy_scene();
+  scene.settings.samples = 1;
+  EXPECT_TRUE(quarters_add_up_to(quartered(*session, scene), "Combined"));
+}
+
+TEST_P(Quarters, LeaveOutCatchersWhoseShadowsComeApart) {
+  TestScene scene = catcher_scene();
+  scene.settings.passes = R"([{"name": "Stored", "type": "denoised_quarters"}])";
+  for (const bool is_transparent : {false, true}) {
+    scene.settings.transparent_film = is_transparent;
+    const Quartered result = quartered(*session, scene);
+    EXPECT_TRUE(quarters_add_up_to(result, kUncaughtPart));
+    EXPECT_EQ(result.pass("Stored")[3], is_transparent ? 1 : 0);
+    EXPECT_EQ(result.passes.contains(std::string(kBackdropPart)), !is_transparent);
+    EXPECT_LT(std::ranges::min(result.pass(kShadowsPart)), 0.9f);
+  }
+}
+
+TEST_P(Quarters, HaveNoWeightBesideAnotherTileOrWithoutADenoiser) {
+  TestScene scene = catcher_scene();
+  scene.settings.width = scene.settings.height = 128;
+  scene.settings.samples = 1;
+  scene.settings.tile_size = 64;
+  const Quartered tiled = quartered(*session, scene);
+  for (const uint32_t edge : {63, 64}) {
+    EXPECT_EQ(tiled.weight_at(edge, 0), 0);
+    EXPECT_EQ(tiled.weight_at(127, edge), 0);
+  }
+  EXPECT_EQ(tiled.weight_at(0, 127), 1);
+  EXPECT_EQ(tiled.weight_at(64 + 24, 0), 0.5f);
+  EXPECT_EQ(std::ranges::max(quartered(*session, scene, {}, false).pass(kQuartersPart)), 0);
+}
+
+TEST_P(Quarters, GoOnFromACheckpointAndAreTheSameOnSeveralDevices) {
+  const ScratchFolder folder;
+  const RenderOptions options = {.checkpoint_path = folder / "shot.checkpoint"};
+  TestScene scene = busy_scene();
+  scene.settings.samples = 6;
+  quartered(*session, scene, options);
+  scene.settings.samples = 16;
+  const Quartered at_once = quartered(*session, scene);
+  EXPECT_TRUE(same_passes(at_once, quartered(*session, scene, options)));
+  if (GetParam() != "cpu") return;
+  Session several("cpu,cpu");
+  EXPECT_TRUE(same_passes(at_once, quartered(several, scene)));
+}
+
+// A quad's upper left corner lies at the centre of a pixel, so it fills one quarter of it.
+TEST(QuartersOnTheHost, LieWhereTheirRaysWent) {
+  TestScene scene;
+  scene.settings.width = scene.settings.height = 3;
+  scene.settings.filter = scene::PixelFilter::Box;
+  scene.settings.filter_width = 1;
+  scene.settings.samples = 64;
+  scene.settings.sample_offset = 64;  // The very first sample lies at the centre.
+  scene.add(quad(), diffuse(0.8f), {at(1, -1, 0)});
+  scene.set_world(0);
+  scene::Light sun;
+  sun.type = scene::LightType::Sun;
+  scene.add(sun, scene::kIdentity);
+  Session session("cpu");
+  const Quartered result = quartered(session, scene);
+  for (const auto* picture : {&result.color, &result.albedo}) {
+    const float full = result.quarter_at(*picture, 5, 0);
+    ASSERT_GT(full, 0.1f);
+    EXPECT_NEAR(result.quarter_at(*picture, 3, 2) / full, 0.85f + 0.15f / 4, 0.01f);
+    for (const auto& [x, y] : {std::pair(2U, 2U), {2, 3}, {3, 3}})
+      EXPECT_NEAR(result.quarter_at(*picture, x, y) / full, 0.15f / 4, 0.01f);
+  }
+  EXPECT_NEAR(result.normal[3 * (2 * 6 + 3) + 2], 0.85f + 0.15f / 4, 0.01f);
+}
+
+}  // namespace
+}  // namespace kiln
