@@ -17,7 +17,7 @@ using Noise = Image<float2>;
 
 // These were fitted to the shots of tests/bench/denoised and to orbits of three race scenes, for
 // the least flicker at no more error.
-constexpr float kShareOfHistory = 0.75f;
+constexpr float kShareOfHistory = 0.7f;
 constexpr int kCoarsestLevel = 5;
 constexpr float kGuideTolerance = 0.007f;
 constexpr float kTypicalVariance = 0.1f;
