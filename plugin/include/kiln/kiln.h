@@ -705,7 +705,8 @@ typedef struct kiln_denoising {
   uint32_t quality;    /* [default KILN_QUALITY_HIGH] */
   /* Also denoises unfinished pictures from this sample on; 0 never does. */
   uint32_t start_sample; /* [default 0] */
-  kiln_bool use_gpu;     /* [default false] */
+  /* Steering and temporal frames use the device that renders, whatever this says. */
+  kiln_bool use_gpu; /* [default false] */
   uint32_t unused;
   uint32_t denoiser; /* [default KILN_DENOISER_OPEN_IMAGE_DENOISE] */
   /* Adaptive sampling goes by the noise that is left after denoising. A viewport ignores it. */

@@ -1,9 +1,9 @@
 #!/usr/bin/env python3
 """Plots the error of denoised pictures against their time: Cycles, Kiln, and Kiln with steering.
 
-The first two use Blender's default Noise Threshold, with more and more samples, and Kiln ends with a
-lower threshold. Steering has the most of those samples, and a falling threshold. docs/denoising.md
-explains the figures.
+The first two use Blender's default Noise Threshold, with more and more samples, and Kiln ends with
+a lower threshold. Steering has the most of those samples, and a falling threshold.
+docs/denoising.md explains the figures.
 """
 
 import json
