@@ -12,6 +12,7 @@ from .. import jobs
 from ..behaviours import blender_has
 
 _STORED_OPTIX, STORED_DLSS = 2, 8
+_OPTIX_WINDOW = 4096  # The plugin denoises a larger frame in parts.
 _GUIDES = {
     "RGB": kiln.Guides.NONE,
     "RGB_ALBEDO": kiln.Guides.ALBEDO,
@@ -33,6 +34,13 @@ def stored_denoiser(cycles: bpy.types.PropertyGroup, prefix: str) -> int | None:
     # Reading the menu itself would have Cycles start every GPU driver.
     stored = cycles.bl_system_properties_get() if blender_has("SystemProperties") else cycles
     return None if stored is None else stored.get(f"{prefix}denoiser")
+
+
+def splits_frame_for_optix(scene: bpy.types.Scene) -> bool:
+    render, cycles = scene.render, scene.cycles
+    side = max(render.resolution_x, render.resolution_y) * render.resolution_percentage // 100
+    is_optix = cycles.use_denoising and stored_denoiser(cycles, "") == _STORED_OPTIX
+    return is_optix and side > _OPTIX_WINDOW
 
 
 def _denoising(cycles: bpy.types.PropertyGroup, prefix: str) -> kiln.Denoising:

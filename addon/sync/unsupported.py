@@ -18,7 +18,7 @@ from .. import binding as kiln
 from ..behaviours import NEWEST_BLENDER, blender_has, is_blender_too_new, takes_volume_steps
 from . import color
 from .attributes import stored_values
-from .denoising import STORED_DLSS, stored_denoiser
+from .denoising import STORED_DLSS, splits_frame_for_optix, stored_denoiser
 from .differences import Block, Difference
 from .file_signatures import first_bytes, is_webp_with_alpha
 from .names import name_of
@@ -301,7 +301,8 @@ OBJECTS: tuple[ObjectGap, ...] = (
     ObjectGap("catcher_albedo",
         "the world's colour in a shadow catcher's Denoising Albedo",
         "the pass has the catcher's own colour", lambda it: it.source.is_shadow_catcher,
-        concerns=lambda kind: _stores_albedo(kind.scene)),
+        # Every new lamp has the flag, which means something else for it.
+        concerns=lambda kind: kind.type != "LIGHT" and _stores_albedo(kind.scene)),
 )
 _PIECES = {"CURVES", "POINTCLOUD"}
 SHADING: tuple[Gap[Shaded], ...] = (
@@ -393,6 +394,9 @@ SCENES: tuple[Gap[Layer], ...] = (
     Gap("jitter_order",
         "Cycles' pixel jitter with several samples, which moves on as often as its timing has it",
         "each sample has an offset of its own", _jitters_by_batch),
+    Gap("optix_seams", "denoising with OptiX in one piece, past 4,096 pixels across",
+        "a faint seam can show there, which Open Image Denoise does not leave",
+        lambda it: not it.space and splits_frame_for_optix(it.scene)),
     Gap("dlss_denoiser", "the viewport's DLSS denoiser", "Open Image Denoise is used",
         lambda it: it.space and it.scene.cycles.use_preview_denoising
         and stored_denoiser(it.scene.cycles, "preview_") == STORED_DLSS),

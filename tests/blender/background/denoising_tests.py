@@ -243,3 +243,6 @@ def test_optix_without_a_gpu_is_named(scene):
         entries = addon("render.report").check([scene])
     assert ["in place of OptiX" in text for text in outcome.latest.warnings] == [True]
     assert ["in place of OptiX" in each.difference.message for each in entries] == [True]
+    for scene.render.resolution_y, has_seams in ((4096, False), (4097, True)):
+        entries = addon("render.report").check([scene])
+        assert ("optix_seams" in {each.difference.feature for each in entries}) == has_seams

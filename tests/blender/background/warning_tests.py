@@ -36,6 +36,14 @@ def test_plain_scene_has_no_warning(scene):
     assert check() == ()
 
 
+def test_a_new_lamp_is_no_shadow_catcher_to_the_report(scene):
+    tile(RED)
+    for kind in ("POINT", "SUN", "SPOT", "AREA"):
+        assert lamp(kind, 10).is_shadow_catcher
+    scene.view_layers[0].cycles.denoising_store_passes = True
+    assert features() <= {"passes"}
+
+
 def test_settings_are_named(scene):
     assign(lamp("SUN", 1), name="Flat", scale=(1, 1, 0))
     expected = [['"Flat"', "scale of zero"]]
