@@ -153,6 +153,9 @@ def test_caught_shadows_are_denoised_in_the_alpha_and_on_the_world(scene):
         denoised = render()[..., channel]
         assert np.abs(denoised - truth).mean() < 0.4 * np.abs(noisy - truth).mean()
         assert abs(denoised.mean() / truth.mean() - 1) < 0.02
+        assign(scene.cycles, use_auto_tile=True, tile_size=32)
+        np.testing.assert_allclose(render()[..., channel], denoised, atol=2e-3)
+        scene.cycles.tile_size = 2048
 
 
 def test_looking_back_hides_no_particle(scene):
