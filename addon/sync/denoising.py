@@ -36,15 +36,18 @@ def stored_denoiser(cycles: bpy.types.PropertyGroup, prefix: str) -> int | None:
     return None if stored is None else stored.get(f"{prefix}denoiser")
 
 
+def _chooses_optix(cycles: bpy.types.PropertyGroup, prefix: str) -> bool:
+    return stored_denoiser(cycles, prefix) == _STORED_OPTIX
+
+
 def splits_frame_for_optix(scene: bpy.types.Scene) -> bool:
     render, cycles = scene.render, scene.cycles
     side = max(render.resolution_x, render.resolution_y) * render.resolution_percentage // 100
-    is_optix = cycles.use_denoising and stored_denoiser(cycles, "") == _STORED_OPTIX
-    return is_optix and side > _OPTIX_WINDOW
+    return side > _OPTIX_WINDOW and cycles.use_denoising and _chooses_optix(cycles, "")
 
 
 def _denoising(cycles: bpy.types.PropertyGroup, prefix: str) -> kiln.Denoising:
-    is_optix = stored_denoiser(cycles, prefix) == _STORED_OPTIX
+    is_optix = _chooses_optix(cycles, prefix)
     return kiln.Denoising(
         library=_blender_libraries(),
         guides=_GUIDES[getattr(cycles, f"{prefix}denoising_input_passes")],

@@ -104,14 +104,15 @@ RenderStatistics LocalRenderer::render(const scene::Scene& scene, const Request&
                                        Listener& listener, const std::stop_token& stop) {
   scene::check_references(scene);
   Denoising denoising = request.denoising;
-  RenderOptions options = options_for(request, use_of(scene, request.options));
+  const PassDenoiser::Use use = use_of(scene, request.options);
+  RenderOptions options = options_for(request, use);
   const bool on_gpu = session_.device().info.ordinal >= 0;
   if (options.steers || options.quarters) denoising.use_gpu = on_gpu;  // Where the film lies.
   if (!denoisers_) denoisers_.emplace(session_.device().info);
   std::optional<PassDenoiser> denoiser;
   if (denoising.enabled) {
     denoiser.emplace(
-        *denoisers_, denoising, use_of(scene, request.options),
+        *denoisers_, denoising, use,
         [&](const std::string& message) { listener.on_warning(message); }, stop);
   }
   PassDenoiser* const chosen = denoiser ? &*denoiser : nullptr;
