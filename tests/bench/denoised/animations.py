@@ -6,13 +6,19 @@ docs/denoising.md explains the figures.
 
 import hashlib
 import json
-import math
 import sys
 import tempfile
 from pathlib import Path
 
 import numpy as np
-from measures import flicker, ghosting, relative_squared_error, samples_to_reach, write_strips
+from measures import (
+    figures_at,
+    flicker,
+    ghosting,
+    relative_squared_error,
+    samples_to_reach,
+    write_strips,
+)
 
 from bench import comparison_for, flip, parser_for
 
@@ -20,6 +26,7 @@ HERE = Path(__file__).resolve().parent
 SHOTS = ("still_camera", "fly_through", "fast_objects", "moving_light")
 TEMPORAL, FIXED_SEED, STEERED = "Kiln, temporal", "Kiln, fixed seed", "Kiln, temporal and steered"
 MOST_STEERED_SAMPLES = 512
+BLUE_NOISE_STEP = 16  # Frames that are denoised alone do best at its multiples.
 SETTINGS = {
     "Cycles": {"engine": "CYCLES"},
     "Kiln": {"engine": "KILN"},
@@ -104,20 +111,25 @@ def measure_shot(comparison, shot, args):
 
     for samples in args.cycles_samples or args.samples:
         measure("Cycles", samples)
-    pairs = []
+    verdicts = []
+
+    def compare(name, samples, alone):
+        text = verdict_of(found[name, samples], alone, found)
+        verdicts.append(f"{shot}; {name}, {samples} samples: {text}")
+
     for samples in args.samples:
         measure("Kiln", samples)
-        pairs += [(name, measure(name, samples), samples) for name in (FIXED_SEED, TEMPORAL)]
+        for name in (FIXED_SEED, TEMPORAL):
+            compare(name, measure(name, samples), found["Kiln", samples])
     for threshold in args.thresholds:
         mean = measure(STEERED, MOST_STEERED_SAMPLES, steering_threshold=threshold)
-        # Rounded up to where blue noise works best, which favours the frames denoised alone.
-        pairs.append((STEERED, mean, measure("Kiln", math.ceil(mean / 16) * 16)))
+        around = [(mean // BLUE_NOISE_STEP + step) * BLUE_NOISE_STEP for step in (0, 1)]
+        for samples in around:
+            if ("Kiln", samples) not in found:
+                measure("Kiln", samples)
+        compare(STEERED, mean, figures_at(mean, [(n, found["Kiln", n]) for n in around]))
     write_strips(args.pictures / f"{shot}.png", [row[-4:] for row in rows])
-    return [
-        f"{shot}; {name}, {own} samples beside {samples}: "
-        + verdict_of(found[name, own], found["Kiln", samples], found)
-        for name, own, samples in pairs
-    ]
+    return verdicts
 
 
 def main():
@@ -132,7 +144,7 @@ def main():
     print(HEADER)
     with comparison_for(args) as comparison:
         verdicts = [line for shot in args.shots for line in measure_shot(comparison, shot, args)]
-    print("\nBeside Kiln's frames that are denoised alone:", *verdicts, sep="\n")
+    print("\nBeside Kiln's frames of as many samples that are denoised alone:", *verdicts, sep="\n")
 
 
 if __name__ == "__main__":

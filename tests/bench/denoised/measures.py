@@ -56,6 +56,13 @@ def samples_to_reach(figure, curve):
     return float(np.exp(np.polyval(np.polyfit(figures, samples, 1), np.log(figure))))
 
 
+def figures_at(samples, curve):
+    """Between two (samples, figures by name) points, along the logarithm of the samples."""
+    (fewer, first), (more, second) = curve
+    share = np.log(samples / fewer) / np.log(more / fewer)
+    return {name: first[name] + share * (second[name] - first[name]) for name in first}
+
+
 def flicker(frames, references, motion):
     """For each frame but the first, the RMS change of the error since the one before.
 

@@ -22,6 +22,7 @@ MEASURES = {"Relative squared error": relative_squared_error, "FLIP": flip}
 STEERED = "Kiln, steered"
 FIXED_COST = "Kiln, one sample"  # Export, preparation and denoising. It is not plotted.
 LOW_THRESHOLD = 0.003  # Where the default stops every pixel early, more samples change nothing.
+SHORT_SECONDS = 0.8  # Such a render is timed thrice, since chance could be most of its time.
 DENOISE = """
 scene.cycles.use_denoising, scene.cycles.denoiser = True, "OPENIMAGEDENOISE"
 scene.cycles.denoising_use_gpu = {gpu}
@@ -44,9 +45,12 @@ def point_of(trial, blend, name, references):
     """From the first render of a new Blender."""
     tweak = DENOISE.format(gpu=trial.gpu, steers=name == STEERED)
     engine = "CYCLES" if name == "Cycles" else "KILN"
-    render = checked(trial.candidates([blend], engine, tweak, seeds=[3]))
-    picture = render.pixels[0, ..., :3]
-    point = {"samples": trial.samples, "threshold": trial.threshold, "seconds": render.seconds[0]}
+    renders = [checked(trial.candidates([blend], engine, tweak, seeds=[3]))]
+    if renders[0].seconds[0] < SHORT_SECONDS:
+        renders += [checked(trial.candidates([blend], engine, tweak, seeds=[3])) for _ in range(2)]
+    seconds = statistics.median(render.seconds[0] for render in renders)
+    picture = renders[0].pixels[0, ..., :3]
+    point = {"samples": trial.samples, "threshold": trial.threshold, "seconds": seconds}
     point |= {measure: measured(picture, references) for measure, measured in MEASURES.items()}
     point["brightness"] = float(picture.mean() / references.mean() - 1)
     print(blend.stem, name, *(f"{key} {value:.4g}" for key, value in point.items()), sep="; ")

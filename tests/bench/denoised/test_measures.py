@@ -5,6 +5,7 @@ import math
 import numpy as np
 import pytest
 from measures import (
+    figures_at,
     flicker,
     ghosting,
     relative_squared_error,
@@ -93,3 +94,9 @@ def test_samples_follow_the_power_law_of_the_nearest_points():
     curve = [(4, 5), (16, 1), (64, 0.5), (256, 0.25)]
     assert samples_to_reach(0.5**0.5, curve) == pytest.approx(32)
     assert samples_to_reach(0.125, curve) == pytest.approx(1024)
+
+
+def test_figures_lie_between_those_of_two_counts_of_samples():
+    curve = [(16, {"flicker": np.array([4, 8])}), (64, {"flicker": np.array([2, 2])})]
+    assert figures_at(16, curve)["flicker"] == pytest.approx([4, 8])
+    assert figures_at(32, curve)["flicker"] == pytest.approx([3, 5])
