@@ -30,7 +30,9 @@ struct review_pixels {
                              : (state & kResting) == 0 && is_noisy(film, check, place, samples);
       state = (state & ~kNoisy) | (noisy ? kNoisy : 0U);
     } else {
-      const bool goes_on = has_noise_around(film, place % film.width, place / film.width);
+      const bool goes_on = check.threshold == 0  // A plan has heeded the neighbours already.
+                               ? (state & kNoisy) != 0
+                               : has_noise_around(film, place % film.width, place / film.width);
       state = (state & kNoisy) | (goes_on ? check.samples - samples : kResting | samples);
     }
   }

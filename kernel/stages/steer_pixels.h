@@ -17,15 +17,15 @@ struct steer_pixels {
     const FilmView& film = launch.film;
     const Steering& steering = launch.steering;
     // Once the halves are denoised, their guides' memory holds the steps in between.
-    float* const errors = &steering.albedo->x;
-    float* const blurred_rows = &steering.normal->x;
+    auto* const variances = reinterpret_cast<Variances*>(steering.albedo);
+    auto* const blurred_rows = reinterpret_cast<Variances*>(steering.normal);
     switch (steering.step) {
       case Steering::Step::Split: split(film, steering, place); break;
       case Steering::Step::Compare:
-        errors[place] = error_of_one_sample(film, steering, place);
+        variances[place] = variances_of_one_sample(film, steering, place);
         break;
       case Steering::Step::Blur:
-        blurred_rows[place] = blurred(errors + place, 1, place % film.width, film.width);
+        blurred_rows[place] = blurred(variances + place, 1, place % film.width, film.width);
         break;
       case Steering::Step::Plan:
         plan(*sums_of(film, kSteering, place), steering,
@@ -34,12 +34,18 @@ struct steer_pixels {
   }
 
  private:
+  // Relative to the brightness: of the denoised picture, and of the noisy one.
+  struct Variances {
+    float denoised, noisy;
+  };
+
   static constexpr float kDarkestSquare = 0.01f;
-  // A denoised picture's error falls by this power of the samples, and not by 1/2.
-  static constexpr float kConvergence = 0.35f;
-  // The least squared error would take 1.2, and the least visible one about 0.55.
-  static constexpr float kUnevenness = 0.75f;
-  static constexpr float kTypicalError = 0.055f;
+  // A denoised picture's variance falls by this power of the samples, and not by 1.
+  static constexpr float kConvergence = 0.7f;
+  // The samples go by these powers of the variances. The first alone is too erratic a measure.
+  static constexpr float kPowerOfDenoised = 0.2f;
+  static constexpr float kPowerOfNoisy = 0.27f;
+  static constexpr float kTypicalNeed = 0.22f;
   static constexpr float kShareOfLastPlan = 0.3f;
   static constexpr int kReach = 5;
   static constexpr float kDeviation = 2;
@@ -65,32 +71,42 @@ struct steer_pixels {
     steering.normal[place] = mean(kGuideNormal, samples);
   }
 
-  // Relative to the brightness. Neighbours can be compared by it, whatever samples they have.
-  static KERNEL_FN float error_of_one_sample(const FilmView& film, const Steering& steering,
-                                             uint32_t place) {
-    const float3 one = steering.halves[0][place], other = steering.halves[1][place];
-    const float3 mean = (one + other) / 2, error = (one - other) / 2;
-    const float variance = average(error * error / (mean * mean + splat(kDarkestSquare)));
+  // Neighbours can be compared by these, whatever samples they have.
+  static KERNEL_FN Variances variances_of_one_sample(const FilmView& film, const Steering& steering,
+                                                     uint32_t place) {
     const float samples = float(samples_taken(film, place, steering.samples));
-    return is_finite(variance) ? sqrtf(variance) * powf(samples, kConvergence) : 0.0f;
+    const float3 noisy = xyz(*sums_of(film, kCombined, place) + *sums_of(film, kOtherHalf, place)) *
+                         (steering.exposure / samples);
+    const float3 one = steering.halves[0][place], other = steering.halves[1][place];
+    const float3 mean = (one + other) / 2;
+    const auto relative_square = [&](float3 error) {
+      return average(error * error / (mean * mean + splat(kDarkestSquare)));
+    };
+    const float left = relative_square((one - other) / 2), removed = relative_square(noisy - mean);
+    const Variances found = {left * powf(samples, kConvergence), (left + removed) * samples};
+    return is_finite(found.noisy) ? found : Variances{};
   }
 
   // Along a row or a column, of which `centre` is the one at `index`.
-  static KERNEL_FN float blurred(const float* centre, int stride, uint32_t index, uint32_t length) {
-    float total = 0, weights = 0;
+  static KERNEL_FN Variances blurred(const Variances* centre, int stride, uint32_t index,
+                                     uint32_t length) {
+    float denoised = 0, noisy = 0, weights = 0;
     for (int step = -min(kReach, int(index)); step <= min(kReach, int(length - 1 - index));
          ++step) {
       const float weight = expf(-0.5f * square(float(step) / kDeviation));
       const int offset = step * stride;
-      total += weight * centre[offset];
+      denoised += weight * centre[offset].denoised;
+      noisy += weight * centre[offset].noisy;
       weights += weight;
     }
-    return total / weights;
+    return {denoised / weights, noisy / weights};
   }
 
-  static KERNEL_FN void plan(float4& kept, const Steering& steering, float error) {
-    kept.y = kept.x == 0 ? error : mix(error, kept.y, kShareOfLastPlan);
-    kept.x = 1 + steering.typical_samples * powf(kept.y / kTypicalError, kUnevenness);
+  static KERNEL_FN void plan(float4& kept, const Steering& steering, Variances variances) {
+    const float need = powf(variances.denoised, kPowerOfDenoised) *
+                       powf(variances.noisy, kPowerOfNoisy) / kTypicalNeed;
+    kept.y = kept.x == 0 ? need : mix(need, kept.y, kShareOfLastPlan);
+    kept.x = 1 + steering.typical_samples * kept.y;
   }
 };
 

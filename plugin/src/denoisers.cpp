@@ -5,16 +5,17 @@
 
 namespace kiln::plugin {
 
-void Denoisers::start_open_image_denoise(const Denoising& settings) {
+void Denoisers::start(Opening& opening, const Denoising& settings) {
   const std::pair wanted(settings.library, settings.use_gpu
                                                ? std::optional(std::max(device_.ordinal, 0))
                                                : std::nullopt);
-  if (open_image_denoise_.valid() && library_and_gpu_ == wanted) return;
-  library_and_gpu_ = wanted;
+  if (opening.denoiser.valid() && opening.library_and_gpu == wanted) return;
+  opening.library_and_gpu = wanted;
   const film::DenoiseOptions options = {settings.prefilter, settings.quality};
-  open_image_denoise_ = std::async(std::launch::async, [wanted, options] {
+  const bool warms_up = &opening == &for_pictures_;
+  opening.denoiser = std::async(std::launch::async, [wanted, options, warms_up] {
     auto denoiser = std::make_unique<film::Denoiser>(wanted.first, wanted.second);
-    denoiser->warm_up(options);
+    if (warms_up) denoiser->warm_up(options);
     return denoiser;
   });
 }
@@ -30,13 +31,19 @@ void Denoisers::start_optix() {
 void Denoisers::prepare(const Denoising& settings, bool is_interactive) {
   const bool asks_for_optix = settings.denoiser == DenoiserKind::Optix;
   if (asks_for_optix || (settings.temporal && is_interactive)) start_optix();
-  if (!asks_for_optix || settings.steers_sampling) start_open_image_denoise(settings);
+  if (!asks_for_optix) start(for_pictures_, settings);
+  if (settings.steers_sampling && !is_interactive) start(for_steering_, settings);
 }
 
 film::Denoiser& Denoisers::open_image_denoise(const Denoising& settings,
                                               const std::stop_token& stop) {
-  start_open_image_denoise(settings);
-  return *await(open_image_denoise_, stop);
+  start(for_pictures_, settings);
+  return *await(for_pictures_.denoiser, stop);
+}
+
+film::Denoiser& Denoisers::for_steering(const Denoising& settings, const std::stop_token& stop) {
+  start(for_steering_, settings);
+  return *await(for_steering_.denoiser, stop);
 }
 
 optix::Denoiser& Denoisers::optix(const std::stop_token& stop) {
@@ -45,8 +52,8 @@ optix::Denoiser& Denoisers::optix(const std::stop_token& stop) {
 }
 
 bool Denoisers::is_settled(std::chrono::milliseconds patience) const {
-  return open_image_denoise_.valid() &&
-         open_image_denoise_.wait_for(patience) == std::future_status::ready;
+  return for_pictures_.denoiser.valid() &&
+         for_pictures_.denoiser.wait_for(patience) == std::future_status::ready;
 }
 
 }  // namespace kiln::plugin

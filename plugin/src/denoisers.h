@@ -19,8 +19,10 @@ class Denoisers {
   // Starts to open those that the settings ask for.
   void prepare(const Denoising& settings, bool is_interactive);
 
-  // Both throw an Error that says why there is none.
+  // Each throws an Error that says why there is none.
   film::Denoiser& open_image_denoise(const Denoising& settings, const std::stop_token& stop);
+  // A second one, which is ready long before the first has loaded its large networks.
+  film::Denoiser& for_steering(const Denoising& settings, const std::stop_token& stop);
   optix::Denoiser& optix(const std::stop_token& stop);
   bool is_settled(std::chrono::milliseconds patience) const;  // Open Image Denoise's opening.
 
@@ -29,12 +31,16 @@ class Denoisers {
   uint32_t pictures_in_sequence = 0;  // That OptiX's temporal model has had.
 
  private:
-  void start_open_image_denoise(const Denoising& settings);
+  struct Opening {
+    std::pair<std::string, std::optional<int>> library_and_gpu;
+    std::shared_future<std::unique_ptr<film::Denoiser>> denoiser;
+  };
+
+  void start(Opening& opening, const Denoising& settings);
   void start_optix();
 
   DeviceInfo device_;
-  std::pair<std::string, std::optional<int>> library_and_gpu_;
-  std::shared_future<std::unique_ptr<film::Denoiser>> open_image_denoise_;
+  Opening for_pictures_, for_steering_;
   std::shared_future<std::unique_ptr<optix::Denoiser>> optix_;
   std::map<std::string, filters::TemporalFilter> filters_;
 };

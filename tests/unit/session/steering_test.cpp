@@ -61,6 +61,22 @@ TEST_F(Steering, SpendsSamplesWhereTheDenoisedHalvesDisagree) {
   EXPECT_EQ(steered().samples_at(8, 6), 0.25f);
 }
 
+TEST_F(Steering, SpendsMoreWhereTheDenoiserTookMoreAway) {
+  struct Darkening : Steered {
+    using Steered::Steered;
+    bool denoise(const film::DenoisePair& pair) override {
+      for (size_t i = 0; i < size_t{3} * pair.width * pair.height; ++i) {
+        for (float* const half : pair.colors) half[i] *= 0.8f;
+      }
+      return Steered::denoise(pair);
+    }
+  } darkened(scene.settings);
+  scene.settings.adaptive_threshold = 0.05f;
+  const uint64_t paths = Session("cpu").render(scene, options, darkened, {}).paths;
+  EXPECT_GT(paths, steered().statistics.paths * 5 / 4);
+  EXPECT_EQ(darkened.samples_at(8, 6), 0.125f);
+}
+
 TEST_F(Steering, KeepsTheBrightness) {
   const auto brightness = [](const Result& result) {
     return std::reduce(result.passes.at("Combined").begin(), result.passes.at("Combined").end());
