@@ -280,7 +280,9 @@ struct Denoiser::State {
       oidn.execute_filter(filter.get());
       check();
     };
-    if (options.prefilter == DenoisePrefilter::Accurate) {
+    constexpr uint32_t kSamplesForCleanGuides = 64;
+    if (options.prefilter == DenoisePrefilter::Accurate &&
+        quarters.samples < kSamplesForCleanGuides) {
       if (quarters.albedo != nullptr) filter_in_place("albedo", quarters.albedo);
       if (quarters.normal != nullptr) filter_in_place("normal", quarters.normal);
     }

@@ -57,6 +57,7 @@ struct DenoiseQuarters {
   float* albedo = nullptr;  // These two may be null, and may be overwritten.
   float* normal = nullptr;
   bool is_on_gpu = false;
+  uint32_t samples = 0;  // Of the pixels that have the most.
 };
 
 // Open Image Denoise, opened at run time. One thread at a time may use a Denoiser.

@@ -21,12 +21,12 @@ constexpr float kMostRemoved = 1e6f;  // Keeps the squares finite.
 // At half the size. A pixel counts by the inverse of the variance around it, so fireflies and
 // edges hardly count.
 Evidence evidence_of(Size size, std::span<const float> denoised, std::span<const float> noisy) {
-  const Evidence removed = halved(Evidence(size, [&](int x, int y) {
+  const Evidence removed = pooled(size, [&](int x, int y) {
     const float3 share = each(removed_from(noisy, denoised, size, x, y), [](float value) {
       return std::clamp(value, -kMostRemoved, kMostRemoved);
     });
     return with_w(share, average(share * share));
-  }));
+  });
   const Evidence around = blurred(removed);
   return {removed.size(), [&](int x, int y) {
             const float weight = 1 / (around(x, y).w + kLeastVariance);
@@ -51,7 +51,8 @@ Colors bias_of(const Evidence& evidence, int level) {
 }  // namespace
 
 void correct_bias(Size size, std::span<float> denoised, std::span<const float> noisy) {
-  brighten(denoised, size, doubled(bias_of(evidence_of(size, denoised, noisy), 1), size));
+  const Colors bias = bias_of(evidence_of(size, denoised, noisy), 1);
+  brighten(denoised, size, [&](int x, int y) { return enlarged(bias, x, y); });
 }
 
 }  // namespace kiln::filters

@@ -83,6 +83,26 @@ Image<Pixel> doubled(const Image<Pixel>& image, Size size) {
           [&](int x, int y) { return filter(y, [&](int row) { return rows.clamped(x, row); }); }};
 }
 
+// The means of `make(x, y)` over blocks of 2x2. With enlarged(), it spares the pictures of the full
+// size that halved() and doubled() would take.
+auto pooled(Size size, const auto& make) {
+  return Image({(size.width + 1) / 2, (size.height + 1) / 2}, [&](int x, int y) {
+    const int right = std::min(2 * x + 1, size.width - 1),
+              top = std::min(2 * y + 1, size.height - 1);
+    return (make(2 * x, 2 * y) + make(right, 2 * y) + make(2 * x, top) + make(right, top)) * 0.25f;
+  });
+}
+
+// At a pixel of the picture that `half` was pooled from.
+template <typename Pixel>
+Pixel enlarged(const Image<Pixel>& half, int x, int y) {
+  const int column = x / 2, row = y / 2;
+  const int beside = std::clamp(column + x % 2 * 2 - 1, 0, half.size().width - 1);
+  const auto along = [&](int at) { return half(column, at) * 0.75f + half(beside, at) * 0.25f; };
+  return along(row) * 0.75f +
+         along(std::clamp(row + y % 2 * 2 - 1, 0, half.size().height - 1)) * 0.25f;
+}
+
 // Between the pixels, by Keys' cubic with a = -3/4, which stays sharp when it is used many times.
 template <typename Pixel>
 Pixel interpolated(const Image<Pixel>& image, float x, float y) {

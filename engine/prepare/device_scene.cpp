@@ -124,6 +124,7 @@ void DeviceScene::prepare_shading(Update& now) {
   view.integrator = kernel_integrator(settings);
   view.camera = kernel_camera(now.scene.camera, settings, std::max(now.options.divider, 1U));
   view.camera.filter_offsets = *steps.make(filter_, {settings.filter, settings.filter_width});
+  if (now.options.quarters) view.camera.quarter_reach = quarter_reach(settings);
   if (settings.jitter != scene::Jitter::None)
     view.camera.jitter = *steps.make(jitter_, {settings.jitter, settings.jitter_offset});
   shutter_.update(now.scene, now.options, now.out.features.timed_rays, view);

@@ -100,6 +100,24 @@ std::vector<float> filter_offsets(scene::PixelFilter filter, float width) {
   return offsets;
 }
 
+// The weight gives the filtered quarters the same variance about the centre as the filter has.
+kernel::QuarterReach quarter_reach(const scene::Settings& settings) {
+  constexpr float kMostPastTheQuarters = 0.05f;
+  if (settings.jitter != scene::Jitter::None) return {};
+  const std::vector<float> offsets = filter_offsets(settings.filter, settings.filter_width);
+  const auto share_below = [&](float offset) {
+    return float(std::ranges::lower_bound(offsets, offset) - offsets.begin()) / offsets.size();
+  };
+  // A wider filter leaves each sample in its own pixel, whose four quarters then add up to it.
+  if (share_below(-1) > kMostPastTheQuarters) return {};
+  float outside = 0, total = 0;
+  for (const float offset : offsets) {
+    outside += std::max(std::abs(offset) - 0.5f, 0.0f);
+    total += std::abs(std::abs(offset) - 0.5f);
+  }
+  return {.share = share_below(-0.5f), .weight = outside / total / 2};
+}
+
 kernel::Camera kernel_camera(const scene::Camera& camera, const scene::Settings& settings,
                              uint32_t divider) {
   scene::Matrix to_world = camera.to_world;
@@ -125,6 +143,7 @@ kernel::Camera kernel_camera(const scene::Camera& camera, const scene::Settings&
       .inverse_ratio = 1 / std::max(camera.aperture_ratio, 1e-5f),
       .filter_offsets = nullptr,
       .jitter = nullptr,
+      .quarter_reach = {},
       .panorama = panorama_of(camera),
       .stereo = {.eye_offset = camera.eye_offset,
                  .inverse_convergence = kernel::safe_divide(1, camera.convergence_distance),

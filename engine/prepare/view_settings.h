@@ -14,6 +14,7 @@ kernel::Camera kernel_camera(const scene::Camera& camera, const scene::Settings&
                              uint32_t divider);
 kernel::Integrator kernel_integrator(const scene::Settings& settings);
 std::vector<float> filter_offsets(scene::PixelFilter filter, float width);
+kernel::QuarterReach quarter_reach(const scene::Settings& settings);
 // From the pixel's centre, for each sample.
 std::vector<kernel::float2> jitter_offsets(scene::Jitter jitter, const std::array<float, 2>& fixed);
 

@@ -153,14 +153,15 @@ class Frame {
     if (schedule_.is_due(done)) tile_.check_convergence(schedule_.check_at(done));
   }
 
-  void denoise_quarters(const scene::Rect& rect) {
+  void denoise_quarters(const scene::Rect& rect, uint32_t done) {
     kernel::Quarters quarters = {};
     quarters.exposure = settings_.exposure;
     quarters.has_tile_before[0] = rect.x > region_.x;
     quarters.has_tile_before[1] = rect.y > region_.y;
     quarters.has_tile_after[0] = rect.x + rect.width < region_.x + region_.width;
     quarters.has_tile_after[1] = rect.y + rect.height < region_.y + region_.height;
-    tile_.denoise_quarters(quarters, [&](const film::DenoiseQuarters& pictures) {
+    tile_.denoise_quarters(quarters, [&](film::DenoiseQuarters pictures) {
+      pictures.samples = done;
       return listener_.denoise_quarters(pictures);
     });
   }
@@ -213,7 +214,7 @@ class Frame {
       report(rect, done, seconds());
     }
     const double sampling_seconds = seconds();
-    if (devices_[0]->scene.features.has_quarters) denoise_quarters(rect);
+    if (devices_[0]->scene.features.has_quarters) denoise_quarters(rect, done);
     listener_.on_tile({rect, done, true, tile_.resolve(done, sampling_seconds)});
     report(rect, done, seconds());
   }

@@ -72,6 +72,33 @@ void SharedTile::deal_rows() {
   }
 }
 
+// Samples fall into the quarters of the rows next to their own, which another device may own.
+void SharedTile::each_spill(const std::function<void(const Spill&)>& visit) const {
+  if (plan_.layers[kernel::kQuarters] == 0) return;
+  for (const Share& from : shares_) {
+    for (const Share& to : shares_) {
+      const bool is_above = to.rows.first == from.rows.end;
+      if (from.rows.empty() || to.rows.empty() || !(is_above || to.rows.end == from.rows.first))
+        continue;
+      const size_t row = is_above ? to.rows.first : to.rows.end - 1;
+      for (size_t layer = 0; layer < kernel::kQuarterLayerCount; ++layer) {
+        const size_t place = (layer * rect_.height + row) * rect_.width;
+        visit({from, to, from.launch.film.planes[kernel::kQuarters] + place,
+               to.launch.film.planes[kernel::kQuarters] + place});
+      }
+    }
+  }
+}
+
+void SharedTile::hand_over(const Spill& spill) const {
+  std::vector<kernel::float4> spilled(rect_.width), sums(rect_.width);
+  const size_t bytes = std::span(sums).size_bytes();
+  spill.from.stream().read(spilled.data(), spill.source, bytes);
+  spill.to.stream().read(sums.data(), spill.target, bytes);
+  for (size_t x = 0; x < sums.size(); ++x) sums[x] = sums[x] + spilled[x];
+  spill.to.owner->device.write(spill.target, sums.data(), bytes);
+}
+
 // Shadow catchers take a second pass over the same paths.
 uint32_t SharedTile::trace(const Share& share, const std::function<void(double)>& poll,
                            const std::stop_token& stop) const {
@@ -116,7 +143,11 @@ void SharedTile::sample(uint32_t first, uint32_t count, const std::function<void
     started[index] = 1;
     seconds[index] = watch.seconds();
   };
+  each_spill([&](const Spill& spill) {
+    spill.from.owner->device.clear(spill.source, rect_.width * sizeof *spill.source);
+  });
   run_together(shares_.size(), work, poll_all, stop);
+  each_spill([&](const Spill& spill) { hand_over(spill); });
 
   totals_.faults |= faults;
   for (size_t index = 0; index < shares_.size(); ++index) {

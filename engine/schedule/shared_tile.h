@@ -9,8 +9,9 @@
 namespace kiln {
 
 // The tile that is being sampled, by one device or several. Each has room for the whole tile and
-// owns a band of its rows, and only rows that change owner are copied. So a pixel's sums are in one
-// place, and the picture does not depend on how the rows were shared.
+// owns a band of its rows. Only rows that change owner are copied, and the quarters that samples
+// spill into. So a pixel's sums are in one place, and the picture does not depend on how the rows
+// were shared.
 class SharedTile {
  public:
   struct Totals {
@@ -55,6 +56,14 @@ class SharedTile {
     Stream& stream() const { return owner->wavefront.first_stream(); }
   };
 
+  // One row of one layer of the quarters, on a device beside it and on the one that owns it.
+  struct Spill {
+    const Share &from, &to;
+    kernel::float4 *source, *target;
+  };
+
+  void each_spill(const std::function<void(const Spill&)>& visit) const;
+  void hand_over(const Spill& spill) const;
   void deal_rows();
   Share& gathered();
   void fetch(const Share& to, Rows rows);

@@ -8,7 +8,7 @@ namespace kiln::kernel {
 enum Plane : uint32_t {
   kCombined,   // Light and transparency.
   kOtherHalf,  // With adaptive sampling, half of the samples' light goes here instead.
-  kSteering,   // The samples that the pixel is to take, and the error that asks for them.
+  kSteering,   // The samples that the pixel is to take, and their ratio to a typical pixel's.
   kQuarters,   // A run of planes: see QuarterLayers.
   kGuideAlbedo,
   kGuideNormal,    // And the depth.
@@ -52,7 +52,7 @@ enum Plane : uint32_t {
 };
 
 // Where the four layers of each kind begin. The light, like kUncaught, leaves out the shadow
-// catchers, and its fourth sum counts the quarter's samples.
+// catchers, and its fourth sum counts the samples that fell in the quarter, from whichever pixel.
 enum QuarterLayers : uint32_t {
   kQuarterLight = 0,
   kQuarterAlbedo = 4,
@@ -106,7 +106,7 @@ enum class Formula : uint32_t {
   Shadows,     // The catchers' light, over what they would have alone.
   Baked,       // With the plane `addend`, over the colour `other`, and with Combined's alpha.
   BakedValue,  // The mean, and opaque.
-  Quarters,    // The mean of the denoised quarters, and how far it can be trusted.
+  Quarters,    // The denoised quarters through the pixel filter, and the trust in them.
 };
 
 struct Resolve {

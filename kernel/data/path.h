@@ -17,9 +17,10 @@ enum PathFlag : uint32_t {
   kAllRays = 63,
   kRaycastRay = 64,  // The Raycast node's. Only the BVH has it, never a path or an emitter.
 
-  // These two also stand among the emitter's flags of a shadow ray.
-  kInOtherHalf = 1 << 6,  // Of the samples, for adaptive sampling.
-  kRoutedLater = 1 << 7,  // Its light goes to route_light, not straight to the film.
+  // Of the samples, for adaptive sampling. It also stands among the emitter's flags of a shadow
+  // ray.
+  kInOtherHalf = 1 << 6,
+  kSpectral = 1 << 7,  // It carries one band of wavelengths. Only the full variant sets it.
 
   kReflected = 1 << 8,
   kSingular = 1 << 9,
@@ -43,15 +44,18 @@ enum PathFlag : uint32_t {
   kFromBelow = 1 << 25,     // It is under a surface, or just coming out.
   kCutShort = 1 << 26,      // Its ray stops behind a lamp, and the next wave takes the rest.
   kOcclusionRay = 1 << 27,
-  kSpectral = 1 << 29,  // It carries one band of wavelengths.
 
   // What a bounce replaces.
   kEventFlags = kAllRays | kReflected | kSingular | kUnsampled | kBothSides | kPassedThrough |
                 kLastBounce | kLastSurface | kFromBelow,
 };
 
-// The flags' top bits say which quarter of its pixel a path went through: right is 1, up is 2.
-constexpr uint32_t kQuarterShift = 30;
+// Only among the emitter's flags of a shadow ray: its light goes to route_light, not to the film.
+constexpr uint32_t kRoutedLater = 1 << 7;
+
+// The flags' top bits say which quarter a path went through, among the 4x4 around its pixel's
+// centre: two bits for the column, and above them two for the row.
+constexpr uint32_t kQuarterShift = 28;
 
 KERNEL_FN uint32_t ray_visibility(uint32_t flags) {
   return (flags & kTransmissionRay) != 0 ? kTransmissionRay : flags & kAllRays;

@@ -11,6 +11,12 @@ namespace kiln::kernel {
 constexpr uint32_t kFilterTableSize = 1024;
 constexpr uint32_t kJitterTableSize = 1024;
 
+// The pixel filter reaches into the nearest quarters of the pixels around. Along each axis:
+struct QuarterReach {
+  float share;   // Of a pixel's samples, those that fall past one of its sides.
+  float weight;  // In a pixel's colour, of the quarters past one of its sides.
+};
+
 struct Camera {
   Transform to_world;  // Rigid; it looks along -Z.
   Transform to_camera;
@@ -27,6 +33,7 @@ struct Camera {
   float inverse_ratio;
   const float* filter_offsets;  // The pixel filter's inverse CDF, kFilterTableSize + 1 values.
   const float2* jitter;         // In its place, unless null: the offset of each sample.
+  QuarterReach quarter_reach;
   Panorama panorama;
   SphericalStereo stereo;
   float2 window_corner, window_size;  // Of the frame, in the shaders' Window coordinates.

@@ -46,10 +46,23 @@ KERNEL_FN void add_if_wanted(const FilmView& film, uint32_t plane, uint32_t pixe
     add_to_plane(film, plane, pixel, with_w(value, fourth));
 }
 
+// Along one axis of the tile, one of the four quarters around a pixel's centre.
+KERNEL_FN uint32_t quarter_around(uint32_t at, uint32_t step, uint32_t length) {
+  return min(max(2 * at + step, 1U), 2 * length) - 1;
+}
+
+// `x` and `y` count the tile's quarters.
+KERNEL_FN float4* quarter_sums_of(const FilmView& film, QuarterLayers layers, uint32_t x,
+                                  uint32_t y) {
+  return sums_of(film, kQuarters, y / 2 * film.width + x / 2, layers + x % 2 + y % 2 * 2);
+}
+
 KERNEL_FN void add_to_quarter(const FilmView& film, QuarterLayers layers, uint32_t pixel,
                               uint32_t flags, float4 value) {
-  if (film.planes[kQuarters] != nullptr)
-    add_to_plane(film, kQuarters, pixel, value, layers + (flags >> kQuarterShift));
+  if (film.planes[kQuarters] == nullptr) return;
+  const uint32_t x = 2 * ((pixel & 0xFFFF) - film.x) + (flags >> kQuarterShift & 3) - 1;
+  const uint32_t y = 2 * ((pixel >> 16) - film.y) + (flags >> (kQuarterShift + 2)) - 1;
+  atomic_add(quarter_sums_of(film, layers, x, y), value);
 }
 
 // Takes kGuideAlbedo or kGuideNormal.

@@ -15,18 +15,16 @@ struct gather_quarters {
   static KERNEL_FN void run(const Launch& launch, uint32_t item) {
     const FilmView& film = launch.film;
     const uint32_t x = item % (2 * film.width), y = item / (2 * film.width);
-    const uint32_t place = y / 2 * film.width + x / 2, quarter = x % 2 + y % 2 * 2;
-    const auto sums = [&](QuarterLayers layers, uint32_t which) {
-      return *sums_of(film, kQuarters, place, layers + which);
+    const auto sums = [&](QuarterLayers layers) { return *quarter_sums_of(film, layers, x, y); };
+    // The quarters around stand in for the pixel's own, if all its samples fell outside it.
+    const uint32_t border = sums_in_pixel(film, kQuarterLight, x / 2, y / 2, 0).w > 0 ? 0 : 1;
+    const auto whole = [&](QuarterLayers layers) {
+      return sums_in_pixel(film, layers, x / 2, y / 2, border);
     };
-    const auto total = [&](QuarterLayers layers) {
-      return sums(layers, 0) + sums(layers, 1) + sums(layers, 2) + sums(layers, 3);
-    };
-    const float own_samples = sums(kQuarterLight, quarter).w, samples = total(kQuarterLight).w;
+    const float samples = sums(kQuarterLight).w, all_samples = whole(kQuarterLight).w;
+    // The pixel's mean counts as one more sample, which steadies a quarter that has few or none.
     const auto mean = [&](QuarterLayers layers) {
-      const float3 whole = xyz(total(layers)) / samples;
-      if (own_samples == 0) return whole;
-      return mix(whole, xyz(sums(layers, quarter)) / own_samples, kShareOfQuarter);
+      return (xyz(sums(layers)) + xyz(whole(layers)) / all_samples) / (samples + 1);
     };
     const Quarters& quarters = launch.quarters;
     quarters.light[item] = mean(kQuarterLight) * quarters.exposure;
@@ -35,10 +33,18 @@ struct gather_quarters {
   }
 
  private:
-  // The pixel filter puts the quarters more than half a pixel apart, and their errors partly
-  // cancel. Drawn a little towards their mean, they are more like the pictures that the denoiser
-  // knows.
-  static constexpr float kShareOfQuarter = 0.85f;
+  // `border` is 1 to take in the ring of quarters around the pixel.
+  static KERNEL_FN float4 sums_in_pixel(const FilmView& film, QuarterLayers layers, uint32_t x,
+                                        uint32_t y, uint32_t border) {
+    float4 total = {};
+    for (uint32_t row = 1 - border; row < 3 + border; ++row) {
+      for (uint32_t column = 1 - border; column < 3 + border; ++column) {
+        total = total + *quarter_sums_of(film, layers, quarter_around(x, column, film.width),
+                                         quarter_around(y, row, film.height));
+      }
+    }
+    return total;
+  }
 };
 
 }  // namespace kiln::kernel::stages

@@ -21,7 +21,7 @@ struct PathStarting {
     const SceneView& scene = launch.scene;
     const Sampler sampler(scene.sobol, scene.integrator.noise, pixel, path.sample);
     float4 random = sampler.draw(SampleUse::Camera, 0);
-    path.flags |= (uint32_t(random.x >= 0.5f) + 2 * uint32_t(random.y >= 0.5f)) << kQuarterShift;
+    path.flags |= quarter_of(launch, path, {random.x, random.y}) << kQuarterShift;
     if (pixel != kNone && (path.flags & kCatcherPass) == 0)
       add_to_quarter(launch.film, kQuarterLight, pixel, path.flags, {0, 0, 0, 1});
     // Depth and the indices are those of the pixel's centre.
@@ -42,6 +42,19 @@ struct PathStarting {
     paths.start[place] = ray.start;
     paths.end[place] = ray.end;
     begin_path(paths, place, path, {0, ray.width, ray.spread, time});
+  }
+
+ private:
+  // Never one outside the tile. `random` chooses the offset from the pixel's centre.
+  static KERNEL_FN uint32_t quarter_of(const Launch& launch, const NewPath& path, float2 random) {
+    const FilmView& film = launch.film;
+    const float outside = path.sample == 0 ? 0 : launch.scene.camera.quarter_reach.share;
+    const auto along = [&](float number, uint32_t at, uint32_t length) {
+      if (number < 0.5f) return number < outside && at > 0 ? 0U : 1U;
+      return 1 - number < outside && at + 1 < length ? 3U : 2U;
+    };
+    return along(random.x, (path.pixel & 0xFFFF) - film.x, film.width) |
+           along(random.y, (path.pixel >> 16) - film.y, film.height) << 2;
   }
 };
 

@@ -124,7 +124,7 @@ void PassDenoiser::denoise_part(const Tile& tile, const PassPixels& pass, std::s
     return;
   if (!denoise_alone(frame) || !tile.finished) return;
   if (const PictureParts parts(tile); !parts.quarters.empty() && !holds_shadows(pass))
-    filters::blend_detail(size_of(tile), color, parts.quarters);
+    filters::blend_detail(size_of(tile), color, parts.quarters, pass.values);
   if (settings_.steers_sampling && use_ == Use::Frame)
     filters::correct_bias(size_of(tile), color, pass.values);
   attempt(uses_filter_, "Each frame is denoised alone: ", [&] { steady(tile, pass, color); });
@@ -145,7 +145,7 @@ void PassDenoiser::steady(const Tile& tile, const PassPixels& pass, std::span<fl
 
 bool PassDenoiser::denoise(const film::DenoisePair& pair) {
   return attempt(steers_, "The denoiser does not steer the samples: ", [&] {
-    denoisers_.open_image_denoise(settings_, stop_).denoise(pair, stop_);
+    denoisers_.for_steering(settings_, stop_).denoise(pair, stop_);
   });
 }
 

@@ -116,6 +116,17 @@ TEST_F(Denoising, TakesQuartersWhereTheyLieWithOrWithoutGuides) {
   }
 }
 
+TEST_F(Denoising, PrefiltersTheGuidesOfQuartersOnlyWhileTheyHaveFewSamples) {
+  if (denoiser_->on_gpu()) GTEST_SKIP() << "the test's pictures are in host memory";
+  for (const uint32_t samples : {63, 64}) {
+    Picture picture;
+    denoiser_->denoise({kSize, kSize, picture.color.data(), picture.albedo.data(),
+                        picture.normal.data(), false, samples},
+                       {}, {});
+    EXPECT_EQ(picture.albedo == Picture().albedo, samples == 64);
+  }
+}
+
 TEST_F(Denoising, RefusesPassesOfAnotherSize) {
   Picture picture;
   picture.albedo.pop_back();

@@ -19,11 +19,24 @@ std::vector<float> rgba(float light, float alpha) {
   return values;
 }
 
+std::vector<float> noise() {
+  std::vector<float> values = rgba(0, 1);
+  for (size_t pixel = 0; pixel < kPixels; pixel += 2) std::fill_n(&values[4 * pixel], 3, 1.0f);
+  return values;
+}
+
+TEST(DetailBlend, LeavesAPictureThatHadNoNoise) {
+  std::vector<float> picture = rgba(0.5f, 1), quarters = rgba(0.5f, 1);
+  quarters[kMiddle] += 0.2f;
+  blend_detail(kSize, picture, quarters, rgba(0.5001f, 1));
+  EXPECT_NEAR(picture[kMiddle], 0.5f, 0.001f);
+}
+
 TEST(DetailBlend, TakesDetailButNotATint) {
   std::vector<float> picture = rgba(0.5f, 0.25f), quarters = rgba(0.51f, 1);
   quarters[kMiddle] += 0.2f;
-  blend_detail(kSize, picture, quarters);
-  EXPECT_NEAR(picture[kMiddle], 0.5f + 0.65f * 0.2f, 0.002f);
+  blend_detail(kSize, picture, quarters, noise());
+  EXPECT_NEAR(picture[kMiddle], 0.5f + 0.78f * 0.2f, 0.002f);
   EXPECT_NEAR(picture[kMiddle + 1], 0.5f, 0.0002f);
   EXPECT_NEAR(picture[0], 0.5f, 0.0002f);
   EXPECT_EQ(picture[kMiddle + 3], 0.25f);
@@ -34,7 +47,7 @@ TEST(DetailBlend, LeavesPixelsWithoutWeightAndSpreadsNoHighlightOrBadValue) {
   std::fill_n(quarters.begin(), 4, 0.0f);
   quarters[kMiddle] = 1e4f;
   picture.back() = picture[4 * (kPixels - 1)] = std::numeric_limits<float>::infinity();
-  blend_detail(kSize, picture, quarters);
+  blend_detail(kSize, picture, quarters, noise());
   EXPECT_EQ(picture[0], 0.5f);
   EXPECT_NEAR(picture[kMiddle + 4], 0.5f, 0.002f);
   EXPECT_NEAR(picture[4 * (kPixels - 2)], 0.5f, 0.02f);

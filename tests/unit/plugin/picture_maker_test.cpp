@@ -148,12 +148,14 @@ TEST_F(Denoised, EachWindowPassAndSequenceHasItsOwnHistory) {
 TEST_F(Denoised, QuartersAreBlendedInByTheirWeightAndNotDelivered) {
   request.options.denoising_guides = true;
   const Picture without = deliver(1, 4, true).at(0);
-  std::fill_n(quarters.begin(), 4, 1.0f);
+  std::copy_n(without.passes[0].values.begin(), 3, quarters.begin());
+  quarters[0] += 0.01f;
+  quarters[3] = 1;
   for (const uint32_t strips : {1, 2}) {
     const Picture with = deliver(strips, 4, true).back();
     ASSERT_EQ(with.passes.size(), 6);
     const Array<float>&found = with.passes[0].values, &plain = without.passes[0].values;
-    EXPECT_NEAR(found[0], 0.35f * plain[0] + 0.65f, 0.02f);
+    EXPECT_NEAR(found[0], plain[0] + 0.0078f, 0.0003f);
     EXPECT_EQ(found[3], plain[3]);
     EXPECT_EQ(found[4], plain[4]);
     EXPECT_TRUE(std::ranges::equal(with.passes[4].values, without.passes[4].values));

@@ -60,10 +60,22 @@ TestScene catcher_scene() {
   return scene;
 }
 
+// A pixel's quarters add up to it only if its samples stay inside it.
+TestScene box_filtered(TestScene scene) {
+  scene.settings.filter = scene::PixelFilter::Box;
+  scene.settings.filter_width = 1;
+  return scene;
+}
+
+void use_default_filter(TestScene& scene) {
+  scene.settings.filter = scene::PixelFilter::BlackmanHarris;
+  scene.settings.filter_width = 1.5f;
+}
+
 KILN_ON_EACH_DEVICE(Quarters);
 
 TEST_P(Quarters, AddUpToThePictureInEveryVariantAndChangeNoPass) {
-  TestScene scene = busy_scene();
+  TestScene scene = box_filtered(busy_scene());
   scene.settings.samples = 48;
   scene.settings.exposure = 2;
   scene.settings.blue_noise = true;
@@ -77,10 +89,44 @@ TEST_P(Quarters, AddUpToThePictureInEveryVariantAndChangeNoPass) {
   }
 }
 
-TEST_P(Quarters, WithoutASampleTakeTheWholePixel) {
+TEST_P(Quarters, OfAWideFilterStayInTheirPixel) {
   TestScene scene = busy_scene();
+  use_default_filter(scene);
+  scene.settings.filter_width = 4;
+  scene.settings.samples = 16;
+  EXPECT_TRUE(quarters_add_up_to(quartered(*session, scene), "Combined"));
+}
+
+TEST_P(Quarters, WithoutASampleTakeTheWholePixel) {
+  TestScene scene = box_filtered(busy_scene());
   scene.settings.samples = 1;
   EXPECT_TRUE(quarters_add_up_to(quartered(*session, scene), "Combined"));
+}
+
+TEST_P(Quarters, KeepAnEvenColourEvenWhereAllSamplesFellInOtherPixels) {
+  TestScene scene;
+  scene.set_world(0.7f);
+  use_default_filter(scene);
+  scene.settings.samples = scene.settings.sample_offset = 1;
+  EXPECT_TRUE(quarters_add_up_to(quartered(*session, scene), "Combined"));
+}
+
+TEST_P(Quarters, ComeThroughThePixelFilterWithLessNoiseThanThePixels) {
+  TestScene scene = busy_scene();
+  use_default_filter(scene);
+  scene.settings.samples = 1024;
+  const Quartered converged = quartered(*session, scene);
+  scene.settings.samples = 8;
+  scene.settings.seed = 5;
+  const Quartered noisy = quartered(*session, scene);
+  const auto error_of = [&](const std::vector<float>& picture) {
+    double total = 0;
+    for (size_t i = 0; i < picture.size(); i += 4)
+      total += kernel::square(picture[i] - converged.pass("Combined")[i]);
+    return total;
+  };
+  EXPECT_LT(error_of(noisy.pass(kQuartersPart)), 0.8 * error_of(noisy.pass("Combined")));
+  EXPECT_LT(error_of(converged.pass(kQuartersPart)), 0.03 * error_of(noisy.pass("Combined")));
 }
 
 TEST_P(Quarters, LeaveOutCatchersWhoseShadowsComeApart) {
@@ -115,17 +161,19 @@ TEST_P(Quarters, GoOnFromACheckpointAndAreTheSameOnSeveralDevices) {
   const ScratchFolder folder;
   const RenderOptions options = {.checkpoint_path = folder / "shot.checkpoint"};
   TestScene scene = busy_scene();
+  use_default_filter(scene);
   scene.settings.samples = 6;
   quartered(*session, scene, options);
   scene.settings.samples = 16;
   const Quartered at_once = quartered(*session, scene);
   EXPECT_TRUE(same_passes(at_once, quartered(*session, scene, options)));
   if (GetParam() != "cpu") return;
-  Session several("cpu,cpu");
+  Session several("cpu,cpu,cpu");
   EXPECT_TRUE(same_passes(at_once, quartered(several, scene)));
 }
 
-// A quad's upper left corner lies at the centre of a pixel, so it fills one quarter of it.
+// A quad's upper left corner lies at the centre of a pixel, so it fills one quarter of it. The
+// pixel's mean joins each quarter's 16 samples.
 TEST(QuartersOnTheHost, LieWhereTheirRaysWent) {
   TestScene scene;
   scene.settings.width = scene.settings.height = 3;
@@ -143,11 +191,32 @@ TEST(QuartersOnTheHost, LieWhereTheirRaysWent) {
   for (const auto* picture : {&result.color, &result.albedo}) {
     const float full = result.quarter_at(*picture, 5, 0);
     ASSERT_GT(full, 0.1f);
-    EXPECT_NEAR(result.quarter_at(*picture, 3, 2) / full, 0.85f + 0.15f / 4, 0.01f);
+    EXPECT_NEAR(result.quarter_at(*picture, 3, 2) / full, (16 + 0.25f) / 17, 0.01f);
     for (const auto& [x, y] : {std::pair(2U, 2U), {2, 3}, {3, 3}})
-      EXPECT_NEAR(result.quarter_at(*picture, x, y) / full, 0.15f / 4, 0.01f);
+      EXPECT_NEAR(result.quarter_at(*picture, x, y) / full, 0.25f / 17, 0.01f);
   }
-  EXPECT_NEAR(result.normal[3 * (2 * 6 + 3) + 2], 0.85f + 0.15f / 4, 0.01f);
+  EXPECT_NEAR(result.normal[3 * (2 * 6 + 3) + 2], (16 + 0.25f) / 17, 0.01f);
+}
+
+// The lit pixel beside the quad's edge spills a ninth of its samples, and a dark one as many back.
+TEST(QuartersOnTheHost, TakeTheSamplesOfTheirNeighbours) {
+  TestScene scene;
+  scene.settings.width = scene.settings.height = 4;
+  use_default_filter(scene);
+  scene.settings.samples = 1024;
+  scene.add(quad(), diffuse(0.8f), {at(4, 0, 0, 4)});
+  scene.set_world(0);
+  scene::Light sun;
+  sun.type = scene::LightType::Sun;
+  scene.add(sun, scene::kIdentity);
+  Session session("cpu");
+  const Quartered result = quartered(session, scene);
+  const float full = result.quarter_at(result.color, 7, 3);
+  EXPECT_NEAR(result.quarter_at(result.color, 3, 3) / full, 0, 0.005f);
+  EXPECT_NEAR(result.quarter_at(result.color, 4, 3) / full, 1, 0.005f);
+  constexpr size_t kDarkPixel = 4 * (4 + 1);
+  EXPECT_NEAR(result.pass("Combined")[kDarkPixel] / full, 0.12f, 0.01f);
+  EXPECT_NEAR(result.pass(kQuartersPart)[kDarkPixel] / full, 0.09f, 0.01f);
 }
 
 }  // namespace
