@@ -59,7 +59,11 @@ std::vector<FrameFiles> find_frames(const std::vector<std::string>& given) {
   for (const std::string& text : given) {
     for (const std::filesystem::path& file : files_of(typed_path(text))) {
       const std::optional<Split> name = split_at_number(file);
-      if (!name) throw Error(ErrorKind::File, file.string() + " has no frame number in its name");
+      if (!name) {
+        throw Error(ErrorKind::File,
+                    file.string() +
+                        (is_file(file) ? " has no frame number in its name" : " does not exist"));
+      }
       FrameFiles& sequence = sequences[{name->before, name->after}];
       sequence.pattern = name->before + std::string(name->run.size(), '#') + name->after;
       const auto [known, is_new] = sequence.by_number.emplace(std::stoll(name->run), file);

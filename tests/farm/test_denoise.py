@@ -121,6 +121,7 @@ def test_no_input_is_overwritten(write, denoise, tmp_path):
     ("arguments", "words"),
     [
         (["poster.exr"], "poster.exr has no frame number"),
+        (["absent"], "absent does not exist"),
         (["a/1.exr", "b/1.exr"], "are both frame 1"),
         (["a/other###"], "no numbered OpenEXR files in a/other###"),
         (["a/2.exr"], "a/2.exr cannot be read"),
