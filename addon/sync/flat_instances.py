@@ -8,10 +8,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .attributes import read, stored_values
+from .common import packed_rows
 from .node_instances import component_types, has_node_instances
+from .placements import Instance, matrices
 
 MIN_INSTANCES = 256  # Fewer are read as fast one by one.
 _CHUNK = 8192  # So many matrices stay in the processor's cache.
+_WITNESS_STRIDE = 4096
+
+
+class Mispredicted(Exception):
+    """Blender does not list an instancer's instances as its geometry suggested."""
 
 
 def _has_no_other_instances(obj: bpy.types.Object) -> bool:
@@ -51,6 +58,7 @@ def _to_world(instancer: bpy.types.Object, cloud: bpy.types.PointCloud) -> NDArr
 class FlatInstances:
     references: NDArray  # For each instance, the number of what it shows.
     transforms: NDArray  # By instance, row and column.
+    ids: NDArray  # The attribute that tells instances apart over time. Empty if there is none.
 
     @classmethod
     @np.errstate(all="ignore")  # Users' transforms can hold NaN.
@@ -72,4 +80,15 @@ class FlatInstances:
         if not all(_is_one_geometry(references[number]) for number in used):
             return None
         transforms = _to_world(instancer, cloud)
-        return cls(stored.ravel(), transforms) if np.isfinite(transforms).all() else None
+        if not np.isfinite(transforms).all():
+            return None
+        ids = stored_values(cloud, "id")
+        return cls(stored.ravel(), transforms, np.empty(0) if ids is None else ids)
+
+    def witnesses(self) -> list[int]:
+        """The points to compare with Blender's list: a sample, each reference's first, the last."""
+        firsts, count = np.unique(self.references, return_index=True)[1], len(self.references)
+        return sorted({*firsts.tolist(), *range(0, count, _WITNESS_STRIDE), count - 1})
+
+    def predicts(self, point: int, instance: Instance) -> bool:
+        return bool((matrices(packed_rows(instance.matrix_world)) == self.transforms[point]).all())

@@ -5,24 +5,16 @@ from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
 from itertools import islice
 from operator import attrgetter
-from typing import TypeAlias
 
 import bpy
 import numpy as np
 
 from .common import packed_rows, uid
 from .culling import Culling
-from .flat_instances import FlatInstances
+from .flat_instances import FlatInstances, Mispredicted
 from .placement_reader import Inherited, Listed, PlacementReader
-from .placements import HAIR, Crowd, Instances, Key, Placement, Prototype, matrices
+from .placements import HAIR, Crowd, Instance, Instances, Key, Placement, Prototype, matrices
 from .stopping import ITEMS_BETWEEN_CHECKS, check_stop
-
-Instance: TypeAlias = bpy.types.DepsgraphObjectInstance
-_BULK_STRIDE = 4096  # One in so many instances that are read in bulk is compared with Blender's.
-
-
-class _Mispredicted(Exception):
-    """Blender does not list an instancer's instances as its geometry suggested."""
 
 
 @dataclass(slots=True)
@@ -56,7 +48,7 @@ class _Walk:
                 continue
             if instancer != current:
                 if instancer in exhausted:
-                    raise _Mispredicted
+                    raise Mispredicted
                 is_new = instancer not in self._members
                 gathered, owner = self._member(instancer)
                 if is_new and self._reads_in_bulk and (flat := FlatInstances.of(instancer)):
@@ -102,28 +94,25 @@ class _Walk:
     def _gather_flat(
         self, gathered: _Gathered, flat: FlatInstances, instance: Instance, rest: Iterator[Instance]
     ) -> None:
-        """Blender's list gives the random ids. A sample of it, with the first instance of each
-        reference and the last of all, gives the prototypes and vouches for the transforms."""
+        """Blender's list gives the random ids. Its witnesses give the prototypes."""
         instancer, count = gathered.crowd.instancers[0], len(flat.references)
-        firsts = np.unique(flat.references, return_index=True)[1].tolist()
         random_ids = np.empty(count, np.int64)
         numbers: dict[tuple[Placement, Instances], int] = {}
         number_of = np.full(flat.references.max() + 1, -1, np.int32)  # By reference.
         previous = 0
-        for point in sorted({*firsts, *range(0, count, _BULK_STRIDE), count - 1}):
+        for point in flat.witnesses():
             check_stop()
             if point:
                 between = list(map(attrgetter("random_id"), islice(rest, point - previous - 1)))
                 if (instance := next(rest, None)) is None:
-                    raise _Mispredicted
+                    raise Mispredicted
                 random_ids[previous + 1 : point] = between
             previous, random_ids[point], obj = point, instance.random_id, instance.object
-            listed = matrices(packed_rows(instance.matrix_world))[0]
-            if instance.parent != instancer or (listed != flat.transforms[point]).any():
-                raise _Mispredicted
+            if instance.parent != instancer or not flat.predicts(point, instance):
+                raise Mispredicted
             number = numbers.setdefault(self._group(gathered, instance, obj), len(numbers))
             if number_of[flat.references[point]] not in {-1, number}:
-                raise _Mispredicted
+                raise Mispredicted
             number_of[flat.references[point]] = number
         group_numbers = number_of[flat.references]
         by_group = np.argsort(group_numbers, kind="stable")
@@ -167,5 +156,5 @@ def _walked(walk: _Walk, depsgraph: bpy.types.Depsgraph) -> dict[Key, Placement]
 def gather(reader: PlacementReader, depsgraph: bpy.types.Depsgraph) -> dict[Key, Placement]:
     try:
         return _walked(_Walk(reader, reads_in_bulk=True), depsgraph)
-    except _Mispredicted:
+    except Mispredicted:
         return _walked(_Walk(reader, reads_in_bulk=False), depsgraph)

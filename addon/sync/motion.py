@@ -2,8 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
+from contextlib import closing
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from itertools import chain
+from typing import Self
 
 import bpy
 import numpy as np
@@ -11,14 +13,16 @@ from numpy.typing import NDArray
 
 from .. import binding as kiln
 from ..jobs import denoises_over_time
-from .attributes import Wanted, velocities
+from .attributes import velocities
 from .common import packed_rows, uid
 from .curves import CurveStyle
 from .denoising import is_denoised
-from .meshes import read_geometry
+from .flat_instances import FlatInstances, Mispredicted
+from .motion_tracks import Deformation, Track
 from .normals import with_normals_in_motion, with_own_normals
 from .particle_hair import ParticleHair
-from .placements import Key, Placement, instances_of
+from .placements import Instance, Key, Placement, instances_of
+from .scatters import scatters_of
 from .stopping import all_instances
 from .subdivision import cage_of
 from .voxel_motion import with_velocities
@@ -63,7 +67,7 @@ class Shutter:
         return not self.blurs or all(obj.cycles.use_deform_motion for obj in objects)
 
 
-def _identity(instance: bpy.types.DepsgraphObjectInstance) -> Hashable:
+def _identity(instance: Instance) -> Hashable:
     """The same at every time."""
     if instancer := instance.parent:
         return uid(instancer), uid(instance.instance_object), instance.persistent_id[:]
@@ -77,67 +81,6 @@ def _velocities_of(placement: Placement) -> NDArray | None:
     return None if isinstance(placement.data, ParticleHair) else velocities(placement.data)
 
 
-class _Deformation:
-    def __init__(
-        self, item: kiln.Mesh, times: list[float], placement: Placement, style: CurveStyle
-    ) -> None:
-        self._item, self._style, self._dicing = item, style, placement.dicing
-        self._is_hair = isinstance(placement.data, ParticleHair)
-        self._states: dict[float, kiln.Mesh | None] = dict.fromkeys(times) | {0.0: item}
-
-    def sample(self, time: float, instance: bpy.types.DepsgraphObjectInstance) -> None:
-        if self._states.get(time, self._item) is None:
-            obj = instance.object
-            source = instance.instance_object or obj
-            data = ParticleHair(source, True) if self._is_hair else obj.data
-            owner = source if self._dicing else obj
-            self._states[time] = read_geometry(data, owner, Wanted(), self._style, self._dicing)
-
-    def _steps(self, field: str) -> NDArray | None:
-        """None if it stays. A step with another number of elements counts as the middle one."""
-        middle = getattr(self._item, field)
-        if middle is None:
-            return None
-        found: list[Any] = [getattr(state, field, None) for state in self._states.values()]
-        steps = np.stack([step if np.shape(step) == np.shape(middle) else middle for step in found])
-        return steps if (steps != middle).any() else None
-
-    def result(self) -> kiln.Mesh | None:
-        positions, radii = self._steps("positions"), self._steps("radii")
-        if positions is None and radii is None:
-            return None
-        return replace(
-            self._item,
-            motion_positions=np.tile(self._item.positions, len(self._states))
-            if positions is None
-            else positions,
-            motion_radii=radii,
-            motion_normals=self._steps("normals"),
-        )
-
-
-class _Track:
-    """The transforms of one placement, by step and instance."""
-
-    def __init__(self, placement: Placement, times: list[float]) -> None:
-        middle = np.frombuffer(placement.transforms, np.float32).reshape(-1, 12)
-        self.steps = {time: step for step, time in enumerate(times)}
-        self.deformation: _Deformation | None = None
-        self.is_particle = np.zeros(len(middle), bool)
-        self.sightings = np.ones(len(middle), int)
-        self.transforms = np.stack([middle] * len(times))
-        self._culled = placement.culled
-
-    def result(self) -> tuple[bytes, bytes] | None:
-        # Cycles hides a particle that is born or dies while the shutter is open.
-        hidden = self._culled | (self.is_particle & (self.sightings < len(self.steps)))
-        self.transforms[:, hidden] = 0
-        middle = self.transforms[self.steps[0.0]]
-        if (self.transforms == middle).all() and not hidden.any():
-            return None
-        return middle.tobytes(), self.transforms.tobytes()
-
-
 class MotionReader:
     """Made in the middle of the shutter's time. It keeps no reference to Blender's data."""
 
@@ -149,10 +92,10 @@ class MotionReader:
         meshes: dict[int, kiln.Mesh],
     ) -> None:
         self._shutter = shutter
-        self._tracks: dict[Key, _Track] = {}
-        self._deformations: dict[int, _Deformation] = {}
+        self._tracks: dict[Key, Track] = {}
+        self._deformations: dict[int, Deformation] = {}
         self._by_velocity: dict[int, kiln.Mesh] = {}
-        self._places: dict[Hashable, list[tuple[_Track, int]]] = defaultdict(list)
+        self._places: dict[Hashable, list[tuple[Track, int]]] = defaultdict(list)
         tracks = {}
         for key, placement in placements.items():
             owners = (placement.source, placement.instancer or placement.source)
@@ -161,7 +104,7 @@ class MotionReader:
                 if blurred := with_velocities(meshes[mesh_id], placement.data, render):
                     self._by_velocity[mesh_id] = blurred
             if placement.item.mesh and (times := shutter.times(*owners)):
-                track = self._tracks[key] = tracks[placement] = _Track(placement, times)
+                track = self._tracks[key] = tracks[placement] = Track(placement, times)
                 if shutter.deforms(*owners):
                     mesh = meshes[placement.item.mesh]
                     track.deformation = self._deformation(
@@ -169,19 +112,36 @@ class MotionReader:
                     )
                 if placement.instancer is None:
                     self._places[uid(placement.source)].append((track, 0))
+        # By instancer: the track, the uid of its source and the points of what was read in bulk.
+        self._in_bulk: dict[int, list[tuple[Track, int, NDArray]]] = defaultdict(list)
+        self._find_instances(tracks, depsgraph)
+
+    def _find_instances(
+        self, tracks: dict[Placement, Track], depsgraph: bpy.types.Depsgraph
+    ) -> None:
+        instanced, scatterers = [], set()
+        for placement, track in tracks.items():
+            if not (instances := placement.instances):
+                continue
+            if instances.points is None:
+                instanced.append(placement)
+            else:
+                scatterers.add(instances.crowd.instancers[0])
+                member = (track, uid(instances.prototype[0]), instances.points)
+                self._in_bulk[instances.crowd.uids[0]].append(member)
+        self._scatters = scatters_of(scatterers, depsgraph)
         counts: dict[Placement, int] = defaultdict(int)
-        instanced = [placements[key] for key in self._tracks if placements[key].instancer]
         for placement, instance in instances_of(instanced, depsgraph):
             track, index = tracks[placement], counts[placement]
             counts[placement] += 1
-            track.is_particle[index] = not shutter.only_looks_back and bool(
+            track.is_particle[index] = not self._shutter.only_looks_back and bool(
                 instance.particle_system
             )
             self._places[_identity(instance)].append((track, index))
 
     def _deformation(
         self, placement: Placement, item: kiln.Mesh, times: list[float], scene: bpy.types.Scene
-    ) -> _Deformation | None:
+    ) -> Deformation | None:
         mesh_id, data, source = placement.item.mesh, placement.data, placement.source
         if mesh_id in self._by_velocity or not np.size(item.positions):
             return None
@@ -196,21 +156,58 @@ class MotionReader:
             return None
         if mesh_id not in self._deformations:
             item = with_own_normals(item, data)
-            self._deformations[mesh_id] = _Deformation(item, times, placement, CurveStyle.of(scene))
+            self._deformations[mesh_id] = Deformation(item, times, placement, CurveStyle.of(scene))
         return self._deformations[mesh_id]
 
     def times(self) -> set[float]:
         return {time for track in self._tracks.values() for time in track.steps}
 
     def sample(self, time: float, depsgraph: bpy.types.Depsgraph) -> None:
-        for instance in all_instances(depsgraph):
-            for track, index in self._places.get(_identity(instance), ()):
-                if (step := track.steps.get(time)) is not None:
-                    packed = packed_rows(instance.matrix_world)
-                    track.transforms[step, index] = np.frombuffer(packed, np.float32)
-                    track.sightings[index] += 1
-                    if track.deformation:
-                        track.deformation.sample(time, instance)
+        try:
+            self._walk(time, depsgraph)
+        except Mispredicted:
+            for instancer in list(self._scatters):
+                self._follow_one_by_one(instancer)
+            self._walk(time, depsgraph)
+
+    def _walk(self, time: float, depsgraph: bpy.types.Depsgraph) -> None:
+        with closing(all_instances(depsgraph)) as rest:
+            for instance in rest:
+                if self._scatters and self._took_scatter(time, instance, rest):
+                    continue
+                for track, index in self._places.get(_identity(instance), ()):
+                    if (step := track.steps.get(time)) is not None:
+                        packed = packed_rows(instance.matrix_world)
+                        track.transforms[step, index] = np.frombuffer(packed, np.float32)
+                        track.is_seen[step, index] = True
+                        if track.deformation:
+                            track.deformation.sample(time, instance)
+
+    def _took_scatter(self, time: float, first: Instance, rest: Iterator[Instance]) -> bool:
+        """Reads all that its instancer lists, if those are still the same points."""
+        if not first.parent or not (scatter := self._scatters.get(instancer := uid(first.parent))):
+            return False
+        flat = FlatInstances.of(first.parent)
+        if not flat or not scatter.has_points_of(flat):
+            self._follow_one_by_one(instancer)
+            return False
+        members = [(it, points) for it, _, points in self._in_bulk[instancer] if time in it.steps]
+        deforming = defaultdict(list)
+        for track, points in members:
+            if track.deformation:
+                deforming[points[0]].append(track.deformation)
+        for point, instance in scatter.witnesses(flat, chain([first], rest)):
+            for deformation in deforming[point]:
+                deformation.sample(time, instance)
+        for track, points in members:
+            track.transforms[track.steps[time]] = flat.transforms[points].reshape(-1, 12)
+        return True
+
+    def _follow_one_by_one(self, instancer: int) -> None:
+        paths = self._scatters.pop(instancer).paths
+        for track, source, points in self._in_bulk.pop(instancer):
+            for index, point in enumerate(points.tolist()):
+                self._places[instancer, source, paths[point]].append((track, index))
 
     def moved(self) -> Iterator[tuple[Key, bytes, bytes]]:
         """With its transforms in the middle, and at all steps."""

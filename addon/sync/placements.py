@@ -4,6 +4,7 @@ from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from typing import TypeAlias
 
 import bpy
 import numpy as np
@@ -23,6 +24,7 @@ from .volumes import Bounds
 Key = tuple[int, int, int]
 HAIR = -1  # Particle hair has the count of its emitter, subtracted from this.
 
+Instance: TypeAlias = bpy.types.DepsgraphObjectInstance
 Prototype = tuple[bpy.types.Object, bpy.types.ID | None]  # The object and data that are instanced.
 
 
@@ -74,7 +76,7 @@ def matrices(transforms: bytes | bytearray) -> NDArray:
 
 def instances_of(
     placements: Iterable[Placement], depsgraph: bpy.types.Depsgraph
-) -> Iterator[tuple[Placement, bpy.types.DepsgraphObjectInstance]]:
+) -> Iterator[tuple[Placement, Instance]]:
     """Goes through their instances once more, in the same order."""
     by_crowd: dict[Crowd, dict[Prototype, list[Placement]]] = defaultdict(lambda: defaultdict(list))
     for placement in placements:

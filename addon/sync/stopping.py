@@ -1,7 +1,7 @@
 """Lets Esc end an export in the middle of its long loops."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from itertools import islice
@@ -37,7 +37,9 @@ def stoppable(items: Iterable[T]) -> Iterator[T]:
         yield from islice(rest, ITEMS_BETWEEN_CHECKS - 1)
 
 
-def all_instances(depsgraph: bpy.types.Depsgraph) -> Iterator[bpy.types.DepsgraphObjectInstance]:
+def all_instances(
+    depsgraph: bpy.types.Depsgraph,
+) -> Generator[bpy.types.DepsgraphObjectInstance, None, None]:
     """Always runs to the end of Blender's list, which would otherwise leak."""
     rest = iter(depsgraph.object_instances)
     try:

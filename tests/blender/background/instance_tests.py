@@ -37,7 +37,12 @@ def by_instance(item):
     transforms = np.frombuffer(item.transforms, np.float32).reshape(-1, 12)
     values = [np.frombuffer(each.values, np.float32).reshape(-1, 4) for each in item.attributes]
     columns = [np.broadcast_to(each, (len(transforms), 4)) for each in values]
-    return item.name, item.random_ids, np.hstack([transforms, *columns]).tolist()
+    return (
+        item.name,
+        item.random_ids,
+        item.motion_transforms,
+        np.hstack([transforms, *columns]).tolist(),
+    )
 
 
 def assert_read_as_listed(in_bulk):
@@ -119,6 +124,107 @@ def test_picked_objects_and_lamps_are_read_in_bulk(scene):
 def test_points_that_place_several_objects_are_read_one_by_one(scene):
     scatter(collection_of(tile(tinted()), tile(tinted(), 1)), picks=False)
     assert_read_as_listed(in_bulk=False)
+
+
+def swaying_scatter(scene, source):
+    """Its points move unlike each other."""
+    obj = scatter(source)
+    scene.render.use_motion_blur = True
+    obj.shape_key_add()
+    key = obj.shape_key_add()
+    key.data.foreach_set("co", np.random.default_rng(2).uniform(-4, 4, 3 * COUNT))
+    animate(key, "value", 0, 1)
+    return obj
+
+
+def instances_read_for_motion():
+    motion, read = addon("sync.motion"), []
+    identity = motion._identity
+
+    def noting(instance):
+        read.append(instance.is_instance)
+        return identity(instance)
+
+    with replaced(motion, "_identity", noting):
+        items, _ = exported_objects()
+    assert any(item.motion_transforms for item in items)
+    return sum(read)
+
+
+def with_changing_points(obj, kind, socket):
+    """Gives the node an index that changes from the middle of the shutter's time on."""
+    tree = obj.modifiers[0].node_group
+    copies = next(it for it in tree.nodes if it.bl_idname == "GeometryNodeInstanceOnPoints")
+    index, time = (tree.nodes.new(f"GeometryNodeInput{it}") for it in ("Index", "SceneTime"))
+    late = assign(tree.nodes.new("ShaderNodeMath"), operation="GREATER_THAN")
+    late.inputs[1].default_value = bpy.context.scene.frame_current + 0.01
+    shifted = assign(tree.nodes.new("ShaderNodeMath"), operation="SUBTRACT")
+    tree.links.new(time.outputs["Frame"], late.inputs[0])
+    tree.links.new(index.outputs[0], shifted.inputs[0])
+    tree.links.new(late.outputs[0], shifted.inputs[1])
+    node = copies
+    if kind:
+        node = tree.nodes.new(kind)
+        tree.links.new(copies.inputs["Points"].links[0].from_socket, node.inputs[0])
+        tree.links.new(node.outputs[0], copies.inputs["Points"])
+    tree.links.new(shifted.outputs[0], node.inputs[socket])
+
+
+def test_the_motion_of_a_scatter_is_read_in_bulk(scene):
+    obj = swaying_scatter(scene, collection_of(tile(RED), tile(GREEN, 1), lamp("POINT", 1)))
+    animate(obj, "location", (-1, 0, 0), (1, 0, 0))
+    animate(tile(BLUE), "location", (-1, 0, 0), (1, 0, 0))
+    assert_read_as_listed(in_bulk=True)
+    assert instances_read_for_motion() == 0
+
+
+def test_scattered_geometry_deforms(scene):
+    part = tile(RED)
+    part.shape_key_add()
+    key = part.shape_key_add()
+    key.data[0].co.z = 1
+    animate(key, "value", 0, 1)
+    swaying_scatter(scene, part)
+    part.hide_render = True
+    scene_type, meshes = addon("sync.finite").ForgivingScene, []
+    send = scene_type.set_mesh
+
+    def noting(scene, mesh_id, mesh):
+        meshes.append(mesh)
+        send(scene, mesh_id, mesh)
+
+    with replaced(scene_type, "set_mesh", noting):
+        assert instances_read_for_motion() == 0
+    (steps,) = (mesh.motion_positions for mesh in meshes if len(mesh.motion_positions))
+    heights = steps.reshape(3, -1, 3)[:, 0, 2]
+    assert heights[0] < heights[1] < heights[2]
+
+
+def assert_followed_one_by_one(scene, kind, socket):
+    obj = swaying_scatter(scene, collection_of(tile(RED), tile(GREEN, 1)))
+    with_changing_points(obj, kind, socket)
+    assert_read_as_listed(in_bulk=True)
+    assert instances_read_for_motion() >= COUNT - 2
+
+
+def test_scattered_instances_keep_their_motion_when_their_ids_change(scene):
+    assert_followed_one_by_one(scene, "GeometryNodeSetID", "ID")
+
+
+def test_scattered_instances_keep_their_motion_when_they_pick_other_objects(scene):
+    assert_followed_one_by_one(scene, None, "Instance Index")
+
+
+def test_scattered_instances_keep_their_motion_when_one_dies(scene):
+    assert_followed_one_by_one(scene, None, "Selection")
+
+
+def test_a_wrong_prediction_of_motion_is_noticed(scene):
+    obj = swaying_scatter(scene, collection_of(tile(RED), tile(GREEN, 1)))
+    with_changing_points(obj, "GeometryNodeSetID", "ID")
+    with replaced(addon("sync.scatters").Scatter, "has_points_of", lambda *_: True):
+        assert_read_as_listed(in_bulk=True)
+        assert instances_read_for_motion() >= COUNT
 
 
 def test_steps_of_paths_find_their_points(scene):
