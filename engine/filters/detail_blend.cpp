@@ -6,19 +6,33 @@ namespace kiln::filters {
 namespace {
 
 using kernel::float3;
-using kernel::float4;
 
-// The two pictures err differently, so a blend has less error than either.
-constexpr float kShareOfQuarters = 0.78f;
+// The two pictures err differently, so a blend has less error than either. The quarters are better
+// at detail, and mottled where a smooth surface was noisy. Both count the same where the detail has
+// this part of the noise's energy.
+constexpr float kEvenDetail = 0.02f;
 // Where the pixels have hardly any noise, a difference is more likely the quarters' error. Their
 // share is halved where the noise has this part of the difference's energy.
 constexpr float kLeastNoise = 0.15f;
 // In the quarters the denoiser sees half as far, so it leaves more blotches past this level.
-constexpr int kLevels = 4;
+constexpr int kLevels = 3;
 
-Image<float4> smoothed(const Image<float4>& image, int levels) {
-  Image<float4> half = halved(image);
-  return doubled(levels > 1 ? smoothed(half, levels - 1) : std::move(half), image.size());
+Colors smoothed(const Colors& colors, int levels) {
+  Colors half = halved(colors);
+  return doubled(levels > 1 ? smoothed(half, levels - 1) : std::move(half), colors.size());
+}
+
+// Over the brighter of the two, so that no highlight spreads.
+float3 change_between(float3 own, float3 other) {
+  return (other - own) / each(max(own, other), lifted);
+}
+
+float energy_of(float3 change) { return average(change * change); }
+
+float share_of_quarters(float difference, float noise, float detail) {
+  const float trust = noise / (noise + kLeastNoise * difference + 1e-12f);
+  const float odds = std::cbrt(detail / (kEvenDetail * noise + 1e-12f));
+  return trust * odds / (1 + odds);
 }
 
 }  // namespace
@@ -28,24 +42,24 @@ void blend_detail(Size size, std::span<float> denoised, std::span<const float> q
   const auto weight_at = [&](int x, int y) {
     return quarters[4 * (size_t(y) * size.width + x) + 3];
   };
-  // Over the brighter of the two, so that no highlight spreads. The fourth value is its energy.
-  const auto changes_to = [&](std::span<const float> picture) {
-    return pooled(size, [&](int x, int y) {
-      const float3 own = pixel_of(denoised, size, x, y), other = pixel_of(picture, size, x, y);
-      const float3 change = (other - own) / each(max(own, other), lifted) * weight_at(x, y);
-      return with_w(change, average(change * change));
-    });
+  const auto own_at = [&](int x, int y) { return pixel_of(denoised, size, x, y); };
+  const auto change_to = [&](std::span<const float> picture, int x, int y) {
+    return change_between(own_at(x, y), pixel_of(picture, size, x, y)) * weight_at(x, y);
   };
-  const Image changes = changes_to(quarters), noise = changes_to(noisy);
-  const Image energies = blurred(Image(changes.size(), [&](int x, int y) {
-    return kernel::float2{changes(x, y).w, noise(x, y).w};
+  const Colors coarse = pooled(size, own_at);
+  const Colors energies = blurred(pooled(size, [&](int x, int y) {
+    return float3{energy_of(change_to(quarters, x, y)), energy_of(change_to(noisy, x, y)),
+                  energy_of(change_between(own_at(x, y), enlarged(coarse, x, y)))};
   }));
-  const Image blotches = smoothed(changes, kLevels - 1);
+  const Values shares(energies.size(), [&](int x, int y) {
+    const auto [difference, noise, detail] = energies(x, y);
+    return share_of_quarters(difference, noise, detail);
+  });
+  const Colors blotches =
+      smoothed(pooled(size, [&](int x, int y) { return change_to(quarters, x, y); }), kLevels - 1);
   brighten(denoised, size, [&](int x, int y) {
-    const kernel::float2 energy = enlarged(energies, x, y);
-    const float trust = energy.y / (energy.y + kLeastNoise * energy.x + 1e-12f);
-    return (removed_from(quarters, denoised, size, x, y) - xyz(enlarged(blotches, x, y))) *
-           (kShareOfQuarters * trust * weight_at(x, y));
+    return (removed_from(quarters, denoised, size, x, y) - enlarged(blotches, x, y)) *
+           (enlarged(shares, x, y) * weight_at(x, y));
   });
 }
 
