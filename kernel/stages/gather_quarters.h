@@ -22,9 +22,9 @@ struct gather_quarters {
       return sums_in_pixel(film, layers, x / 2, y / 2, border);
     };
     const float samples = sums(kQuarterLight).w, all_samples = whole(kQuarterLight).w;
-    // The pixel's mean counts as one more sample, which steadies a quarter that has few or none.
     const auto mean = [&](QuarterLayers layers) {
-      return (xyz(sums(layers)) + xyz(whole(layers)) / all_samples) / (samples + 1);
+      return (xyz(sums(layers)) + xyz(whole(layers)) * (kPixelWeight / all_samples)) /
+             (samples + kPixelWeight);
     };
     const Quarters& quarters = launch.quarters;
     quarters.light[item] = mean(kQuarterLight) * quarters.exposure;
@@ -33,6 +33,10 @@ struct gather_quarters {
   }
 
  private:
+  // The pixel's mean counts as this much of a sample, for a quarter that has few or none. With
+  // more, its quarters share their noise, which the denoiser then keeps as detail.
+  static constexpr float kPixelWeight = 0.2f;
+
   // `border` is 1 to take in the ring of quarters around the pixel.
   static KERNEL_FN float4 sums_in_pixel(const FilmView& film, QuarterLayers layers, uint32_t x,
                                         uint32_t y, uint32_t border) {

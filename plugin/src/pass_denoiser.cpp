@@ -12,6 +12,9 @@ namespace {
 
 constexpr const char* kNotDenoised = "The picture is not denoised: ";
 constexpr std::string_view kShadowsPass = "Shadow Catcher";
+// With fewer, many quarters are empty and repeat their pixel, so its noise looks like detail. The
+// noise is also so skewed that it looks like the denoiser's bias.
+constexpr uint32_t kFewestSamples = 8;
 
 bool holds_shadows(const PassPixels& pass) {
   return pass.name == kShadowsPass && pass.channels == 3;
@@ -28,6 +31,13 @@ std::span<const float> needed_guide_of(const Tile& tile, std::string_view name) 
   if (!values.empty()) return values;
   throw Error(ErrorKind::InvalidArgument,
               "another pass has the name \"" + std::string(name) + "\", and must be renamed");
+}
+
+bool has_weight(std::span<const float> quarters) {
+  for (size_t weight = 3; weight < quarters.size(); weight += 4) {
+    if (quarters[weight] > 0) return true;
+  }
+  return false;
 }
 
 filters::Size size_of(const Tile& tile) { return {int(tile.rect.width), int(tile.rect.height)}; }
@@ -123,9 +133,12 @@ void PassDenoiser::denoise_part(const Tile& tile, const PassPixels& pass, std::s
       }))
     return;
   if (!denoise_alone(frame) || !tile.finished) return;
-  if (const PictureParts parts(tile); !parts.quarters.empty() && !holds_shadows(pass))
-    filters::blend_detail(size_of(tile), color, parts.quarters, pass.values);
-  if (settings_.steers_sampling && use_ == Use::Frame)
+  const PictureParts parts(tile);
+  const bool has_quarters = !holds_shadows(pass) && has_weight(parts.quarters);
+  if (has_quarters) filters::blend_detail(size_of(tile), color, parts.quarters, pass.values);
+  // A frame from a file does not give its samples, but its quarters show that it has enough.
+  if (use_ == Use::Frame && (settings_.steers_sampling ? tile.samples >= kFewestSamples
+                                                       : settings_.temporal && has_quarters))
     filters::correct_bias(size_of(tile), color, pass.values);
   attempt(uses_filter_, "Each frame is denoised alone: ", [&] { steady(tile, pass, color); });
 }
@@ -150,6 +163,7 @@ bool PassDenoiser::denoise(const film::DenoisePair& pair) {
 }
 
 bool PassDenoiser::denoise(film::DenoiseQuarters quarters) {
+  if (quarters.samples < kFewestSamples) return false;
   if (settings_.guides == Guides::None) quarters.albedo = nullptr;
   if (settings_.guides != Guides::AlbedoAndNormal) quarters.normal = nullptr;
   film::Denoiser* denoiser = nullptr;

@@ -110,19 +110,40 @@ def test_the_sampling_pattern_chooses_blue_noise(scene):
         assert addon("sync.settings").final_settings(depsgraph, 8, 8, whole).blue_noise == is_blue
 
 
-def test_steering_brings_the_denoised_colours_closer(scene):
-    """It stops no pixel here, and a first temporal frame has quarters too: the rest is the same."""
+def test_either_setting_brings_the_denoised_colours_closer(scene):
+    """Steering stops no pixel, a first frame has no history, and small tiles have few quarters."""
     noisy_shot(scene)
+    assign(scene.cycles, use_auto_tile=True, tile_size=16)
     assign(scene.cycles, samples=256, use_adaptive_sampling=True, adaptive_min_samples=256)
     scene.frame_end, scene.cycles.use_animated_seed = 1, False
-    plain, scene.cycles.use_denoising = frames(scene, True)[0], False
-    noisy, scene.cycles.use_denoising = render(), True
-    scene.kiln.steer_by_denoiser = True
+    plain, temporal = render(), frames(scene, True)[0]
+    scene.kiln.temporal_denoising = scene.cycles.use_denoising = False
+    noisy = render()
+    scene.kiln.steer_by_denoiser = scene.cycles.use_denoising = True
 
     def error_of(pixels):
         return np.abs((pixels - noisy)[..., :3].reshape(4, 12, 4, 12, 3).mean(axis=(1, 3))).mean()
 
-    assert error_of(render()) < 0.6 * error_of(plain)
+    shares = [error_of(each) / error_of(plain) for each in (render(), temporal)]
+    assert max(shares) < 0.6, shares
+
+
+def test_neither_setting_adds_error_to_a_frame_of_few_samples(scene):
+    """Most quarters of a pixel then have no sample, or one."""
+    noisy_shot(scene)
+    assign(scene.render, resolution_x=96, resolution_y=96)
+    assign(scene.cycles, samples=512, use_denoising=False, use_adaptive_sampling=False)
+    truth, scene.frame_end = render(), 1
+    assign(scene.cycles, use_denoising=True, use_animated_seed=False, seed=1)
+    scene.cycles.denoising_prefilter = "ACCURATE"
+    scene.cycles.use_adaptive_sampling = True
+    for scene.cycles.samples in (1, 2, 4, 8):
+        pictures = [frames(scene, is_temporal)[0] for is_temporal in (True, False)]
+        scene.kiln.steer_by_denoiser = True
+        pictures.append(render())
+        scene.kiln.steer_by_denoiser = False
+        temporal, plain, steered = (np.square(each - truth).mean() for each in pictures)
+        assert max(temporal, steered) < 1.001 * plain, (scene.cycles.samples, temporal, steered)
 
 
 def test_denoised_quarters_lower_the_error_and_show_no_seam(scene):

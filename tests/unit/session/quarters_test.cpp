@@ -173,7 +173,7 @@ TEST_P(Quarters, GoOnFromACheckpointAndAreTheSameOnSeveralDevices) {
 }
 
 // A quad's upper left corner lies at the centre of a pixel, so it fills one quarter of it. The
-// pixel's mean joins each quarter's 16 samples.
+// pixel's mean joins each quarter's 16 samples, as a fifth of one.
 TEST(QuartersOnTheHost, LieWhereTheirRaysWent) {
   TestScene scene;
   scene.settings.width = scene.settings.height = 3;
@@ -191,11 +191,11 @@ TEST(QuartersOnTheHost, LieWhereTheirRaysWent) {
   for (const auto* picture : {&result.color, &result.albedo}) {
     const float full = result.quarter_at(*picture, 5, 0);
     ASSERT_GT(full, 0.1f);
-    EXPECT_NEAR(result.quarter_at(*picture, 3, 2) / full, (16 + 0.25f) / 17, 0.01f);
+    EXPECT_NEAR(result.quarter_at(*picture, 3, 2) / full, 16.05f / 16.2f, 0.003f);
     for (const auto& [x, y] : {std::pair(2U, 2U), {2, 3}, {3, 3}})
-      EXPECT_NEAR(result.quarter_at(*picture, x, y) / full, 0.25f / 17, 0.01f);
+      EXPECT_NEAR(result.quarter_at(*picture, x, y) / full, 0.05f / 16.2f, 0.003f);
   }
-  EXPECT_NEAR(result.normal[3 * (2 * 6 + 3) + 2], (16 + 0.25f) / 17, 0.01f);
+  EXPECT_NEAR(result.normal[3 * (2 * 6 + 3) + 2], 16.05f / 16.2f, 0.003f);
 }
 
 // The lit pixel beside the quad's edge spills a ninth of its samples, and a dark one as many back.
