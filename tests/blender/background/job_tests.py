@@ -151,10 +151,10 @@ def test_escape_ends_the_export_of_many_instances(scene):
     tree.links.new(line.outputs[0], scatter.inputs["Points"])
     tree.links.new(geometry, scatter.inputs["Instance"])
     tree.links.new(scatter.outputs[0], end)
-    gathering, read = addon("sync.gathering"), []
+    gathering, flat_instances, read = addon("sync.gathering"), addon("sync.flat_instances"), []
     pack = gathering.packed_rows
     with (
-        replaced(addon("sync.flat_instances"), "MIN_INSTANCES", 10_000),
+        replaced(flat_instances, "MIN_INSTANCES", 10_000),
         replaced(gathering, "packed_rows", lambda matrix: read.append(1) or pack(matrix)),
         replaced(addon("render.final").FinalRender, "_is_stopped", lambda _: len(read) > 100),
     ):
@@ -162,8 +162,8 @@ def test_escape_ends_the_export_of_many_instances(scene):
     assert 100 < len(read) < 1000
     read.clear()
     with (  # In bulk, it reads the matrices of a sample: here it would be of 500.
-        replaced(gathering, "_BULK_STRIDE", 10),
-        replaced(gathering, "packed_rows", lambda matrix: read.append(1) or pack(matrix)),
+        replaced(flat_instances, "_WITNESS_STRIDE", 10),
+        replaced(flat_instances, "packed_rows", lambda matrix: read.append(1) or pack(matrix)),
         replaced(addon("render.final").FinalRender, "_is_stopped", lambda _: len(read) > 100),
     ):
         bpy.ops.render.render()
