@@ -153,9 +153,14 @@ def test_escape_ends_the_export_of_many_instances(scene):
     tree.links.new(scatter.outputs[0], end)
     gathering, flat_instances, read = addon("sync.gathering"), addon("sync.flat_instances"), []
     pack = gathering.packed_rows
+
+    def counting(matrix):
+        read.append(1)
+        return pack(matrix)
+
     with (
         replaced(flat_instances, "MIN_INSTANCES", 10_000),
-        replaced(gathering, "packed_rows", lambda matrix: read.append(1) or pack(matrix)),
+        replaced(gathering, "packed_rows", counting),
         replaced(addon("render.final").FinalRender, "_is_stopped", lambda _: len(read) > 100),
     ):
         bpy.ops.render.render()
@@ -163,7 +168,8 @@ def test_escape_ends_the_export_of_many_instances(scene):
     read.clear()
     with (  # In bulk, it reads the matrices of a sample: here it would be of 500.
         replaced(flat_instances, "_WITNESS_STRIDE", 10),
-        replaced(flat_instances, "packed_rows", lambda matrix: read.append(1) or pack(matrix)),
+        replaced(flat_instances, "packed_rows", counting),
+        replaced(gathering, "packed_rows", counting),  # Before 4.5, nothing is read in bulk.
         replaced(addon("render.final").FinalRender, "_is_stopped", lambda _: len(read) > 100),
     ):
         bpy.ops.render.render()
