@@ -25,7 +25,7 @@ Evidence evidence_of(Size size, std::span<const float> denoised, std::span<const
     const float3 share = each(removed_from(noisy, denoised, size, x, y), [](float value) {
       return std::clamp(value, -kMostRemoved, kMostRemoved);
     });
-    return with_w(share, average(share * share));
+    return with_w(share, energy_of(share));
   });
   const Evidence around = blurred(removed);
   return {removed.size(), [&](int x, int y) {

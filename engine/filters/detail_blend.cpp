@@ -6,6 +6,7 @@ namespace kiln::filters {
 namespace {
 
 using kernel::float3;
+using kernel::float4;
 
 // The two pictures err differently, so a blend has less error than either. The quarters are better
 // at detail, and mottled where a smooth surface was noisy. Both count the same where the detail has
@@ -17,17 +18,15 @@ constexpr float kLeastNoise = 0.15f;
 // In the quarters the denoiser sees half as far, so it leaves more blotches past this level.
 constexpr int kLevels = 3;
 
-Colors smoothed(const Colors& colors, int levels) {
-  Colors half = halved(colors);
-  return doubled(levels > 1 ? smoothed(half, levels - 1) : std::move(half), colors.size());
+Image<float4> smoothed(const Image<float4>& image, int levels) {
+  Image<float4> half = halved(image);
+  return doubled(levels > 1 ? smoothed(half, levels - 1) : std::move(half), image.size());
 }
 
 // Over the brighter of the two, so that no highlight spreads.
 float3 change_between(float3 own, float3 other) {
   return (other - own) / each(max(own, other), lifted);
 }
-
-float energy_of(float3 change) { return average(change * change); }
 
 float share_of_quarters(float difference, float noise, float detail) {
   const float trust = noise / (noise + kLeastNoise * difference + 1e-12f);
@@ -46,19 +45,25 @@ void blend_detail(Size size, std::span<float> denoised, std::span<const float> q
   const auto change_to = [&](std::span<const float> picture, int x, int y) {
     return change_between(own_at(x, y), pixel_of(picture, size, x, y)) * weight_at(x, y);
   };
+  const Image changes = pooled(size, [&](int x, int y) {
+    const float3 change = change_to(quarters, x, y);
+    return with_w(change, energy_of(change));
+  });
   const Colors coarse = pooled(size, own_at);
-  const Colors energies = blurred(pooled(size, [&](int x, int y) {
-    return float3{energy_of(change_to(quarters, x, y)), energy_of(change_to(noisy, x, y)),
-                  energy_of(change_between(own_at(x, y), enlarged(coarse, x, y)))};
+  const Image noise_and_detail = pooled(size, [&](int x, int y) {
+    return kernel::float2{energy_of(change_to(noisy, x, y)),
+                          energy_of(change_between(own_at(x, y), enlarged(coarse, x, y)))};
+  });
+  const Colors energies = blurred(Colors(changes.size(), [&](int x, int y) {
+    return float3{changes(x, y).w, noise_and_detail(x, y).x, noise_and_detail(x, y).y};
   }));
   const Values shares(energies.size(), [&](int x, int y) {
     const auto [difference, noise, detail] = energies(x, y);
     return share_of_quarters(difference, noise, detail);
   });
-  const Colors blotches =
-      smoothed(pooled(size, [&](int x, int y) { return change_to(quarters, x, y); }), kLevels - 1);
+  const Image blotches = smoothed(changes, kLevels - 1);
   brighten(denoised, size, [&](int x, int y) {
-    return (removed_from(quarters, denoised, size, x, y) - enlarged(blotches, x, y)) *
+    return (removed_from(quarters, denoised, size, x, y) - xyz(enlarged(blotches, x, y))) *
            (enlarged(shares, x, y) * weight_at(x, y));
   });
 }

@@ -17,6 +17,8 @@ constexpr float kDark = 0.02f;
 
 inline float lifted(float light) { return std::max(light, 0.0f) + kDark; }
 
+inline float energy_of(kernel::float3 change) { return average(change * change); }
+
 // Black in place of a value that is not finite.
 inline kernel::float3 pixel_of(std::span<const float> pixels, Size size, int x, int y) {
   const size_t channels = pixels.size() / size.width / size.height;

@@ -31,8 +31,8 @@ constexpr float kLeastTrustInAShot = 0.2f;  // With less in the mean, there was 
 // Near 1 while `excess` is below 1, and soon near 0 above it.
 float gate(float excess) { return 1 / (1 + square(excess)); }
 
-Values energy_of(const Colors& colors) {
-  return {colors.size(), [&](int x, int y) { return average(colors(x, y) * colors(x, y)); }};
+Values energies_of(const Colors& colors) {
+  return {colors.size(), [&](int x, int y) { return energy_of(colors(x, y)); }};
 }
 
 float explained_by(float2 noise, float2 tolerance) {
@@ -43,14 +43,14 @@ Colors difference(const Colors& one, const Colors& other) {
   return {one.size(), [&](int x, int y) { return one(x, y) - other(x, y); }};
 }
 
-Values local_energy_of(const Colors& band) { return blurred(halved(energy_of(band))); }
+Values local_energy_of(const Colors& band) { return blurred(halved(energies_of(band))); }
 
 // A denoiser takes little away where it keeps detail. As for a Wiener filter, the noise there is
 // about the geometric mean of the two.
 Noise noise_of(const Frame& frame, const Colors& logarithms) {
   const Values removed = blurred(halved(Values(frame.size, [&](int x, int y) {
     const float3 noise = removed_from(frame.noisy, frame.denoised, frame.size, x, y);
-    return 1 - 1 / (1 + average(noise * noise));  // A firefly counts as 1.
+    return 1 - 1 / (1 + energy_of(noise));  // A firefly counts as 1.
   })));
   const Values detail =
       local_energy_of(difference(logarithms, doubled(halved(logarithms), frame.size)));
@@ -166,7 +166,7 @@ void TemporalFilter::apply(const Frame& frame, bool follows) {
   if (mean_of(same_surface) < kLeastTrustInAShot) return;
 
   const Noise noise = noise_of(frame, last_.color), pixel_noise = doubled(noise, size);
-  const Values energy = blurred(energy_of(change));
+  const Values energy = blurred(energies_of(change));
   const Colors trusted(size, [&](int x, int y) {
     return change(x, y) * (same_surface(x, y) *
                            gate(energy(x, y) / explained_by(pixel_noise(x, y), kPixelTolerance)));
