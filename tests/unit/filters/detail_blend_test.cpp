@@ -50,8 +50,12 @@ TEST(DetailBlend, TakesTheMoreTheMoreDetailThereIsBesideTheNoise) {
 TEST(DetailBlend, TakesNoTintAndKeepsTheAlpha) {
   std::vector<float> picture = striped(0.1f, 0.25f), quarters = striped(0.1f);
   for (size_t i = 0; i < quarters.size(); i += 4) quarters[i] *= 1.02f;
+  quarters[kMiddle + 2] += 0.2f;
   blend_detail(kSize, picture, quarters, striped(0.15f));
+  EXPECT_GT(picture[kMiddle + 2], 0.75f);
   EXPECT_NEAR(picture[kMiddle], 0.6f, 0.0005f);
+  EXPECT_NEAR(picture[kMiddle + 1], 0.6f, 0.0002f);
+  EXPECT_NEAR(picture[2], 0.6f, 0.0002f);
   EXPECT_EQ(picture[kMiddle + 3], 0.25f);
 }
 

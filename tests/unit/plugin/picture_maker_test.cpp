@@ -155,8 +155,7 @@ TEST_F(Denoised, QuartersAreBlendedInByTheirWeightAndNotDelivered) {
     const Picture with = deliver(strips, 4, true).back();
     ASSERT_EQ(with.passes.size(), 6);
     const Array<float>&found = with.passes[0].values, &plain = without.passes[0].values;
-    EXPECT_GT(found[0], plain[0] + 0.001f);
-    EXPECT_LT(found[0], plain[0] + 0.01f);
+    EXPECT_NEAR(found[0], plain[0] + 0.00725f, 0.0003f);
     EXPECT_EQ(found[3], plain[3]);
     EXPECT_EQ(found[4], plain[4]);
     EXPECT_TRUE(std::ranges::equal(with.passes[4].values, without.passes[4].values));
