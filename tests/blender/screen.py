@@ -130,6 +130,16 @@ class View:
         )
         yield from self.redrawn()
 
+    def refining(self):
+        """Until the latest edit has more samples than its first picture."""
+
+        def is_refining(viewport):
+            state = viewport.state
+            return state.picture_restart == viewport.restarts and state.picture.samples > 1
+
+        yield from self.redrawn()
+        yield from until(lambda: all(map(is_refining, viewports())), "a second sample")
+
     def bounds_of(self, colour):
         """Left, bottom, right and top of the pixels that are nearer to the colour than to black."""
         rows, columns = np.nonzero(np.abs(self.pixels() - colour).max(axis=-1) < 0.3)

@@ -2,7 +2,6 @@
 
 import functools
 import os
-import threading
 import time
 
 import bpy
@@ -236,20 +235,15 @@ def survives(scene, harm):
     (worker,) = workers()
     assign(scene.render, filepath=str(folder() / "frame.png"))
     scene.cycles.samples = 1 << 24
-    started = threading.Event()
 
-    def strike():
-        started.wait()
-        time.sleep(0.3)
-        harm(worker)
+    def strike(stats):
+        if "| Sample " in stats:  # A worker that dies while idle is replaced unnoticed.
+            harm(worker)
 
-    def on_stats(*_):
-        started.set()
-
-    threading.Thread(target=strike, daemon=True).start()
-    bpy.app.handlers.render_stats.append(on_stats)
+    bpy.app.handlers.render_stats.append(strike)
     with raises("last-crash.kiln"):
         bpy.ops.render.render(write_still=True)
+    bpy.app.handlers.render_stats.remove(strike)
     assert "worker" in outcome.latest.error
     assert not os.path.exists(scene.render.filepath)
     assert (

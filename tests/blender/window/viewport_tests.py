@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import signal
 from pathlib import Path
 from unittest import mock
 
@@ -25,7 +24,7 @@ from inside import (
     tile,
 )
 from mathutils import Euler
-from processes import workers
+from processes import kill, workers
 from screen import View, f12, f12_under_way, send, start_window, until, viewports, window
 
 from stage import aim, assign, ball, lamp, link, matte, node, sky, studio
@@ -381,7 +380,9 @@ def test_crashed_worker_is_reported_and_the_next_edit_works(scene):
     scene.cycles.preview_samples = 0
     view = View().start()
     yield from view.shows(RED)
-    os.kill(viewports()[0].state.worker_id, signal.SIGKILL)
+    # The worker rests after its first picture, and one that dies while idle is replaced unnoticed.
+    yield from view.refining()
+    kill(viewports()[0].state.worker_id)
     yield from until(lambda: outcome.latest.crash_file, "the report")
     yield from until(lambda: "worker" in viewports()[0].status[0], "the status line")
     obj.location.x = 3
