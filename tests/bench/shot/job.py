@@ -68,7 +68,9 @@ def distance(one, other):
 
 
 def unequal_passes(one, other):
-    names = (name for name in one if not distance(one[name], other[name]) < ROUNDING)
+    """Leaves out Cryptomatte, whose ids are no quantities and swap places in a tie."""
+    names = (name for name in one if ".Crypto" not in name)
+    names = (name for name in names if not distance(one[name], other[name]) < ROUNDING)
     return sorted({name.rpartition(".")[0] + " differs" for name in names})
 
 
