@@ -44,6 +44,13 @@ def workers():
     return [pid for pid, name, parent in running if (name, parent) == ("kiln", os.getpid())]
 
 
+def resident_megabytes(processes=None):
+    """On Linux, their sum; by default that of this Blender and its workers."""
+    processes = (os.getpid(), *workers()) if processes is None else processes
+    pages = (Path(f"/proc/{pid}/statm").read_text().split()[1] for pid in processes)
+    return sum(map(int, pages)) * os.sysconf("SC_PAGESIZE") / 2**20
+
+
 def kill(pid):
     os.kill(pid, signal.SIGTERM if ON_WINDOWS else signal.SIGKILL)
 

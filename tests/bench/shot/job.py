@@ -13,16 +13,18 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-import OpenEXR
 
 HERE = Path(__file__).resolve().parent
 sys.dont_write_bytecode = True
-sys.path.insert(0, str(HERE.parents[1] / "parity"))
+sys.path[:0] = map(str, (HERE.parents[1] / "parity", HERE.parents[1] / "farm"))
+
+from node import read_exr, with_mattes_by_id  # noqa: E402
+from schedule import CUT_FRAME, FRAMES  # noqa: E402
 
 from launcher import Blender  # noqa: E402
 from pass_judge import gathered, pass_faults  # noqa: E402
 
-FRAMES, STILL, CUT_FRAME = range(1, 21), 17, 11
+STILL = 17
 LAYERS = ("Set", "Hair")
 TEMPORAL = {"temporal_denoising": True}
 ROUNDING = 1e-3  # A GPU adds a pixel's samples in any order.
@@ -36,20 +38,16 @@ class Frames:
     megabytes: list[float]
     differences: list[str]
 
+    def read(self, frame):
+        return read_exr(self.folder / f"{frame:04}.exr")
+
     def __getitem__(self, frame):
-        return channels_of(self.folder / f"{frame:04}.exr")
+        return self.read(frame)[0]
 
 
-def channels_of(path):
-    with OpenEXR.File(str(path), separate_channels=True) as file:
-        return {name: each.pixels for part in file.parts for name, each in part.channels.items()}
-
-
-def pickable_names(path):
+def pickable_names(channels, header):
     """Of each Cryptomatte, the ids of the names that show. Each engine lists unseen ones too."""
-    with OpenEXR.File(str(path), header_only=True) as file:
-        header = dict(file.header())
-    channels, found = channels_of(path), {}
+    found = {}
     for key in (key.removesuffix("manifest") for key in header if key.endswith("/manifest")):
         matte = header[key + "name"]
         shown = {f"{each:08x}" for each in np.unique(channels[f"{matte}00.r"].view(np.uint32))}
@@ -68,9 +66,8 @@ def distance(one, other):
 
 
 def unequal_passes(one, other):
-    """Leaves out Cryptomatte, whose ids are no quantities and swap places in a tie."""
-    names = (name for name in one if ".Crypto" not in name)
-    names = (name for name in names if not distance(one[name], other[name]) < ROUNDING)
+    one, other = with_mattes_by_id(one), with_mattes_by_id(other)
+    names = (name for name in one if not distance(one[name], other[name]) < ROUNDING)
     return sorted({name.rpartition(".")[0] + " differs" for name in names})
 
 
@@ -132,7 +129,7 @@ def check_still(job):
     cycles = [job.render(f"cycles{seed}", ["CYCLES"], seed=seed) for seed in (0, 1)]
     kiln = [job.render(f"kiln{seed}", seed=seed, wants_report=not seed) for seed in (0, 1)]
     ours, theirs = kiln[0].seconds[0], min(each.seconds[0] for each in cycles)
-    found, expected = kiln[0][STILL], cycles[0][STILL]
+    (found, header), (expected, their_header) = kiln[0].read(STILL), cycles[0].read(STILL)
     names_smoke = ['"Smoke"' in message for message in kiln[0].differences]
     job.note(
         "The report names the passes behind the smoke, and no more",
@@ -144,8 +141,8 @@ def check_still(job):
         f"{ours:.1f} s, and {theirs:.1f} s in Cycles: {theirs / ours:.2f} times as fast",
     )
     faults = [f"only one engine has {name}" for name in sorted(found.keys() ^ expected.keys())]
-    mattes = [pickable_names(each[0].folder / f"{STILL:04}.exr") for each in (kiln, cycles)]
-    if not mattes[0] or mattes[0] != mattes[1]:
+    names = pickable_names(found, header)
+    if not names or names != pickable_names(expected, their_header):
         faults.append("Cryptomatte has other names or ids")
     job.note("The passes", [*faults, *unbalanced_layers(found)], f"{len(found)} channels")
     back = job.render("back", ["KILN", "CYCLES"])
@@ -154,7 +151,7 @@ def check_still(job):
 
 
 def check_animation(job, still):
-    frames = job.render("animation", frames=FRAMES)
+    frames = job.render("animation", frames=range(1, FRAMES + 1))
     early, late = max(frames.megabytes[:5]), max(frames.megabytes[-5:])
     job.note(
         f"Frame {STILL} of a run equals that frame alone",
@@ -181,7 +178,7 @@ def check_farm(job):
     subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
     faults, worst = [], 0.0
     for frame in frames:
-        found, expected = channels_of(out / f"{frame:04}.exr"), steady[frame]
+        found, expected = read_exr(out / f"{frame:04}.exr")[0], steady[frame]
         for name in (f"{layer}.Combined" for layer in LAYERS):
             apart = distance(colours_of(found, name), colours_of(expected, name))
             worst = max(worst, apart)

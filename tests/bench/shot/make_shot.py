@@ -7,8 +7,11 @@ from pathlib import Path
 import bpy
 import numpy as np
 
+HERE = Path(__file__).resolve().parent
 sys.dont_write_bytecode = True
-sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "parity/cases"))
+sys.path[:0] = map(str, (HERE, HERE.parents[1] / "parity/cases"))
+
+from schedule import CUT_FRAME, FRAMES  # noqa: E402
 
 from instancing import step  # noqa: E402
 from props import geometry_nodes, textured  # noqa: E402
@@ -28,7 +31,6 @@ from stage import (  # noqa: E402
 )
 from strands import tuft  # noqa: E402
 
-FRAMES, CUT_FRAME = 20, 11
 PASSES = ["z", "vector", "emit", "environment", "cryptomatte_object", "cryptomatte_material"]
 PASSES += [
     f"{kind}_{part}"

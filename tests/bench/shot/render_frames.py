@@ -2,7 +2,6 @@
 
 import ctypes
 import json
-import os
 import sys
 import time
 from importlib import import_module
@@ -16,17 +15,11 @@ sys.dont_write_bytecode = True
 sys.path[:0] = map(str, (TESTS / "bench", TESTS / "blender", TESTS / "parity/cases"))
 
 from cycles_gpu import use_cuda  # noqa: E402
-from processes import workers  # noqa: E402
+from processes import resident_megabytes  # noqa: E402
 
 from stage import assign  # noqa: E402
 
 ADDON = "bl_ext.user_default.kiln"
-
-
-def resident_megabytes():
-    ctypes.CDLL(None).malloc_trim(0)  # With any engine, the heap keeps pages of old frames.
-    pages = (Path(f"/proc/{pid}/statm").read_text().split()[1] for pid in (os.getpid(), *workers()))
-    return sum(map(int, pages)) * os.sysconf("SC_PAGESIZE") / 2**20
 
 
 def main():
@@ -42,6 +35,7 @@ def main():
 
     def note_frame(*_):
         times.append(time.perf_counter())
+        ctypes.CDLL(None).malloc_trim(0)  # With any engine, the heap keeps pages of old frames.
         megabytes.append(resident_megabytes())
 
     bpy.app.handlers.render_write.append(note_frame)

@@ -3,7 +3,6 @@
 import os
 from collections import defaultdict
 from contextlib import contextmanager
-from pathlib import Path
 
 import bpy
 import numpy as np
@@ -23,7 +22,7 @@ from inside import (
     sequence,
     tile,
 )
-from processes import workers
+from processes import resident_megabytes, workers
 
 from stage import assign, ball, lamp, matte, sky
 
@@ -187,18 +186,14 @@ def test_persistent_data_follows_edits_layers_and_eyes(scene):
         assert_colour(load_pixels(path), BLUE)
 
 
-def resident_megabytes(process):
-    return int(Path(f"/proc/{process}/statm").read_text().split()[1]) / 256
-
-
 def test_turning_persistent_data_off_frees_the_scene(scene):
     tile(RED).modifiers.new("Subdivision", "SUBSURF").render_levels = 8
     scene.render.use_persistent_data = True
     render()
     (worker,) = workers()
-    held = resident_megabytes(worker)
+    held = resident_megabytes([worker])
     scene.render.use_persistent_data = False
-    assert resident_megabytes(worker) < held - 8
+    assert resident_megabytes([worker]) < held - 8
 
 
 def test_memory_is_level_over_200_frames(scene):
@@ -211,7 +206,7 @@ def test_memory_is_level_over_200_frames(scene):
     sizes = []
 
     def after_frame(*_):
-        sizes.append([resident_megabytes(process) for process in (os.getpid(), *workers())])
+        sizes.append([resident_megabytes([process]) for process in (os.getpid(), *workers())])
         image.generated_color = (len(sizes) / 200, 0, 0, 1)
 
     bpy.app.handlers.render_post.append(after_frame)

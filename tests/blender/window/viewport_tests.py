@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-from pathlib import Path
 from unittest import mock
 
 import bmesh
@@ -24,7 +23,7 @@ from inside import (
     tile,
 )
 from mathutils import Euler
-from processes import kill, workers
+from processes import kill, resident_megabytes, workers
 from screen import View, f12, f12_under_way, send, start_window, until, viewports, window
 
 from stage import aim, assign, ball, lamp, link, matte, node, sky, studio
@@ -388,12 +387,6 @@ def test_crashed_worker_is_reported_and_the_next_edit_works(scene):
     obj.location.x = 3
     yield from view.shows(RED, 3)
     yield from until(lambda: not outcome.latest.error, "the report to go")
-
-
-def resident_megabytes(processes=None):
-    processes = (os.getpid(), *workers()) if processes is None else processes
-    pages = (Path(f"/proc/{pid}/statm").read_text().split()[1] for pid in processes)
-    return sum(map(int, pages)) * os.sysconf("SC_PAGESIZE") / 2**20
 
 
 def test_resizing_and_switching_leave_memory_level(scene):
