@@ -15,7 +15,7 @@ class AdaptiveSchedule {
   uint32_t next_check(uint32_t done) const;
   bool is_due(uint32_t done) const { return done > 0 && next_check(done - 1) == done; }
   kernel::ConvergenceCheck check_at(uint32_t done) const {
-    return {{}, done, is_steered_ ? 0 : threshold_, exposure_, nullptr};
+    return {{}, done, next_check(done) - done, is_steered_ ? 0 : threshold_, exposure_, nullptr};
   }
 
   // Whether the denoiser plans each pixel's samples anew before this check.

@@ -152,7 +152,7 @@ kernel::Batch FilmBuffer::pixels_to_sample(Stream& stream, kernel::Launch launch
   auto* list = list_.as<uint32_t>();
   device_.clear(list, sizeof *list);
   launch.batch = batch;
-  launch.check = {ConvergenceCheck::Step::List, 0, 0, 0, list};
+  launch.check = {ConvergenceCheck::Step::List, 0, 0, 0, 0, list};
   stream.launch(kernel::Stage::review_pixels, launch, batch.pixel_count);
   stream.read(&batch.pixel_count, list, sizeof *list);
   batch.pixels = list + 1;

@@ -26,7 +26,7 @@ struct review_pixels {
     const uint32_t samples = samples_taken(film, place, check.samples);
     if (check.step == ConvergenceCheck::Step::Judge) {
       const bool noisy = check.threshold == 0
-                             ? lacks_samples(film, place, samples)
+                             ? lacks_samples(film, check, place, samples)
                              : (state & kResting) == 0 && is_noisy(film, check, place, samples);
       state = (state & ~kNoisy) | (noisy ? kNoisy : 0U);
     } else {
@@ -38,10 +38,13 @@ struct review_pixels {
   }
 
  private:
-  // A checkpoint from a computer without the denoiser has no plan.
-  static KERNEL_FN bool lacks_samples(const FilmView& film, uint32_t place, uint32_t samples) {
-    const float planned = sums_of(film, kSteering, place)->x;
-    return planned == 0 || float(samples) < planned;
+  static KERNEL_FN bool lacks_samples(const FilmView& film, const ConvergenceCheck& check,
+                                      uint32_t place, uint32_t samples) {
+    const float planned = sums_of(film, kSteering, place)->x, taken = float(samples);
+    if (planned == 0) return true;  // A checkpoint from a computer without the denoiser.
+    if ((film.pixel_states[place] & kResting) == 0) return taken < planned;
+    // A late batch can be many times what the pixel has, so it must bring it nearer to its plan.
+    return taken * (taken + float(check.next_batch)) < square(planned);
   }
 
   static KERNEL_FN bool is_noisy(const FilmView& film, const ConvergenceCheck& check,

@@ -160,6 +160,7 @@ def add_layers(scene, hair):
         assign(layer.cycles, use_pass_volume_direct=True, use_pass_volume_indirect=True)
         layer.cycles.denoising_store_passes = True
         scene.world.lightgroup = layer.lightgroups.add(name="sky").name
+    scene.render.compositor_device = "CPU"  # Without EGL, as on many nodes, the GPU's aborts.
     tree = scene.compositing_node_group = bpy.data.node_groups.new("Tree", "CompositorNodeTree")
     tree.interface.new_socket("Image", in_out="OUTPUT", socket_type="NodeSocketColor")
     over = tree.nodes.new("CompositorNodeAlphaOver")

@@ -77,6 +77,36 @@ TEST_F(Steering, SpendsMoreWhereTheDenoiserTookMoreAway) {
   EXPECT_EQ(darkened.samples_at(8, 6), 0.125f);
 }
 
+TEST_F(Steering, WakesAPixelOnlyForMuchOfTheNextBatch) {
+  // The halves differ by a fixed share, which is another at the third plan. The last column is
+  // always in doubt, and keeps the render going.
+  struct Wavering : Steered {
+    using Steered::Steered;
+    bool denoise(const film::DenoisePair& pair) override {
+      const float gap = ++plans < 3 ? 1e-4f : late_gap;
+      for (size_t i = 0; i < size_t{3} * pair.width * pair.height; ++i) {
+        pair.colors[0][i] = 0.5f;
+        pair.colors[1][i] = (i / 3 + 1) % pair.width == 0 ? 5 : 0.5f + gap;
+      }
+      return true;
+    }
+    float late_gap = 0;
+  };
+  scene.objects.clear();
+  scene.settings.samples = 768;
+  const auto samples_after = [&](float late_gap) {
+    Wavering result(scene.settings);
+    result.late_gap = late_gap;
+    Session("cpu").render(scene, options, result, {});
+    EXPECT_EQ(result.plans, 3);
+    return std::round(768 * result.samples_at(8, 6));
+  };
+  const float planned = samples_after(1e-4f);
+  EXPECT_LT(planned, 128);
+  EXPECT_EQ(samples_after(3e-4f), planned);
+  EXPECT_EQ(samples_after(0.1f), planned + 256);
+}
+
 TEST_F(Steering, KeepsTheBrightness) {
   const auto brightness = [](const Result& result) {
     return std::reduce(result.passes.at("Combined").begin(), result.passes.at("Combined").end());
