@@ -69,7 +69,8 @@ class ObjectSync:
         self.update(found, reshaped, depsgraph)
         if depsgraph.mode == "RENDER":
             begin("Export: looking for overlapping faces")
-            self._warn_of_overlaps(found.values())
+            shutter = Shutter.of(depsgraph, is_animation=False)
+            self._warn_of_overlaps(found.values(), bool(shutter and shutter.blurs))
         else:
             self.instancers = Instancers(found)
         self._found = {} if self._meshes.kept is None else found
@@ -241,7 +242,7 @@ class ObjectSync:
                 if gaps := gaps_of(kind, ids, is_diced, placement.item.shadow_catcher, is_turned):
                     placement.warnings += at_object(placement.source, gaps)
 
-    def _warn_of_overlaps(self, placements: Iterable[Placement]) -> None:
+    def _warn_of_overlaps(self, placements: Iterable[Placement], blurs: bool) -> None:
         @cache
         def has_surface(ids: tuple[int, ...]) -> bool:
             return not ids or any(not i or self._materials.needs(i).surface for i in ids)
@@ -251,7 +252,9 @@ class ObjectSync:
             return any(self._materials.needs(i).subsurface for i in ids if i)
 
         lit = (each for each in placements if has_surface(tuple(each.item.materials)))
-        found = with_overlapping_faces(lit, lambda each: has_subsurface(tuple(each.item.materials)))
+        found = with_overlapping_faces(
+            lit, lambda each: has_subsurface(tuple(each.item.materials)), blurs
+        )
         self._target.warn("overlaps", (d for it in found for d in overlap_differences(it.source)))
 
     def _still_shows(

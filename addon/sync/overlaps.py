@@ -1,7 +1,8 @@
-"""Finds faces that lie exactly in others, where Cycles' rounding decides how much light they get.
+"""Finds faces that lie exactly in others, where rounding decides how much light they get.
 
-That is on shared meshes and under subsurface scattering; elsewhere both engines shadow them alike.
-It tests a sample of points on the smaller meshes, so that its cost is bounded in any scene.
+The engines round alike only across an axis of the world, on a mesh that is not shared, without
+motion blur or subsurface scattering. The search tests a sample of points on the smaller meshes, so
+that its cost is bounded in any scene.
 """
 
 from collections import defaultdict
@@ -21,6 +22,8 @@ _LEAST_CORNERS = 128  # A placement takes as long to read as so many.
 _PROBES = 256
 _PROBE_WEIGHTS = np.array([0.29, 0.34, 0.37])  # Off the lines on which neighbours meet.
 _ROUNDING = 4 * float(np.finfo(np.float32).eps)
+_ALONG_AN_AXIS = 1 - 1e-10  # A right angle in single precision passes.
+_SHEET_PROBES = 8  # Each reads a whole part.
 
 Predicate = Callable[[Placement], bool]
 
@@ -28,7 +31,7 @@ Predicate = Callable[[Placement], bool]
 class _Part(NamedTuple):
     """The instances that one instancer makes of a placement, or an object by itself."""
 
-    is_unprobed: bool
+    is_lone: bool  # Its mesh has no other user, and no subsurface scattering.
     corners: int
     mesh_number: int
     owner: int  # Its instancer's index in the crowd.
@@ -46,23 +49,22 @@ def _instance_counts(placement: Placement) -> list[tuple[int, int]]:
 
 
 def _searched(placements: Iterable[Placement], has_subsurface: Predicate) -> Iterator[_Part]:
-    """Those to probe come first, and among them the cheapest."""
+    """Lone meshes come last, since more of their overlaps match. Otherwise the cheapest lead."""
     users: dict[bpy.types.Mesh, list[Placement]] = defaultdict(list)
     mesh_type = bpy.types.Mesh  # Slow to look up.
     for placement in placements:
         if isinstance(placement.data, mesh_type):
             users[placement.data].append(placement)
-    probed = {
-        each
-        for group in users.values()
-        for each in group
-        if len(group) > 1 or len(each.transforms) > 48 or has_subsurface(each)
+    lone = {
+        first
+        for first, *others in users.values()
+        if not others and len(first.transforms) <= 48 and not has_subsurface(first)
     }
     ranked = []
-    for number, (mesh, group) in enumerate(users.items() if probed else ()):
+    for number, (mesh, group) in enumerate(users.items()):
         if corners := 0 if mesh.is_editmode else len(mesh.loops):
             ranked += [
-                _Part(each not in probed, corners * count, number, owner, each)
+                _Part(each in lone, corners * count, number, owner, each)
                 for each in group
                 for owner, count in _instance_counts(each)
             ]
@@ -114,8 +116,8 @@ def _in_boxes(points: NDArray, low: NDArray, high: NDArray) -> tuple[NDArray, ND
     return point, boxes[box]
 
 
-def _covered(probed: NDArray, triangles: NDArray, normals: NDArray) -> NDArray:
-    """Those of the probed triangles whose middle lies in another that faces the same way."""
+def _coverings(probed: NDArray, triangles: NDArray, normals: NDArray) -> tuple[NDArray, NDArray]:
+    """Each pair of a probed triangle and another in which its middle lies."""
     points = _PROBE_WEIGHTS @ triangles[probed]
     corners = triangles.swapaxes(0, 1)
     low, high = reduce(np.minimum, corners), reduce(np.maximum, corners)
@@ -125,28 +127,52 @@ def _covered(probed: NDArray, triangles: NDArray, normals: NDArray) -> NDArray:
     turns = np.cross(to_corners, np.roll(to_corners, -1, axis=1))
     is_covered = (
         (other != probed[probe])
-        & ((normal * normals[probed[probe]]).sum(axis=1) > 0.9999)
+        & (abs(np.sum(normal * normals[probed[probe]], axis=1)) > 0.9999)
         & (abs((normal * to_corners[:, 0]).sum(axis=1)) <= slack[other])
         & ((turns * normal[:, None]).sum(axis=2) > 0).all(axis=1)
     )
-    return probed[probe[is_covered]]
+    return probed[probe[is_covered]], other[is_covered]
+
+
+def _faces_the_open(triangle: NDArray, normal: NDArray, surface: NDArray) -> bool:
+    """By the winding number just off it, after Van Oosterom and Strackee, 1983."""
+    point = _PROBE_WEIGHTS @ triangle + normal * (1e-3 * np.ptp(triangle, axis=0).max())
+    ways = surface - point
+    a, b, c = (ways / np.linalg.norm(ways, axis=2, keepdims=True)).swapaxes(0, 1)
+    half_angles = np.arctan2((a * np.cross(b, c)).sum(axis=1), 1 + (a * b + b * c + c * a).sum(1))
+    return bool(abs(np.nansum(half_angles)) < np.pi / 2)
 
 
 @np.errstate(all="ignore")  # Users' meshes can hold NaN.
 def with_overlapping_faces(
-    placements: Iterable[Placement], has_subsurface: Predicate
+    placements: Iterable[Placement], has_subsurface: Predicate, blurs: bool
 ) -> list[Placement]:
-    searched = list(_searched(placements, has_subsurface))
-    if all(part.is_unprobed for part in searched):
+    """With motion blur, all count as moving, since a check does not step through the shutter."""
+    if not (searched := list(_searched(placements, has_subsurface))):
         return []
     parts = [_world_triangles(part) for part in searched]
     triangles = np.concatenate(parts)
     owners = np.repeat(np.arange(len(parts)), list(map(len, parts)))
     normals = _scaled_normals(triangles)
     areas = np.linalg.norm(normals, axis=1)
-    is_probed = np.array([not part.is_unprobed for part in searched])[owners]
-    areas_to_probe = np.where(is_probed & np.isfinite(areas), areas, 0)
+    normals /= areas[:, None]
+    areas[~np.isfinite(areas)] = 0
     # Each placement gets the same share, or a large floor would take all.
-    weights = np.nan_to_num(areas_to_probe / np.bincount(owners, areas_to_probe)[owners])
-    covered = _covered(_spread(weights), triangles, normals / areas[:, None])
-    return list(dict.fromkeys(searched[owner].placement for owner in owners[covered]))
+    weights = np.nan_to_num(areas / np.bincount(owners, areas)[owners])
+    is_lone = np.array([part.is_lone for part in searched])[owners]
+    probed = [_spread(weights * kind) for kind in (is_lone, ~is_lone) if kind.any()]
+    covered, other = _coverings(np.unique(np.concatenate(probed)), triangles, normals)
+    is_backed = np.sum(normals[covered] * normals[other], axis=1) < 0
+    # Where solids touch, such faces are hidden. A sheet with two sides shows them.
+    backed = covered[is_backed & (owners[covered] == owners[other])]
+    sheets = [
+        each
+        for each in backed[:: len(backed) // _SHEET_PROBES + 1]
+        if _faces_the_open(triangles[each], normals[each], parts[owners[each]])
+    ]
+    differing = (
+        each
+        for each in (*covered[~is_backed], *sheets)
+        if blurs or not is_lone[each] or abs(normals[each]).max() < _ALONG_AN_AXIS
+    )
+    return list(dict.fromkeys(searched[owners[each]].placement for each in differing))

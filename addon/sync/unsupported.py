@@ -367,8 +367,8 @@ BAKES: tuple[Gap[Baked], ...] = (
         lambda it: it.type == kiln.BakeType.UV and not it.needs_uv),
 )
 OVERLAPS = Gap[object]("overlapping_faces",
-    "the light that Cycles' rounding lets onto faces that overlap exactly, in a shared mesh or "
-    "with subsurface scattering",
+    "the light that Cycles' rounding lets onto faces that overlap exactly, on a slant, in a "
+    "shared mesh, or with motion blur or subsurface scattering",
     "they shadow each other until they are moved a little apart", lambda _: True)
 CAMERAS: tuple[Gap[bpy.types.Camera], ...] = (
     Gap("custom_camera", "custom cameras", "it is perspective", lambda it: it.type == "CUSTOM"),

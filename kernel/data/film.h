@@ -128,7 +128,7 @@ struct ConvergenceCheck {
   enum class Step : uint32_t { Judge, Spread, List } step;
   uint32_t samples;
   uint32_t next_batch;  // The samples until the next check.
-  float threshold;  // 0 goes by the plane kSteering.
+  float threshold;      // 0 goes by the plane kSteering.
   float exposure;
   uint32_t* list;  // Of the pixels that need more samples, after their number.
 };

@@ -290,6 +290,29 @@ def test_overlapping_faces_are_named_where_rounding_decides_their_light(scene):
     assert features() == {"overlapping_faces"}
 
 
+def test_overlapping_faces_of_a_lone_mesh_are_named_if_slanted_or_blurred(scene):
+    rug = shape("plane")
+    rug.modifiers.new("Row", "ARRAY").relative_offset_displace = (0.5, 0, 0)
+    rug.rotation_euler.x = 0.3
+    assert features() == {"overlapping_faces"}
+    rug.rotation_euler.x = math.pi / 2
+    scene.view_layers[0].use_pass_vector = True
+    assert features() == set()
+    scene.render.use_motion_blur = True
+    assert features() == {"overlapping_faces"}
+
+
+def test_a_sheet_with_two_sides_is_named_but_not_solids_that_touch(scene):
+    row = assign(shape("cube"), rotation_euler=(0.2, 0.3, 0.4))
+    row.modifiers.new("Row", "ARRAY").count = 4
+    assert features() == set()
+    leaf = assign(shape("plane"), location=(0, 0, 5), rotation_euler=row.rotation_euler)
+    back = assign(leaf.modifiers.new("Back", "SOLIDIFY"), thickness=0, use_rim=False)
+    assert features() == {"overlapping_faces"}
+    back.thickness = 1e-3
+    assert features() == set()
+
+
 def test_overlapping_faces_are_found_within_an_instance_and_on_a_lone_mesh(scene):
     rug, asset = shape("plane"), bpy.data.collections.new("Asset")
     asset.objects.link(rug)
