@@ -60,14 +60,16 @@ KERNEL_FN ByKind lobe_albedo(const Lobe& lobe, float3 incoming, const EnergyTabl
     if (lobe.kind() != LobeKind::Microfacet) return rare_albedo(lobe, incoming, tables);
   }
 
-  EnergyIndex at = energy_index(lobe, incoming);
+  const EnergyIndex at = energy_index(lobe, incoming);
   if ((lobe.orientation.type & kCompensated) != 0) weight *= single_scattering(tables, lobe, at);
   FacetSplit split =
       split_at_facet<kRare>(lobe, saturate(dot(lobe.orientation.normal, incoming)), &tables);
   if (kRare && lobe.has(kFlipped)) return {{}, {}, weight};
-  if (lobe.has(kMetalFresnel | kDielectricFresnel) && lobe.has(kReflects) && !lobe.has(kFilmed)) {
-    constexpr float kIndexLikeSchlick = 0.5f;
-    if (lobe.has(kMetalFresnel)) at.ior = kIndexLikeSchlick;
+  const bool is_rough = !lobe.has(kFilmed) && (lobe.orientation.type & kSmoothAlbedo) == 0;
+  if (is_rough && lobe.has(kMetalFresnel)) {
+    split.reflected =
+        mix(xyz(lobe.color), splat(1), look_up(tables.schlick, at.cosine, at.roughness));
+  } else if (is_rough && lobe.has(kDielectricFresnel) && lobe.has(kReflects)) {
     split.reflected = rough_fresnel(tables, at, xyz(lobe.color));
     if (blender_version.has(Behaviour::RoughTransmissionAlbedo) && lobe.has(kRefracts)) {
       split.refracted =

@@ -86,6 +86,8 @@ struct LobeContext {
 
 // In Lobe::Orientation::type: its weight makes up for the light that masking takes.
 constexpr uint32_t kCompensated = 1U << 31;
+// There too: its albedo counts as that of a smooth surface.
+constexpr uint32_t kSmoothAlbedo = 1U << 30;
 
 KERNEL_FN uint32_t lobe_type(LobeKind kind, uint32_t flags) { return uint32_t(kind) | flags << 8; }
 

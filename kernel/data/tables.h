@@ -32,6 +32,7 @@ struct EnergyTables {
 
   float reflection[kFine][kFine];  // Albedo with a Fresnel term of 1; [cosine][roughness].
   float mean_reflection[kFine];
+  float schlick[kFine][kFine];  // The mean of Schlick's Fresnel term for a black metal.
   float glass[2][kCoarse][kCoarse][kCoarse];  // [leaving][ior][cosine][roughness].
   float mean_glass[2][kCoarse][kCoarse];
   float fresnel[kCoarse][kCoarse][kCoarse];  // How far the mean Fresnel term is from F0 towards 1.

@@ -59,16 +59,21 @@ KERNEL_FN LayerOut coat_layer(const CoatLayerIn& in, const ShadingPoint& point,
   if ((allowed_sides(point) & kReflects) != 0) {
     const float3 f0 = splat(ior_to_f0(ior));
     lobe.color = with_w(f0, 0);
-    const EnergyTables& tables = *point.scene.energy;
-    const EnergyIndex at = energy_index(lobe, point.incoming);
-    const float compensation =
-        energy_compensation(tables, lobe, at, splat(mean_dielectric_fresnel(ior))).x;
-    reflected = version.has(Behaviour::RoughCoatFresnel) ? rough_fresnel(tables, at, f0).x
-                                                         : dielectric_fresnel(cosine, ior);
-    if (!version.has(Behaviour::CoatLayeringByFresnel))
-      reflected *= compensation * look_up(tables.reflection, at.cosine, at.roughness);
-    lobe.share = {lobe.share.weight * compensation, lobe.share.sample_weight * reflected};
-    lobe.orientation.type |= kCompensated;
+    if (version.has(Behaviour::RoughCoatFresnel)) {
+      const EnergyTables& tables = *point.scene.energy;
+      const EnergyIndex at = energy_index(lobe, point.incoming);
+      const float compensation =
+          energy_compensation(tables, lobe, at, splat(mean_dielectric_fresnel(ior))).x;
+      reflected = rough_fresnel(tables, at, f0).x;
+      if (!version.has(Behaviour::CoatLayeringByFresnel))
+        reflected *= compensation * look_up(tables.reflection, at.cosine, at.roughness);
+      lobe.share.weight *= compensation;
+      lobe.orientation.type |= kCompensated;
+    } else {
+      reflected = dielectric_fresnel(cosine, ior);
+      lobe.orientation.type |= kSmoothAlbedo;
+    }
+    lobe.share.sample_weight *= reflected;
     closures.add(lobe);
   }
   // The tint is what gets through head on; a slanted way through the coat is longer.

@@ -3,7 +3,9 @@
 Its argument is a folder, which gets SCENE-ENGINE-SEED.exr.
 """
 
+import math
 import sys
+from itertools import product
 from pathlib import Path
 
 import bpy
@@ -132,6 +134,33 @@ def no_world(scene):
     scene.cycles.samples = 16
 
 
+def swatches(scene):
+    """A row for each material, and a column for each roughness and angle. Each fills 8x8 pixels."""
+    principled = [
+        {},
+        {"IOR": 2.2, "Specular IOR Level": 0.8},
+        {"Metallic": 1, "Specular Tint": (0.2, 0.5, 0.9, 1)},
+        {"Transmission Weight": 1},
+        {"Coat Weight": 1, "Coat Roughness": 0.3},
+        {"Sheen Weight": 1},
+        {"Thin Film Thickness": 400},
+    ]
+    colour = (0.8, 0.3, 0.05, 1)
+    rows = [("BsdfPrincipled", {"Base Color": colour} | each) for each in principled]
+    rows += [(kind, {"Color": colour}) for kind in ("BsdfGlass", "BsdfAnisotropic", "BsdfSheen")]
+    columns = list(product((0.05, 0.3, 0.7), (0.9, 0.5, 0.2, 0.1)))
+    for (y, (kind, inputs)), (x, (roughness, cosine)) in product(*map(enumerate, (rows, columns))):
+        plane = shape("plane", surface(kind, inputs | {"Roughness": roughness}), location=(x, y, 0))
+        assign(plane, rotation_euler=(0, math.acos(cosine), 0), scale=(0.45 / cosine, 0.45, 1))
+    middle = ((len(columns) - 1) / 2, (len(rows) - 1) / 2, 20)
+    assign(scene.camera, location=middle, rotation_euler=(0, 0, 0))
+    assign(scene.camera.data, type="ORTHO", ortho_scale=len(columns))
+    assign(scene.render, resolution_x=8 * len(columns), resolution_y=8 * len(rows))
+    colours = (name for name in LIGHT_PASSES if name.endswith("_color"))
+    assign(scene.view_layers[0], **{f"use_pass_{name}": True for name in colours})
+    scene.cycles.samples = 1
+
+
 def denoised(scene):
     catcher(scene)
     assign(scene.cycles, use_denoising=True, samples=8)
@@ -151,6 +180,7 @@ BUILDS = (
     panorama,
     elliptic_hair,
     no_world,
+    swatches,
     adaptive,
     *[denoised] * _cycles.with_openimagedenoise,
 )

@@ -58,6 +58,21 @@ def test_passes_match(rendered, scene):
     assert not pass_faults(cycles.passes, kiln.passes)
 
 
+@pytest.mark.parametrize(
+    "names",
+    [
+        ("Diffuse Color", "DiffCol"),
+        ("Glossy Color", "GlossCol"),
+        ("Transmission Color", "TransCol"),
+    ],
+    ids=lambda names: names[1],
+)
+def test_colour_passes_match_at_every_angle(rendered, names):
+    expected, found = (pair.named(*names)[0, 4::8, 4::8] for pair in rendered("swatches"))
+    assert expected.max() > 0.5
+    np.testing.assert_allclose(found, expected, atol=0.012)  # Cycles 4 has coarse tables.
+
+
 def test_light_passes_and_groups_add_up(rendered):
     _, kiln = rendered("fog")
     total = kiln.named("Emission", "Emit") + kiln.named("Environment", "Env")

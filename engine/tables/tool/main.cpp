@@ -64,10 +64,12 @@ float mean_over_views(const float (&albedos)[kSize][kSize], int roughness) {
 void fill_reflection(EnergyTables& tables) {
   constexpr int kSize = EnergyTables::kFine;
   for (int rough = 0; rough < kSize; ++rough) {
-    const Lobe lobe = ggx(axis_value(rough, kSize), 1, kReflects, 1);
+    const Lobe white = ggx(axis_value(rough, kSize), 1, kReflects, 1);
+    const Lobe black = ggx(axis_value(rough, kSize), 1, kReflects | kMetalFresnel, 0);
     for (int view = 0; view < kSize; ++view) {
-      tables.reflection[view][rough] =
-          integrate(lobe, max(square(axis_value(view, kSize)), 1e-4f), true);
+      const float cosine = max(square(axis_value(view, kSize)), 1e-4f);
+      tables.reflection[view][rough] = integrate(white, cosine, true);
+      tables.schlick[view][rough] = integrate(black, cosine, false);
     }
     tables.mean_reflection[rough] = mean_over_views(tables.reflection, rough);
   }
