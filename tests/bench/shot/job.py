@@ -9,6 +9,7 @@ import json
 import subprocess
 import sys
 import tempfile
+from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -67,8 +68,12 @@ def distance(one, other):
 
 def unequal_passes(one, other):
     one, other = with_mattes_by_id(one), with_mattes_by_id(other)
-    names = (name for name in one if not distance(one[name], other[name]) < ROUNDING)
-    return sorted({name.rpartition(".")[0] + " differs" for name in names})
+    worst = defaultdict(float)
+    for name in one:
+        if not (apart := distance(one[name], other[name])) < ROUNDING:
+            whole = name.rpartition(".")[0]
+            worst[whole] = max(apart, worst[whole])
+    return [f"{name} is {apart:.2g} away" for name, apart in sorted(worst.items())]
 
 
 class Job:
