@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import threading
 import time
 from pathlib import Path
 
@@ -49,12 +50,27 @@ def f12():
         assert bpy.ops.render.render("INVOKE_DEFAULT") == {"RUNNING_MODAL"}
 
 
+def _f12_between_draws():
+    """A render that began during a draw would forbid writes as it ends: see write_access.py."""
+    final, began = addon("render.final").FinalRender, threading.Event()
+    run = final.run
+
+    def announced(render, *args):
+        if not render._engine.is_preview:
+            began.set()
+        run(render, *args)
+
+    with replaced(final, "run", announced):
+        f12()
+        assert began.wait(PATIENCE_SECONDS), "F12 did not begin"
+
+
 def f12_under_way():
     """Starts F12, and waits until it has shown an unfinished picture."""
     tiles, writer = [], addon("render.result_writer").ResultWriter
     write = writer.write
     with replaced(writer, "write", lambda *args: tiles.append(write(*args))):
-        f12()
+        _f12_between_draws()
         yield from until(lambda: tiles, "a picture")
 
 
