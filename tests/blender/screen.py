@@ -46,12 +46,7 @@ def send(*actions):
 
 
 def f12():
-    with bpy.context.temp_override(window=window()):
-        assert bpy.ops.render.render("INVOKE_DEFAULT") == {"RUNNING_MODAL"}
-
-
-def _f12_between_draws():
-    """A render that began during a draw would forbid writes as it ends: see write_access.py."""
+    """Holds off drawing until the render has begun, for the reason in write_access.py."""
     final, began = addon("render.final").FinalRender, threading.Event()
     run = final.run
 
@@ -60,8 +55,8 @@ def _f12_between_draws():
             began.set()
         run(render, *args)
 
-    with replaced(final, "run", announced):
-        f12()
+    with replaced(final, "run", announced), bpy.context.temp_override(window=window()):
+        assert bpy.ops.render.render("INVOKE_DEFAULT") == {"RUNNING_MODAL"}
         assert began.wait(PATIENCE_SECONDS), "F12 did not begin"
 
 
@@ -70,7 +65,7 @@ def f12_under_way():
     tiles, writer = [], addon("render.result_writer").ResultWriter
     write = writer.write
     with replaced(writer, "write", lambda *args: tiles.append(write(*args))):
-        _f12_between_draws()
+        f12()
         yield from until(lambda: tiles, "a picture")
 
 
