@@ -57,7 +57,8 @@ struct DenoiseQuarters {
   float* albedo = nullptr;  // These two may be null, and may be overwritten.
   float* normal = nullptr;
   bool is_on_gpu = false;
-  uint32_t samples = 0;  // Of the pixels that have the most.
+  uint32_t samples = 0;  // The most that a pixel may have.
+  uint32_t mean_samples = 0;
 };
 
 // Open Image Denoise, opened at run time. One thread at a time may use a Denoiser.

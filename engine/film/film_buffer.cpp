@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "kernel/film/planes.h"
+
 namespace kiln {
 namespace {
 
@@ -143,6 +145,18 @@ kernel::Quarters FilmBuffer::denoise_quarters(Stream& stream, kernel::Launch lau
                                 .normal = &quarters.normal->x,
                                 .is_on_gpu = stream.handle() != nullptr});
   return is_done ? quarters : kernel::Quarters{};
+}
+
+uint32_t FilmBuffer::mean_samples(Stream& stream, uint32_t samples) const {
+  if (!plan_->is_adaptive) return samples;
+  std::vector<uint32_t> states(size_t{view_.width} * view_.height);
+  stream.read(states.data(), view_.pixel_states, std::span(states).size_bytes());
+  kernel::FilmView on_host = view_;
+  on_host.pixel_states = states.data();
+  uint64_t total = 0;
+  for (uint32_t place = 0; place < states.size(); ++place)
+    total += kernel::samples_taken(on_host, place, samples);
+  return uint32_t(total / states.size());
 }
 
 kernel::Batch FilmBuffer::pixels_to_sample(Stream& stream, kernel::Launch launch,

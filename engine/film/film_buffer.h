@@ -48,6 +48,9 @@ class FilmBuffer {
   kernel::Quarters denoise_quarters(Stream& stream, kernel::Launch launch,
                                     kernel::Quarters quarters, const DenoiseQuarters& denoise);
 
+  // How many of the first `samples` the mean pixel has taken.
+  uint32_t mean_samples(Stream& stream, uint32_t samples) const;
+
   // The pixels that need samples in these rows, of which the first is a multiple of kBlockHeight.
   // Valid until the next call. The caller sets the samples with take_samples().
   kernel::Batch pixels_to_sample(Stream& stream, kernel::Launch launch, uint32_t first_row,

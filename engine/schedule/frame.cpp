@@ -160,8 +160,10 @@ class Frame {
     quarters.has_tile_before[1] = rect.y > region_.y;
     quarters.has_tile_after[0] = rect.x + rect.width < region_.x + region_.width;
     quarters.has_tile_after[1] = rect.y + rect.height < region_.y + region_.height;
+    const uint32_t mean_samples = tile_.mean_samples(done);
     tile_.denoise_quarters(quarters, [&](film::DenoiseQuarters pictures) {
       pictures.samples = done;
+      pictures.mean_samples = mean_samples;
       return listener_.denoise_quarters(pictures);
     });
   }

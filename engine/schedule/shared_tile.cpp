@@ -183,6 +183,11 @@ void SharedTile::denoise_quarters(const kernel::Quarters& quarters,
       first.owner->film.denoise_quarters(first.stream(), first.launch, quarters, denoise);
 }
 
+uint32_t SharedTile::mean_samples(uint32_t samples) {
+  const Share& first = gathered();
+  return first.owner->film.mean_samples(first.stream(), samples);
+}
+
 // A pixel's neighbours have a say, so each device also judges the row on either side of its own.
 void SharedTile::check_convergence(const kernel::ConvergenceCheck& check) {
   for (const Share& share : shares_) {

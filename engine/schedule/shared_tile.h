@@ -33,6 +33,7 @@ class SharedTile {
   // The next resolve() delivers the result.
   void denoise_quarters(const kernel::Quarters& quarters,
                         const FilmBuffer::DenoiseQuarters& denoise);
+  uint32_t mean_samples(uint32_t samples);
   void check_convergence(const kernel::ConvergenceCheck& check);
   bool has_noisy_pixels();
 

@@ -146,6 +146,14 @@ def test_neither_setting_adds_error_to_a_frame_of_few_samples(scene):
         assert max(temporal, steered) < 1.001 * plain, (scene.cycles.samples, temporal, steered)
 
 
+def test_samples_that_no_pixel_takes_do_not_change_a_frame(scene):
+    noisy_shot(scene)
+    assign(scene.cycles, use_adaptive_sampling=True, adaptive_threshold=1, adaptive_min_samples=8)
+    scene.frame_end, scene.cycles.denoising_prefilter = 1, "ACCURATE"
+    few, many = (frames(scene, True) for scene.cycles.samples in (16, 4096))
+    np.testing.assert_allclose(many, few, atol=1e-4)
+
+
 def test_denoised_quarters_lower_the_error_and_show_no_seam(scene):
     """A first frame has no history. The grid's lines are finer than a pixel."""
     noisy_shot(scene)
