@@ -69,8 +69,23 @@ def passes_of(scene: bpy.types.Scene, layer: bpy.types.ViewLayer) -> Iterator[Pa
     for name, channels, socket in list_render_passes(scene, layer):
         yield Pass(name, channels, socket, *named.get(name, (_TYPES.get(name, ""), "")))
     if layer.cycles.denoising_store_passes and denoises_over_time(scene):
-        yield Pass("Denoising Motion", "XYZ", "VECTOR", "denoising_motion", "")
-        yield Pass("Denoised Quarters", "RGBA", "COLOR", "denoised_quarters", "")
+        yield from _passes_for_later_denoising(scene, layer)
+
+
+def _passes_for_later_denoising(
+    scene: bpy.types.Scene, layer: bpy.types.ViewLayer
+) -> Iterator[Pass]:
+    """What `kiln denoise` needs to do as the render would."""
+    yield Pass("Denoising Motion", "XYZ", "VECTOR", "denoising_motion", "")
+    yield Pass("Denoised Quarters", "RGBA", "COLOR", "denoised_quarters", "")
+    # All of the file's objects, since any may be instanced. Lights have the flag by default.
+    has_catcher = any(obj.is_shadow_catcher and obj.type != "LIGHT" for obj in bpy.data.objects)
+    if not has_catcher or layer.cycles.use_pass_shadow_catcher:
+        return
+    yield Pass("Denoising Uncaught", "RGBA", "COLOR", "denoising_uncaught", "")
+    yield Pass("Denoising Shadows", "RGB", "COLOR", "denoising_shadows", "")
+    if not scene.render.film_transparent:
+        yield Pass("Denoising Backdrop", "RGB", "COLOR", "environment", "")
 
 
 def describe_passes(scene: bpy.types.Scene, layer: bpy.types.ViewLayer) -> str:

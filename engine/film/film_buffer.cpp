@@ -177,7 +177,8 @@ std::vector<PassPixels> FilmBuffer::resolve(Stream& stream, kernel::Launch launc
                                             double seconds) {
   std::vector<PassPixels> passes;
   auto* next = pixels_.as<float>();
-  for (const auto& [name, recipe, requested] : plan_->passes) {
+  for (const PassPlan::Pass& pass : plan_->passes) {
+    const kernel::Resolve& recipe = pass.recipe;
     const uint32_t values = view_.width * view_.height * recipe.channels;
     launch.resolve = recipe;
     launch.resolve.pixels = next;
@@ -187,7 +188,7 @@ std::vector<PassPixels> FilmBuffer::resolve(Stream& stream, kernel::Launch launc
       stream.wait();
       share_out(1000 * seconds, {next, values});
     }
-    passes.push_back({name, recipe.channels, {next, values}, requested});
+    passes.push_back({pass.name, recipe.channels, {next, values}, pass.requested});
     next += values;
   }
   stream.wait();

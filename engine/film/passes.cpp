@@ -26,6 +26,7 @@ struct PassType {
   kernel::Plane divisor = kCombined;
   kernel::Plane addend = kCombined;
   uint32_t shown_channels = 0;
+  bool is_catcher_part = false;  // Of a picture that has a catcher's shadows in it.
 };
 
 PassType light_over(kernel::Plane plane, kernel::Plane color) {
@@ -42,6 +43,11 @@ PassType light(Formula formula, kernel::Plane plane, uint32_t channels = 3) {
 
 PassType one_channel(Formula formula, kernel::Plane plane, uint32_t channel) {
   return {.formula = formula, .plane = plane, .channels = 1, .first_channel = channel};
+}
+
+PassType catcher_part(PassType type) {
+  type.is_catcher_part = true;
+  return type;
 }
 
 bool is_run_of_planes(kernel::Plane plane) {
@@ -86,6 +92,8 @@ const std::map<std::string, PassType, std::less<>>& pass_types() {
       {"denoising_specular_albedo", {Formula::Mean, kGuideSpecular, 3}},
       {"denoising_roughness", one_channel(Formula::Mean, kGuideSpecular, 3)},
       {"denoising_motion", {Formula::AsStored, kFirstMotion, 3}},
+      {"denoising_uncaught", catcher_part(light(Formula::Picture, kCombined, 4))},
+      {"denoising_shadows", catcher_part({Formula::Shadows, kCombined, 3})},
       {"denoised_quarters", {Formula::Quarters, kQuarters, 4}},
       {"denoising_backward_motion", {Formula::Mean, kBackwardMotion, 3}},
       {"denoising_specular_motion", {Formula::Mean, kSpecularMotion, 3}},
@@ -135,7 +143,8 @@ PassType first_pass(const scene::Bake& bake) {
 PassType shown_pass(const std::string& name) {
   const auto found = pass_types().find(name);
   if (found == pass_types().end() || is_run_of_planes(found->second.plane) ||
-      found->second.plane == kRays || found->second.plane == kQuarters)
+      found->second.plane == kRays || found->second.plane == kQuarters ||
+      found->second.is_catcher_part)
     throw Error(ErrorKind::InvalidArgument,
                 "Settings: a pass of the type \"" + name + "\" cannot be shown");
   PassType type = found->second;
@@ -183,9 +192,10 @@ class Planner {
     plan.passes.back().requested = false;
   }
 
-  bool has(Formula formula) const {
-    return std::ranges::any_of(plan.passes,
-                               [&](const auto& pass) { return pass.recipe.formula == formula; });
+  bool has_shadow_catcher_pass() const {
+    return std::ranges::any_of(plan.passes, [](const PassPlan::Pass& pass) {
+      return pass.recipe.formula == Formula::Shadows && !pass.is_catcher_part;
+    });
   }
 
   PassPlan plan;
@@ -223,7 +233,8 @@ class Planner {
     if (type.plane == kAovs) plan.aovs.push_back({name_hash(source), type.channels > 1});
     if (type.formula == Formula::Matte && layers > kMaxMatteLayers)
       refuse("a Cryptomatte has more than " + std::to_string(kMaxMatteLayers) + " layers");
-    plan.passes.push_back({name, recipe});
+    plan.passes.push_back(
+        {.name = name, .recipe = recipe, .is_catcher_part = type.is_catcher_part});
   }
 
   float exposure_;
@@ -235,17 +246,29 @@ void catch_shadows(PassPlan& plan, bool in_picture, bool transparent_film) {
   if (!in_picture) return;
   const kernel::Plane behind = transparent_film ? kUnshadowed : kEnvironment;
   plan.layers[behind] = 1;
+  // The quarters lack the backdrop, so a host could blend them only with the uncaught part.
+  const bool quarters_fit =
+      transparent_film || std::ranges::any_of(plan.passes, &PassPlan::Pass::is_catcher_part);
   for (PassPlan::Pass& pass : plan.passes) {
-    if (pass.recipe.formula == Formula::Picture) pass.recipe.other = behind;
-    // The quarters lack the backdrop, so a host could not blend them with its picture.
-    if (pass.recipe.formula == Formula::Quarters && !transparent_film) pass.recipe.scale = 0;
+    if (pass.recipe.formula == Formula::Picture && !pass.is_catcher_part)
+      pass.recipe.other = behind;
+    if (pass.recipe.formula == Formula::Quarters && !quarters_fit) pass.recipe.scale = 0;
+  }
+}
+
+// Tells a host that the picture is to be denoised as a whole.
+void blacken_stored_shadows(PassPlan& plan) {
+  for (PassPlan::Pass& pass : plan.passes) {
+    if (pass.recipe.formula != Formula::Shadows || !pass.is_catcher_part) continue;
+    pass.recipe.formula = Formula::Mean;
+    pass.recipe.scale = 0;
   }
 }
 
 // The shadows' noise would be in the alpha, or on a backdrop that the guides know nothing of.
 void add_catcher_parts(Planner& planner, bool transparent_film) {
-  planner.add_part(pass_types().at("combined"), kUncaughtPart);
-  planner.add_part(pass_types().at("shadow_catcher"), kShadowsPart);
+  planner.add_part(pass_types().at("denoising_uncaught"), kUncaughtPart);
+  planner.add_part(pass_types().at("denoising_shadows"), kShadowsPart);
   if (!transparent_film) planner.add_part(pass_types().at("environment"), kBackdropPart);
 }
 
@@ -274,9 +297,12 @@ PassPlan plan_passes(const scene::Settings& settings, DenoiserNeeds needs, bool 
   const bool shows_picture = plan.passes[0].recipe.formula == Formula::Picture;
   const bool shows_catchers = !is_baking(bake) || shows_picture;
   if ((has_shadow_catchers && shows_catchers) || bakes(bake, scene::BakeType::Shadow))
-    catch_shadows(plan, !planner.has(Formula::Shadows), settings.transparent_film);
-  if (needs.catcher_parts && shows_picture && plan.passes[0].recipe.other != kCombined)
+    catch_shadows(plan, !planner.has_shadow_catcher_pass(), settings.transparent_film);
+  if (!shows_picture || plan.passes[0].recipe.other == kCombined) {
+    blacken_stored_shadows(plan);
+  } else if (needs.catcher_parts) {
     add_catcher_parts(planner, settings.transparent_film);
+  }
   auto& layers = plan.layers;
   const bool has_quarters = needs.quarters && shows_picture && !is_baking(bake);
   if (has_quarters) planner.add_part(pass_types().at("denoised_quarters"), kQuartersPart);

@@ -23,6 +23,7 @@ struct PassPlan {
     std::string name;
     kernel::Resolve recipe;
     bool requested = true;  // Otherwise only the denoiser wants it.
+    bool is_catcher_part = false;
   };
 
   std::vector<Pass> passes;  // Combined comes first.
@@ -44,9 +45,9 @@ constexpr std::string_view kMotionPass = "Denoising Motion";
 
 // Parts of Combined, which only the denoiser gets. A host's pass may have the same name.
 constexpr std::string_view kQuartersPart = "Denoised Quarters";  // Its alpha is its weight.
-constexpr std::string_view kUncaughtPart = "Uncaught";
-constexpr std::string_view kShadowsPart = "Caught Shadows";
-constexpr std::string_view kBackdropPart = "Backdrop";  // Only with an opaque film.
+constexpr std::string_view kUncaughtPart = "Denoising Uncaught";
+constexpr std::string_view kShadowsPart = "Denoising Shadows";
+constexpr std::string_view kBackdropPart = "Denoising Backdrop";  // Only with an opaque film.
 
 struct DenoiserNeeds {
   bool guides = false;

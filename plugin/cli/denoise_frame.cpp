@@ -1,5 +1,6 @@
 #include "plugin/cli/denoise_frame.h"
 
+#include <algorithm>
 #include <set>
 
 #include "engine/base/error.h"
@@ -67,13 +68,21 @@ bool denoise_layer(const exr::Frame& frame, const Layer& layer, plugin::PassDeno
   }
   if (albedo.empty() || normal.empty() || motion.empty()) return false;
   const std::vector<float> quarters = layer.read(kQuartersPart, "RGBA");
-  const Tile guides = {{0, 0, frame.width, frame.height},
-                       0,
-                       true,
-                       {{kAlbedoPass, 3, albedo},
-                        {kNormalPass, 3, normal},
-                        {kMotionPass, 3, motion},
-                        {kQuartersPart, 4, quarters, false}}};
+  Tile guides = {{0, 0, frame.width, frame.height},
+                 0,
+                 true,
+                 {{kAlbedoPass, 3, albedo},
+                  {kNormalPass, 3, normal},
+                  {kMotionPass, 3, motion},
+                  {kQuartersPart, 4, quarters, false}}};
+  const std::vector<float> uncaught = layer.read(kUncaughtPart, "RGBA");
+  const std::vector<float> shadows = layer.read(kShadowsPart, "RGB");
+  const std::vector<float> backdrop = layer.read(kBackdropPart, "RGB");
+  if (!uncaught.empty() && std::ranges::any_of(shadows, [](float lit) { return lit != 0; })) {
+    guides.passes.insert(guides.passes.end(), {{kUncaughtPart, 4, uncaught, false},
+                                               {kShadowsPart, 3, shadows, false},
+                                               {kBackdropPart, 3, backdrop, false}});
+  }
   for (const auto& [pass, noisy_pass, channels] : kTargets) {
     const std::string_view letters = std::string_view("RGBA").substr(0, channels);
     const std::vector<float> stored = layer.read(pass, letters);
@@ -95,7 +104,8 @@ bool denoise_layer(const exr::Frame& frame, const Layer& layer, plugin::PassDeno
 const std::vector<std::string>& passes_to_denoise() {
   static const std::vector<std::string> kPasses = [] {
     std::vector<std::string> passes(std::begin(kMotionPasses), std::end(kMotionPasses));
-    for (const std::string_view pass : {kAlbedoPass, kNormalPass, kQuartersPart})
+    for (const std::string_view pass :
+         {kAlbedoPass, kNormalPass, kQuartersPart, kUncaughtPart, kShadowsPart, kBackdropPart})
       passes.emplace_back(pass);
     for (const Target& target : kTargets) {
       passes.emplace_back(target.pass);

@@ -36,7 +36,7 @@ def saved_frames(scene, is_temporal):
     scene.kiln.temporal_denoising = is_temporal
     scene.render.filepath = str((target := folder()) / "take2_")
     bpy.ops.render.render(animation=True)
-    assert not outcome.latest.warnings
+    assert all("a shadow catcher's Denoising Albedo" in each for each in outcome.latest.warnings)
     return sorted(target.iterdir())
 
 
@@ -203,22 +203,9 @@ def test_looking_back_hides_no_particle(scene):
     np.testing.assert_allclose(render(), expected, atol=1e-4)
 
 
-def test_the_command_denoises_as_the_render_does(scene):
+def assert_the_command_denoises_as_the_render_does(scene, denoises_first=True):
     if not any(Path(addon().__file__).parent.rglob("*kiln_exr.*")):
         raise Skip("this build has no EXR module")
-    animate(noisy_shot(scene), "location", (0, -1, 1.5), (0.5, 0, 1.5))
-    scene.render.use_motion_blur = scene.view_layers[0].cycles.denoising_store_passes = True
-    assign(scene.cycles, denoising_prefilter="ACCURATE", denoising_quality="HIGH")
-    expected = frames(scene, True)
-    if hasattr(output := scene.render.image_settings, "media_type"):
-        output.media_type = "MULTI_LAYER_IMAGE"
-    assign(output, file_format="OPEN_EXR_MULTILAYER", color_depth="32")
-    program = next(Path(addon().__file__).parent.glob("bin/kiln*"))
-    program.chmod(0o755)  # Python's zipfile drops the mode.
-    noisy, target = saved_frames(scene, True), folder()
-    options = ["-o", target, "--device", "cpu", "--library", denoising._blender_libraries()]
-    subprocess.run([program, "denoise", *noisy, *options], check=True)
-
     if hasattr(bpy.utils, "expose_bundled_modules"):
         bpy.utils.expose_bundled_modules()
     try:
@@ -226,11 +213,45 @@ def test_the_command_denoises_as_the_render_does(scene):
     except ImportError as error:
         raise Skip("this Blender's Python cannot read layers") from error
 
+    def save_as(media_type, file_format):
+        if hasattr(output := scene.render.image_settings, "media_type"):
+            output.media_type = media_type
+        assign(output, file_format=file_format, color_mode="RGBA", color_depth="32")
+
+    scene.view_layers[0].cycles.denoising_store_passes = scene.cycles.use_denoising = True
+    assign(scene.cycles, denoising_prefilter="ACCURATE", denoising_quality="HIGH")
+    save_as("IMAGE", "OPEN_EXR")
+    expected = frames(scene, True)
+    save_as("MULTI_LAYER_IMAGE", "OPEN_EXR_MULTILAYER")
+    scene.cycles.use_denoising = denoises_first
+    program = next(Path(addon().__file__).parent.glob("bin/kiln*"))
+    program.chmod(0o755)  # Python's zipfile drops the mode.
+    noisy, target = saved_frames(scene, True), folder()
+    options = ["-o", target, "--device", "cpu", "--library", denoising._blender_libraries()]
+    subprocess.run([program, "denoise", *noisy, *options], check=True)
+
     for path, pixels in zip(noisy, expected, strict=True):
         found = OpenImageIO.ImageBuf(str(target / path.name))
         names = found.spec().channelnames
-        rgb = [names.index(f"ViewLayer.Combined.{each}") for each in "RGB"]
-        np.testing.assert_allclose(found.get_pixels()[::-1, :, rgb], pixels[..., :3], atol=1e-4)
+        rgba = [names.index(f"ViewLayer.Combined.{each}") for each in "RGBA"]
+        np.testing.assert_allclose(found.get_pixels()[::-1, :, rgba], pixels, atol=1e-4)
+
+
+def test_the_command_denoises_as_the_render_does(scene):
+    animate(noisy_shot(scene), "location", (0, -1, 1.5), (0.5, 0, 1.5))
+    scene.render.use_motion_blur = True
+    assert_the_command_denoises_as_the_render_does(scene)
+
+
+def test_the_command_denoises_caught_shadows_as_the_render_does(scene):
+    noisy_shot(scene)
+    floor = assign(next(o for o in scene.objects if o.scale.x == 8), is_shadow_catcher=True)
+    for scene.render.film_transparent in (False, True):
+        assert_the_command_denoises_as_the_render_does(scene)
+    scene.cycles.samples = 4  # Too few for quarters, which a frame that is not denoised lacks.
+    assert_the_command_denoises_as_the_render_does(scene, denoises_first=False)
+    floor.hide_render = True
+    assert_the_command_denoises_as_the_render_does(scene)
 
 
 def test_steering_takes_fewer_samples_and_resumes(scene):

@@ -144,6 +144,22 @@ TEST_P(Quarters, LeaveOutCatchersWhoseShadowsComeApart) {
   }
 }
 
+TEST_P(Quarters, AreStoredWithTheirWeightBesideTheCatchersParts) {
+  TestScene scene = catcher_scene();
+  const Quartered without = quartered(*session, scene);
+  scene.settings.passes = R"([{"name": "Stored", "type": "denoised_quarters"},
+                              {"name": "Objects", "type": "denoising_uncaught"},
+                              {"name": "Shadows", "type": "denoising_shadows"}])";
+  Quartered result = quartered(*session, scene);
+  EXPECT_EQ(result.pass("Stored"), result.pass(kQuartersPart));
+  EXPECT_EQ(result.pass("Objects"), result.pass(kUncaughtPart));
+  EXPECT_EQ(result.pass("Shadows"), result.pass(kShadowsPart));
+  for (const char* stored : {"Stored", "Objects", "Shadows"}) result.passes.erase(stored);
+  EXPECT_TRUE(same_passes(result, without));
+  scene.objects.clear();
+  EXPECT_EQ(std::ranges::max(quartered(*session, scene).pass("Shadows")), 0);
+}
+
 TEST_P(Quarters, HaveNoWeightBesideAnotherTileOrWithoutADenoiser) {
   TestScene scene = catcher_scene();
   scene.settings.width = scene.settings.height = 128;
