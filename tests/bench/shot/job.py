@@ -29,6 +29,7 @@ STILL = 17
 LAYERS = ("Set", "Hair")
 TEMPORAL = {"temporal_denoising": True}
 ROUNDING = 1e-3  # A GPU adds a pixel's samples in any order.
+MOST_OF_THE_NOISE = 0.5  # What other rounding may change, as a share of what another seed does.
 MOST_GROWTH = 1.1  # Of the memory, from the first frames to the last.
 
 
@@ -81,18 +82,18 @@ class Job:
         self.blender, self.args, self.folder = blender, args, args.folder.resolve()
         self.has_failed = False
 
-    def run_script(self, name, order):
-        device = "cuda" if self.args.gpu else "cpu"
-        done = self.blender.run(HERE / name, json.dumps(order), timeout=86400, KILN_DEVICE=device)
+    def run_script(self, name, order, shading="auto"):
+        variables = {"KILN_DEVICE": "cuda" if self.args.gpu else "cpu", "KILN_SHADING": shading}
+        done = self.blender.run(HERE / name, json.dumps(order), timeout=86400, **variables)
         if done.returncode or "Traceback" in done.stdout or "not denoised" in done.stdout:
             sys.exit(done.stdout)
 
-    def render(self, name, engines=("KILN",), frames=(STILL,), **more):
-        """In a new Blender."""
+    def render(self, name, engines=("KILN",), frames=(STILL,), shading="generated", **more):
+        """In a new Blender. Frames repeat exactly only if one kind of `shading` made them all."""
         out = self.folder / name
         order = {"shot": str(self.folder / "shot.blend"), "out": str(out), "gpu": self.args.gpu}
         order |= {"engines": engines, "frames": list(frames), "seed": 0, "settings": {}}
-        self.run_script("render_frames.py", order | {"wants_report": False} | more)
+        self.run_script("render_frames.py", order | {"wants_report": False} | more, shading)
         return Frames(out, **json.loads((out / "notes.json").read_text()))
 
     def note(self, step, faults, figures=""):
@@ -132,7 +133,10 @@ def unlike_cycles(cycles, kiln):
 
 def check_still(job):
     cycles = [job.render(f"cycles{seed}", ["CYCLES"], seed=seed) for seed in (0, 1)]
-    kiln = [job.render(f"kiln{seed}", seed=seed, wants_report=not seed) for seed in (0, 1)]
+    kiln = [
+        job.render(f"kiln{seed}", shading="auto", seed=seed, wants_report=not seed)
+        for seed in (0, 1)
+    ]
     ours, theirs = kiln[0].seconds[0], min(each.seconds[0] for each in cycles)
     (found, header), (expected, their_header) = kiln[0].read(STILL), cycles[0].read(STILL)
     names_smoke = ['"Smoke"' in message for message in kiln[0].differences]
@@ -152,7 +156,21 @@ def check_still(job):
     job.note("The passes", [*faults, *unbalanced_layers(found)], f"{len(found)} channels")
     back = job.render("back", ["KILN", "CYCLES"])
     job.note("Switching back to Cycles", unequal_passes(back[STILL], expected))
-    return found
+    return found, kiln[1][STILL]
+
+
+def check_shadings(job, generated, usual, other_seed):
+    """The interpreter, with which a GPU begins, rounds otherwise. So some paths take other ways."""
+    shares = {
+        name: distance(*(colours_of(each, name) for each in (generated, usual)))
+        / distance(*(colours_of(each, name) for each in (other_seed, usual)))
+        for name in (f"{layer}.{kind}" for layer in LAYERS for kind in ("Noisy Image", "Combined"))
+    }
+    job.note(
+        "Generated materials change less than a seed does",
+        [name for name, share in shares.items() if not share < MOST_OF_THE_NOISE],
+        f"At worst {max(shares.values()):.2f} as much",
+    )
 
 
 def check_animation(job, still):
@@ -213,7 +231,9 @@ def main():
         order = {"folder": str(job.folder), "size": args.size, "samples": args.samples}
         job.run_script("make_shot.py", order)
         print("| Step | Result | Figures |\n|---|---|---|")
-        check_animation(job, check_still(job))
+        still = job.render("alone")[STILL]
+        check_shadings(job, still, *check_still(job))
+        check_animation(job, still)
         check_farm(job)
     sys.exit(job.has_failed)
 
