@@ -86,8 +86,8 @@ bool denoise_layer(const exr::Frame& frame, const Layer& layer, plugin::PassDeno
   for (const auto& [pass, noisy_pass, channels] : kTargets) {
     const std::string_view letters = std::string_view("RGBA").substr(0, channels);
     const std::vector<float> stored = layer.read(pass, letters);
-    std::vector<float> noisy = layer.read(noisy_pass, letters);
-    if (noisy.empty()) noisy = stored;
+    const std::vector<float> before_denoising = layer.read(noisy_pass, letters);
+    const std::vector<float>& noisy = before_denoising.empty() ? stored : before_denoising;
     if (noisy.empty()) continue;
     std::vector<float> color = noisy;
     // The render may have denoised the shadows in its alpha.
