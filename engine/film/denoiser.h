@@ -57,8 +57,7 @@ struct DenoiseQuarters {
   float* albedo = nullptr;  // These two may be null, and may be overwritten.
   float* normal = nullptr;
   bool is_on_gpu = false;
-  uint32_t samples = 0;  // The most that a pixel may have.
-  uint32_t mean_samples = 0;
+  uint32_t samples = 0;  // Of a pixel. They tell how noisy the guides are.
 };
 
 // Open Image Denoise, opened at run time. One thread at a time may use a Denoiser.

@@ -160,10 +160,11 @@ class Frame {
     quarters.has_tile_before[1] = rect.y > region_.y;
     quarters.has_tile_after[0] = rect.x + rect.width < region_.x + region_.width;
     quarters.has_tile_after[1] = rect.y + rect.height < region_.y + region_.height;
-    const uint32_t mean_samples = tile_.mean_samples(done);
+    // Where pixels stopped early, their noisy guides would flicker in an animation. A still gains
+    // too little to repay the time of prefiltering them.
+    const uint32_t samples = options_.motion_guide ? tile_.mean_samples(done) : done;
     tile_.denoise_quarters(quarters, [&](film::DenoiseQuarters pictures) {
-      pictures.samples = done;
-      pictures.mean_samples = mean_samples;
+      pictures.samples = samples;
       return listener_.denoise_quarters(pictures);
     });
   }

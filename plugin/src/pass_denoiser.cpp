@@ -163,9 +163,6 @@ bool PassDenoiser::denoise(const film::DenoisePair& pair) {
 }
 
 bool PassDenoiser::denoise(film::DenoiseQuarters quarters) {
-  // Where pixels stopped early, the guides are noisy and would flicker. Prefiltering them takes a
-  // still longer than the samples that would gain as much.
-  if (settings_.temporal) quarters.samples = quarters.mean_samples;
   if (quarters.samples < kFewestSamples) return false;
   if (settings_.guides == Guides::None) quarters.albedo = nullptr;
   if (settings_.guides != Guides::AlbedoAndNormal) quarters.normal = nullptr;

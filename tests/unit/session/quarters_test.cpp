@@ -10,7 +10,7 @@ struct Quartered : Result {
   using Result::Result;
 
   bool denoise_quarters(const film::DenoiseQuarters& quarters) override {
-    mean_samples = quarters.mean_samples;
+    pixel_samples = quarters.samples;
     if (quarters.is_on_gpu) return has_denoiser;
     const size_t values = size_t{3} * quarters.width * quarters.height;
     color.assign(quarters.color, quarters.color + values);
@@ -30,7 +30,7 @@ struct Quartered : Result {
   }
 
   bool has_denoiser = true;
-  uint32_t mean_samples = 0;
+  uint32_t pixel_samples = 0;
   std::vector<float> color, albedo, normal;
 };
 
@@ -190,20 +190,22 @@ TEST_P(Quarters, GoOnFromACheckpointAndAreTheSameOnSeveralDevices) {
   EXPECT_TRUE(same_passes(at_once, quartered(several, scene)));
 }
 
-TEST_P(Quarters, ComeWithTheSamplesThatThePixelsTook) {
+TEST_P(Quarters, OfAnAnimationComeWithTheSamplesThatThePixelsTook) {
+  const RenderOptions animated = {.motion_guide = true};
   TestScene scene = busy_scene();
   scene.settings.samples = 128;
   scene.settings.passes = R"([{"name": "Samples", "type": "sample_count"}])";
-  EXPECT_EQ(quartered(*session, scene).mean_samples, 128);
+  EXPECT_EQ(quartered(*session, scene, animated).pixel_samples, 128);
   scene.settings.adaptive_threshold = 0.05f;
-  const Quartered adaptive = quartered(*session, scene);
+  EXPECT_EQ(quartered(*session, scene).pixel_samples, 128);
+  const Quartered adaptive = quartered(*session, scene, animated);
   const std::vector<float>& shares = adaptive.pass("Samples");
   const double mean = 128 * std::reduce(shares.begin(), shares.end(), 0.0) / double(shares.size());
   EXPECT_LT(mean, 120);
-  EXPECT_EQ(adaptive.mean_samples, uint32_t(mean));
+  EXPECT_EQ(adaptive.pixel_samples, uint32_t(mean));
   if (GetParam() != "cpu") return;
   Session several("cpu,cpu,cpu");
-  EXPECT_EQ(quartered(several, scene).mean_samples, uint32_t(mean));
+  EXPECT_EQ(quartered(several, scene, animated).pixel_samples, uint32_t(mean));
 }
 
 // A quad's upper left corner lies at the centre of a pixel, so it fills one quarter of it. The
