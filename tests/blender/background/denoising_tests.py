@@ -36,7 +36,10 @@ def saved_frames(scene, is_temporal):
     scene.kiln.temporal_denoising = is_temporal
     scene.render.filepath = str((target := folder()) / "take2_")
     bpy.ops.render.render(animation=True)
-    assert all("a shadow catcher's Denoising Albedo" in each for each in outcome.latest.warnings)
+    has_catcher = any(each.is_shadow_catcher and each.type == "MESH" for each in scene.objects)
+    for warning in outcome.latest.warnings:
+        assert has_catcher, warning
+        assert "a shadow catcher's Denoising Albedo" in warning
     return sorted(target.iterdir())
 
 
